@@ -1,0 +1,1 @@
+//! How to launch each agent CLI and how its lines map to ours.

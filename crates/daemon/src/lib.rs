@@ -1,0 +1,1 @@
+//! Authenticates, turns the loop, performs effects and serves sockets.

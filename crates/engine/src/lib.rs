@@ -1,0 +1,1 @@
+//! Checks workflow files and decides what a run or session does next.

@@ -1,0 +1,1 @@
+//! Worktrees, snapshots, diffs and landing, through the git CLI.

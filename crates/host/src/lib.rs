@@ -1,0 +1,1 @@
+//! Starts and stops processes; all platform-specific code.

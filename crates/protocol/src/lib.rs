@@ -1,0 +1,1 @@
+//! Ids, the method table, views and transcript items.

@@ -1,0 +1,1 @@
+//! Appends events, views and receipts in one transaction.

@@ -1,0 +1,1 @@
+//! Scratch worlds and a scripted model server for tests and benchmarks.
