@@ -1,1 +1,66 @@
-//! Ids, the method table, views and transcript items.
+//! The words that the daemon and its clients share: ids, the method table, views and transcript items.
+//!
+//! Names here are public. Scripts read them as JSON, and many are stored in the event log.
+
+mod agent;
+mod evidence;
+mod gate;
+mod id;
+pub mod method;
+pub mod rpc;
+mod run;
+mod session;
+mod transcript;
+
+pub use agent::*;
+pub use evidence::*;
+pub use gate::*;
+pub use id::*;
+pub use run::*;
+pub use session::*;
+pub use transcript::*;
+
+/// Raised only for a change that an older client cannot ignore.
+pub const VERSION: u32 = 1;
+
+/// Milliseconds since the Unix epoch.
+pub type Timestamp = u64;
+
+/// Declares an enum of plain words that reads, prints and serializes the same way.
+#[macro_export]
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $word)] $variant),+
+        }
+
+        impl $name {
+            pub const WORDS: &[&str] = &[$($word),+];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word),+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                $(if text.trim().eq_ignore_ascii_case($word) {
+                    return Ok(Self::$variant);
+                })+
+                Err(format!("`{text}` is not one of: {}", Self::WORDS.join(", ")))
+            }
+        }
+    };
+}

@@ -1,0 +1,1 @@
+//! Runs one turn of an agent CLI.

@@ -1,0 +1,74 @@
+//! Gates: stored questions that any of a person's clients may answer. The first answer wins.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{GateId, RunId, SessionId, words};
+
+words! {
+    GateKind {
+        /// Work to look at. The run's `projects` hold the changes and the evidence.
+        Approval = "approval",
+        Question = "question",
+        Permission = "permission",
+        /// A failed step, a conflict, a spent budget or a landing that cannot go on.
+        Failure = "failure",
+        /// A command that was running when the daemon stopped.
+        Interrupted = "interrupted",
+    }
+}
+
+words! {
+    GateAction {
+        /// Approves the work, or picks the first choice.
+        Approve = "approve",
+        /// Offered in place of `approve` when a check fails.
+        ApproveAnyway = "approve-anyway",
+        /// Sends the work back with feedback, or denies a permission with a reason.
+        SendBack = "send-back",
+        /// Picks a choice by its id, or answers a question.
+        Answer = "answer",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    /// The word to answer with.
+    pub id: String,
+    pub label: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GateView {
+    pub id: GateId,
+    pub kind: GateKind,
+    pub run: Option<RunId>,
+    pub step: Option<String>,
+    pub lane: Option<String>,
+    /// Set when an agent is asking.
+    pub session: Option<SessionId>,
+    pub title: String,
+    pub detail: String,
+    pub choices: Vec<Choice>,
+    pub actions: Vec<GateAction>,
+    /// Names the trees that an approval is for.
+    pub digest: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Answer {
+    Approve {
+        #[serde(default)]
+        anyway: bool,
+        /// The digest that the person was shown. A gate's digest never changes, so its id alone also serves.
+        #[serde(default)]
+        digest: Option<String>,
+    },
+    SendBack {
+        message: String,
+    },
+    /// A choice's id or number, or free text for a question.
+    Text {
+        text: String,
+    },
+}

@@ -1,0 +1,224 @@
+//! What clients see of a run.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Changes, EvidenceView, GateView, LogId, RunId, SessionId, Timestamp, Usage, Verification,
+    WorkspaceId, words,
+};
+
+words! {
+    RunStatus {
+        Running = "running",
+        /// At least one gate is open. Other lanes may still be working.
+        Waiting = "waiting",
+        Done = "done",
+        Failed = "failed",
+        Aborted = "aborted",
+    }
+}
+
+impl RunStatus {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Done | Self::Failed | Self::Aborted)
+    }
+}
+
+words! {
+    StepStatus {
+        Pending = "pending",
+        Running = "running",
+        Waiting = "waiting",
+        Done = "done",
+        Failed = "failed",
+        Skipped = "skipped",
+        /// It ran, and an earlier step has been sent back since.
+        Stale = "stale",
+    }
+}
+
+words! {
+    StepKind {
+        Agent = "agent",
+        Run = "run",
+        Check = "check",
+        Action = "action",
+        Gate = "gate",
+        Wait = "wait",
+        Call = "call",
+        Group = "group",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    Isolation {
+        #[default]
+        Worktree = "worktree",
+        /// In the folder itself.
+        None = "none",
+    }
+}
+
+words! {
+    /// What becomes of uncommitted changes when a worktree is made.
+    Dirty {
+        Include = "include",
+        Omit = "omit",
+    }
+}
+
+words! {
+    /// Where a run's work is.
+    WorkState {
+        /// In its worktrees, or in the folder itself.
+        Open = "open",
+        Merged = "merged",
+        Discarded = "discarded",
+        /// The worktrees are gone and the branches remain.
+        Cleaned = "cleaned",
+    }
+}
+
+words! {
+    RunAction {
+        Abort = "abort",
+        Resume = "resume",
+        Rewind = "rewind",
+        Discard = "discard",
+        Undo = "undo",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunView {
+    pub id: RunId,
+    /// Grows with every change; of two views of a run, the one with the larger number is newer.
+    pub seq: u64,
+    pub workflow: String,
+    pub task: String,
+    pub workspace: WorkspaceId,
+    pub status: RunStatus,
+    pub verification: Verification,
+    pub work: WorkState,
+    /// What the run itself is doing outside any step, such as "Preparing the worktree".
+    pub activity: Option<String>,
+    /// Why it failed, or what holds it up.
+    pub error: Option<String>,
+    pub hint: Option<String>,
+    pub warnings: Vec<String>,
+    /// Flat and in order, nested steps included. A step inside `for_each` appears once per lane.
+    pub steps: Vec<StepView>,
+    /// The open ones.
+    pub gates: Vec<GateView>,
+    pub worktrees: Vec<WorktreeView>,
+    pub projects: Vec<ProjectView>,
+    /// The first and last port set aside for this workspace.
+    pub ports: Option<(u16, u16)>,
+    pub turns: u32,
+    pub usage: Usage,
+    pub actions: Vec<RunAction>,
+    pub started_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepView {
+    pub id: String,
+    pub status: StepStatus,
+    pub attempts: u32,
+    pub kind: StepKind,
+    /// How many groups it is inside.
+    pub depth: usize,
+    /// The project or item of each `for_each` around it, joined by `/`.
+    pub lane: Option<String>,
+    /// The agent, command or action.
+    pub title: String,
+    /// What a running step is doing now, such as "Checking the merged tree".
+    pub activity: Option<String>,
+    pub error: Option<String>,
+    pub session: Option<SessionId>,
+    /// The newest of its logs.
+    pub log: Option<LogId>,
+    pub started_at: Option<Timestamp>,
+    pub ended_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorktreeView {
+    pub project: String,
+    pub path: PathBuf,
+    pub branch: String,
+    /// False before it is made and after it is removed.
+    pub present: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProjectView {
+    pub name: String,
+    /// The person's own checkout.
+    pub repo: PathBuf,
+    /// The branch that the work starts from and lands on.
+    pub base: Option<String>,
+    /// The tree that `evidence` is judged against.
+    pub tree: Option<String>,
+    /// As of the last gate, landing or `git.changed` step.
+    pub changes: Option<Changes>,
+    pub evidence: Vec<EvidenceView>,
+    /// The commit that landed on `base`.
+    pub landed: Option<String>,
+}
+
+/// A line in a list of runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunSummary {
+    pub id: RunId,
+    pub workflow: String,
+    pub task: String,
+    pub status: RunStatus,
+    /// As last seen; `run/get` looks at the tree again.
+    pub verification: Verification,
+    pub work: WorkState,
+    pub isolation: Isolation,
+    pub repos: Vec<PathBuf>,
+    pub ports: Option<(u16, u16)>,
+    pub started_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+}
+
+/// What a start would do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunPreview {
+    pub workflow: String,
+    pub task: String,
+    pub isolation: Isolation,
+    /// The agents that its steps use.
+    pub agents: Vec<String>,
+    pub projects: Vec<ProjectPreview>,
+    pub steps: Vec<StepView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProjectPreview {
+    pub name: String,
+    pub repo: PathBuf,
+    pub base: Option<String>,
+    pub setup: Option<String>,
+    /// The project's own checks, when the workflow runs them.
+    pub checks: Option<Vec<String>>,
+    /// True when the checks come from the project's files and not from its config.
+    pub detected: bool,
+}
+
+/// One log of a run, for listing in order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LogEntry {
+    pub log: LogId,
+    /// `None` for set-up.
+    pub step: Option<String>,
+    pub lane: Option<String>,
+    pub attempt: u32,
+    pub title: String,
+}
