@@ -1,1 +1,39 @@
 //! Starts and stops processes; all platform-specific code.
+//!
+//! No child outlives its [`Process`] or the daemon. Three layers hold that promise:
+//!
+//! | What ends | Who cleans up |
+//! |---|---|
+//! | A process exits, is stopped or is dropped | Its [`Host`], best after [`adopt_strays`] |
+//! | The daemon is killed | Its parent, which runs [`guard`] |
+//! | Both are killed | [`Host::sweep`] at the next start |
+//!
+//! Outside Linux only the process group is followed.
+
+#[cfg_attr(target_os = "linux", path = "census/linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "census/other.rs")]
+mod census;
+mod detached;
+mod error;
+mod files;
+mod guardian;
+mod host;
+mod launch;
+mod login;
+mod process;
+mod socket;
+mod spawn;
+mod system;
+mod tree;
+
+pub use detached::{Detached, spawn_detached};
+pub use error::{Error, Result};
+pub use files::{Lock, create_private_dir, is_executable, path_from_bytes, symlink, write_private};
+pub use guardian::guard;
+pub use host::{Host, Output};
+pub use launch::{Env, Launch, find_program};
+pub use login::login_path;
+pub use process::{Exit, Process, Stderr, Stdin, Stdout};
+pub use socket::{Listener, Stream, connect, listen, port_is_free};
+pub use system::{current_exe, is_root, terminated};
+pub use tree::adopt_strays;

@@ -1,0 +1,167 @@
+//! Starts processes under one mark, by which a later start finds what a crash left.
+
+use std::{
+    fs::File,
+    io,
+    os::fd::{AsFd, OwnedFd},
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use rustix::process::{Pid, Signal, getpid};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    signal::unix::{SignalKind, signal},
+    task::JoinSet,
+};
+
+use crate::{
+    Error, Exit, Launch, Process, Result, Stderr, Stdin, Stdout,
+    census::{self, Entry},
+    process::{stop, supervise},
+    tree::{Tree, signal_all, until_gone},
+};
+
+/// How much of the end of standard error [`Host::output`] keeps.
+const STDERR_KEPT: usize = 64 * 1024;
+
+/// Starts processes. Clones share them.
+#[derive(Debug, Clone)]
+pub struct Host {
+    marker: Arc<str>,
+    trees: Arc<Mutex<Vec<Weak<Tree>>>>,
+}
+
+/// What a finished command wrote.
+#[derive(Debug, Clone)]
+pub struct Output {
+    /// How it ended.
+    pub exit: Exit,
+    /// All of its standard output.
+    pub stdout: Vec<u8>,
+    /// The last 64 KiB of its standard error.
+    pub stderr: Vec<u8>,
+}
+
+impl Host {
+    /// A host whose processes carry `marker`. A daemon passes what identifies its home, the same at
+    /// every start; anyone else passes a word that no daemon uses.
+    pub fn new(marker: impl AsRef<str>) -> Self {
+        Self { marker: marker.as_ref().into(), trees: Arc::default() }
+    }
+
+    /// Starts a process with no controlling terminal. Must be called inside the runtime.
+    pub fn spawn(&self, launch: Launch) -> Result<Process> {
+        let program = launch.name();
+        let failed = |source| Error::Spawn { program: program.clone(), source };
+        let exits = signal(SignalKind::child()).map_err(failed)?;
+        let (input, stdin) = input(launch.stdin).map_err(failed)?;
+        let (stdout, output) = output().map_err(failed)?;
+        let (stderr, errors) = self::output().map_err(failed)?;
+        let tree = Arc::new(Tree::start(
+            launch,
+            &self.marker,
+            [input.as_fd(), output.as_fd(), errors.as_fd()],
+        )?);
+        let mut trees = self.trees.lock();
+        trees.retain(|tree| tree.strong_count() > 0);
+        trees.push(Arc::downgrade(&tree));
+        tokio::spawn(supervise(tree.clone(), exits));
+        Ok(Process { stdin, stdout: Some(stdout), stderr: Some(stderr), tree })
+    }
+
+    /// Runs a short command on `stdin` to its end. More than `limit` bytes of standard output kill it
+    /// and are an error; a failing exit is not. Dropping the future kills it.
+    pub async fn output(&self, mut launch: Launch, stdin: &[u8], limit: usize) -> Result<Output> {
+        let program = launch.name();
+        let broken = |source| Error::Pipe { program: program.clone(), source };
+        launch.stdin = !stdin.is_empty();
+        let mut process = self.spawn(launch)?;
+        let (input, output, errors) =
+            (process.stdin.take(), process.stdout.take(), process.stderr.take());
+        let feed = async {
+            let Some(mut input) = input else { return Ok(()) };
+            match input.write_all(stdin).await {
+                // A command may finish without reading all its input.
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(broken(error)),
+                _ => Ok(()),
+            }
+        };
+        let read = async {
+            let mut bytes = Vec::new();
+            if let Some(output) = output {
+                output
+                    .take((limit as u64).saturating_add(1))
+                    .read_to_end(&mut bytes)
+                    .await
+                    .map_err(broken)?;
+            }
+            if bytes.len() > limit {
+                Err(Error::TooMuchOutput { program: program.clone(), limit })
+            } else {
+                Ok(bytes)
+            }
+        };
+        let ((), stdout, stderr) =
+            tokio::try_join!(feed, read, async { tail(errors).await.map_err(broken) })?;
+        Ok(Output { exit: process.wait().await, stdout, stderr })
+    }
+
+    /// Stops every process of this host at once, as [`Process::stop`] does.
+    pub async fn stop_all(&self, grace: Duration) {
+        let trees: Vec<_> = self.trees.lock().iter().filter_map(Weak::upgrade).collect();
+        let stops: JoinSet<_> =
+            trees.into_iter().map(|tree| async move { stop(&tree, grace).await }).collect();
+        stops.join_all().await;
+    }
+
+    /// Kills what earlier hosts with this marker left, and blocks until it is gone. Call it with the
+    /// home's lock held and before the first spawn. The caller and its ancestors are spared.
+    pub fn sweep(&self) {
+        let is_marked = |entry: &Entry| {
+            entry.owner().is_some_and(|owner| {
+                owner.rsplit_once(':').is_some_and(|(host, _)| host == &*self.marker)
+            })
+        };
+        let parent = |entry: &Entry| Entry::read(Pid::from_raw(entry.parent)?);
+        let spared: Vec<Entry> = std::iter::successors(Entry::read(getpid()), parent).collect();
+        until_gone(|| {
+            let mut table = census::everyone();
+            table.retain(|entry| !spared.iter().any(|kin| kin.is_same(entry)));
+            // Every launch has its own session, so one marked member gives away the unmarked ones.
+            let marked: Vec<Entry> = table.iter().copied().filter(is_marked).collect();
+            let is_ours = |entry: &Entry| {
+                let is_shared = spared.iter().any(|kin| kin.session == entry.session);
+                marked
+                    .iter()
+                    .any(|one| one.is_same(entry) || (one.session == entry.session && !is_shared))
+            };
+            signal_all(&census::families(&table, is_ours), Signal::KILL)
+        });
+    }
+}
+
+fn input(piped: bool) -> io::Result<(OwnedFd, Option<Stdin>)> {
+    if !piped {
+        return Ok((File::open("/dev/null")?.into(), None));
+    }
+    let (theirs, ours) = io::pipe()?;
+    rustix::io::ioctl_fionbio(&ours, true)?;
+    Ok((theirs.into(), Some(Stdin::from_owned_fd_unchecked(ours.into())?)))
+}
+
+fn output() -> io::Result<(Stdout, OwnedFd)> {
+    let (ours, theirs) = io::pipe()?;
+    rustix::io::ioctl_fionbio(&ours, true)?;
+    Ok((Stdout::from_owned_fd_unchecked(ours.into())?, theirs.into()))
+}
+
+async fn tail(pipe: Option<Stderr>) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let Some(mut pipe) = pipe else { return Ok(bytes) };
+    while pipe.read_buf(&mut bytes).await? > 0 {
+        bytes.drain(..bytes.len().saturating_sub(STDERR_KEPT));
+    }
+    Ok(bytes)
+}

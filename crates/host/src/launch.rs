@@ -1,0 +1,116 @@
+//! Describes a process to start. Nothing is inherited from the process that starts it.
+
+use std::{
+    collections::BTreeMap,
+    ffi::{OsStr, OsString},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use crate::{Error, Result};
+
+/// A whole environment, shared between launches.
+pub type Env = Arc<BTreeMap<OsString, OsString>>;
+
+/// Searched when an environment has no PATH, as a shell would.
+const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// A process to start. Its standard output and error are pipes.
+#[derive(Debug, Clone)]
+pub struct Launch {
+    /// A name to look up on the launch's PATH, or a path, which may be relative to `cwd`.
+    pub program: OsString,
+    /// Passed as they are; no shell reads them.
+    pub args: Vec<OsString>,
+    /// The working folder.
+    pub cwd: PathBuf,
+    /// The child's environment. The host adds only `FLOWSMITH_OWNER`, by which it finds descendants.
+    pub env: Env,
+    /// Laid over `env`; the last entry of a name wins.
+    pub extra_env: Vec<(OsString, OsString)>,
+    /// Whether standard input is a pipe. Otherwise it is empty.
+    pub stdin: bool,
+}
+
+impl Launch {
+    /// A launch with no arguments and no input.
+    pub fn new(program: impl Into<OsString>, cwd: impl Into<PathBuf>, env: Env) -> Self {
+        Self {
+            program: program.into(),
+            args: Vec::new(),
+            cwd: cwd.into(),
+            env,
+            extra_env: Vec::new(),
+            stdin: false,
+        }
+    }
+
+    /// Runs `script` with `/bin/sh -c`.
+    pub fn shell(script: impl Into<OsString>, cwd: impl Into<PathBuf>, env: Env) -> Self {
+        Self::new("/bin/sh", cwd, env).arg("-c").arg(script)
+    }
+
+    /// Appends one argument.
+    #[must_use]
+    pub fn arg(mut self, arg: impl Into<OsString>) -> Self {
+        self.args.push(arg.into());
+        self
+    }
+
+    /// Appends arguments.
+    #[must_use]
+    pub fn args(mut self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.args.extend(args.into_iter().map(Into::into));
+        self
+    }
+
+    /// Sets one variable.
+    #[must_use]
+    pub fn var(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.extra_env.push((name.into(), value.into()));
+        self
+    }
+
+    /// Makes standard input a pipe.
+    #[must_use]
+    pub fn with_stdin(mut self) -> Self {
+        self.stdin = true;
+        self
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.program.to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn variables(&self) -> BTreeMap<&OsStr, &OsStr> {
+        let extra = self.extra_env.iter().map(|(name, value)| (name, value));
+        let mut all = BTreeMap::new();
+        all.extend(
+            self.env.iter().chain(extra).map(|(name, value)| (name.as_os_str(), value.as_os_str())),
+        );
+        all
+    }
+
+    /// The file to execute, as seen from `cwd`.
+    pub(crate) fn executable(&self) -> Result<PathBuf> {
+        if self.program.as_encoded_bytes().contains(&b'/') {
+            return Ok(PathBuf::from(&self.program));
+        }
+        let extra =
+            self.extra_env.iter().rev().find(|(name, _)| name == "PATH").map(|(_, value)| value);
+        search(&self.program, extra.or(self.env.get(OsStr::new("PATH"))), &self.cwd)
+            .ok_or_else(|| Error::NotFound { program: self.name() })
+    }
+}
+
+/// The executable that `name` means on the PATH of `env`.
+pub fn find_program(name: impl AsRef<OsStr>, env: &Env) -> Option<PathBuf> {
+    search(name.as_ref(), env.get(OsStr::new("PATH")), Path::new("/"))
+}
+
+fn search(name: &OsStr, path: Option<&OsString>, cwd: &Path) -> Option<PathBuf> {
+    let path = path.map_or(OsStr::new(DEFAULT_PATH), OsString::as_os_str);
+    // An entry such as `node_modules/.bin` is relative to the child's folder, not ours.
+    let folders = std::env::join_paths(std::env::split_paths(path).map(|folder| cwd.join(folder)));
+    which::which_in(name, Some(folders.as_deref().unwrap_or(path)), cwd).ok()
+}

@@ -1,0 +1,36 @@
+//! Asks the user's shell for its PATH, which a process started from a desktop does not inherit.
+
+use std::{
+    ffi::{OsStr, OsString},
+    time::Duration,
+};
+
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+
+use crate::{Env, Host, Launch, path_from_bytes};
+
+const PREFIX: &str = "flowsmith-login-path=";
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+const OUTPUT_LIMIT: u64 = 1 << 20;
+
+/// The PATH of the interactive login shell that `env` names in SHELL. Banners are skipped. `None` if
+/// the shell cannot start or gives no answer within 5 seconds.
+pub async fn login_path(host: &Host, env: &Env) -> Option<OsString> {
+    let shell = env.get(OsStr::new("SHELL")).map_or(OsStr::new("/bin/sh"), OsString::as_os_str);
+    // The inner `sh` spares us each shell's own syntax: in fish, PATH is a list.
+    let script = format!(r#"/bin/sh -c 'printf "\n%s%s\n" {PREFIX} "$PATH"'"#);
+    let mut process = host
+        .spawn(Launch::new(shell, "/", env.clone()).args(["-i", "-l", "-c"]).arg(script))
+        .ok()?;
+    let mut lines = BufReader::new(process.stdout.take()?.take(OUTPUT_LIMIT)).split(b'\n');
+    let mut errors = process.stderr.take()?;
+    tokio::spawn(async move { tokio::io::copy(&mut errors, &mut tokio::io::sink()).await });
+    let answer = async {
+        loop {
+            if let Some(path) = lines.next_segment().await.ok()??.strip_prefix(PREFIX.as_bytes()) {
+                return Some(path_from_bytes(path).into_os_string());
+            }
+        }
+    };
+    tokio::time::timeout(TIME_LIMIT, answer).await.ok()?.filter(|path| !path.is_empty())
+}

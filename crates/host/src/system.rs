@@ -1,0 +1,37 @@
+//! Facts about this process.
+
+use std::path::PathBuf;
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::{Error, Result};
+
+/// A future that ends at the first TERM or INT. Both are caught from this call on, not from the first
+/// poll: `let stop = terminated()?; ...; stop.await`. Must be called inside the runtime.
+pub fn terminated() -> Result<impl Future<Output = ()> + Send + 'static> {
+    let mut terminate = signal(SignalKind::terminate()).map_err(Error::system("watch signals"))?;
+    let mut interrupt = signal(SignalKind::interrupt()).map_err(Error::system("watch signals"))?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+/// Whether this process runs as the superuser.
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+/// A path that starts this very program. If an upgrade has replaced the file, the path lasts only as
+/// long as this process, so do not store it.
+pub fn current_exe() -> Result<PathBuf> {
+    let path = std::env::current_exe().map_err(Error::system("find this program's file"))?;
+    // Linux reports a replaced file as "<path> (deleted)".
+    Ok(if cfg!(target_os = "linux") && !path.exists() {
+        format!("/proc/{}/exe", std::process::id()).into()
+    } else {
+        path
+    })
+}
