@@ -1,0 +1,122 @@
+//! What an agent waits for, and which of it the tier settles without a person.
+
+use flowsmith_protocol::{Ask, Reply, Tier, ToolCall, ToolKind};
+use serde_json::Value;
+
+use crate::{
+    json::Lenient,
+    text::{MAX_FIELD_BYTES, clip, title},
+};
+
+/// A person approves what they are shown, so this is far above [`MAX_FIELD_BYTES`].
+const MAX_DETAIL_BYTES: usize = 1 << 20;
+
+pub(crate) struct Request {
+    /// The CLI's name for the request.
+    pub id: Value,
+    /// What the dialect needs to word its answer.
+    pub data: Value,
+    pub need: Need,
+}
+
+pub(crate) enum Need {
+    Permission {
+        call: ToolCall,
+        can_remember: bool,
+    },
+    /// Asked one after another; `answers` grows until each has one.
+    Answers {
+        questions: Vec<Question>,
+        answers: Vec<String>,
+    },
+}
+
+pub(crate) struct Question {
+    pub text: String,
+    pub options: Vec<String>,
+}
+
+impl Question {
+    /// Reads `{question, options: [{label}]}`, the shape that Claude Code and Codex share.
+    pub fn labelled(question: &Value) -> Self {
+        let options = question["options"].list().iter().map(|one| one["label"].text().into());
+        Self { text: question["question"].text().into(), options: options.collect() }
+    }
+}
+
+pub(crate) enum Decision {
+    Allow {
+        remember: bool,
+    },
+    /// With the reason that the model is told, where the CLI can pass one on.
+    Deny(String),
+    Answers(Vec<String>),
+    /// The turn is being interrupted.
+    Cancel,
+}
+
+/// What comes next for a request.
+pub(crate) enum Next {
+    Ask(Ask),
+    Decide(Decision),
+}
+
+impl Request {
+    pub fn permission(id: &Value, data: Value, call: ToolCall, can_remember: bool) -> Self {
+        Self { id: id.clone(), data, need: Need::Permission { call, can_remember } }
+    }
+
+    pub fn questions(id: &Value, data: Value, questions: Vec<Question>) -> Self {
+        Self { id: id.clone(), data, need: Need::Answers { questions, answers: Vec::new() } }
+    }
+
+    pub fn next(&self, tier: Tier) -> Next {
+        match &self.need {
+            Need::Answers { questions, answers } => match questions.get(answers.len()) {
+                Some(question) => Next::Ask(Ask::Question {
+                    text: clip(&question.text, MAX_FIELD_BYTES),
+                    options: question.options.clone(),
+                }),
+                None => Next::Decide(Decision::Answers(answers.clone())),
+            },
+            Need::Permission { call, can_remember } => match tier {
+                Tier::FullAccess => Next::Decide(Decision::Allow { remember: false }),
+                Tier::ReadOnly if may_write(call.kind) => {
+                    Next::Decide(Decision::Deny("This turn is read-only.".into()))
+                }
+                Tier::ReadOnly | Tier::WorkspaceWrite => Next::Ask(Ask::Permission {
+                    title: title(&call.title),
+                    detail: clip(&call.input, MAX_DETAIL_BYTES),
+                    can_remember: *can_remember,
+                }),
+            },
+        }
+    }
+
+    /// Takes a person's reply. Anything but a yes to a permission is a no.
+    pub fn take(&mut self, reply: Reply, tier: Tier) -> Next {
+        let decision = match (&mut self.need, reply) {
+            (Need::Answers { answers, .. }, Reply::Answer { text }) => {
+                answers.push(text);
+                return self.next(tier);
+            }
+            (Need::Permission { can_remember, .. }, Reply::Allow { remember }) => {
+                Decision::Allow { remember: remember && *can_remember }
+            }
+            (_, Reply::Deny { message: Some(text) } | Reply::Answer { text }) => {
+                Decision::Deny(text)
+            }
+            (_, Reply::Deny { message: None } | Reply::Allow { .. }) => {
+                Decision::Deny("The user declined.".into())
+            }
+        };
+        Next::Decide(decision)
+    }
+}
+
+fn may_write(kind: ToolKind) -> bool {
+    match kind {
+        ToolKind::Read | ToolKind::Search | ToolKind::Fetch => false,
+        ToolKind::Edit | ToolKind::Shell | ToolKind::Agent | ToolKind::Other => true,
+    }
+}

@@ -1,0 +1,249 @@
+//! The record of one turn, which every dialect writes to. It alone decides whether a turn succeeded.
+
+use std::{collections::VecDeque, path::PathBuf};
+
+use flowsmith_protocol::{
+    ContextFill, Fault, FaultKind, Item, MAX_REPLY_BYTES, NativeSession, Timestamp, ToolCall,
+    ToolKind, ToolStatus, TurnEnd, TurnOutcome, Usage,
+};
+use serde_json::Value;
+
+use crate::{
+    Event, Spec,
+    request::Request,
+    text::{MAX_FIELD_BYTES, clip, keep_end, title},
+};
+
+/// With more tool calls under way than this, the oldest is forgotten.
+const MAX_OPEN_TOOLS: usize = 256;
+
+pub(crate) struct Turn {
+    pub spec: Spec,
+    cwd: PathBuf,
+    pub events: Vec<Event>,
+    /// Requests that nobody has looked at yet.
+    pub raised: Vec<Request>,
+    /// Requests that a person has been asked, by key.
+    pub asked: Vec<(String, Request)>,
+    pub native: Option<NativeSession>,
+    pub state: State,
+}
+
+/// What starts afresh with each prompt.
+#[derive(Default)]
+pub(crate) struct State {
+    pub is_open: bool,
+    pub is_interrupted: bool,
+    pub usage: Usage,
+    pub context: Option<ContextFill>,
+    pub resets_at: Option<Timestamp>,
+    /// The message just read, if it only said that the CLI is trying again.
+    pub retry: Option<String>,
+    reply: String,
+    /// Whether the next text begins a new message.
+    reply_is_over: bool,
+    has_worked: bool,
+    /// The title of a denied call that nothing has followed.
+    denied: Option<String>,
+    tools: VecDeque<ToolCall>,
+}
+
+/// A running call with nothing else known.
+pub(crate) fn call(id: &str, kind: ToolKind, title: String) -> ToolCall {
+    ToolCall {
+        id: id.into(),
+        kind,
+        title,
+        status: ToolStatus::Running,
+        input: String::new(),
+        output: String::new(),
+        paths: Vec::new(),
+        parent: None,
+    }
+}
+
+impl Turn {
+    pub fn new(spec: Spec, cwd: PathBuf, native: Option<NativeSession>) -> Self {
+        let (events, raised, asked) = Default::default();
+        Self { spec, cwd, events, raised, asked, native, state: State::default() }
+    }
+
+    /// A path as a person wants to read it: relative, if it is inside the folder.
+    pub fn path(&self, path: &str) -> String {
+        match std::path::Path::new(path).strip_prefix(&self.cwd) {
+            Ok(inside) if !inside.as_os_str().is_empty() => inside.display().to_string(),
+            _ => path.into(),
+        }
+    }
+
+    pub fn send(&mut self, message: Value) {
+        self.events.push(Event::Send(format!("{message}\n")));
+    }
+
+    pub fn raise(&mut self, request: Request) {
+        self.raised.push(request);
+    }
+
+    /// The CLI no longer waits for an answer to the request that it calls `id`.
+    pub fn withdraw(&mut self, id: &Value) {
+        let gone = self.asked.extract_if(.., |(_, request)| request.id == *id);
+        self.events.extend(gone.map(|(key, _)| Event::Withdrawn { key }));
+    }
+
+    pub fn session(&mut self, id: &str) {
+        if !id.is_empty() && self.native.as_ref().is_none_or(|native| native.id != id) {
+            let native = NativeSession { id: id.into(), totals: Usage::default() };
+            self.events.push(Event::Native(native.clone()));
+            self.native = Some(native);
+        }
+    }
+
+    /// Takes the CLI's new totals for the conversation, and gives what they grew by.
+    pub fn totals(&mut self, now: Usage) -> Usage {
+        let Some(native) = &mut self.native else { return now };
+        let before = std::mem::replace(&mut native.totals, now);
+        if before != now {
+            self.events.push(Event::Native(native.clone()));
+        }
+        Usage {
+            input_tokens: now.input_tokens.saturating_sub(before.input_tokens),
+            cached_tokens: now.cached_tokens.saturating_sub(before.cached_tokens),
+            output_tokens: now.output_tokens.saturating_sub(before.output_tokens),
+            usd: now.usd.map(|usd| (usd - before.usd.unwrap_or_default()).max(0.0)),
+        }
+    }
+
+    /// Ends the current message, so that the next text begins another.
+    pub fn end_message(&mut self) {
+        self.state.reply_is_over = true;
+    }
+
+    pub fn text(&mut self, text: &str) {
+        let state = &mut self.state;
+        if !text.trim().is_empty() {
+            if std::mem::take(&mut state.reply_is_over) {
+                state.reply.clear();
+            }
+            state.has_worked = true;
+            state.denied = None;
+        }
+        if !state.reply_is_over {
+            state.reply.push_str(text);
+        }
+        // Cutting at twice the limit keeps the cost per byte constant.
+        if state.reply.len() > 2 * MAX_REPLY_BYTES {
+            keep_end(&mut state.reply, MAX_REPLY_BYTES);
+        }
+        match self.events.last_mut() {
+            Some(Event::Item(Item::Text { text: earlier })) => earlier.push_str(text),
+            _ if text.is_empty() => {}
+            _ => self.events.push(Event::Item(Item::Text { text: text.into() })),
+        }
+    }
+
+    pub fn reasoning(&mut self, text: &str) {
+        match self.events.last_mut() {
+            Some(Event::Item(Item::Reasoning { text: earlier })) => earlier.push_str(text),
+            _ if text.is_empty() => {}
+            _ => self.events.push(Event::Item(Item::Reasoning { text: text.into() })),
+        }
+    }
+
+    pub fn notice(&mut self, text: &str) {
+        self.events.push(Event::Item(Item::Notice { text: clip(text, MAX_FIELD_BYTES) }));
+    }
+
+    pub fn unrecognized(&mut self, line: &str) {
+        self.events.push(Event::Item(Item::Unrecognized { text: clip(line, MAX_FIELD_BYTES) }));
+    }
+
+    /// The CLI is trying its model again, which is worth showing but is not progress.
+    pub fn retrying(&mut self, cause: &str) {
+        self.notice(&format!("{} is trying again: {cause}", self.spec.name));
+        self.state.retry = Some(title(cause));
+    }
+
+    pub fn compacted(&mut self) {
+        self.notice(&format!("{} shortened its history to make room.", self.spec.name));
+    }
+
+    /// A call that has not finished.
+    pub fn open_tool(&self, id: &str) -> Option<ToolCall> {
+        self.state.tools.iter().find(|open| open.id == id).cloned()
+    }
+
+    /// Records a call's whole state, and reports it if it changed.
+    pub fn tool(&mut self, mut call: ToolCall) {
+        call.title = title(&call.title);
+        call.input = clip(&call.input, MAX_FIELD_BYTES);
+        call.output = clip(&call.output, MAX_FIELD_BYTES);
+        let state = &mut self.state;
+        let at = state.tools.iter().position(|open| open.id == call.id);
+        let earlier = at.and_then(|at| state.tools.remove(at));
+        // A CLI reports a call that we denied as one that failed.
+        if earlier.as_ref().is_some_and(|earlier| earlier.status == ToolStatus::Denied) {
+            call.status = ToolStatus::Denied;
+        }
+        match call.status {
+            ToolStatus::Running => state.tools.push_back(call.clone()),
+            ToolStatus::Denied => {
+                state.denied = Some(call.title.clone());
+                state.tools.push_back(call.clone());
+            }
+            ToolStatus::Done => state.has_worked = true,
+            ToolStatus::Failed => {}
+        }
+        if state.tools.len() > MAX_OPEN_TOOLS {
+            state.tools.pop_front();
+        }
+        if earlier.is_none() && call.status != ToolStatus::Denied {
+            state.denied = None;
+        }
+        state.reply_is_over |= earlier.is_none();
+        if earlier.as_ref() != Some(&call) {
+            self.events.push(Event::Item(Item::Tool(call)));
+        }
+    }
+
+    /// The CLI says that the turn went well. That counts only if it did something.
+    pub fn finish(&mut self) {
+        match self.state.denied.take() {
+            Some(call) => self.fail(FaultKind::Refused, &format!("this was denied: {call}")),
+            None if self.state.has_worked => self.end(TurnOutcome::Done),
+            None => self.fail(FaultKind::Empty, ""),
+        }
+    }
+
+    pub fn fail(&mut self, kind: FaultKind, detail: &str) {
+        let resets_at = self.state.resets_at.filter(|_| kind == FaultKind::Quota);
+        let fault = Fault { resets_at, ..self.spec.fault(kind, detail) };
+        self.end(TurnOutcome::Failed { fault });
+    }
+
+    pub fn reject_resume(&mut self, reason: &str) {
+        self.state.is_open = false;
+        self.events.push(Event::ResumeRejected { reason: title(reason) });
+    }
+
+    pub fn end(&mut self, outcome: TurnOutcome) {
+        let mut state = std::mem::take(&mut self.state);
+        if !state.is_open {
+            return;
+        }
+        self.raised.clear();
+        self.events.extend(self.asked.drain(..).map(|(key, _)| Event::Withdrawn { key }));
+        let unfinished = state.tools.into_iter().filter(|call| call.status == ToolStatus::Running);
+        self.events.extend(
+            unfinished.map(|call| {
+                Event::Item(Item::Tool(ToolCall { status: ToolStatus::Failed, ..call }))
+            }),
+        );
+        keep_end(&mut state.reply, MAX_REPLY_BYTES);
+        self.events.push(Event::End(TurnEnd {
+            outcome: if state.is_interrupted { TurnOutcome::Interrupted } else { outcome },
+            text: state.reply,
+            usage: state.usage,
+            context: state.context,
+        }));
+    }
+}

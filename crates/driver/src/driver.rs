@@ -1,0 +1,110 @@
+//! Picks the process for a turn: the warm one, one that resumes, or one that starts from a summary.
+
+use flowsmith_agents::Spec;
+use flowsmith_host::{Env, Host};
+use flowsmith_protocol::{AgentView, FaultKind, Item, SessionId, TurnEnd, TurnOutcome};
+use tokio::sync::mpsc;
+
+use crate::{
+    Control, Turn, Update,
+    agent::Agent,
+    exchange::{Ending, Exchange},
+    pool::Pool,
+};
+
+/// Runs turns. Clones share the warm processes, and dropping the last clone kills those.
+#[derive(Clone)]
+pub struct Driver {
+    host: Host,
+    pool: Pool,
+}
+
+impl Driver {
+    pub fn new(host: Host) -> Self {
+        Self { host, pool: Pool::default() }
+    }
+
+    /// Runs a turn to its end. Unless it is kept warm, the process and its descendants are gone by
+    /// then; dropping the future kills them. Read `updates` meanwhile: the agent waits while it is full.
+    pub async fn turn(
+        &self,
+        turn: Turn,
+        updates: mpsc::Sender<Update>,
+        controls: mpsc::UnboundedReceiver<Control>,
+    ) -> TurnEnd {
+        let mut exchange = Exchange::new(updates, controls, turn.stall);
+        let end = self.converse(turn, &mut exchange).await;
+        exchange.finish().await;
+        end
+    }
+
+    /// Stops the session's warm process, if it has one, and returns when that is gone.
+    pub async fn close(&self, session: SessionId) {
+        if let Some(agent) = self.pool.take(session) {
+            agent.stop().await;
+        }
+    }
+
+    /// Whether the agent is on the PATH of `env`, and its version if it tells one within 20 seconds.
+    pub async fn detect(&self, spec: &Spec, env: &Env) -> AgentView {
+        crate::detect::detect(&self.host, spec, env).await
+    }
+
+    async fn converse(&self, mut turn: Turn, exchange: &mut Exchange) -> TurnEnd {
+        let mut warm = self.pool.take(turn.session);
+        if let Some(unfit) = warm.take_if(|agent| !agent.serves(&turn)) {
+            unfit.stop().await;
+        }
+        loop {
+            let was_warm = warm.is_some();
+            let mut agent = match warm.take().map_or_else(|| Agent::start(&self.host, &turn), Ok) {
+                Ok(agent) => agent,
+                Err(fault) => return TurnEnd::bare(TurnOutcome::Failed { fault }),
+            };
+            if was_warm {
+                agent.catch_up();
+            }
+            match exchange.run(&mut agent, prompt(&turn)).await {
+                // It died while it waited, and so never saw the prompt.
+                Ending::Over(end)
+                    if was_warm && agent.conversation.progress() == 0 && has_exited(&end) => {}
+                Ending::Over(end) => {
+                    // After anything but success, commands that it started may still be running.
+                    let stays = turn.keep_warm && end.outcome == TurnOutcome::Done;
+                    let leaving =
+                        if stays { self.pool.put(turn.session, agent) } else { Some(agent) };
+                    if let Some(agent) = leaving {
+                        tokio::join!(agent.stop(), exchange.finish());
+                    }
+                    return end;
+                }
+                Ending::ResumeRejected(_) if exchange.is_interrupted() => {
+                    return TurnEnd::bare(TurnOutcome::Interrupted);
+                }
+                Ending::ResumeRejected(reason) => {
+                    if turn.native.take().is_none() {
+                        let fault = turn.agent.fault(FaultKind::Other, &reason);
+                        return TurnEnd::bare(TurnOutcome::Failed { fault });
+                    }
+                    let from = if turn.summary.is_some() { "from a summary" } else { "afresh" };
+                    let name = &turn.agent.name;
+                    let text = format!(
+                        "{name} could not resume its conversation, so it starts {from}: {reason}"
+                    );
+                    exchange.outbox.item(Item::Notice { text });
+                }
+            }
+        }
+    }
+}
+
+fn prompt(turn: &Turn) -> String {
+    match (&turn.native, &turn.summary) {
+        (None, Some(summary)) => format!("{summary}\n\n{}", turn.prompt),
+        _ => turn.prompt.clone(),
+    }
+}
+
+fn has_exited(end: &TurnEnd) -> bool {
+    matches!(&end.outcome, TurnOutcome::Failed { fault } if fault.kind == FaultKind::Exited)
+}

@@ -1,0 +1,51 @@
+//! What a caller gives a turn, and what passes between them while it runs.
+
+use std::{ffi::OsString, path::PathBuf, time::Duration};
+
+use flowsmith_agents::Spec;
+use flowsmith_host::Env;
+use flowsmith_protocol::{Ask, Item, NativeSession, Reply, SessionId, Tier};
+
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub session: SessionId,
+    pub agent: Spec,
+    pub model: Option<String>,
+    pub tier: Tier,
+    pub cwd: PathBuf,
+    pub env: Env,
+    /// Laid over `env`.
+    pub extra_env: Vec<(OsString, OsString)>,
+    pub prompt: String,
+    /// The last [`Update::Native`] of this session and agent. Without it a new conversation begins.
+    pub native: Option<NativeSession>,
+    /// Put in front of the prompt when there is no native session, or the CLI rejects it.
+    pub summary: Option<String>,
+    /// How long the agent may make no progress. Time spent waiting for a person does not count.
+    pub stall: Duration,
+    /// Whether the process stays for the session's next turn, if this one is done.
+    pub keep_warm: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Update {
+    Items(Vec<Item>),
+    /// Sent when the conversation gets an id, and again when its totals change. The last one counts.
+    Native(NativeSession),
+    /// The key is unique within the turn.
+    Asked {
+        key: String,
+        ask: Ask,
+    },
+    /// Sent for every ask that gets no reply, before the turn returns.
+    Withdrawn {
+        key: String,
+    },
+}
+
+/// Once every sender of these is gone, nobody can answer, and whatever the agent asks is denied.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Control {
+    Reply { key: String, reply: Reply },
+    Interrupt,
+}
