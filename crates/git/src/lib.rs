@@ -1,1 +1,51 @@
 //! Worktrees, snapshots, diffs and landing, through the git CLI.
+//!
+//! A function that changes something may be killed at any moment: calling it again with the same
+//! arguments finishes the job. Trees and commits are named by their ids in hexadecimal.
+//!
+//! | To | Call |
+//! |---|---|
+//! | Start | [`Git::open`], [`Repo::require_identity`], [`Repo::base`], [`Repo::dirty_files`], [`Repo::free_branch`] |
+//! | Make a worktree | [`Worktree::create`], [`Repo::prepare`] |
+//! | Run a check | [`Git::snapshot`] before and after, then [`Git::record_residue`] |
+//! | Show the work | [`Worktree::checkpoint`], [`Worktree::fork_point`], [`Repo::changes`], [`Repo::write_diff`] |
+//! | Land | [`Worktree::merge`], [`Repo::preflight`], [`Repo::create_scratch`], [`Repo::landing_commit`], [`Repo::advance`] |
+//! | Resolve a conflict | [`Worktree::merge_base_in`], [`Repo::conflict_markers`] |
+//! | Take back | [`Repo::undo`], [`Worktree::remove`], [`Worktree::restore`], [`Worktree::repair`] |
+
+mod advance;
+mod changes;
+mod checkout;
+mod checkpoint;
+mod command;
+mod commit;
+mod entry;
+mod error;
+mod files;
+mod include;
+mod index;
+mod lock;
+mod merge;
+mod refs;
+mod remove;
+mod repo;
+mod residue;
+mod site;
+mod snapshot;
+mod status;
+mod submodule;
+mod test_code;
+mod undo;
+mod worktree;
+
+pub use advance::{Advance, Obstacle};
+pub use checkpoint::Checkpoint;
+pub use command::Git;
+pub use commit::{Committed, Squash};
+pub use error::{Error, Result};
+pub use merge::{Merge, MergedIn};
+pub use remove::Removed;
+pub use repo::{Base, Repo};
+pub use snapshot::Snapshot;
+pub use undo::Undo;
+pub use worktree::Worktree;

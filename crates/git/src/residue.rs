@@ -1,0 +1,58 @@
+//! Residue: what a check or set-up writes. It neither makes evidence stale nor lands.
+//!
+//! A residue file is a raw git diff. A path is masked back to its old side while it equals its new side.
+
+use std::path::{Path, PathBuf};
+
+use crate::{
+    Git, Result, Snapshot,
+    entry::{Diff, parse_diff, print_diff},
+    files,
+    index::Index,
+    lock,
+    site::git_dir,
+};
+
+impl Git {
+    /// Adds to the `residue` file what changed in `folder` between two snapshots taken with that file.
+    /// Until something else changes, later snapshots have the tree `before.tree`.
+    pub async fn record_residue(
+        &self,
+        folder: &Path,
+        residue: &Path,
+        before: &Snapshot,
+        after: &Snapshot,
+    ) -> Result<()> {
+        if before.raw == after.raw {
+            return Ok(());
+        }
+        let _lock = lock::exclusive(&git_dir(folder)?).await?;
+        let mut known = read(residue)?;
+        for (path, change) in self.diff(folder, &before.tree, &after.raw).await? {
+            // A check that ran beside another may have begun on that one's half-written output.
+            if known.get(&path).is_none_or(|earlier| earlier.after != change.after) {
+                known.insert(path, change);
+            }
+        }
+        files::write(residue, print_diff(&known))
+    }
+}
+
+fn read(file: &Path) -> Result<Diff> {
+    Ok(parse_diff(&files::read(file)?.unwrap_or_default()))
+}
+
+/// Takes the residue out of `index`, and lists its paths.
+pub(crate) async fn mask(index: &Index, file: &Path) -> Result<Vec<PathBuf>> {
+    let mut residue = read(file)?;
+    if residue.is_empty() {
+        return Ok(Vec::new());
+    }
+    let entries = index.entries().await?;
+    residue
+        .retain(|path, change| change.after.matches(entries.get(path).map(|staged| &staged.entry)));
+    let originals: Vec<_> =
+        residue.into_iter().map(|(path, change)| (path, change.before)).collect();
+    index.set(&originals).await?;
+    Ok(originals.into_iter().map(|(path, _)| path).collect())
+}
