@@ -1,1 +1,4 @@
 //! Scratch worlds and a scripted model server for tests and benchmarks.
+
+pub mod model;
+pub mod real;

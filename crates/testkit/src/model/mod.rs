@@ -1,0 +1,114 @@
+//! A scripted model server on loopback. It speaks the streaming forms of Anthropic Messages, OpenAI
+//! Responses, chat completions and the Gemini API, so one script drives any of the real CLIs.
+
+mod anthropic;
+mod chat;
+mod gemini;
+mod responses;
+mod script;
+mod server;
+mod wire;
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{Router, extract::DefaultBodyLimit};
+use parking_lot::{Condvar, Mutex};
+pub use script::{Failure, Step, Tool};
+use tokio::{net::TcpListener, sync::oneshot};
+
+/// What every reply reports as its input, cached tokens included.
+pub const INPUT_TOKENS: u64 = 3000;
+pub const CACHED_TOKENS: u64 = 1000;
+pub const OUTPUT_TOKENS: u64 = 20;
+/// In milliseconds since the epoch. Only Codex passes it on.
+pub const QUOTA_RESETS_AT: u64 = 4_000_000_000_000;
+
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// A vendor's format. In the [rig](crate::real) it also tells which CLI called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    /// Claude Code.
+    Anthropic,
+    /// Codex.
+    Responses,
+    /// opencode.
+    Chat,
+    /// Gemini CLI.
+    Gemini,
+}
+
+/// What a CLI sent for one step of a turn.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub api: Api,
+    pub model: String,
+    /// The user's text in this turn, with whatever the CLI put around it.
+    pub prompt: String,
+    /// What this turn's tool calls have returned so far.
+    pub tool_results: Vec<String>,
+    /// The whole JSON, with the earlier turns.
+    pub body: String,
+}
+
+#[derive(Default)]
+struct Shared {
+    turns: Mutex<Vec<(String, Vec<Step>)>>,
+    requests: Mutex<Vec<Request>>,
+    arrived: Condvar,
+}
+
+/// The server. It has a thread of its own, and stops when dropped.
+pub struct Model {
+    url: String,
+    shared: Arc<Shared>,
+    _stop: oneshot::Sender<()>,
+}
+
+impl Model {
+    pub fn start() -> Self {
+        let listener =
+            std::net::TcpListener::bind("127.0.0.1:0").expect("loopback has a free port");
+        listener.set_nonblocking(true).expect("a socket can be non-blocking");
+        let url = format!("http://{}", listener.local_addr().expect("the socket is bound"));
+        let shared = Arc::<Shared>::default();
+        let app = Router::new().fallback(server::answer).layer(DefaultBodyLimit::disable());
+        let app = app.with_state(shared.clone());
+        let (stop, stopped) = oneshot::channel();
+        std::thread::spawn(move || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+            runtime.expect("a runtime starts").block_on(async {
+                let listener =
+                    TcpListener::from_std(listener).expect("the runtime takes the socket");
+                tokio::spawn(axum::serve(listener, app).into_future());
+                let _ = stopped.await;
+            });
+        });
+        Self { url, shared, _stop: stop }
+    }
+
+    /// Such as `http://127.0.0.1:4321`.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Scripts every turn whose prompt contains `text`. Where several scripts fit, the one added last
+    /// wins. With no script, or after a last step that is a tool call, the model says "Done."
+    pub fn on(&self, text: &str, steps: impl IntoIterator<Item = Step>) -> &Self {
+        self.shared.turns.lock().push((text.into(), steps.into_iter().collect()));
+        self
+    }
+
+    /// The requests so far, oldest first, without those for titles and the like.
+    pub fn requests(&self) -> Vec<Request> {
+        self.shared.requests.lock().clone()
+    }
+
+    /// Blocks until a request that `fits` has come, and gives the first.
+    pub fn wait_for(&self, fits: impl Fn(&Request) -> bool) -> Request {
+        let mut requests = self.shared.requests.lock();
+        let is_missing = |requests: &mut Vec<Request>| !requests.iter().any(&fits);
+        self.shared.arrived.wait_while_for(&mut requests, is_missing, PATIENCE);
+        requests.iter().find(|request| fits(request)).expect("no such request came").clone()
+    }
+}

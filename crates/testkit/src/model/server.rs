@@ -1,0 +1,80 @@
+//! Answers HTTP requests from the script.
+
+use std::{convert::Infallible, sync::Arc};
+
+use axum::{
+    body::Body,
+    extract::State,
+    http::{Response, StatusCode, Uri},
+};
+use futures_util::{StreamExt, stream};
+use serde_json::Value;
+
+use super::{
+    Api, Request, Shared, Step, anthropic, chat, gemini, responses,
+    script::place,
+    wire::{Wire, list},
+};
+
+fn route(path: &str) -> Option<(Api, Wire)> {
+    Some(match path {
+        "/v1/messages" => (Api::Anthropic, anthropic::WIRE),
+        "/v1/responses" => (Api::Responses, responses::WIRE),
+        "/v1/chat/completions" => (Api::Chat, chat::WIRE),
+        _ if path.ends_with(":streamGenerateContent") => (Api::Gemini, gemini::WIRE),
+        _ => return None,
+    })
+}
+
+pub(super) async fn answer(
+    State(shared): State<Arc<Shared>>,
+    uri: Uri,
+    body: String,
+) -> Response<Body> {
+    let (Some((api, wire)), Ok(json)) = (route(uri.path()), serde_json::from_str::<Value>(&body))
+    else {
+        return respond(StatusCode::NOT_FOUND.as_u16(), "application/json", &[], "{}".into());
+    };
+    let in_path = uri.path().rsplit(['/', ':']).nth(1);
+    let model = json["model"].as_str().or(in_path).unwrap_or_default().to_owned();
+    // A CLI also asks for titles and summaries, and offers no tools then. Codex lists its own elsewhere.
+    let (id, steps) = if api != Api::Responses && list(&json["tools"]).is_empty() {
+        (0, vec![Step::say("A title")])
+    } else {
+        let place = place(&shared.turns.lock(), &(wire.history)(&json));
+        let mut requests = shared.requests.lock();
+        let (prompt, tool_results) = (place.prompt, place.tool_results);
+        requests.push(Request { api, model: model.clone(), prompt, tool_results, body });
+        shared.arrived.notify_all();
+        (requests.len(), place.steps)
+    };
+    for step in &steps {
+        if let Step::Fail(failure) = step {
+            let refusal = (wire.error)(*failure);
+            let body = refusal.body.to_string().into();
+            return respond(refusal.status, "application/json", &refusal.headers, body);
+        }
+    }
+    let events = (wire.stream)(id, &model, &steps);
+    let opening: String = events.body.iter().map(frame).collect();
+    let body = if steps.contains(&Step::Hang) {
+        Body::from_stream(stream::iter([Ok::<_, Infallible>(opening)]).chain(stream::pending()))
+    } else {
+        (opening + &events.closing.iter().map(frame).collect::<String>()).into()
+    };
+    respond(StatusCode::OK.as_u16(), "text/event-stream", &[], body)
+}
+
+fn frame(event: &Value) -> String {
+    match (event, event["type"].as_str()) {
+        (Value::String(word), _) => format!("data: {word}\n\n"),
+        (_, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
+        (_, None) => format!("data: {event}\n\n"),
+    }
+}
+
+fn respond(status: u16, kind: &str, headers: &[(&str, String)], body: Body) -> Response<Body> {
+    let response = Response::builder().status(status).header("content-type", kind);
+    let response = headers.iter().fold(response, |all, (name, value)| all.header(*name, value));
+    response.body(body).expect("the status and headers are valid")
+}

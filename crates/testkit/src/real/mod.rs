@@ -1,0 +1,57 @@
+//! The real agent CLIs, pinned, with a scratch home, a dummy key and no network but loopback.
+//!
+//! A [`Rig`] exists only inside [`isolated`], so no test can run one of them any other way.
+
+mod namespace;
+mod settings;
+
+use std::{
+    collections::BTreeMap,
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use crate::model::Model;
+
+/// Everything that `claude`, `codex`, `gemini` and `opencode` need to run against [`Rig::model`].
+pub struct Rig {
+    pub model: Model,
+    /// The CLIs' home, with their settings.
+    pub home: PathBuf,
+    /// An empty folder for repositories. No CLI's sandbox takes it for a temporary one.
+    pub folder: PathBuf,
+    /// A whole environment: start a CLI, or a daemon that starts CLIs, with this and nothing else.
+    pub env: BTreeMap<OsString, OsString>,
+}
+
+/// Runs `body` in a new process inside a loopback-only network namespace, and panics if it fails or
+/// no namespace can be made. The pinned CLIs are installed first if they are missing.
+///
+/// The new process runs the current test, or `main` with the same arguments, again from its start, so
+/// make this the whole of that function. Of the caller's variables it keeps `CARGO*` and `RUST*`.
+pub fn isolated(body: impl FnOnce(Rig)) {
+    namespace::run(|path, scratch| body(Rig::new(path, scratch)));
+}
+
+impl Rig {
+    fn new(path: String, scratch: &Path) -> Self {
+        let model = Model::start();
+        let [home, folder, temporary] = ["home", "work", "tmp"].map(|name| scratch.join(name));
+        for folder in [&folder, &temporary, &home.join(".codex"), &home.join(".gemini")] {
+            fs::create_dir_all(folder).expect("the scratch folder is writable");
+        }
+        for (file, text) in settings::files(model.url()) {
+            fs::write(home.join(file), text).expect("the scratch folder is writable");
+        }
+        let basics = [("PATH", path), ("SHELL", "/bin/bash".into()), ("LANG", "C.UTF-8".into())];
+        let texts = basics.into_iter().chain(settings::variables(model.url()));
+        let mut env: BTreeMap<_, _> =
+            texts.map(|(name, text)| (name.into(), text.into())).collect();
+        env.insert("HOME".into(), home.clone().into());
+        for name in ["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"] {
+            env.insert(name.into(), temporary.clone().into());
+        }
+        Self { model, home, folder, env }
+    }
+}

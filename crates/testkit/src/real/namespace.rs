@@ -1,0 +1,96 @@
+//! Runs the current test or program again, where the only network is loopback.
+
+#![expect(
+    clippy::disallowed_methods,
+    reason = "these children are waited for, outside any runtime"
+)]
+
+use std::{
+    env,
+    fs::{self, File},
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+/// Set in the inner process only: the pinned CLIs' folder, the scratch folder, the outer namespace.
+const AGENTS: &str = "FLOWSMITH_RIG_AGENTS";
+const SCRATCH: &str = "FLOWSMITH_RIG_SCRATCH";
+const OUTER: &str = "FLOWSMITH_RIG_OUTER_NETWORK";
+
+/// An ordinary user holds capabilities only long enough to bring loopback up. The CLIs' own sandboxes
+/// refuse to start with them.
+const ENTER: &str = r#"PATH=$PATH:/usr/sbin:/sbin ip link set lo up &&
+exec setpriv --pdeathsig KILL --inh-caps=-all --ambient-caps=-all "$@""#;
+
+/// Calls `body` with PATH and a scratch folder, in the inner process.
+pub(super) fn run(body: impl FnOnce(String, &Path)) {
+    let Some(scratch) = env::var_os(SCRATCH).map(PathBuf::from) else { return run_again() };
+    let routes = fs::read_to_string("/proc/self/net/route").expect("Linux lists its routes");
+    assert!(
+        env::var_os(OUTER).is_some_and(|outer| outer != network()) && routes.lines().count() <= 1,
+        "real agents run only in a network namespace that has nothing but loopback"
+    );
+    body(path(&env::var(AGENTS).expect("the outer process sets it")), &scratch);
+    fs::write(scratch.join("finished"), "").expect("the scratch folder is writable");
+}
+
+fn path(agents: &str) -> String {
+    format!("{agents}/bin:/usr/bin:/bin")
+}
+
+fn network() -> PathBuf {
+    fs::read_link("/proc/self/ns/net").expect("the real agents' tests need Linux")
+}
+
+fn run_again() {
+    let agents = install();
+    // Not in the temporary folder, which the CLIs' sandboxes leave writable.
+    let scratch = tempfile::Builder::new().prefix("flowsmith-").tempdir_in("/var/tmp");
+    let scratch = scratch.expect("/var/tmp is writable");
+    let mut command = Command::new("unshare");
+    if scratch.path().metadata().expect("it was just made").uid() != 0 {
+        command.args(["--map-current-user", "--keep-caps"]);
+    }
+    let is_cargos = |name: &str| name.starts_with("CARGO") || name.starts_with("RUST");
+    command
+        .args(["--net", "sh", "-c", ENTER, "sh"])
+        .arg(env::current_exe().expect("the program knows its own path"))
+        .env_clear()
+        .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_cargos)))
+        .env("PATH", path(&agents))
+        .env("HOME", scratch.path().join("home"))
+        .env(AGENTS, &agents)
+        .env(SCRATCH, scratch.path())
+        .env(OUTER, network())
+        .stdin(Stdio::null());
+    let log = scratch.path().join("log");
+    match std::thread::current().name().expect("call this from a test's or program's first thread")
+    {
+        "main" => command.args(env::args_os().skip(1)),
+        // The test harness names each test's thread after it.
+        test => {
+            let file = File::create(&log).expect("the scratch folder is writable");
+            command.stdout(file.try_clone().expect("a file can be shared")).stderr(file);
+            command.args([test, "--exact", "--nocapture"])
+        }
+    };
+    let status = command.status().expect("the real agents' tests need `unshare`, from util-linux");
+    assert!(
+        status.success() && scratch.path().join("finished").exists(),
+        "the run inside a network namespace failed ({status}). Making one needs `ip`, `setpriv`, and \
+         root or user namespaces.\n{}",
+        String::from_utf8_lossy(&fs::read(log).unwrap_or_default())
+    );
+}
+
+/// The folder of the pinned CLIs, which are installed first if they are missing.
+fn install() -> String {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tools/agents/install");
+    let turn = File::open(&script).expect("the install script is in the checkout");
+    turn.lock().expect("tests can take turns to install");
+    let output = Command::new("sh").arg(&script).output().expect("sh runs");
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "cannot install the pinned agents:\n{errors}");
+    String::from_utf8_lossy(&output.stdout).trim_end().into()
+}
