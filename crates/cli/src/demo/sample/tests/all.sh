@@ -1,0 +1,1 @@
+expect "ada brian chen dara emil fatima grace"

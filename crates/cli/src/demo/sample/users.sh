@@ -1,0 +1,4 @@
+# Prints the users.
+while read -r name; do
+    echo "$name"
+done < users.txt
