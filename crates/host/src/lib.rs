@@ -35,5 +35,5 @@ pub use launch::{Env, Launch, find_program};
 pub use login::login_path;
 pub use process::{Exit, Process, Stderr, Stdin, Stdout};
 pub use socket::{Listener, Stream, connect, listen, port_is_free};
-pub use system::{current_exe, is_root, terminated};
+pub use system::{current_exe, is_root, is_running, terminated};
 pub use tree::adopt_strays;

@@ -1,10 +1,11 @@
-//! Facts about this process.
+//! Facts about this process and others.
 
 use std::path::PathBuf;
 
+use rustix::process::{Pid, test_kill_process};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{Error, Result};
+use crate::{Error, Result, census::Entry};
 
 /// A future that ends at the first TERM or INT. Both are caught from this call on, not from the first
 /// poll: `let stop = terminated()?; ...; stop.await`. Must be called inside the runtime.
@@ -22,6 +23,13 @@ pub fn terminated() -> Result<impl Future<Output = ()> + Send + 'static> {
 /// Whether this process runs as the superuser.
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
+}
+
+/// Whether one of the user's processes has this id and has not exited.
+pub fn is_running(pid: u32) -> bool {
+    pid.try_into().ok().and_then(Pid::from_raw).is_some_and(|pid| {
+        test_kill_process(pid).is_ok() && !Entry::read(pid).is_some_and(|entry| entry.dead)
+    })
 }
 
 /// A path that starts this very program. If an upgrade has replaced the file, the path lasts only as
