@@ -1,23 +1,92 @@
 //! Arguments and printing; a client of the daemon like any other.
 
+mod args;
+mod client;
+mod commands;
+mod context;
+mod demo;
+mod flags;
+mod follow;
+mod render;
 mod scripted;
+mod ui;
 
-use std::{io::Write, path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser, error::ErrorKind};
+use flowsmith_protocol::rpc::{Error, Reason};
 
-#[derive(Parser)]
-enum Command {
-    ScriptedAgent { script: Option<PathBuf> },
+use crate::{
+    args::{Cli, Command, DaemonCommand},
+    ui::Out,
+};
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Exit(u8);
+
+impl Exit {
+    const DONE: Self = Self(0);
+    const FAILED: Self = Self(1);
+    const INVALID: Self = Self(2);
+    const WAITING: Self = Self(3);
+    /// What a shell reports for Ctrl-C.
+    const INTERRUPTED: Self = Self(130);
 }
 
-fn main() -> std::io::Result<ExitCode> {
-    let Command::ScriptedAgent { script } = Command::parse();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let result = runtime.block_on(scripted::serve(script.as_deref()));
-    runtime.shutdown_background();
-    match result {
-        Ok(code) => Ok(code.into()),
-        Err(error) => writeln!(std::io::stderr(), "Error: {error}").map(|()| 2.into()),
+fn main() -> ExitCode {
+    let (words, workflow_flags) = flags::split(std::env::args_os().collect());
+    let out = Out::new(words.iter().take_while(|word| *word != "--").any(|word| word == "--json"));
+    let result = match Cli::try_parse_from(words) {
+        Ok(cli) => dispatch(&out, cli, workflow_flags),
+        Err(error) if !error.use_stderr() => out.write_with(|| error.print()),
+        Err(error) => Err(usage_error(&error)),
+    };
+    let exit = result.and_then(|exit| out.finish().map(|()| exit)).unwrap_or_else(|error| {
+        out.fail(&error);
+        if error.data.reason == Reason::Invalid { Exit::INVALID } else { Exit::FAILED }
+    });
+    exit.0.into()
+}
+
+fn dispatch(out: &Out, cli: Cli, workflow_flags: Vec<String>) -> Result<Exit> {
+    match cli.command {
+        None => out.write_with(|| Cli::command().print_help()),
+        // These two must not be inside a runtime.
+        Some(Command::Daemon(DaemonCommand::Guard)) => commands::daemon::guard(),
+        Some(Command::Daemon(DaemonCommand::Serve)) => commands::daemon::serve(),
+        Some(command) => {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+            let runtime = runtime.map_err(|error| failure("cannot start a runtime", &error))?;
+            let result = runtime.block_on(commands::execute(out, command, workflow_flags));
+            // A read of standard input may still be pending, and cannot be cancelled.
+            runtime.shutdown_background();
+            result
+        }
     }
+}
+
+/// Says what clap found in the form that all our errors have.
+fn usage_error(error: &clap::Error) -> Error {
+    let text = error.to_string();
+    let usage = text.lines().find_map(|line| line.strip_prefix("Usage: "));
+    let message = match error.kind() {
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "a subcommand is missing",
+        _ => text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default(),
+    };
+    let tip = text.lines().find_map(|line| line.trim().strip_prefix("tip: "));
+    let hint = match (tip, usage) {
+        (Some(tip), _) => format!("{tip}. `--help` says more."),
+        (None, Some(usage)) => format!("The usage is `{usage}`; `--help` says more."),
+        (None, None) => "`--help` shows the usage.".into(),
+    };
+    Error::invalid(message.trim_end()).hint(hint)
+}
+
+/// An error that says what was tried, and then every cause.
+fn failure(attempt: impl std::fmt::Display, cause: &dyn std::error::Error) -> Error {
+    let causes = std::iter::successors(Some(cause), |error| error.source());
+    Error::failed(causes.fold(attempt.to_string(), |text, cause| format!("{text}: {cause}")))
 }

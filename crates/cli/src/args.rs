@@ -1,0 +1,250 @@
+//! The command line. Doc comments here are the help text.
+
+use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
+
+use clap::{
+    Args, Parser, Subcommand, ValueHint,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use flowsmith_protocol::{Dirty, GateId, RunId, SessionId, Tier};
+
+const AFTER_HELP: &str = "\
+Start with `flowsmith demo`, or in a repository with `flowsmith run \"add paging to /users\"`.
+Exit status: 0 done, 1 failed or refused, 2 bad usage or an invalid file, 3 waiting for a person.";
+
+#[derive(Debug, Parser)]
+#[command(name = "flowsmith", version, about, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Print one JSON value, show no progress and ask nothing
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Try the main job on a sample repository with a scripted agent
+    Demo {
+        /// Approve the work without asking
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Have an agent do a task in a new worktree, check the work and merge it
+    #[command(after_help = "A workflow's args are flags too: `--ticket 12` is `--arg ticket=12`.")]
+    Run(RunArgs),
+    /// Run the project's checks on this folder and record the evidence
+    Check {
+        /// Show the checks and run nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Show a run or a session, or list runs and open gates
+    Status {
+        #[arg(value_name = "RUN|SESSION")]
+        subject: Option<Subject>,
+        /// How many runs to list
+        #[arg(long, default_value_t = 20, value_name = "N")]
+        limit: usize,
+    },
+    /// Follow a run or a session until it ends or waits for a person
+    Wait {
+        #[arg(value_name = "RUN|SESSION")]
+        subject: Subject,
+        /// On a terminal, ask gates in place and go on following
+        #[arg(long)]
+        ask: bool,
+    },
+    /// Print what the agents and commands of a run or a session said
+    Logs(LogsArgs),
+    /// Print a run's work as a unified diff
+    Diff { run: RunId },
+    /// Approve the work at a gate, or pick its first choice
+    Approve {
+        gate: GateId,
+        /// Approve although a check fails
+        #[arg(long)]
+        anyway: bool,
+    },
+    /// Send the work back with feedback, or deny a permission with a reason
+    SendBack {
+        gate: GateId,
+        /// What the agent is told
+        #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+        message: String,
+    },
+    /// Pick one of a gate's choices, or answer its question
+    Answer {
+        gate: GateId,
+        /// A choice's word or number, or your own words for a question
+        #[arg(allow_negative_numbers = true)]
+        text: String,
+    },
+    /// Stop a run and keep its branch, or interrupt a session's turn
+    Abort {
+        #[arg(value_name = "RUN|SESSION")]
+        subject: Subject,
+    },
+    /// Go on from where a failed or aborted run stopped
+    Resume { run: RunId },
+    /// Run a step and all after it again, on the files as they are
+    Rewind {
+        run: RunId,
+        step: String,
+        /// What the agent is told
+        #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+        message: Option<String>,
+    },
+    /// Stop a run and remove its worktrees and branches
+    Discard { run: RunId },
+    /// Take back a run's last merge, discard or clean-up
+    Undo { run: RunId },
+    /// Remove the worktrees of runs that ended a while ago, and keep their branches
+    Clean {
+        /// How long ago a run must have ended, such as 12h or 30d
+        #[arg(long, default_value = "7d", value_name = "AGE", value_parser = humantime::parse_duration)]
+        older_than: Duration,
+        /// Show what would go and remove nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Tell Flowsmith that a repository or folder has moved
+    Relink { from: PathBuf, to: PathBuf },
+    /// Talk to an agent in this folder
+    Chat(ChatArgs),
+    /// List the agents and which are installed
+    Agents,
+    /// Allow the set-up command that a repository brings
+    Trust {
+        /// The repository [default: the one you stand in]
+        #[arg(value_hint = ValueHint::DirPath)]
+        path: Option<PathBuf>,
+        /// Do not ask
+        #[arg(short, long)]
+        yes: bool,
+        /// Take the trust back
+        #[arg(long)]
+        revoke: bool,
+    },
+    /// Start, stop or show the background process
+    #[command(subcommand)]
+    Daemon(DaemonCommand),
+    /// Print the JSON Schema of workflow files
+    Schema,
+    /// Print a completion script for a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    #[command(hide = true)]
+    ScriptedAgent { script: Option<PathBuf> },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum DaemonCommand {
+    /// Start it unless it is running
+    Start,
+    /// Stop it and all it started; runs go on at the next start
+    Stop,
+    /// Show it, without starting it
+    Status,
+    #[command(hide = true)]
+    Guard,
+    #[command(hide = true)]
+    Serve,
+}
+
+#[derive(Debug, Args)]
+pub struct RunArgs {
+    /// What to do, in your own words
+    pub task: Option<String>,
+    /// The workflow to run [default: default]
+    #[arg(short, long, value_name = "NAME|FILE", value_hint = ValueHint::FilePath)]
+    pub workflow: Option<String>,
+    /// A repository to work on; repeat it for several [default: the one you stand in]
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::DirPath)]
+    pub repo: Vec<PathBuf>,
+    /// The branch to start from and land on [default: the current one]
+    #[arg(long, value_name = "BRANCH")]
+    pub base: Option<String>,
+    #[command(flatten)]
+    pub who: AgentArgs,
+    /// Set one of the workflow's args
+    #[arg(long, value_name = "K=V", value_parser = pair)]
+    pub arg: Vec<(String, String)>,
+    /// What becomes of uncommitted changes
+    #[arg(long, ignore_case = true, value_parser = word::<Dirty>(Dirty::WORDS))]
+    pub dirty: Option<Dirty>,
+    /// Return once the run has started
+    #[arg(long)]
+    pub detach: bool,
+    /// Show what would happen and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct AgentArgs {
+    /// The agent to use; `flowsmith agents` lists them
+    #[arg(long)]
+    pub agent: Option<String>,
+    /// The model, by the agent's own name for it
+    #[arg(long)]
+    pub model: Option<String>,
+    /// What the agent may do
+    #[arg(long, ignore_case = true, value_parser = word::<Tier>(Tier::WORDS))]
+    pub tier: Option<Tier>,
+}
+
+#[derive(Debug, Args)]
+pub struct ChatArgs {
+    /// One turn's message, or - to read it from standard input; without it, a conversation
+    pub message: Option<String>,
+    /// Continue this session
+    #[arg(short, long)]
+    pub session: Option<SessionId>,
+    #[command(flatten)]
+    pub who: AgentArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct LogsArgs {
+    #[arg(value_name = "RUN|SESSION")]
+    pub subject: Subject,
+    /// Go on printing until it ends or waits for a person
+    #[arg(short, long)]
+    pub follow: bool,
+    /// Only the logs of this step
+    #[arg(long)]
+    pub step: Option<String>,
+    /// Start each log at its last N lines
+    #[arg(short = 'n', long, value_name = "N")]
+    pub tail: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Subject {
+    Run(RunId),
+    Session(SessionId),
+}
+
+impl FromStr for Subject {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let subject = text.parse().map(Self::Run).or_else(|_| text.parse().map(Self::Session));
+        subject.map_err(|_| "a run id looks like r1, and a session id like s1")
+    }
+}
+
+fn word<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = String> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse::<T>())
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write a name, `=` and a value")?;
+    Ok((name.into(), value.into()))
+}

@@ -1,0 +1,171 @@
+//! One authenticated connection to the daemon.
+
+use std::{env, fs, io};
+
+use flowsmith_daemon::Paths;
+use flowsmith_host::Stream;
+use flowsmith_protocol::{
+    VERSION,
+    method::{Hello, Method},
+    rpc::{Change, Error, JsonRpc, MAX_REQUEST_BYTES, Notification, Outcome, Request, Response},
+};
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
+
+use crate::{Result, context::TOKEN, failure};
+
+pub struct Link {
+    lines: Lines<BufReader<Stream>>,
+    last_id: u64,
+    /// The newest change that came while we waited for a reply.
+    early: Option<Change>,
+}
+
+enum Message {
+    Reply(Response),
+    Change(Change),
+    /// From a newer daemon.
+    Unknown,
+}
+
+/// Every method gives `Ok(None)` when no daemon is at the other end.
+impl Link {
+    pub async fn open(paths: &Paths) -> Result<Option<Self>> {
+        use io::ErrorKind::{ConnectionRefused, ConnectionReset, NotFound};
+        let socket = paths.socket();
+        let stream = match flowsmith_host::connect(&socket).await {
+            Ok(stream) => stream,
+            Err(error)
+                if matches!(error.kind(), NotFound | ConnectionRefused | ConnectionReset) =>
+            {
+                return Ok(None);
+            }
+            Err(error) => {
+                return Err(failure(format!("cannot connect to {}", socket.display()), &error)
+                    .hint("FLOWSMITH_HOME must be a folder of your own."));
+            }
+        };
+        let mut link = Self::over(stream);
+        let welcome = link.call(&Hello { token: token(paths)?, protocol: VERSION }).await?;
+        Ok(welcome.map(|_| link))
+    }
+
+    fn over(stream: Stream) -> Self {
+        Self { lines: BufReader::new(stream).lines(), last_id: 0, early: None }
+    }
+
+    /// If the caller gives up waiting, the late reply is skipped.
+    pub async fn call<M: Method>(&mut self, params: &M) -> Result<Option<M::Result>> {
+        self.last_id += 1;
+        let id = Value::from(self.last_id);
+        let line = serde_json::to_value(params).and_then(|params| {
+            serde_json::to_string(&Request {
+                jsonrpc: JsonRpc::V2,
+                id: id.clone(),
+                method: M::NAME.into(),
+                params,
+            })
+        });
+        let line = line.map_err(|error| failure("cannot write the request", &error))? + "\n";
+        if line.len() > MAX_REQUEST_BYTES {
+            return Err(too_large());
+        }
+        if self.lines.get_mut().write_all(line.as_bytes()).await.is_err() {
+            return Ok(None);
+        }
+        while let Some(message) = self.receive().await? {
+            match message {
+                // A request that the daemon could not read is answered with no id.
+                Message::Reply(reply) if reply.id == id || reply.id.is_null() => {
+                    return match reply.outcome {
+                        Outcome::Result(value) => {
+                            serde_json::from_value(value).map(Some).map_err(unreadable)
+                        }
+                        Outcome::Error(error) => Err(error),
+                    };
+                }
+                Message::Change(change) => self.early = Some(change),
+                Message::Reply(_) | Message::Unknown => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next change to what this connection watches.
+    pub async fn change(&mut self) -> Result<Option<Change>> {
+        if let Some(change) = self.early.take() {
+            return Ok(Some(change));
+        }
+        while let Some(message) = self.receive().await? {
+            if let Message::Change(change) = message {
+                return Ok(Some(change));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn receive(&mut self) -> Result<Option<Message>> {
+        let Ok(Some(line)) = self.lines.next_line().await else { return Ok(None) };
+        let value: Value = match serde_json::from_str(&line) {
+            // The daemon died in the middle of a line.
+            Err(error) if error.is_eof() => return Ok(None),
+            other => other.map_err(unreadable)?,
+        };
+        let message = match value["method"].as_str() {
+            None => serde_json::from_value(value).map(Message::Reply),
+            Some("run/changed" | "session/changed") => serde_json::from_value(value)
+                .map(|Notification { change, .. }| Message::Change(change)),
+            Some(_) => Ok(Message::Unknown),
+        };
+        message.map(Some).map_err(unreadable)
+    }
+}
+
+pub fn too_large() -> Error {
+    Error::invalid(format!("the message is larger than {} MiB", MAX_REQUEST_BYTES >> 20))
+        .hint("Save it in a file, and tell the agent where that is.")
+}
+
+fn token(paths: &Paths) -> Result<String> {
+    if let Some(token) = env::var(TOKEN).ok().filter(|token| !token.is_empty()) {
+        return Ok(token);
+    }
+    let file = paths.owner_token();
+    let token = fs::read_to_string(&file).map_err(|error| {
+        failure(format!("cannot read {}", file.display()), &error)
+            .hint("The daemon writes this file when it starts: end its process and try again.")
+    })?;
+    Ok(token.trim().into())
+}
+
+fn unreadable(error: serde_json::Error) -> Error {
+    failure("cannot understand the daemon", &error)
+        .hint("It may be of another release: run `flowsmith daemon stop` and try again.")
+}
+
+#[cfg(test)]
+mod tests {
+    use flowsmith_protocol::method::GateList;
+
+    use super::*;
+
+    async fn call(replies: &str) -> Result<Option<usize>> {
+        let (ours, mut theirs) = Stream::pair().unwrap();
+        theirs.write_all(replies.as_bytes()).await.unwrap();
+        theirs.shutdown().await.unwrap();
+        Ok(Link::over(ours).call(&GateList {}).await?.map(|gates| gates.len()))
+    }
+
+    #[tokio::test]
+    async fn late_replies_and_unknown_notifications_are_skipped() {
+        let replies = r#"{"jsonrpc":"2.0","id":7,"result":"late"}
+            {"jsonrpc":"2.0","method":"novel/changed","params":{}}
+            {"jsonrpc":"2.0","id":1,"result":[]}"#;
+        assert_eq!(call(replies).await, Ok(Some(0)));
+    }
+
+    #[tokio::test]
+    async fn half_a_reply_is_a_lost_connection() {
+        assert_eq!(call(r#"{"jsonrpc":"2.0","id":1,"res"#).await, Ok(None));
+    }
+}

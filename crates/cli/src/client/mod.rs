@@ -1,0 +1,77 @@
+//! Calls the daemon: starts it on demand, and carries a command across its crashes.
+//!
+//! A daemon that stops cleanly removes its socket file before it closes its connections. So a connection that is lost
+//! while the file is there means a crash.
+
+mod link;
+mod start;
+mod watch;
+
+use flowsmith_daemon::Paths;
+use flowsmith_protocol::{method::Method, rpc::Error};
+
+pub use self::{
+    link::{Link, too_large},
+    watch::Watch,
+};
+use crate::Result;
+
+/// How many crashes one connection outlasts.
+const MAX_RECONNECTS: u32 = 5;
+
+pub struct Daemon {
+    pub paths: Paths,
+    link: Option<Link>,
+    /// Once true, a daemon that someone stopped is left stopped.
+    has_met: bool,
+    lost: u32,
+}
+
+impl Daemon {
+    /// Connects at the first call.
+    pub fn new(paths: Paths) -> Self {
+        Self { paths, link: None, has_met: false, lost: 0 }
+    }
+
+    /// After a crash the same request is sent again, so its command id makes it happen once.
+    pub async fn call<M: Method>(&mut self, params: &M) -> Result<M::Result> {
+        loop {
+            match self.link().await?.call(params).await? {
+                Some(result) => return Ok(result),
+                None => self.lose(),
+            }
+        }
+    }
+
+    async fn link(&mut self) -> Result<&mut Link> {
+        let link = match self.link.take() {
+            Some(link) => link,
+            None => self.connect().await?,
+        };
+        self.has_met = true;
+        Ok(self.link.insert(link))
+    }
+
+    async fn connect(&self) -> Result<Link> {
+        if self.lost > MAX_RECONNECTS {
+            return Err(Error::failed(format!(
+                "the daemon died {} times during this command",
+                self.lost
+            ))
+            .hint(format!("See {}.", self.paths.daemon_log().display())));
+        }
+        if let Some(link) = Link::open(&self.paths).await? {
+            return Ok(link);
+        }
+        if self.has_met && !self.paths.socket().exists() {
+            return Err(Error::failed("the daemon was stopped")
+                .hint("Nothing is lost: runs go on after `flowsmith daemon start`."));
+        }
+        start::start(&self.paths).await
+    }
+
+    fn lose(&mut self) {
+        self.link = None;
+        self.lost += 1;
+    }
+}

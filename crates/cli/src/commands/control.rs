@@ -1,0 +1,70 @@
+//! The commands that make one change and return.
+
+use std::{path::Path, time::Duration};
+
+use flowsmith_protocol::{
+    Answer, GateId, RunId,
+    method::{Control, GateAnswer, ProjectRelink, RunClean, RunControl},
+};
+
+use crate::{
+    Exit, Result,
+    context::{Context, absolute, command_id, environment},
+    render::{self, count},
+    ui::{Text, Tone},
+};
+
+pub async fn answer(cx: &mut Context<'_>, gate: GateId, answer: Answer) -> Result<Exit> {
+    let done = match answer {
+        Answer::Approve { .. } => "Approved",
+        Answer::SendBack { .. } => "Sent back",
+        Answer::Text { .. } => "Answered",
+    };
+    let answered = cx.daemon.call(&GateAnswer { command: command_id(), gate, answer }).await?;
+    let owner = answered.run.map(String::from).or(answered.session.map(String::from));
+    let mut text = Text::of(Tone::Plain, format!("{done} {gate}."));
+    text.append(render::commands(
+        owner.map(|id| (format!("wait {id}"), "follow what comes of it")),
+    ));
+    cx.out.result(&answered, &text)?;
+    Ok(Exit::DONE)
+}
+
+pub async fn control(cx: &mut Context<'_>, run: RunId, action: Control) -> Result<Exit> {
+    let is_abort = action == Control::Abort;
+    let run = cx
+        .daemon
+        .call(&RunControl { command: command_id(), run, action, env: environment() })
+        .await?;
+    let mut text = render::run::headline(&run);
+    for tree in run.worktrees.iter().filter(|tree| is_abort && tree.present) {
+        text.put(
+            Tone::Plain,
+            format!("Its work is kept on {}, in {}", tree.branch, tree.path.display()),
+        )
+        .end();
+    }
+    cx.out.result(&run, text.append(render::run::next(&run)))?;
+    Ok(Exit::DONE)
+}
+
+pub async fn clean(cx: &mut Context<'_>, older_than: Duration, dry_run: bool) -> Result<Exit> {
+    let older_than_ms = older_than.as_millis().try_into().unwrap_or(u64::MAX);
+    let runs = cx.daemon.call(&RunClean { older_than_ms, dry_run }).await?;
+    cx.out.result(&runs, &render::list::cleaned(&runs, dry_run))?;
+    Ok(Exit::DONE)
+}
+
+pub async fn relink(cx: &mut Context<'_>, from: &Path, to: &Path) -> Result<Exit> {
+    // A link left at the old place must not turn the old path into the new one.
+    let from = match from.parent().zip(from.file_name()) {
+        Some((parent, name)) => absolute(parent)?.join(name),
+        None => absolute(from)?,
+    };
+    let request = ProjectRelink { from, to: absolute(to)?, env: environment() };
+    let moved = cx.daemon.call(&request).await?;
+    let (runs, sessions) = (count(moved.runs.len(), "run"), count(moved.sessions.len(), "session"));
+    let words = format!("Relinked {runs} and {sessions} to {}.", request.to.display());
+    cx.out.result(&moved, &Text::of(Tone::Plain, words))?;
+    Ok(Exit::DONE)
+}

@@ -1,0 +1,121 @@
+//! Carries out each command.
+
+mod chat;
+mod control;
+pub mod daemon;
+pub mod diff;
+mod logs;
+pub mod run;
+mod trust;
+mod turn;
+
+use clap::CommandFactory;
+use flowsmith_protocol::{
+    Answer,
+    method::{AgentList, Control, GateList, RunGet, RunList, SessionWatch},
+};
+use serde_json::json;
+
+use crate::{
+    Exit, Result,
+    args::{Cli, Command, Subject},
+    context::{Context, environment},
+    demo,
+    follow::{self, Gates},
+    render, scripted,
+    ui::{Out, Text, Tone, to_json},
+};
+
+pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -> Result<Exit> {
+    // Made on demand: some commands work where there is no home folder.
+    let cx = || Context::new(out);
+    match command {
+        Command::Demo { yes } => demo::demo(&mut cx()?, yes).await,
+        Command::Run(args) => run::run(&mut cx()?, args, workflow_flags).await,
+        Command::Check { dry_run } => run::check(&mut cx()?, dry_run).await,
+        Command::Status { subject, limit } => status(&mut cx()?, subject, limit).await,
+        Command::Wait { subject: Subject::Run(run), ask } => {
+            let gates = if ask { Gates::Ask } else { Gates::Return };
+            Ok(follow::exit(follow::follow(&mut cx()?, run, gates).await?.as_ref()))
+        }
+        Command::Wait { subject: Subject::Session(session), ask } => {
+            turn::wait(&mut cx()?, session, ask).await
+        }
+        Command::Logs(args) => logs::logs(&mut cx()?, &args).await,
+        Command::Diff { run } => diff::diff(&mut cx()?, run).await,
+        Command::Approve { gate, anyway } => {
+            control::answer(&mut cx()?, gate, Answer::Approve { anyway, digest: None }).await
+        }
+        Command::SendBack { gate, message } => {
+            control::answer(&mut cx()?, gate, Answer::SendBack { message }).await
+        }
+        Command::Answer { gate, text } => {
+            control::answer(&mut cx()?, gate, Answer::Text { text }).await
+        }
+        Command::Abort { subject: Subject::Run(run) } => {
+            control::control(&mut cx()?, run, Control::Abort).await
+        }
+        Command::Abort { subject: Subject::Session(session) } => {
+            turn::abort(&mut cx()?, session).await
+        }
+        Command::Resume { run } => control::control(&mut cx()?, run, Control::Resume).await,
+        Command::Rewind { run, step, message } => {
+            control::control(&mut cx()?, run, Control::Rewind { step, message }).await
+        }
+        Command::Discard { run } => control::control(&mut cx()?, run, Control::Discard).await,
+        Command::Undo { run } => control::control(&mut cx()?, run, Control::Undo).await,
+        Command::Clean { older_than, dry_run } => {
+            control::clean(&mut cx()?, older_than, dry_run).await
+        }
+        Command::Relink { from, to } => control::relink(&mut cx()?, &from, &to).await,
+        Command::Chat(args) => chat::chat(&mut cx()?, args).await,
+        Command::Agents => agents(&mut cx()?).await,
+        Command::Trust { path, yes, revoke } => {
+            trust::trust(&mut cx()?, path.as_deref(), yes, revoke).await
+        }
+        Command::Daemon(command) => daemon::manage(&mut cx()?, &command).await,
+        Command::Schema => {
+            out.raw(&format!("{}\n", flowsmith_daemon::WORKFLOW_SCHEMA.trim_end()));
+            Ok(Exit::DONE)
+        }
+        Command::Completions { shell } => completions(out, shell),
+        Command::ScriptedAgent { script } => scripted::serve(script.as_deref()).await.map(Exit),
+    }
+}
+
+async fn status(cx: &mut Context<'_>, subject: Option<Subject>, limit: usize) -> Result<Exit> {
+    match subject {
+        Some(Subject::Run(run)) => {
+            let run = cx.daemon.call(&RunGet { run }).await?;
+            cx.out.result(&run, &render::run::report(&run, render::now()))?;
+        }
+        Some(Subject::Session(session)) => {
+            turn::show(cx.out, &cx.daemon.call(&SessionWatch { session }).await?)?
+        }
+        None => {
+            let runs = cx.daemon.call(&RunList { limit: Some(limit) }).await?;
+            let gates = cx.daemon.call(&GateList {}).await?;
+            let text = render::list::runs(&runs, &gates, render::now());
+            cx.out.result(&json!({"runs": runs, "gates": gates}), &text)?;
+        }
+    }
+    Ok(Exit::DONE)
+}
+
+async fn agents(cx: &mut Context<'_>) -> Result<Exit> {
+    let agents = cx.daemon.call(&AgentList { env: environment() }).await?;
+    cx.out.result(&agents, &render::list::agents(&agents))?;
+    if !agents.iter().any(|agent| agent.installed) {
+        let words = "No agent is installed. `flowsmith demo` needs none.";
+        cx.out.progress(Text::default().end().append(Text::of(Tone::Warn, words)));
+    }
+    Ok(Exit::DONE)
+}
+
+fn completions(out: &Out, shell: clap_complete::Shell) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "flowsmith", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    out.raw(&if out.json { to_json(&script)? + "\n" } else { script.into() });
+    Ok(Exit::DONE)
+}

@@ -1,0 +1,119 @@
+//! `run` and `check`: shows what will happen, settles what stops the start, starts and follows.
+
+use flowsmith_protocol::{
+    Dirty, RunStatus, RunView, Verification,
+    method::{RunPlan, RunRequest, RunStart},
+    rpc::{Error, Reason},
+};
+
+use super::trust;
+use crate::{
+    Exit, Result,
+    args::{AgentArgs, RunArgs},
+    context::{Context, absolute, command_id, environment, folder},
+    follow::{self, Gates, follow},
+    render,
+    ui::{Text, Tone},
+};
+
+pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Result<Exit> {
+    let AgentArgs { agent, model, tier } = args.who;
+    let request = RunRequest {
+        folder: folder()?,
+        task: args.task.unwrap_or_default(),
+        workflow: args.workflow,
+        repos: args.repo.iter().map(|repo| absolute(repo)).collect::<Result<_>>()?,
+        base: args.base,
+        agent,
+        model,
+        tier,
+        args: args.arg.into_iter().collect(),
+        flags,
+        dirty: args.dirty,
+        env: environment(),
+    };
+    if args.dry_run {
+        return dry_run(cx, request).await;
+    }
+    let run = start(cx, request).await?;
+    if args.detach {
+        cx.out.result(&run, render::run::headline(&run).append(render::run::next(&run)))?;
+        return Ok(Exit::DONE);
+    }
+    Ok(follow::exit(follow(cx, run.id, Gates::Ask).await?.as_ref()))
+}
+
+pub async fn check(cx: &mut Context<'_>, is_dry: bool) -> Result<Exit> {
+    let request = RunRequest {
+        folder: folder()?,
+        workflow: Some("check".into()),
+        env: environment(),
+        ..RunRequest::default()
+    };
+    if is_dry {
+        return dry_run(cx, request).await;
+    }
+    let id = start(cx, request).await?.id;
+    let run = follow(cx, id, Gates::Ask).await?;
+    let Some(run) = run.as_ref().filter(|run| run.status == RunStatus::Done) else {
+        return Ok(follow::exit(run.as_ref()));
+    };
+    let (cause, hint) = match run.verification {
+        Verification::Verified => return Ok(Exit::DONE),
+        Verification::Failed => {
+            ("a check failed", format!("`flowsmith logs {id}` has all its output."))
+        }
+        Verification::Stale => {
+            ("the files changed while the checks ran", "Run `flowsmith check` again.".into())
+        }
+        Verification::Unverified => (
+            "there are no checks to run",
+            "List them under `checks:` in .flowsmith/config.yaml.".into(),
+        ),
+    };
+    cx.out.tell(&render::problem(cause, Some(&hint)));
+    Ok(Exit::FAILED)
+}
+
+async fn dry_run(cx: &mut Context<'_>, request: RunRequest) -> Result<Exit> {
+    let plan = cx.daemon.call(&RunPlan { request }).await?;
+    cx.out.result(&plan, &render::plan::dry_run(&plan))?;
+    Ok(Exit::DONE)
+}
+
+pub async fn start(cx: &mut Context<'_>, mut request: RunRequest) -> Result<RunView> {
+    loop {
+        let error = match try_start(cx, &request).await {
+            Err(error) if cx.out.can_ask => error,
+            other => return other,
+        };
+        match error.data.reason {
+            Reason::Dirty if request.dirty.is_none() => {
+                request.dirty = Some(ask_dirty(cx, &error).await?)
+            }
+            Reason::Untrusted if trust::ask_for_all(cx, &request).await? => {}
+            _ => return Err(error),
+        }
+    }
+}
+
+async fn try_start(cx: &mut Context<'_>, request: &RunRequest) -> Result<RunView> {
+    if !cx.out.json {
+        let plan = cx.daemon.call(&RunPlan { request: request.clone() }).await?;
+        cx.out.progress(&render::plan::summary(&plan));
+    }
+    let run = cx.daemon.call(&RunStart { command: command_id(), request: request.clone() }).await?;
+    cx.out
+        .progress(Text::default().end().put(Tone::Strong, format!("Started run {}", run.id)).end());
+    Ok(run)
+}
+
+async fn ask_dirty(cx: &mut Context<'_>, error: &Error) -> Result<Dirty> {
+    cx.out.tell(&render::warning(&error.message));
+    let question =
+        "Include them in the run's worktree? Your own files stay as they are either way.";
+    let word = cx.keyboard.pick(cx.out, question, &["include", "omit", "cancel"]).await;
+    word.and_then(|word| word.parse().ok()).ok_or_else(|| {
+        Error::refused("nothing was started").hint("Commit or stash the changes, and start again.")
+    })
+}

@@ -1,0 +1,92 @@
+//! `trust`: shows the set-up command that a repository brings, and trusts exactly what was shown.
+
+use std::path::Path;
+
+use flowsmith_protocol::{
+    method::{ProjectTrust, RunRequest, TrustChange, TrustView},
+    rpc::Error,
+};
+
+use crate::{
+    Exit, Result,
+    context::{Context, absolute, environment},
+    ui::{Text, Tone},
+};
+
+pub async fn trust(
+    cx: &mut Context<'_>,
+    path: Option<&Path>,
+    yes: bool,
+    revoke: bool,
+) -> Result<Exit> {
+    let folder = absolute(path.unwrap_or(Path::new(".")))?;
+    let mut view = call(cx, &folder, revoke.then_some(TrustChange::Revoke)).await?;
+    let asks = cx.out.can_ask && !yes && !view.trusted;
+    let mut text = Text::default();
+    if !revoke && !asks {
+        text = setup(&view);
+    }
+    if !revoke && is_pending(&view) {
+        if asks {
+            confirm(cx, &view).await?;
+        }
+        view = grant(cx, view).await?;
+    }
+    let repo = view.repo.display();
+    let words = match (revoke, &view.setup) {
+        (true, _) => format!("{repo} is no longer trusted."),
+        (false, None) => format!("{repo} brings no set-up command, so there is nothing to trust."),
+        (false, Some(_)) => "Trusted, until the command changes.".into(),
+    };
+    cx.out.result(&view, text.put(Tone::Plain, words).end())?;
+    Ok(Exit::DONE)
+}
+
+/// Asks about each repository of a start that needs trust. False when none does.
+pub async fn ask_for_all(cx: &mut Context<'_>, request: &RunRequest) -> Result<bool> {
+    let here = request.repos.is_empty().then_some(&request.folder);
+    let mut granted = false;
+    for folder in request.repos.iter().chain(here) {
+        let view = call(cx, folder, None).await?;
+        if is_pending(&view) {
+            confirm(cx, &view).await?;
+            granted |= grant(cx, view).await?.trusted;
+        }
+    }
+    Ok(granted)
+}
+
+fn is_pending(view: &TrustView) -> bool {
+    view.setup.is_some() && !view.trusted
+}
+
+fn setup(view: &TrustView) -> Text {
+    let mut text = Text::default();
+    if let Some(command) = &view.setup {
+        text.put(Tone::Plain, format!("{} runs this in each new worktree:", view.repo.display()))
+            .end();
+        text.block("  │ ", Tone::Strong, command);
+    }
+    text
+}
+
+async fn confirm(cx: &mut Context<'_>, view: &TrustView) -> Result<()> {
+    cx.out.tell(&setup(view));
+    match cx.keyboard.pick(cx.out, "Trust it?", &["yes", "no"]).await {
+        Some("yes") => Ok(()),
+        _ => Err(Error::refused("the set-up command was not trusted")
+            .hint("Change or remove `setup` in .flowsmith/config.yaml, or run `flowsmith trust`.")),
+    }
+}
+
+async fn grant(cx: &mut Context<'_>, view: TrustView) -> Result<TrustView> {
+    call(cx, &view.repo, Some(TrustChange::Grant { digest: view.digest })).await
+}
+
+async fn call(
+    cx: &mut Context<'_>,
+    folder: &Path,
+    change: Option<TrustChange>,
+) -> Result<TrustView> {
+    cx.daemon.call(&ProjectTrust { folder: folder.into(), change, env: environment() }).await
+}

@@ -1,0 +1,195 @@
+//! Follows a session's turn: the reply goes to standard output as it comes, and tool calls to standard error.
+
+use std::collections::HashSet;
+
+use flowsmith_protocol::{
+    Item, SessionId, SessionView, TurnStatus,
+    method::{LogPage, LogRead, SessionInterrupt, SessionWatch},
+};
+use serde_json::{Value, json};
+
+use crate::{
+    Exit, Result,
+    client::Watch,
+    context::Context,
+    render::{self, transcript::Transcript},
+    ui::{
+        Out, Text, Tone,
+        ask::{self, Asked},
+        uncoloured,
+    },
+};
+
+#[derive(PartialEq)]
+pub enum OnCtrlC {
+    Interrupt,
+    Leave,
+}
+
+pub async fn wait(cx: &mut Context<'_>, session: SessionId, ask: bool) -> Result<Exit> {
+    let view = follow(cx, session, ask, OnCtrlC::Leave).await?;
+    conclude(cx.out, &view)
+}
+
+pub async fn abort(cx: &mut Context<'_>, session: SessionId) -> Result<Exit> {
+    let view = cx.daemon.call(&SessionInterrupt { session }).await?;
+    cx.out.result(&value(&view), &headline(&view)).map(|()| Exit::DONE)
+}
+
+pub fn show(out: &Out, view: &SessionView) -> Result<()> {
+    let mut text = headline(view);
+    text.block("  │ ", Tone::Plain, &uncoloured(&view.turn.text))
+        .append(fault(view))
+        .append(gates(view));
+    out.result(&value(view), &text)
+}
+
+/// Returns the view that the turn ended with, or that we left it in.
+pub async fn follow(
+    cx: &mut Context<'_>,
+    session: SessionId,
+    ask: bool,
+    on_ctrl_c: OnCtrlC,
+) -> Result<SessionView> {
+    let mut reply = Reply { out: cx.out, transcript: Transcript::default(), cursor: None };
+    let rested = tokio::select! {
+        biased;
+        Ok(()) = tokio::signal::ctrl_c() => None,
+        view = until_it_rests(cx, session, ask, &mut reply) => Some(view),
+    };
+    reply.end_line();
+    match rested {
+        Some(view) => view,
+        None if on_ctrl_c == OnCtrlC::Interrupt => {
+            cx.daemon.call(&SessionInterrupt { session }).await
+        }
+        None => Watch::new(&cx.daemon, SessionWatch { session }).next().await,
+    }
+}
+
+/// Says how a followed turn stands.
+pub fn conclude(out: &Out, view: &SessionView) -> Result<Exit> {
+    out.result(&value(view), &gates(view))?;
+    out.tell(&fault(view));
+    let (exit, words) = match view.turn.status {
+        TurnStatus::Done => return Ok(Exit::DONE),
+        TurnStatus::Waiting => return Ok(Exit::WAITING),
+        TurnStatus::Failed => return Ok(Exit::FAILED),
+        TurnStatus::Interrupted => (Exit::FAILED, "The turn was interrupted.".into()),
+        TurnStatus::Running => (
+            Exit::INTERRUPTED,
+            format!("The turn goes on in the background; `flowsmith abort {}` stops it.", view.id),
+        ),
+    };
+    out.progress(&Text::of(Tone::Warn, words));
+    Ok(exit)
+}
+
+async fn until_it_rests(
+    cx: &mut Context<'_>,
+    session: SessionId,
+    ask: bool,
+    reply: &mut Reply<'_>,
+) -> Result<SessionView> {
+    let mut watch = Watch::new(&cx.daemon, SessionWatch { session });
+    let mut view = watch.next().await?;
+    let mut log = None;
+    // A view that is still on its way can list a gate that we have answered.
+    let mut answered = HashSet::new();
+    loop {
+        if log.replace(view.turn.log) != log && !cx.out.json {
+            reply.cursor = Some(0);
+        }
+        let read = |cursor, wait| LogRead { log: view.turn.log, cursor, tail: None, wait };
+        let gate = view.gates.iter().find(|gate| !answered.contains(&gate.id)).cloned();
+        if gate.is_none() && matches!(view.turn.status, TurnStatus::Running | TurnStatus::Waiting) {
+            let more = read(reply.cursor.unwrap_or_default(), true);
+            tokio::select! {
+                next = watch.next() => view = next?,
+                page = cx.daemon.call(&more), if reply.cursor.is_some() => reply.print(&page?),
+            }
+            continue;
+        }
+        while let Some(cursor) = reply.cursor {
+            let page = cx.daemon.call(&read(cursor, false)).await?;
+            reply.print(&page);
+            if page.next == cursor {
+                break;
+            }
+        }
+        reply.end_line();
+        let Some(gate) = gate.filter(|_| ask && cx.out.can_ask) else { return Ok(view) };
+        match ask::gate(cx, &gate, None, (&mut watch, &mut view), |view| &view.gates).await? {
+            Asked::Closed => answered.insert(gate.id),
+            Asked::Left => return Ok(view),
+        };
+    }
+}
+
+struct Reply<'a> {
+    out: &'a Out,
+    transcript: Transcript,
+    /// `None` when there is nothing more to print.
+    cursor: Option<u64>,
+}
+
+impl Reply<'_> {
+    fn print(&mut self, page: &LogPage) {
+        let mut said = Text::default();
+        for item in &page.items {
+            match item {
+                Item::Text { .. } | Item::Output { .. } => self.transcript.add(&mut said, item),
+                Item::Tool(_) | Item::Notice { .. } => {
+                    self.out.print(std::mem::take(&mut said).append(self.transcript.end_line()));
+                    let mut done = Text::default();
+                    self.transcript.add(&mut done, item);
+                    self.out.progress(&done);
+                }
+                Item::Prompt { .. } | Item::Reasoning { .. } | Item::Unrecognized { .. } => {}
+            }
+        }
+        self.out.print(&said);
+        self.cursor = (!page.ended && !self.out.is_closed()).then_some(page.next);
+    }
+
+    fn end_line(&mut self) {
+        self.out.print(&self.transcript.end_line());
+    }
+}
+
+fn value(view: &SessionView) -> Value {
+    let turn = &view.turn;
+    json!({
+        "session": view.id, "status": turn.status, "text": turn.text,
+        "turn": turn.number, "agent": turn.agent, "model": turn.model, "tier": turn.tier,
+        "fault": turn.fault, "usage": turn.usage, "context": view.context, "gates": view.gates,
+    })
+}
+
+fn headline(view: &SessionView) -> Text {
+    let SessionView { id, turn, folder, .. } = view;
+    let words = format!(
+        "Session {id}, turn {}: {} ({} in {})",
+        turn.number,
+        turn.status,
+        turn.agent,
+        folder.display()
+    );
+    Text::of(Tone::Strong, words)
+}
+
+fn fault(view: &SessionView) -> Text {
+    view.turn
+        .fault
+        .as_ref()
+        .map(|fault| render::problem(&fault.message, fault.hint.as_deref()))
+        .unwrap_or_default()
+}
+
+fn gates(view: &SessionView) -> Text {
+    let mut text = Text::default();
+    for gate in &view.gates {
+        text.append(render::gate::with_commands(gate));
+    }
+    text
+}

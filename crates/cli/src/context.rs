@@ -1,0 +1,73 @@
+//! What a command works with: its output, the keyboard, the daemon, and the facts of this process.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use flowsmith_daemon::Paths;
+use flowsmith_host::Env;
+use flowsmith_protocol::method::Environment;
+
+use crate::{
+    Result,
+    client::Daemon,
+    failure,
+    ui::{Keyboard, Out},
+};
+
+pub const HOME: &str = "FLOWSMITH_HOME";
+pub const TOKEN: &str = "FLOWSMITH_TOKEN";
+
+pub struct Context<'a> {
+    pub out: &'a Out,
+    pub keyboard: Keyboard,
+    pub daemon: Daemon,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(out: &'a Out) -> Result<Self> {
+        Ok(Self { out, keyboard: Keyboard::new(), daemon: Daemon::new(paths()?) })
+    }
+}
+
+pub fn paths() -> Result<Paths> {
+    Paths::locate(env::var_os(HOME).map(Into::into))
+}
+
+/// Our environment, less the variables whose names `drop` picks.
+pub fn env_without(drop: impl Fn(&str) -> bool) -> Env {
+    Arc::new(env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(&drop)).collect())
+}
+
+/// Our environment, for the work to inherit. JSON cannot carry a variable that is not Unicode.
+pub fn environment() -> Environment {
+    let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+        Some((name.into_string().ok()?, value.into_string().ok()?))
+    };
+    Some(env::vars_os().filter_map(text).collect())
+}
+
+pub fn folder() -> Result<PathBuf> {
+    env::current_dir().map_err(|error| {
+        failure("cannot find the folder you stand in", &error)
+            .hint("Change to a folder that exists.")
+    })
+}
+
+/// The real path as far as it exists, so that `../moved` can name a folder that is gone.
+pub fn absolute(path: &Path) -> Result<PathBuf> {
+    let path = if path.is_absolute() { path.into() } else { folder()?.join(path) };
+    let real = path.ancestors().find_map(|known| {
+        let mut real = known.canonicalize().ok()?;
+        real.extend(path.strip_prefix(known).ok()?);
+        Some(real)
+    });
+    Ok(real.unwrap_or(path))
+}
+
+/// A new id for a request that changes something.
+pub fn command_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}

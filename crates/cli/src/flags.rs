@@ -1,0 +1,134 @@
+//! Parts a workflow's own flags from those of `run`, which work in any position.
+//!
+//! Only the daemon knows whether a workflow's flag takes a value, so the word after one goes along with it.
+
+use std::ffi::OsString;
+
+use clap::CommandFactory;
+
+use crate::args::Cli;
+
+/// Returns the words for clap and the words for the workflow.
+pub fn split(mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
+    let command = (1..words.len()).find(|&at| words[at] != "--json");
+    let Some(at) = command.filter(|&at| words[at] == "run") else { return (words, Vec::new()) };
+    let mut cli = Cli::command();
+    cli.build();
+    let own: Vec<_> =
+        cli.find_subcommand("run").into_iter().flat_map(clap::Command::get_arguments).collect();
+
+    let mut rest = words.split_off(at + 1).into_iter().peekable();
+    let (mut theirs, mut task) = (Vec::new(), vec![OsString::from("--")]);
+    while let Some(word) = rest.next() {
+        if word == "--" {
+            task.extend(rest.by_ref());
+            break;
+        }
+        let Some((name, has_value)) = flag(&word) else {
+            task.push(word);
+            continue;
+        };
+        let known = own.iter().find(|arg| match name.strip_prefix("--") {
+            Some(long) => arg.get_long() == Some(long),
+            None => arg.get_short() == name.chars().nth(1),
+        });
+        let takes_value = !has_value && known.is_none_or(|arg| arg.get_action().takes_values());
+        let value = rest.next_if(|next| takes_value && next != "--" && flag(next).is_none());
+        let pair = [word].into_iter().chain(value);
+        match known {
+            Some(_) => words.extend(pair),
+            None => theirs.extend(pair.map(|word| word.to_string_lossy().into_owned())),
+        }
+    }
+    words.extend(task);
+    (words, theirs)
+}
+
+/// A flag's name, and whether a value is attached. A number or a sentence that starts with a dash is no flag.
+fn flag(word: &OsString) -> Option<(String, bool)> {
+    let word = word.to_string_lossy();
+    let name = word.split('=').next()?;
+    let letters = name.strip_prefix("--").or(name.strip_prefix('-'))?;
+    let is_short = !name.starts_with("--");
+    (letters.starts_with(char::is_alphabetic) && !letters.contains(char::is_whitespace))
+        .then(|| (name.into(), name.len() < word.len() || (is_short && letters.len() > 1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use flowsmith_protocol::Tier;
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+    use crate::args::{Command, RunArgs};
+
+    fn parse(words: &[&str]) -> (RunArgs, Vec<String>) {
+        let (ours, theirs) = split(["flowsmith"].iter().chain(words).map(Into::into).collect());
+        match Cli::try_parse_from(ours).unwrap().command {
+            Some(Command::Run(args)) => (args, theirs),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn own_flags_work_on_either_side_of_a_workflows() {
+        let (args, theirs) = parse(&[
+            "--json",
+            "run",
+            "--ticket",
+            "12",
+            "-wfix",
+            "--quick",
+            "--tier",
+            "Read-Only",
+            "do it",
+            "--offset",
+            "-3",
+            "--note=a b",
+            "--detach",
+        ]);
+        assert_eq!(theirs, ["--ticket", "12", "--quick", "--offset", "-3", "--note=a b"]);
+        assert_eq!((args.task.as_deref(), args.workflow.as_deref()), (Some("do it"), Some("fix")));
+        assert_eq!((args.who.tier, args.detach), (Some(Tier::ReadOnly), true));
+    }
+
+    #[test]
+    fn the_word_after_a_workflows_flag_is_left_to_the_daemon() {
+        let (args, theirs) = parse(&["run", "--quick", "do it"]);
+        assert_eq!((args.task, theirs), (None, vec!["--quick".into(), "do it".into()]));
+    }
+
+    #[test]
+    fn a_task_may_start_with_a_dash() {
+        for words in
+            [&["run", "- one\n- two"][..], &["run", "--force is broken"], &["run", "--", "--json"]]
+        {
+            let (args, theirs) = parse(words);
+            assert_eq!((args.task.as_deref(), theirs), (words.last().copied(), vec![]));
+        }
+    }
+
+    #[test]
+    fn other_commands_keep_their_words() {
+        let words: Vec<OsString> = ["flowsmith", "chat", "run", "--odd"].map(Into::into).into();
+        assert_eq!(split(words.clone()), (words, vec![]));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_word_is_lost_or_doubled(
+            words in prop::collection::vec("--agent|--detach|-w|--?[a-cé]{1,2}(=x)?|[a-c 项=]{0,3}", 0..8),
+        ) {
+            let line = ["flowsmith", "run"].into_iter().chain(words.iter().map(String::as_str));
+            let (ours, mut all) = split(line.map(Into::into).collect());
+            all.extend(ours[2..].iter().filter(|word| *word != "--").map(|word| word.to_str().unwrap().into()));
+            let mut words = words;
+            words.sort();
+            all.sort();
+            prop_assert_eq!(all, words);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Turns views into text for people. No IO.
+
+pub mod gate;
+pub mod list;
+pub mod plan;
+pub mod progress;
+pub mod run;
+#[cfg(test)]
+pub mod samples;
+pub mod transcript;
+pub mod work;
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use flowsmith_protocol::{Timestamp, rpc::Error};
+
+use crate::ui::{Text, Tone};
+
+pub fn error(error: &Error) -> Text {
+    problem(&error.message, error.data.hint.as_deref())
+}
+
+pub fn problem(message: &str, hint: Option<&str>) -> Text {
+    let mut text = Text::default();
+    text.put(Tone::Bad, "Error: ").passage(Tone::Plain, message.trim_end()).end();
+    if let Some(hint) = hint {
+        text.put(Tone::Command, "Hint: ").passage(Tone::Plain, hint.trim_end()).end();
+    }
+    text
+}
+
+pub fn warning(message: &str) -> Text {
+    let mut text = Text::default();
+    text.put(Tone::Warn, "Warning: ").passage(Tone::Plain, message.trim_end()).end();
+    text
+}
+
+/// Commands to type next, each with what it does. What follows a command is a shell comment, so a line can be pasted.
+pub fn commands(list: impl IntoIterator<Item = (String, impl AsRef<str>)>) -> Text {
+    let row = |(words, does): (String, _)| {
+        let does: &str = AsRef::as_ref(&does);
+        vec![(Tone::Command, format!("flowsmith {words}")), (Tone::Dim, format!("# {does}"))]
+    };
+    let mut text = Text::default();
+    text.table("  ", &list.into_iter().map(row).collect::<Vec<_>>());
+    text
+}
+
+pub fn now() -> Timestamp {
+    let since = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    since.as_millis().try_into().unwrap_or(Timestamp::MAX)
+}
+
+fn duration(ms: u64) -> String {
+    match ms / 1000 {
+        0..10 => format!("{}.{}s", ms / 1000, ms % 1000 / 100),
+        s @ 10..60 => format!("{s}s"),
+        s @ 60..3600 => format!("{}m {}s", s / 60, s % 60),
+        s @ 3600..86_400 => format!("{}h {}m", s / 3600, s % 3600 / 60),
+        s => format!("{}d {}h", s / 86_400, s % 86_400 / 3600),
+    }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The start of a text, short enough for a row.
+fn brief(text: &str) -> String {
+    const LONGEST: usize = 72;
+    let text = text.trim();
+    let line: String = text.lines().next().unwrap_or_default().chars().take(LONGEST).collect();
+    if line.len() < text.len() { line + "…" } else { line }
+}
+
+/// A step's name, with its lane if it has one.
+pub fn step_name(step: &str, lane: Option<&str>) -> String {
+    lane.map_or_else(|| step.into(), |lane| format!("{step} [{}]", brief(lane)))
+}

@@ -1,0 +1,180 @@
+//! A run as a whole.
+
+use flowsmith_protocol::{RunAction, RunStatus, RunView, StepView, Timestamp, WorkState};
+
+use super::{brief, commands, count, duration, gate, problem, progress, step_name, warning, work};
+use crate::ui::{Text, Tone};
+
+pub fn status_tone(status: RunStatus) -> Tone {
+    match status {
+        RunStatus::Running => Tone::Plain,
+        RunStatus::Waiting => Tone::Warn,
+        RunStatus::Done => Tone::Good,
+        RunStatus::Failed | RunStatus::Aborted => Tone::Bad,
+    }
+}
+
+pub fn headline(run: &RunView) -> Text {
+    let mut text = Text::default();
+    text.put(Tone::Strong, format!("Run {}: ", run.id)).put(status_tone(run.status), run.status);
+    text.put(Tone::Plain, ", work ")
+        .put(work::verification_tone(run.verification), run.verification);
+    if run.work != WorkState::Open {
+        text.put(Tone::Plain, format!(" and {}", run.work));
+    }
+    text.end();
+    text
+}
+
+/// For someone who has followed the steps: where the work stands, and what to do next.
+pub fn outcome(run: &RunView) -> Text {
+    let mut text = work::projects(run);
+    text.append(headline(run)).append(next(run));
+    text
+}
+
+/// Everything.
+pub fn report(run: &RunView, now: Timestamp) -> Text {
+    let mut text = headline(run);
+    let elapsed = duration(run.ended_at.unwrap_or(now).saturating_sub(run.started_at));
+    let facts = [
+        ("Task", Some(brief(&run.task)).filter(|task| !task.is_empty())),
+        ("Workflow", Some(run.workflow.clone())),
+        ("Time", Some(elapsed)),
+        ("Used", (run.turns > 0).then(|| usage(run))),
+        ("Ports", run.ports.map(|(first, last)| format!("{first}-{last}"))),
+        ("Now", run.activity.clone()),
+    ];
+    let row = |(name, value): (&str, Option<String>)| {
+        Some(vec![(Tone::Dim, name.into()), (Tone::Plain, value?)])
+    };
+    text.table("  ", &facts.into_iter().filter_map(row).collect::<Vec<_>>()).end();
+    text.table("  ", &run.steps.iter().map(|step| step_row(step, now)).collect::<Vec<_>>()).end();
+    text.append(work::projects(run));
+    for message in &run.warnings {
+        text.append(warning(message));
+    }
+    text.append(trouble(run)).append(next(run));
+    text
+}
+
+/// Why the run failed, or what holds it up.
+pub fn trouble(run: &RunView) -> Text {
+    run.error.as_ref().map(|error| problem(error, run.hint.as_deref())).unwrap_or_default()
+}
+
+/// The open gates with their commands, or else the commands that fit the run's state.
+pub fn next(run: &RunView) -> Text {
+    let mut text = Text::default();
+    for open in &run.gates {
+        text.end().append(gate::with_commands(open));
+    }
+    let can = |action| run.status.has_ended() && run.actions.contains(&action);
+    let undo = match run.work {
+        WorkState::Merged => "take the merge back",
+        WorkState::Open | WorkState::Discarded | WorkState::Cleaned => "bring the work back",
+    };
+    let offers = [
+        (run.status == RunStatus::Running, "wait", "follow it"),
+        (run.status == RunStatus::Running, "abort", "stop it and keep the branch"),
+        (run.status == RunStatus::Failed, "logs", "see what happened"),
+        (can(RunAction::Resume), "resume", "go on from where it stopped"),
+        (can(RunAction::Discard) && run.work == WorkState::Open, "discard", "drop the work"),
+        (can(RunAction::Undo), "undo", undo),
+    ];
+    let offers = offers.into_iter().filter(|offer| offer.0);
+    text.append(commands(offers.map(|(_, word, does)| (format!("{word} {}", run.id), does))));
+    text
+}
+
+fn usage(run: &RunView) -> String {
+    let mut parts = vec![count(run.turns as usize, "turn")];
+    if run.usage.input_tokens > 0 || run.usage.output_tokens > 0 {
+        parts
+            .push(format!("{} tokens in, {} out", run.usage.input_tokens, run.usage.output_tokens));
+    }
+    parts.extend(run.usage.usd.map(|usd| format!("${usd:.2}")));
+    parts.join(", ")
+}
+
+fn step_row(step: &StepView, now: Timestamp) -> Vec<(Tone, String)> {
+    let (tone, mark) = progress::mark(step.status);
+    let name = step_name(&step.id, step.lane.as_deref());
+    let note = step.error.as_ref().or(step.activity.as_ref());
+    vec![
+        (tone, format!("{}{mark} {name}", "  ".repeat(step.depth))),
+        (tone, step.status.to_string()),
+        (Tone::Plain, brief(&step.title)),
+        (Tone::Dim, progress::effort(step, now)),
+        (tone, note.map(|note| brief(note)).unwrap_or_default()),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+    use flowsmith_protocol::Verification;
+
+    use super::*;
+    use crate::render::samples;
+
+    #[test]
+    fn a_waiting_run_shows_its_evidence_and_the_commands_that_answer() {
+        expect![[r#"
+            Run r3: waiting, work failed
+              Task      add paging
+              Workflow  default
+              Time      1m 10s
+              Used      2 turns, 1200 tokens in, 300 out, $0.25
+
+              ✓ build         done
+                ✓ code [api]  done     claude      1m 2s, attempt 2
+                ✗ test [api]  failed   cargo test  1.5s, attempt 2   exit code 101
+              ? review        waiting
+              · land          pending  git.merge
+
+            api: flowsmith/r3 from main, in /w/api
+              4 files changed, +12 -10
+                R  old.rs -> new^J^[[2J.rs  +12 -1
+                A  logo.png                 binary
+                D  tests/old.rs             +0 -9
+                and 1 more
+              ! 1 existing test file edited or deleted
+                D  tests/old.rs  +0 -9
+              Left out of the merge
+                out.log
+              ✓ cargo fmt --check  passed  0.2s
+              ✗ cargo test  failed  1.5s  exit code 101
+                │ page_one failed
+                The base fails this check too.
+            Warning: .env is missing
+
+            Gate g4 (approval at review): Merge this work?
+              flowsmith diff r3                 # see the changes
+              flowsmith approve g4 --anyway     # approve although a check fails
+              flowsmith send-back g4 -m "TEXT"  # send back
+        "#]]
+        .assert_eq(&report(&samples::run(), 70_000).render(false));
+    }
+
+    #[test]
+    fn merged_work_keeps_its_label() {
+        let mut run = RunView {
+            status: RunStatus::Done,
+            verification: Verification::Unverified,
+            work: WorkState::Merged,
+            gates: vec![],
+            actions: vec![RunAction::Undo],
+            ..samples::run()
+        };
+        let project = &mut run.projects[0];
+        (project.changes, project.evidence) = (None, vec![]);
+        project.landed = Some("0123456789abcdef".into());
+        expect![[r#"
+            api: merged into main as 0123456789ab
+            Run r3: done, work unverified and merged
+              flowsmith undo r3  # take the merge back
+        "#]]
+        .assert_eq(&outcome(&run).render(false));
+    }
+}

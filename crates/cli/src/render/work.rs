@@ -1,0 +1,137 @@
+//! A run's work: what changed, and what the checks say about it.
+
+use flowsmith_protocol::{
+    ChangeKind, Changes, CheckStatus, EvidenceView, FileChange, RunView, Verification,
+};
+
+use super::{brief, count, duration};
+use crate::ui::{Text, Tone, uncoloured};
+
+const LISTED_FILES: usize = 30;
+const OUTPUT_LINES: usize = 30;
+
+pub fn projects(run: &RunView) -> Text {
+    let mut text = Text::default();
+    for project in &run.projects {
+        let worktree =
+            run.worktrees.iter().find(|tree| tree.project == project.name && tree.present);
+        if project.changes.is_none()
+            && project.evidence.is_empty()
+            && project.landed.is_none()
+            && worktree.is_none()
+        {
+            continue;
+        }
+        text.put(Tone::Strong, &project.name);
+        let base = project.base.as_deref().unwrap_or("its base");
+        if let Some(commit) = &project.landed {
+            let short: String = commit.chars().take(12).collect();
+            text.put(Tone::Good, format!(": merged into {base} as {short}"));
+        } else if let Some(tree) = worktree {
+            text.put(
+                Tone::Dim,
+                format!(": {} from {base}, in {}", tree.branch, tree.path.display()),
+            );
+        }
+        text.end();
+        if let Some(changes) = &project.changes {
+            self::changes(&mut text, changes);
+        }
+        for check in &project.evidence {
+            evidence(&mut text, check);
+        }
+    }
+    text
+}
+
+pub fn verification_tone(verification: Verification) -> Tone {
+    match verification {
+        Verification::Verified => Tone::Good,
+        Verification::Failed => Tone::Bad,
+        Verification::Stale | Verification::Unverified => Tone::Warn,
+    }
+}
+
+pub fn verdict(verification: Verification) -> Text {
+    let words = match verification {
+        Verification::Verified => "Verified: every check passed on exactly these files.",
+        Verification::Failed => "Failed: a check does not pass on these files.",
+        Verification::Stale => "Stale: the files have changed since the checks ran.",
+        Verification::Unverified => "Unverified: no check vouches for this work.",
+    };
+    Text::of(verification_tone(verification), words)
+}
+
+fn changes(text: &mut Text, changes: &Changes) {
+    let Changes { file_count, added, removed, files, tests, left_out } = changes;
+    text.put(Tone::Plain, format!("  {} changed, +{added} -{removed}", count(*file_count, "file")))
+        .end();
+    list(text, files.iter().map(file), *file_count);
+    if !tests.is_empty() {
+        text.put(
+            Tone::Warn,
+            format!("  ! {} edited or deleted", count(tests.len(), "existing test file")),
+        )
+        .end();
+        list(text, tests.iter().map(file), tests.len());
+    }
+    if !left_out.is_empty() {
+        text.put(Tone::Plain, "  Left out of the merge").end();
+        list(text, left_out.iter().map(|path| vec![(Tone::Dim, path.clone())]), left_out.len());
+    }
+}
+
+fn list(text: &mut Text, rows: impl Iterator<Item = Vec<(Tone, String)>>, total: usize) {
+    let rows: Vec<_> = rows.take(LISTED_FILES).collect();
+    text.table("    ", &rows);
+    if total > rows.len() {
+        text.put(Tone::Dim, format!("    and {} more", total - rows.len())).end();
+    }
+}
+
+fn file(file: &FileChange) -> Vec<(Tone, String)> {
+    let (tone, kind) = match file.kind {
+        ChangeKind::Added => (Tone::Good, "A"),
+        ChangeKind::Modified => (Tone::Warn, "M"),
+        ChangeKind::Deleted => (Tone::Bad, "D"),
+        ChangeKind::Renamed => (Tone::Warn, "R"),
+    };
+    let path = file
+        .from
+        .as_ref()
+        .map_or_else(|| file.path.clone(), |from| format!("{from} -> {}", file.path));
+    let lines = file.added.zip(file.removed).map(|(added, removed)| format!("+{added} -{removed}"));
+    vec![(tone, kind.into()), (Tone::Plain, path), (Tone::Dim, lines.unwrap_or("binary".into()))]
+}
+
+fn evidence(text: &mut Text, check: &EvidenceView) {
+    let (tone, mark) = match check.status {
+        CheckStatus::Passed => (Tone::Good, '✓'),
+        CheckStatus::Failed => (Tone::Bad, '✗'),
+        CheckStatus::Stale | CheckStatus::Pending => (Tone::Warn, '·'),
+    };
+    text.put(tone, format!("  {mark} ")).put(Tone::Plain, brief(&check.command));
+    text.put(tone, format!("  {}", check.status));
+    if let Some(ms) = check.duration_ms {
+        text.put(Tone::Dim, format!("  {}", duration(ms)));
+    }
+    if let Some(code) = check.exit_code.filter(|&code| code != 0) {
+        text.put(Tone::Dim, format!("  exit code {code}"));
+    }
+    text.end();
+    if check.status != CheckStatus::Failed {
+        return;
+    }
+    let output = uncoloured(check.output.as_deref().unwrap_or_default());
+    let lines: Vec<_> = output.trim_end().lines().collect();
+    text.block(
+        "    │ ",
+        Tone::Plain,
+        &lines[lines.len().saturating_sub(OUTPUT_LINES)..].join("\n"),
+    );
+    if let Some(fails) = check.fails_on_base {
+        let words =
+            if fails { "The base fails this check too." } else { "The base passes this check." };
+        text.put(Tone::Warn, format!("    {words}")).end();
+    }
+}

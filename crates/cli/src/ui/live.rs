@@ -1,0 +1,32 @@
+//! The lines at the foot of a terminal that are redrawn in place.
+
+use console::Term;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::Text;
+
+/// Dropping it clears it.
+#[derive(Default)]
+pub struct Live(Option<ProgressBar>);
+
+impl Live {
+    pub fn show(&mut self, text: &Text) {
+        let (height, width) = Term::stderr().size();
+        let rendered = text.render(console::colors_enabled_stderr()).replace('\t', " ");
+        let lines: Vec<_> = rendered
+            .lines()
+            .take(usize::from(height).saturating_sub(2))
+            .map(|line| console::truncate_str(line, usize::from(width).saturating_sub(1), "…"))
+            .collect();
+        let bar = self.0.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
+            ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear)
+        });
+        bar.set_message(lines.join("\n"));
+    }
+
+    /// Makes room for ordinary printing.
+    pub fn clear(&mut self) {
+        self.0 = None;
+    }
+}
