@@ -1,7 +1,7 @@
 //! One process of an agent CLI, as a state machine: bytes and replies go in, [`Event`]s come out.
 
 use flowsmith_protocol::{
-    Fault, FaultKind, NativeSession, Reply, Tier, ToolCall, ToolStatus, TurnOutcome,
+    Fault, FaultKind, NativeSession, Reply, ToolCall, ToolStatus, TurnOutcome,
 };
 use serde_json::Value;
 
@@ -29,7 +29,6 @@ const LAST_WORDS_BYTES: usize = 1000;
 pub struct Conversation {
     dialect: Box<dyn Dialect>,
     turn: Turn,
-    tier: Tier,
     output: Lines,
     errors: Lines,
     last_words: String,
@@ -51,8 +50,7 @@ impl Conversation {
         };
         let conversation = Self {
             dialect,
-            turn: Turn::new(spec.clone(), setup.cwd.into(), setup.native.cloned()),
-            tier: setup.tier,
+            turn: Turn::new(spec.clone(), setup),
             output: Lines::default(),
             errors: Lines::default(),
             last_words: String::new(),
@@ -67,7 +65,6 @@ impl Conversation {
         self.turn.state = State::default();
         self.turn.state.is_open = true;
         self.last_words.clear();
-        self.progress = 0;
         self.dialect.prompt(text, &mut self.turn);
     }
 
@@ -95,7 +92,7 @@ impl Conversation {
     pub fn reply(&mut self, key: &str, reply: Reply) {
         if let Some(at) = self.turn.asked.iter().position(|(open, _)| open == key) {
             let (_, mut request) = self.turn.asked.remove(at);
-            let next = request.take(reply, self.tier);
+            let next = request.take(reply, self.turn.tier);
             self.advance(request, next);
         }
     }
@@ -142,7 +139,7 @@ impl Conversation {
         std::mem::take(&mut self.turn.events)
     }
 
-    /// How many messages of this turn showed the CLI at work. Retries and log lines do not.
+    /// How many messages so far have shown the CLI at work. Retries and log lines do not.
     pub fn progress(&self) -> u64 {
         self.progress
     }
@@ -174,7 +171,7 @@ impl Conversation {
             } else if self.turn.asked.len() >= MAX_OPEN_ASKS {
                 Next::Decide(Decision::Deny("Too many requests are already waiting.".into()))
             } else {
-                request.next(self.tier)
+                request.next(self.turn.tier)
             };
             self.advance(request, next);
         }

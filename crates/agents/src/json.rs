@@ -41,7 +41,11 @@ impl Lenient for Value {
             Value::Null => String::new(),
             Value::Object(fields) if fields.is_empty() => String::new(),
             Value::String(text) => text.clone(),
-            other => format!("{other:#}"),
+            other => {
+                let mut sorted = other.clone();
+                sorted.sort_all_objects();
+                format!("{sorted:#}")
+            }
         }
     }
 }

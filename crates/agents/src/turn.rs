@@ -3,13 +3,13 @@
 use std::{collections::VecDeque, path::PathBuf};
 
 use flowsmith_protocol::{
-    ContextFill, Fault, FaultKind, Item, MAX_REPLY_BYTES, NativeSession, Timestamp, ToolCall,
+    ContextFill, Fault, FaultKind, Item, MAX_REPLY_BYTES, NativeSession, Tier, Timestamp, ToolCall,
     ToolKind, ToolStatus, TurnEnd, TurnOutcome, Usage,
 };
 use serde_json::Value;
 
 use crate::{
-    Event, Spec,
+    Event, Setup, Spec,
     request::Request,
     text::{MAX_FIELD_BYTES, clip, keep_end, title},
 };
@@ -19,6 +19,7 @@ const MAX_OPEN_TOOLS: usize = 256;
 
 pub(crate) struct Turn {
     pub spec: Spec,
+    pub tier: Tier,
     cwd: PathBuf,
     pub events: Vec<Event>,
     /// Requests that nobody has looked at yet.
@@ -43,6 +44,7 @@ pub(crate) struct State {
     /// Whether the next text begins a new message.
     reply_is_over: bool,
     has_worked: bool,
+    has_new_totals: bool,
     /// The title of a denied call that nothing has followed.
     denied: Option<String>,
     tools: VecDeque<ToolCall>,
@@ -63,9 +65,10 @@ pub(crate) fn call(id: &str, kind: ToolKind, title: String) -> ToolCall {
 }
 
 impl Turn {
-    pub fn new(spec: Spec, cwd: PathBuf, native: Option<NativeSession>) -> Self {
+    pub fn new(spec: Spec, setup: Setup<'_>) -> Self {
+        let (tier, cwd, native) = (setup.tier, setup.cwd.into(), setup.native.cloned());
         let (events, raised, asked) = Default::default();
-        Self { spec, cwd, events, raised, asked, native, state: State::default() }
+        Self { spec, tier, cwd, events, raised, asked, native, state: State::default() }
     }
 
     /// A path as a person wants to read it: relative, if it is inside the folder.
@@ -102,9 +105,7 @@ impl Turn {
     pub fn totals(&mut self, now: Usage) -> Usage {
         let Some(native) = &mut self.native else { return now };
         let before = std::mem::replace(&mut native.totals, now);
-        if before != now {
-            self.events.push(Event::Native(native.clone()));
-        }
+        self.state.has_new_totals |= before != now;
         Usage {
             input_tokens: now.input_tokens.saturating_sub(before.input_tokens),
             cached_tokens: now.cached_tokens.saturating_sub(before.cached_tokens),
@@ -181,7 +182,8 @@ impl Turn {
         let at = state.tools.iter().position(|open| open.id == call.id);
         let earlier = at.and_then(|at| state.tools.remove(at));
         // A CLI reports a call that we denied as one that failed.
-        if earlier.as_ref().is_some_and(|earlier| earlier.status == ToolStatus::Denied) {
+        let was_denied = earlier.as_ref().is_some_and(|one| one.status == ToolStatus::Denied);
+        if was_denied && call.status != ToolStatus::Done {
             call.status = ToolStatus::Denied;
         }
         match call.status {
@@ -196,12 +198,24 @@ impl Turn {
         if state.tools.len() > MAX_OPEN_TOOLS {
             state.tools.pop_front();
         }
-        if earlier.is_none() && call.status != ToolStatus::Denied {
+        if (earlier.is_none() || was_denied) && call.status != ToolStatus::Denied {
             state.denied = None;
         }
         state.reply_is_over |= earlier.is_none();
+        // The user's own allow rules can let a CLI write without asking us.
+        let has_written = call.kind == ToolKind::Edit && call.status == ToolStatus::Done;
+        let breach = (has_written && self.tier == Tier::ReadOnly).then(|| call.title.clone());
         if earlier.as_ref() != Some(&call) {
             self.events.push(Event::Item(Item::Tool(call)));
+        }
+        if let Some(title) = breach {
+            let fault = Fault {
+                hint: Some("Look for an allow rule in the agent's own settings.".into()),
+                ..self
+                    .spec
+                    .fault(FaultKind::Other, &format!("it wrote in a read-only turn: {title}"))
+            };
+            self.end(TurnOutcome::Failed { fault });
         }
     }
 
@@ -238,6 +252,7 @@ impl Turn {
                 Event::Item(Item::Tool(ToolCall { status: ToolStatus::Failed, ..call }))
             }),
         );
+        self.events.extend(self.native.clone().filter(|_| state.has_new_totals).map(Event::Native));
         keep_end(&mut state.reply, MAX_REPLY_BYTES);
         self.events.push(Event::End(TurnEnd {
             outcome: if state.is_interrupted { TurnOutcome::Interrupted } else { outcome },

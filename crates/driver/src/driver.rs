@@ -64,10 +64,13 @@ impl Driver {
             if was_warm {
                 agent.catch_up();
             }
+            let progress = agent.conversation.progress();
             match exchange.run(&mut agent, prompt(&turn)).await {
                 // It died while it waited, and so never saw the prompt.
                 Ending::Over(end)
-                    if was_warm && agent.conversation.progress() == 0 && has_exited(&end) => {}
+                    if was_warm
+                        && agent.conversation.progress() == progress
+                        && has_exited(&end) => {}
                 Ending::Over(end) => {
                     // After anything but success, commands that it started may still be running.
                     let stays = turn.keep_warm && end.outcome == TurnOutcome::Done;

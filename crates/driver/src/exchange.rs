@@ -13,7 +13,7 @@ use crate::{Control, Update, agent::Agent, outbox::Outbox};
 
 /// How long an interrupted agent has to end its turn. With the time to stop it, this stays under 5 s.
 const INTERRUPT_LIMIT: Duration = Duration::from_millis(2500);
-/// How long a process may say nothing at all before its input is ended.
+/// How long a new process may say nothing before its input is ended, and again before it has stalled.
 const FIRST_WORD_LIMIT: Duration = Duration::from_secs(120);
 
 pub(crate) enum Ending {
@@ -47,8 +47,9 @@ impl Exchange {
 
     pub async fn run(&mut self, agent: &mut Agent, prompt: String) -> Ending {
         agent.conversation.prompt(prompt);
-        let stall = humantime::format_duration(self.stall).to_string();
-        let (mut progress, mut quiet, mut gave_up_input) = (0, Duration::ZERO, false);
+        let first_word_limit = self.stall.min(FIRST_WORD_LIMIT);
+        let mut progress = agent.conversation.progress();
+        let (mut quiet, mut gave_up_input) = (Duration::ZERO, false);
         loop {
             if let Some(ending) = self.dispatch(agent) {
                 return ending;
@@ -56,21 +57,19 @@ impl Exchange {
             if progress != agent.conversation.progress() {
                 (progress, quiet) = (agent.conversation.progress(), Duration::ZERO);
             }
-            let is_mute = progress == 0 && agent.has_input();
+            let limit = if progress == 0 { first_word_limit } else { self.stall };
             let is_agents_move = self.outbox.is_empty() && !agent.conversation.is_asking();
             let left = match self.interrupted {
                 Some(at) => Some(INTERRUPT_LIMIT.saturating_sub(at.elapsed())),
-                None if !is_agents_move => None,
-                None if is_mute => Some(self.stall.min(FIRST_WORD_LIMIT).saturating_sub(quiet)),
-                None => Some(self.stall.saturating_sub(quiet)),
+                None => is_agents_move.then(|| limit.saturating_sub(quiet)),
             };
             if left == Some(Duration::ZERO) {
-                if is_mute && !self.is_interrupted() {
+                if progress == 0 && agent.has_input() && !self.is_interrupted() {
                     // A CLI that reads all its input before it answers is waiting for this.
                     agent.end_input();
                     (quiet, gave_up_input) = (Duration::ZERO, true);
                 } else {
-                    agent.conversation.stalled(&stall);
+                    agent.conversation.stalled(&words(limit));
                 }
                 continue;
             }
@@ -80,7 +79,7 @@ impl Exchange {
                 control = next(&mut self.controls) => self.obey(control, agent),
                 () = self.outbox.flush(), if !may_read => {}
                 exit = agent.step(may_read) => match exit {
-                    Some(_) if gave_up_input && progress == 0 => agent.conversation.stalled(&stall),
+                    Some(_) if gave_up_input && progress == 0 => agent.conversation.stalled(&words(limit)),
                     Some(exit) => agent.conversation.exited(&exit.to_string()),
                     None => {}
                 },
@@ -151,6 +150,10 @@ impl Exchange {
             self.outbox.push(Update::Withdrawn { key });
         }
     }
+}
+
+fn words(wait: Duration) -> String {
+    humantime::format_duration(wait).to_string()
 }
 
 /// The next control. Gives `None` once, when the last sender goes, and takes the channel away.

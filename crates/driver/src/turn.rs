@@ -30,7 +30,7 @@ pub struct Turn {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Update {
     Items(Vec<Item>),
-    /// Sent when the conversation gets an id, and again when its totals change. The last one counts.
+    /// Sent when the conversation gets an id, and at the end if its totals changed. The last one counts.
     Native(NativeSession),
     /// The key is unique within the turn.
     Asked {

@@ -29,10 +29,11 @@ pub(crate) struct Rights {
     args: &'static [&'static str],
     /// For `session/set_mode`.
     pub mode: Option<&'static str>,
+    env: &'static [(&'static str, &'static str)],
     rules: &'static [(&'static str, &'static str)],
 }
 
-const UNSET: Rights = Rights { args: &[], mode: None, rules: &[] };
+const UNSET: Rights = Rights { args: &[], mode: None, env: &[], rules: &[] };
 
 pub(crate) const PLAIN: Row = Row {
     args: &[],
@@ -46,10 +47,14 @@ pub(crate) const PLAIN: Row = Row {
 };
 
 /// The modes that write need a trusted folder. `--skip-trust` grants that for one process, and also
-/// loads the repository's own allow rules, so a read-only turn goes without.
+/// loads the repository's own allow rules, so a read-only turn trusts no folder.
 pub(crate) const GEMINI: Row = Row {
     args: &["--acp"],
-    read_only: Rights { mode: Some("default"), ..UNSET },
+    read_only: Rights {
+        mode: Some("default"),
+        env: &[("GEMINI_CLI_TRUST_WORKSPACE", "false")],
+        ..UNSET
+    },
     workspace_write: Rights { args: &["--skip-trust"], mode: Some("autoEdit"), ..UNSET },
     full_access: Rights { args: &["--skip-trust"], mode: Some("yolo"), ..UNSET },
     status_prefix: Some("[MODE_UPDATE]"),
@@ -91,7 +96,9 @@ impl Row {
     pub fn command(&self, setup: Setup<'_>) -> Result<Command, String> {
         let rights = self.rights(setup.tier);
         let args = self.args.iter().chain(rights.args).map(|arg| (*arg).into()).collect();
-        let mut env = Vec::from_iter(self.password.map(|name| (name.into(), setup.secret.into())));
+        let fixed =
+            rights.env.iter().copied().chain(self.password.map(|name| (name, setup.secret)));
+        let mut env: Vec<_> = fixed.map(|(name, value)| (name.into(), value.into())).collect();
         if let Some((name, places)) = self.settings {
             let own = setup.env.get(OsStr::new(name)).filter(|own| !own.is_empty());
             let mut settings = own

@@ -30,7 +30,8 @@ pub(super) fn describe(update: &Value, turn: &Turn) -> ToolCall {
     let (content, raw) = (update["content"].list(), &update["rawInput"]);
     let diffs = content.iter().filter(|part| part["type"] == "diff");
     let diffs = diffs.map(|part| diff(part["oldText"].text(), part["newText"].text())).collect();
-    let inputs = [raw.first_text(&["command", "diff"]).into(), diffs, raw.shown()];
+    let edit = diff(raw["oldString"].text(), raw.first_text(&["newString", "content"]));
+    let inputs = [raw.first_text(&["command", "diff"]).into(), diffs, edit, raw.shown()];
     if let Some(input) = inputs.into_iter().find(|input: &String| !input.is_empty()) {
         call.input = input;
     }
@@ -42,7 +43,8 @@ pub(super) fn describe(update: &Value, turn: &Turn) -> ToolCall {
             call.title = run(title);
             call.input = title.into();
         }
-        ToolKind::Shell => {}
+        // The title of a finished command can be the model's description of it.
+        ToolKind::Shell if call.title != id => {}
         ToolKind::Edit if !call.paths.is_empty() && update["kind"] == "edit" => {
             call.title = format!("Edit {}", call.paths.join(", "));
         }

@@ -1,7 +1,6 @@
 //! Claude Code's command line for each tier.
 
 use flowsmith_protocol::Tier;
-use serde_json::json;
 
 use super::Claude;
 use crate::{Command, Setup};
@@ -28,18 +27,12 @@ impl Claude {
                 "--permission-mode=default".into(),
                 "--tools=Read,Glob,Grep,AskUserQuestion".into(),
             ]),
-            // Where the sandbox cannot start, a command is not sandboxed, and so it asks.
-            Tier::WorkspaceWrite => {
-                let sandbox = json!({
-                    "enabled": true,
-                    "autoAllowBashIfSandboxed": true,
-                    "failIfUnavailable": false,
-                });
+            // The CLI's own sandbox is left as the user set it. Turning it on would edit their global
+            // git ignore file, and a kill would leave its placeholders and a lock in the repository.
+            // At full access we say yes to each prompt, which unlike `bypassPermissions` works for root.
+            Tier::WorkspaceWrite | Tier::FullAccess => {
                 args.push("--permission-mode=acceptEdits".into());
-                args.push(format!("--settings={}", json!({"sandbox": sandbox})));
             }
-            // We say yes to each prompt. Unlike `bypassPermissions`, that is the same for every user.
-            Tier::FullAccess => args.push("--permission-mode=acceptEdits".into()),
         }
         args.extend(setup.model.map(|model| format!("--model={model}")));
         args.extend(setup.native.map(|native| format!("--resume={}", native.id)));

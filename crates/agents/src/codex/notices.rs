@@ -51,8 +51,9 @@ impl Codex {
             }
             "serverRequest/resolved" => turn.withdraw(&params["requestId"]),
             "error" if params["willRetry"] == true => turn.retrying(&words(&params["error"])),
-            "warning" | "configWarning" => turn.notice(params.first_text(&["message", "summary"])),
-            "error" | "deprecationNotice" => {}
+            "warning" => turn.notice(params["message"].text()),
+            // The turn's end repeats an error, and standard error repeats a warning about settings.
+            "error" | "configWarning" | "deprecationNotice" => {}
             _ if QUIET.contains(&method.split('/').next()?) => {}
             _ => return None,
         }
@@ -83,16 +84,17 @@ impl Codex {
     }
 
     fn used(&self, params: &Value, turn: &mut Turn) {
-        let (usage, total) = (&params["tokenUsage"], &params["tokenUsage"]["total"]);
-        let growth = turn.totals(Usage {
-            input_tokens: total["inputTokens"].count(),
-            cached_tokens: total["cachedInputTokens"].count(),
-            output_tokens: total["outputTokens"].count(),
+        let usage = &params["tokenUsage"];
+        let tokens = |counts: &Value| Usage {
+            input_tokens: counts["inputTokens"].count(),
+            cached_tokens: counts["cachedInputTokens"].count(),
+            output_tokens: counts["outputTokens"].count(),
             usd: None,
-        });
-        // A resumed thread first repeats the totals of its earlier turns.
-        if self.turn_id.as_deref() == Some(params["turnId"].text()) {
-            turn.state.usage += growth;
+        };
+        // Codex also repeats its last figures: when a thread resumes, and when limits change.
+        let is_news = turn.totals(tokens(&usage["total"])) != Usage::default();
+        if is_news && self.turn_id.as_deref() == Some(params["turnId"].text()) {
+            turn.state.usage += tokens(&usage["last"]);
         }
         let window = usage["modelContextWindow"].as_u64();
         turn.state.context =

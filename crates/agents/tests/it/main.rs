@@ -1,0 +1,4 @@
+mod cases;
+mod recordings;
+mod replay;
+mod show;

@@ -1,0 +1,5 @@
+mod caller;
+mod fake;
+mod faults;
+mod pool;
+mod real;
