@@ -1,0 +1,152 @@
+//! What a person can do to a whole run: abort, resume, rewind, discard, clean up and undo.
+
+use flowsmith_protocol::{
+    RunAction, RunStatus, StepStatus, WorkState, method::Control, rpc::Error,
+};
+
+use super::{
+    decide::Decider,
+    effect::{Effect, Removal, Then},
+    event::Event,
+    state::{NodeId, ROOT, Run},
+};
+use crate::text::suggestion;
+
+impl Run {
+    /// Why the action is not possible now, if it is not.
+    pub(super) fn allows(&self, action: RunAction) -> Result<(), Error> {
+        let id = self.id;
+        let refuse =
+            |why: &str, hint: String| Err(Error::refused(format!("{id} {why}")).hint(hint));
+        let status = self.end.as_ref().map(|(status, _)| *status);
+        let is_gone = self.projects.iter().any(|project| project.removed.is_some());
+        let undo = || format!("`flowsmith undo {id}` takes that back.");
+        match (action, status, self.work()) {
+            (_, Some(_), _) if !self.is_at_rest() => {
+                refuse("is busy with its worktrees", "Try again in a moment.".into())
+            }
+            (RunAction::Abort, Some(status), _) => refuse(
+                &format!("has already ended ({status})"),
+                format!("See `flowsmith status {id}`."),
+            ),
+            (RunAction::Resume, None, _) => {
+                refuse("has not stopped", format!("`flowsmith wait {id}` follows it."))
+            }
+            (RunAction::Resume, Some(RunStatus::Done), _) => refuse(
+                "is done",
+                format!("`flowsmith rewind {id} STEP` runs it again from a step."),
+            ),
+            (RunAction::Resume | RunAction::Rewind, _, work) if is_gone => {
+                refuse(&format!("is {work}, and its worktrees are gone"), undo())
+            }
+            (RunAction::Discard | RunAction::Undo, ..) if self.in_place() => refuse(
+                "worked in place, where its edits cannot be told from yours or another session's",
+                "Nothing was changed. Use git to take back the edits that you do not want.".into(),
+            ),
+            (RunAction::Discard, _, WorkState::Discarded) => refuse("is already discarded", undo()),
+            (RunAction::Discard, _, WorkState::Merged) if is_gone => refuse("is merged", undo()),
+            (RunAction::Undo, None, _) => {
+                refuse("is still under way", format!("Stop it first with `flowsmith abort {id}`."))
+            }
+            (RunAction::Undo, _, WorkState::Open) => refuse(
+                "has no merge, discard or clean-up to take back",
+                format!("See `flowsmith status {id}`."),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// The nodes of the step with this id that have been reached. The workflow's own steps come before a called one's.
+    fn reached(&self, name: &str) -> Result<Vec<NodeId>, Error> {
+        let steps = || self.spec.plan.steps.iter().enumerate().skip(1);
+        let Some((step, _)) =
+            steps().filter(|(_, step)| step.id == name).min_by_key(|(_, step)| step.file)
+        else {
+            let known: Vec<_> = steps().map(|(_, step)| step.id.as_str()).collect();
+            return Err(Error::invalid(format!(
+                "no step named \"{name}\"{}",
+                suggestion(name, &known)
+            )));
+        };
+        let mut nodes = self.find(ROOT, step).0;
+        nodes.retain(|&node| {
+            !matches!(self.nodes[node].status, StepStatus::Pending | StepStatus::Stale)
+        });
+        if nodes.is_empty() {
+            return Err(Error::refused(format!("{} has not reached \"{name}\"", self.id))
+                .hint("Name an earlier step."));
+        }
+        Ok(nodes)
+    }
+}
+
+impl Decider<'_> {
+    pub(super) fn control(&mut self, control: Control) -> Result<(), Error> {
+        self.run.allows(match control {
+            Control::Abort => RunAction::Abort,
+            Control::Resume => RunAction::Resume,
+            Control::Rewind { .. } => RunAction::Rewind,
+            Control::Discard => RunAction::Discard,
+            Control::Undo => RunAction::Undo,
+        })?;
+        self.refuse_while_landing()?;
+        let targets = if let Control::Rewind { step, .. } = &control {
+            self.run.reached(step)?
+        } else {
+            Vec::new()
+        };
+        self.forget_trouble();
+        match control {
+            Control::Abort => self.end(RunStatus::Aborted, None),
+            Control::Resume => self.resume(),
+            Control::Rewind { message, .. } => {
+                if self.run.end.is_some() {
+                    self.resume();
+                }
+                self.rewind(targets, message.filter(|message| !message.trim().is_empty()));
+            }
+            Control::Discard => {
+                if self.run.end.is_none() {
+                    self.stop(RunStatus::Aborted, None);
+                }
+                self.remove(Removal::Discard);
+            }
+            Control::Undo => self.undo(),
+        }
+        Ok(())
+    }
+
+    pub(super) fn clean(&mut self) -> Result<(), Error> {
+        if !self.run.is_at_rest() || self.run.in_place() {
+            return Err(Error::refused(format!("{} has no worktree at rest", self.run.id)));
+        }
+        self.forget_trouble();
+        self.remove(Removal::Clean);
+        Ok(())
+    }
+
+    fn forget_trouble(&mut self) {
+        if self.run.trouble.is_some() {
+            self.emit(Event::Troubled { error: None });
+        }
+    }
+
+    fn resume(&mut self) {
+        self.emit(Event::Continued);
+        if self.has_stopped(ROOT) {
+            self.revive(ROOT);
+        }
+        self.prepare();
+    }
+
+    fn undo(&mut self) {
+        if self.run.work() == WorkState::Merged {
+            for project in 0..self.run.projects.len() {
+                if let Some(landing) = self.run.projects[project].landings.last().cloned() {
+                    self.request(None, Effect::Unland { project, landing }, Then::Undo);
+                }
+            }
+        }
+        self.restore();
+    }
+}

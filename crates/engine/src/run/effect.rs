@@ -1,0 +1,349 @@
+//! What a run asks the daemon to do, and what comes back.
+
+use flowsmith_protocol::{Changes, LogId, SessionId, Tier, Timestamp, TurnEnd, rpc::Error};
+use serde::{Deserialize, Serialize};
+
+use super::state::{NodeId, ProjectIndex};
+use crate::Shell;
+
+pub type EffectId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    Project(ProjectIndex),
+    /// The folder that holds all of several projects.
+    Root,
+}
+
+impl Place {
+    /// The projects that work here can touch, of the `count` that the run has.
+    pub fn projects(self, count: usize) -> std::ops::Range<ProjectIndex> {
+        match self {
+            Self::Project(project) => project..project + 1,
+            Self::Root => 0..count,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Effect {
+    /// Makes the worktree, or looks at the folder. Gives `Prepared`.
+    Prepare {
+        project: ProjectIndex,
+    },
+    /// Gives `Ran`.
+    Setup {
+        project: ProjectIndex,
+        shell: Shell,
+        log: LogId,
+    },
+    /// Gives `Ran`.
+    Command {
+        place: Place,
+        shell: Shell,
+        log: LogId,
+        idempotent: bool,
+    },
+    /// Gives `Turn`.
+    Turn(Turn),
+    /// Runs the checks one after another, in the place's own folder or in a scratch copy. Gives `Checked`.
+    Check {
+        place: Place,
+        on: Subject,
+        checks: Vec<Shell>,
+        log: LogId,
+        timeout_ms: Option<u64>,
+    },
+    /// Writes `text` there if given, and sees whether the file says anything. Gives `Document`.
+    Document {
+        place: Place,
+        path: String,
+        text: Option<String>,
+    },
+    /// Commits each worktree's work on its branch, and compares it with the base. Gives `Observed`.
+    Observe {
+        place: Place,
+    },
+    Sleep {
+        until: Timestamp,
+    },
+    /// Builds the commit that would land, and moves no branch. Gives `Merged` or `Conflict`.
+    Merge {
+        project: ProjectIndex,
+        tree: String,
+        message: String,
+    },
+    /// Moves the base branch. Gives `Done` or `BaseMoved`.
+    Advance {
+        project: ProjectIndex,
+        candidate: Candidate,
+    },
+    /// Merges the base into the worktree. Gives `Conflict`, which may list nothing.
+    CatchUp {
+        project: ProjectIndex,
+    },
+    Unland {
+        project: ProjectIndex,
+        landing: Candidate,
+    },
+    Remove {
+        project: ProjectIndex,
+        why: Removal,
+    },
+    Restore {
+        project: ProjectIndex,
+    },
+}
+
+/// What becomes of an effect that was requested before a restart and has no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recovery {
+    /// It is performed again.
+    Repeat,
+    /// It is performed again, and looks first at how far it got.
+    Reconcile,
+    /// The agent takes up its conversation in a new turn.
+    Resume,
+    /// A person decides.
+    Ask,
+}
+
+impl Effect {
+    pub fn recovery(&self) -> Recovery {
+        match self {
+            Self::Setup { .. }
+            | Self::Command { idempotent: true, .. }
+            | Self::Check { .. }
+            | Self::Document { .. }
+            | Self::Sleep { .. } => Recovery::Repeat,
+            Self::Prepare { .. }
+            | Self::Observe { .. }
+            | Self::Merge { .. }
+            | Self::Advance { .. }
+            | Self::CatchUp { .. }
+            | Self::Unland { .. }
+            | Self::Remove { .. }
+            | Self::Restore { .. } => Recovery::Reconcile,
+            Self::Turn(_) => Recovery::Resume,
+            Self::Command { idempotent: false, .. } => Recovery::Ask,
+        }
+    }
+
+    /// Its name in the log.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Prepare { .. } => "prepare",
+            Self::Setup { .. } => "setup",
+            Self::Command { .. } => "command",
+            Self::Turn(_) => "turn",
+            Self::Check { .. } => "check",
+            Self::Document { .. } => "document",
+            Self::Observe { .. } => "observe",
+            Self::Sleep { .. } => "sleep",
+            Self::Merge { .. } => "merge",
+            Self::Advance { .. } => "advance",
+            Self::CatchUp { .. } => "catch_up",
+            Self::Unland { .. } => "unland",
+            Self::Remove { .. } => "remove",
+            Self::Restore { .. } => "restore",
+        }
+    }
+
+    /// The log that it writes, with a title.
+    pub fn log(&self) -> Option<(LogId, String)> {
+        match self {
+            Self::Setup { shell, log, .. } | Self::Command { shell, log, .. } => {
+                Some((*log, shell.shown().into()))
+            }
+            Self::Turn(turn) => Some((LogId::Turn(turn.session, turn.number), turn.agent.clone())),
+            Self::Check { checks, log, .. } => {
+                Some((*log, checks.iter().map(Shell::shown).collect::<Vec<_>>().join(", ")))
+            }
+            Self::Prepare { .. }
+            | Self::Document { .. }
+            | Self::Observe { .. }
+            | Self::Sleep { .. }
+            | Self::Merge { .. }
+            | Self::Advance { .. }
+            | Self::CatchUp { .. }
+            | Self::Unland { .. }
+            | Self::Remove { .. }
+            | Self::Restore { .. } => None,
+        }
+    }
+
+    /// Where it may edit the work.
+    pub fn edits(&self) -> Option<Place> {
+        match self {
+            Self::Command { place, .. }
+            | Self::Turn(Turn { place, .. })
+            | Self::Document { place, text: Some(_), .. } => Some(*place),
+            Self::CatchUp { project } => Some(Place::Project(*project)),
+            Self::Prepare { .. }
+            | Self::Setup { .. }
+            | Self::Check { .. }
+            | Self::Document { text: None, .. }
+            | Self::Observe { .. }
+            | Self::Sleep { .. }
+            | Self::Merge { .. }
+            | Self::Advance { .. }
+            | Self::Unland { .. }
+            | Self::Remove { .. }
+            | Self::Restore { .. } => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    pub session: SessionId,
+    /// Asking the session twice for the same number starts one turn.
+    pub number: u32,
+    pub place: Place,
+    pub agent: String,
+    pub model: Option<String>,
+    pub tier: Tier,
+    pub prompt: String,
+    /// How many turns with this prompt a restart has cut short.
+    pub losses: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Work,
+    /// Each project as the run found it.
+    Base,
+    /// What would land: for each project of the place its commit, or `None` if it has nothing to land.
+    Merged(Vec<Option<String>>),
+}
+
+/// A commit that puts a project's work on its base.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Candidate {
+    /// The worktree's tree that it was made from.
+    pub work: String,
+    /// The base's tip that it was made on.
+    pub onto: String,
+    pub commit: String,
+    pub tree: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Removal {
+    Landed,
+    Discard,
+    /// The branch stays.
+    Clean,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Outcome {
+    Done,
+    Prepared {
+        tree: Option<String>,
+        included: Option<String>,
+        warnings: Vec<String>,
+    },
+    Ran(Ran),
+    Turn(TurnEnd),
+    /// One result for each check, in order.
+    Checked {
+        results: Vec<CheckResult>,
+    },
+    Document {
+        present: bool,
+    },
+    Observed {
+        projects: Vec<Observation>,
+    },
+    Merged(Candidate),
+    Conflict {
+        paths: Vec<String>,
+    },
+    BaseMoved,
+    /// A restart cut it short.
+    Lost,
+    Failed(Error),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ran {
+    /// `None` when it ran out of time.
+    pub exit_code: Option<i32>,
+    /// The end of its standard output.
+    pub stdout: String,
+    /// The end of all that it printed.
+    pub output: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckResult {
+    /// What it began on: one tree for each project of the place.
+    pub trees: Vec<String>,
+    /// False when the folder also held what set-up or an earlier check wrote, which will not land.
+    pub exact: bool,
+    /// `None` when it ran out of time.
+    pub exit_code: Option<i32>,
+    pub output: String,
+    pub duration_ms: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Observation {
+    pub project: ProjectIndex,
+    pub tree: String,
+    pub changes: Option<Changes>,
+    /// Those of the project's conflicts that still have markers.
+    pub conflicts: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pending {
+    /// `None` for the run's own work.
+    pub(super) node: Option<NodeId>,
+    pub(super) effect: Effect,
+    pub(super) then: Then,
+}
+
+/// What the result is for. When a node waits for several results, the last one to come moves it on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Then {
+    Prepare,
+    /// The result decides the step.
+    Judge,
+    /// `reasks` counts the times that the agent was asked again for its document or data.
+    Reply {
+        reasks: u32,
+    },
+    Retry,
+    TimeOut,
+    Budget,
+    Review,
+    CompareWithBase,
+    AskApproval,
+    StartLanding,
+    /// `moves` counts the times that the base moved during this landing.
+    Land {
+        proven: bool,
+        moves: u32,
+    },
+    Resolve,
+    Reland,
+    Landed,
+    Tidy,
+    Undo,
+    Rest,
+}
+
+impl Then {
+    /// Runs beside the node's work, and is not waited for.
+    pub(super) fn is_alarm(self) -> bool {
+        matches!(self, Self::TimeOut | Self::Budget)
+    }
+}

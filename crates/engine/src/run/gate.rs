@@ -1,0 +1,211 @@
+//! A run's gates: why each is open, what may be answered, and what an answer sets going.
+
+use flowsmith_protocol::{
+    Answer, Choice, GateAction, GateId, GateKind, GateView, StepStatus,
+    method::Control,
+    rpc::{Error, Reason},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    decide::Decider,
+    effect::Place,
+    event::Event,
+    review::Shown,
+    state::{NodeId, ProjectIndex, Run},
+};
+use crate::choice::{choose, numbered, reply_to_question};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gate {
+    /// `None` for a gate of the whole run.
+    pub(super) node: Option<NodeId>,
+    pub(super) purpose: Purpose,
+    title: String,
+    detail: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(super) enum Purpose {
+    Approval(Shown),
+    Question {
+        options: Vec<String>,
+    },
+    Failed,
+    Interrupted,
+    Setup {
+        project: ProjectIndex,
+    },
+    /// `held` is the step that could not start.
+    Budget {
+        held: Option<NodeId>,
+    },
+    /// The work and the base do not go together. `agent` is offered to mend that.
+    Clash {
+        place: Place,
+        agent: Option<String>,
+    },
+    /// Something outside the work keeps it from landing.
+    Blocked,
+}
+
+impl Purpose {
+    fn choices(&self) -> Vec<Choice> {
+        let choice = |id: &str, label: &str| Choice { id: id.into(), label: label.into() };
+        let mut choices = match self {
+            Self::Approval(_) => return Vec::new(),
+            Self::Question { options } => return numbered(options),
+            Self::Failed | Self::Interrupted => {
+                vec![choice("retry", "Run the step again"), choice("skip", "Go on without it")]
+            }
+            Self::Setup { .. } => {
+                vec![choice("retry", "Run the set-up again"), choice("skip", "Go on without it")]
+            }
+            Self::Budget { .. } => vec![choice("continue", "Go on, with the same budget again")],
+            Self::Clash { agent, .. } => {
+                let resolve = agent
+                    .iter()
+                    .map(|agent| choice("resolve", &format!("Have {agent} resolve it")));
+                resolve.chain([choice("retry", "Try to land again")]).collect()
+            }
+            Self::Blocked => vec![choice("retry", "Try to land again")],
+        };
+        choices.push(choice("abort", "Stop the run and keep its work"));
+        choices
+    }
+}
+
+impl Gate {
+    /// The step that waits on it.
+    pub(super) fn subject(&self) -> Option<NodeId> {
+        if let Purpose::Budget { held } = self.purpose { held } else { self.node }
+    }
+
+    pub(super) fn view(&self, id: GateId, run: &Run) -> GateView {
+        let (kind, actions) = match &self.purpose {
+            Purpose::Approval(shown) => {
+                let approve = if shown.failing.is_empty() {
+                    GateAction::Approve
+                } else {
+                    GateAction::ApproveAnyway
+                };
+                (
+                    GateKind::Approval,
+                    [approve]
+                        .into_iter()
+                        .chain(shown.send_back.map(|_| GateAction::SendBack))
+                        .collect(),
+                )
+            }
+            Purpose::Question { .. } => (GateKind::Question, vec![GateAction::Answer]),
+            Purpose::Interrupted => {
+                (GateKind::Interrupted, vec![GateAction::Approve, GateAction::Answer])
+            }
+            Purpose::Failed
+            | Purpose::Setup { .. }
+            | Purpose::Budget { .. }
+            | Purpose::Clash { .. }
+            | Purpose::Blocked => {
+                (GateKind::Failure, vec![GateAction::Approve, GateAction::Answer])
+            }
+        };
+        GateView {
+            id,
+            kind,
+            run: Some(run.id),
+            step: self.subject().map(|node| run.step(node).id.clone()),
+            lane: self.subject().and_then(|node| run.lane_label(node)),
+            session: None,
+            title: self.title.clone(),
+            detail: self.detail.clone(),
+            choices: self.purpose.choices(),
+            actions,
+            digest: if let Purpose::Approval(shown) = &self.purpose {
+                Some(shown.digest())
+            } else {
+                None
+            },
+        }
+    }
+}
+
+pub(super) fn explain(error: &Error) -> String {
+    [Some(&error.message), error.data.hint.as_ref()]
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+impl Decider<'_> {
+    pub(super) fn open_gate(
+        &mut self,
+        node: impl Into<Option<NodeId>>,
+        purpose: Purpose,
+        title: String,
+        detail: String,
+    ) {
+        let id = self.ids.next_gate();
+        self.emit(Event::GateOpened {
+            id,
+            gate: Gate { node: node.into(), purpose, title, detail },
+        });
+    }
+
+    pub(super) fn close_gates(&mut self, wanted: impl Fn(&Run, &Gate) -> bool) {
+        let chosen = self.run.gates.iter().filter(|(_, gate)| wanted(self.run, gate));
+        for id in chosen.map(|(id, _)| *id).collect::<Vec<_>>() {
+            self.emit(Event::GateClosed { id, answer: None });
+        }
+    }
+
+    pub(super) fn answer(&mut self, id: GateId, answer: Answer) -> Result<(), Error> {
+        let Some(gate) = self.run.gates.get(&id).cloned() else {
+            let hint = format!("`flowsmith status {}` shows the gates that are open.", self.run.id);
+            return Err(Error::new(
+                Reason::Refused,
+                format!("{id} has already been answered or withdrawn"),
+            )
+            .hint(hint));
+        };
+        let choices = gate.purpose.choices();
+        let choice = match (&gate.purpose, gate.node, &answer) {
+            (Purpose::Approval(shown), Some(node), _) => {
+                return self.answer_approval(id, node, shown, answer);
+            }
+            (Purpose::Question { options }, Some(node), _) => {
+                let output = Some(reply_to_question(id, options, &answer)?);
+                self.emit(Event::GateClosed { id, answer: Some(answer) });
+                self.emit(Event::StepGave { node, output, data: None });
+                self.succeed(node);
+                return Ok(());
+            }
+            _ => choose(id, &choices, &answer)?,
+        };
+        if choice == "abort" {
+            return self.control(Control::Abort);
+        }
+        self.emit(Event::GateClosed { id, answer: Some(answer) });
+        match (gate.purpose, gate.node, choice) {
+            (Purpose::Setup { project }, _, "skip") => {
+                self.emit(Event::ProjectReady { project });
+                self.prepare();
+            }
+            (Purpose::Setup { .. }, ..) => self.prepare(),
+            (Purpose::Budget { .. }, ..) => self.grant_budget(),
+            (Purpose::Clash { place, .. }, Some(node), "resolve") => self.catch_up(node, place),
+            (_, Some(node), "skip") => {
+                self.pass_over(node, StepStatus::Skipped, Error::failed(gate.detail))
+            }
+            (_, Some(node), _) => {
+                self.withdraw(node);
+                self.revive(node);
+                self.stirred.extend(self.run.nodes[node].parent);
+            }
+            (_, None, _) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,277 @@
+//! What a run knows. Only events change it.
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+use flowsmith_protocol::{
+    Changes, GateId, Isolation, LogEntry, LogId, RunId, RunStatus, SessionId, StepStatus, Tier,
+    Timestamp, Usage, WorkState, WorkspaceId, rpc::Error,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    budget::Spent,
+    effect::{Candidate, Effect, EffectId, Pending, Place, Removal},
+    evidence::Check,
+    gate::Gate,
+};
+use crate::{Group, Plan, Step, StepIndex};
+
+pub type ProjectIndex = usize;
+pub(super) type NodeId = usize;
+/// The node that stands for the workflow itself.
+pub(super) const ROOT: NodeId = 0;
+
+/// What starting a run freezes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spec {
+    pub plan: Plan,
+    pub task: String,
+    pub args: BTreeMap<String, Value>,
+    /// For steps that name none. `None` when no agent is installed.
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    /// For steps that name none, and the most that any step gets.
+    pub tier: Option<Tier>,
+    pub workspace: WorkspaceId,
+    pub ports: Option<(u16, u16)>,
+    /// Names its private refs. Unlike its id, no run of another home has it.
+    pub key: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProjectSpec {
+    pub name: String,
+    /// The person's own checkout.
+    pub repo: PathBuf,
+    /// Where steps run: the worktree, or the checkout itself.
+    pub folder: PathBuf,
+    pub is_git: bool,
+    pub base: Option<String>,
+    pub base_commit: Option<String>,
+    /// The worktree's branch.
+    pub branch: Option<String>,
+    pub include_dirty: bool,
+    pub setup: Option<String>,
+    pub checks: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Stage {
+    #[default]
+    New,
+    /// Its folder exists, and set-up has not finished.
+    Made,
+    Ready,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Project {
+    pub spec: ProjectSpec,
+    /// The tree before any step ran.
+    pub start_tree: Option<String>,
+    /// The checkout's tree, when its uncommitted changes were included.
+    pub included: Option<String>,
+    /// The tree as last seen.
+    pub tree: Option<String>,
+    pub landings: Vec<Candidate>,
+    pub removed: Option<Removal>,
+    /// Files that a merge left with conflict markers.
+    pub conflicts: Vec<String>,
+    pub(super) stage: Stage,
+    /// A step may have written to it since `tree` was seen.
+    pub(super) unsure: bool,
+    pub(super) changes: Option<Changes>,
+    pub(super) approved: Option<String>,
+}
+
+impl Project {
+    /// Whether its folder is there to work in and look at.
+    pub fn is_present(&self) -> bool {
+        self.stage != Stage::New && self.removed.is_none()
+    }
+
+    pub(super) fn is_landed(&self) -> bool {
+        self.landings.last().is_some_and(|landing| Some(&landing.tree) == self.tree.as_ref())
+    }
+
+    /// Whether it holds work that has not landed, as of the last look at its changes.
+    pub(super) fn has_work(&self) -> bool {
+        !self.is_landed() && self.changes.as_ref().is_some_and(|changes| changes.file_count > 0)
+    }
+}
+
+/// One item of a `for_each`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lane {
+    pub(super) label: String,
+    pub(super) item: Value,
+    pub(super) project: Option<ProjectIndex>,
+}
+
+/// A step in one lane. A lane is a node too, with the step of its `for_each`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Node {
+    pub(super) step: StepIndex,
+    pub(super) parent: Option<NodeId>,
+    pub(super) children: Vec<NodeId>,
+    pub(super) lane: Option<Lane>,
+    pub(super) status: StepStatus,
+    /// It failed, and the run went on.
+    pub(super) tolerated: bool,
+    pub(super) attempts: u32,
+    /// Attempts since it was last put back; `retry` counts these.
+    pub(super) tries: u32,
+    pub(super) round: u32,
+    pub(super) last: Last,
+    pub(super) feedback: Option<String>,
+    /// A call's arguments.
+    pub(super) args: Option<BTreeMap<String, Value>>,
+    pub(super) title: Option<String>,
+    /// Its session, and how many turns that has had.
+    pub(super) session: Option<(SessionId, u32)>,
+    pub(super) log: Option<LogId>,
+    pub(super) candidates: BTreeMap<ProjectIndex, Candidate>,
+    pub(super) started_at: Option<Timestamp>,
+    pub(super) ended_at: Option<Timestamp>,
+}
+
+/// How a step last ended. It lasts into the next round of a `repeat`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Last {
+    pub(super) status: Option<StepStatus>,
+    pub(super) ok: bool,
+    pub(super) output: String,
+    pub(super) data: Option<Value>,
+    pub(super) exit_code: Option<i32>,
+    pub(super) error: Option<Error>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    pub id: RunId,
+    /// How many events it has had.
+    pub seq: u64,
+    pub spec: Arc<Spec>,
+    /// Holds the projects' folders.
+    pub root: PathBuf,
+    pub projects: Vec<Project>,
+    pub logs: Vec<LogEntry>,
+    /// Why the last discard, clean-up or undo did not go through.
+    pub trouble: Option<Error>,
+    pub started_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+    /// How it ended, or is about to.
+    pub(super) end: Option<(RunStatus, Option<Error>)>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) pending: BTreeMap<EffectId, Pending>,
+    pub(super) last_effect: EffectId,
+    pub(super) gates: BTreeMap<GateId, Gate>,
+    pub(super) checks: Vec<Check>,
+    /// Where the last approval gate would have sent the work.
+    pub(super) send_back: Option<StepIndex>,
+    pub(super) last_agent: Option<String>,
+    /// What earlier steps wrote for later ones, and where.
+    pub(super) documents: Vec<(Place, String)>,
+    pub(super) warnings: Vec<String>,
+    pub(super) turns: u32,
+    pub(super) usage: Usage,
+    pub(super) active_ms: u64,
+    /// What had been spent when the budget was last granted.
+    pub(super) granted_at: Spent,
+    /// Steps started or skipped since a person last set the run going.
+    pub(super) steps_taken: u32,
+    pub(super) last_event_at: Timestamp,
+}
+
+impl Run {
+    pub fn effect(&self, id: EffectId) -> Option<&Effect> {
+        self.pending.get(&id).map(|pending| &pending.effect)
+    }
+
+    /// The effects that were requested and have no result.
+    pub fn effects(&self) -> impl Iterator<Item = (EffectId, &Effect)> {
+        self.pending.iter().map(|(id, pending)| (*id, &pending.effect))
+    }
+
+    pub fn open_gates(&self) -> impl Iterator<Item = GateId> {
+        self.gates.keys().copied()
+    }
+
+    /// Whether it has ended, and has nothing left to tidy.
+    pub fn is_at_rest(&self) -> bool {
+        self.ended_at.is_some() && self.pending.is_empty()
+    }
+
+    /// Whether anything depends on knowing the projects' trees.
+    pub fn watches_trees(&self) -> bool {
+        let shows_work = |step: &Step| matches!(step.kind, crate::Kind::Gate(_));
+        self.spec.plan.needs_git() || self.spec.plan.steps.iter().any(shows_work)
+    }
+
+    pub fn in_place(&self) -> bool {
+        self.spec.plan.isolation == Isolation::None
+    }
+
+    pub fn work(&self) -> WorkState {
+        let any = |test: fn(&Project) -> bool| self.projects.iter().any(test);
+        if any(|project| project.removed == Some(Removal::Discard)) {
+            WorkState::Discarded
+        } else if any(|project| !project.landings.is_empty()) {
+            WorkState::Merged
+        } else if any(|project| project.removed.is_some()) {
+            WorkState::Cleaned
+        } else {
+            WorkState::Open
+        }
+    }
+
+    pub fn folder(&self, place: Place) -> &PathBuf {
+        match place {
+            Place::Project(project) => &self.projects[project].spec.folder,
+            Place::Root => &self.root,
+        }
+    }
+
+    /// The projects that work in `place` can touch.
+    pub fn within(&self, place: Place) -> std::ops::Range<ProjectIndex> {
+        place.projects(self.projects.len())
+    }
+
+    pub(super) fn step(&self, node: NodeId) -> &Step {
+        &self.spec.plan.steps[self.nodes[node].step]
+    }
+
+    /// The `for_each` whose lanes are this node's children.
+    pub(super) fn fan(&self, node: NodeId) -> Option<&Group> {
+        self.step(node)
+            .group()
+            .filter(|group| group.for_each.is_some() && self.nodes[node].lane.is_none())
+    }
+
+    /// The node itself, then each one around it.
+    pub(super) fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    pub(super) fn is_inside(&self, node: Option<NodeId>, outer: NodeId) -> bool {
+        node.is_some_and(|node| self.lineage(node).any(|node| node == outer))
+    }
+
+    pub(super) fn place(&self, node: NodeId) -> Place {
+        let named = |node: NodeId| {
+            let lane = self.nodes[node].lane.as_ref().and_then(|lane| lane.project);
+            let name = self.step(node).project.as_ref();
+            lane.or_else(|| {
+                self.projects.iter().position(|project| Some(&project.spec.name) == name)
+            })
+        };
+        let only = (self.projects.len() == 1).then_some(0);
+        self.lineage(node).find_map(named).or(only).map_or(Place::Root, Place::Project)
+    }
+
+    pub(super) fn lane_label(&self, node: NodeId) -> Option<String> {
+        let lanes = self.lineage(node).filter_map(|node| self.nodes[node].lane.as_ref());
+        lanes.map(|lane| lane.label.clone()).reduce(|inner, outer| format!("{outer}/{inner}"))
+    }
+}

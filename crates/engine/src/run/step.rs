@@ -1,0 +1,219 @@
+//! Starts an attempt at one step, and judges the results of commands, checks and actions.
+
+use std::collections::BTreeMap;
+
+use flowsmith_protocol::{StepStatus, rpc::Error};
+use serde_json::Value;
+
+use super::{
+    decide::Decider,
+    effect::{Effect, Outcome, Place, Subject, Then},
+    event::Event,
+    gate::Purpose,
+    state::NodeId,
+};
+use crate::{Action, Arg, Call, Kind, Shell, text};
+
+/// How much of a failed command's output goes into its error.
+const QUOTED_BYTES: usize = 2_000;
+
+impl Decider<'_> {
+    pub(super) fn begin(&mut self, node: NodeId) {
+        let spec = self.run.spec.clone();
+        let step = &spec.plan.steps[self.run.nodes[node].step];
+        if step.group().is_none() && self.is_held(node, matches!(step.kind, Kind::Agent(_))) {
+            return;
+        }
+        let call = step.group().and_then(|group| group.call.as_ref());
+        let args = call.map(|call| self.arguments(node, call)).transpose();
+        self.emit(Event::StepStarted { node, args: args.clone().unwrap_or_default() });
+        self.start_timer(node);
+        if let Err(error) = args.and_then(|_| self.act(node, &step.kind)) {
+            self.give_up(node, Error::failed(error));
+        }
+    }
+
+    pub(super) fn start_timer(&mut self, node: NodeId) {
+        let step = self.run.step(node);
+        // A check keeps its own time, so that running out of it is evidence too.
+        let is_check = matches!(
+            step.kind,
+            Kind::Check { .. } | Kind::Action { action: Action::ProjectChecks, .. }
+        );
+        if let Some(ms) =
+            step.timeout_ms.filter(|_| !is_check && self.run.nodes[node].lane.is_none())
+        {
+            self.sleep(node, ms, Then::TimeOut);
+        }
+    }
+
+    fn act(&mut self, node: NodeId, kind: &Kind) -> Result<(), String> {
+        let place = self.run.place(node);
+        match kind {
+            Kind::Agent(agent) => self.brief(node, agent)?,
+            Kind::Run { command } => {
+                let (shell, idempotent) =
+                    (self.run.command(node, command)?, self.run.step(node).idempotent);
+                self.request(
+                    node,
+                    Effect::Command { place, shell, log: self.new_log(), idempotent },
+                    Then::Judge,
+                );
+            }
+            Kind::Check { command } => {
+                let shells = vec![self.run.command(node, command)?];
+                self.check(
+                    node,
+                    place,
+                    Subject::Work,
+                    shells,
+                    self.run.step(node).timeout_ms,
+                    Then::Judge,
+                );
+            }
+            Kind::Action { action: Action::ProjectChecks, .. } => self.check_projects(node, place),
+            Kind::Action { action: Action::GitChanged, .. } => {
+                self.request(node, Effect::Observe { place }, Then::Judge)
+            }
+            Kind::Action { action: Action::GitMerge, .. } => {
+                self.request(node, Effect::Observe { place }, Then::StartLanding)
+            }
+            Kind::Gate(gate) => match &gate.question {
+                Some(question) => {
+                    let detail =
+                        self.run.text(node, gate.message.as_deref().unwrap_or_default())?;
+                    let purpose = Purpose::Question { options: gate.options.clone() };
+                    self.open_gate(node, purpose, self.run.text(node, question)?, detail);
+                }
+                None => self.review(node),
+            },
+            Kind::Wait { ms } => self.sleep(node, *ms, Then::Judge),
+            Kind::Group(_) => self.enter(node)?,
+        }
+        Ok(())
+    }
+
+    fn arguments(&self, node: NodeId, call: &Call) -> Result<BTreeMap<String, Value>, String> {
+        let given = call.with.iter().map(|(name, value)| {
+            let value = value
+                .as_str()
+                .map_or_else(|| Ok(value.clone()), |source| self.run.value(node, source))?;
+            Ok((name.clone(), value))
+        });
+        Arg::bind(&call.args, given.collect::<Result<_, String>>()?)
+    }
+
+    pub(super) fn check(
+        &mut self,
+        node: NodeId,
+        place: Place,
+        on: Subject,
+        checks: Vec<Shell>,
+        timeout_ms: Option<u64>,
+        then: Then,
+    ) {
+        self.request(
+            node,
+            Effect::Check { place, on, checks, log: self.new_log(), timeout_ms },
+            then,
+        );
+    }
+
+    fn check_projects(&mut self, node: NodeId, place: Place) {
+        for project in self.run.within(place) {
+            let shells: Vec<_> =
+                self.run.projects[project].spec.checks.iter().map(Shell::plain).collect();
+            if !shells.is_empty() {
+                self.check(
+                    node,
+                    Place::Project(project),
+                    Subject::Work,
+                    shells,
+                    self.run.step(node).timeout_ms,
+                    Then::Judge,
+                );
+            }
+        }
+        if !self.is_busy(Some(node)) {
+            // Nothing failed, so a loop on `ok` ends; nothing ran, so the work stays unverified.
+            self.conclude(node, StepStatus::Skipped, true, None);
+        }
+    }
+
+    pub(super) fn judge(&mut self, node: NodeId, effect: &Effect, outcome: &Outcome) {
+        if self.is_busy(Some(node)) {
+            return;
+        }
+        let place = self.run.place(node);
+        let failure = match (effect, outcome) {
+            (Effect::Command { shell, .. }, Outcome::Ran(ran)) => {
+                (ran.exit_code != Some(0)).then(|| {
+                    quote(
+                        shell,
+                        &format!("exited with {}", ran.exit_code.unwrap_or(-1)),
+                        &ran.output,
+                    )
+                })
+            }
+            (Effect::Check { checks, .. }, _) => self.failed_check(node, place, checks),
+            (Effect::Observe { .. }, _) => {
+                let is_changed = |project: usize| {
+                    self.run.projects[project].tree != self.run.projects[project].start_tree
+                };
+                (!self.run.within(place).any(is_changed)).then(|| "no file was changed".into())
+            }
+            _ => None,
+        };
+        match failure {
+            Some(message) => self.fail(node, Error::failed(message)),
+            None => self.succeed(node),
+        }
+    }
+
+    fn failed_check(&self, node: NodeId, place: Place, shells: &[Shell]) -> Option<String> {
+        let is_own = matches!(self.run.step(node).kind, Kind::Check { .. });
+        self.run.checks_about(place).find_map(|(_, check)| {
+            let is_ours = match check.place {
+                _ if is_own => check.place == place && shells.contains(&check.shell),
+                Place::Project(project) => {
+                    self.run.projects[project].spec.checks.contains(&check.shell.script)
+                }
+                Place::Root => false,
+            };
+            let (result, _) =
+                check.results.last().filter(|(result, _)| is_ours && !result.passed())?;
+            Some(quote(&check.shell, &result.ending(), &result.output))
+        })
+    }
+
+    /// A command was running when the daemon stopped, and nobody knows how far it got.
+    pub(super) fn lost(&mut self, node: NodeId, effect: Effect, then: Then) {
+        let what = match effect {
+            Effect::Turn(turn) if turn.losses < super::agent::MAX_LOSSES => {
+                return self.resume_turn(node, turn, then);
+            }
+            Effect::Turn(turn) => format!(
+                "The daemon stopped {} times during this turn of {}.",
+                turn.losses + 1,
+                turn.agent
+            ),
+            _ => format!(
+                "The daemon stopped while `{}` was running, so it may have done none, some or all of its work.",
+                self.run.nodes[node].title.as_deref().unwrap_or_default()
+            ),
+        };
+        self.withdraw(node);
+        let title = format!("The step \"{}\" was interrupted", self.run.step(node).id);
+        self.open_gate(node, Purpose::Interrupted, title, what);
+    }
+}
+
+/// Says how a command ended, with the last of what it printed.
+pub(super) fn quote(shell: &Shell, ending: &str, output: &str) -> String {
+    let message = format!(
+        "`{}` {ending}\n{}",
+        text::headline(shell.shown(), 120),
+        text::tail(output, QUOTED_BYTES)
+    );
+    message.trim_end().into()
+}

@@ -1,0 +1,256 @@
+//! What clients are shown of a run.
+
+use std::collections::BTreeMap;
+
+use flowsmith_protocol::{
+    GateView, ProjectView, RunAction, RunStatus, RunSummary, RunView, StepStatus, StepView,
+    WorktreeView,
+};
+
+use super::{
+    effect::{Effect, Pending, Subject, Then},
+    state::{NodeId, ROOT, Run},
+};
+use crate::{Items, Kind, Plan, StepIndex, text};
+
+const ACTIONS: [RunAction; 5] =
+    [RunAction::Abort, RunAction::Resume, RunAction::Rewind, RunAction::Discard, RunAction::Undo];
+
+/// A plan's steps before any has run. `agent` serves the steps that name none.
+pub fn outline(plan: &Plan, agent: Option<&str>) -> Vec<StepView> {
+    let mut views = Vec::new();
+    members(plan, 0, 0, agent, &mut views);
+    views
+}
+
+fn members(
+    plan: &Plan,
+    group: StepIndex,
+    depth: usize,
+    agent: Option<&str>,
+    views: &mut Vec<StepView>,
+) {
+    for &step in plan.steps[group].group().map_or(&[][..], |group| &group.steps) {
+        views.push(blank(plan, step, depth, agent));
+        members(plan, step, depth + 1, agent, views);
+    }
+}
+
+fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>) -> StepView {
+    let step = &plan.steps[step];
+    let title = match &step.kind {
+        Kind::Agent(agent) => agent.agent.as_deref().or(default_agent).unwrap_or_default().into(),
+        Kind::Run { command } | Kind::Check { command } => text::headline(command, 200),
+        Kind::Action { action, .. } => action.to_string(),
+        Kind::Gate(gate) => if gate.question.is_some() { "question" } else { "approval" }.into(),
+        Kind::Wait { ms } => text::duration(*ms),
+        Kind::Group(group) => match (&group.call, &group.for_each, &group.repeat) {
+            (Some(call), ..) => call.workflow.clone(),
+            (_, Some(Items::Projects), _) => "for each project".into(),
+            (_, Some(_), _) => "for each item".into(),
+            (.., Some(repeat)) => format!("up to {} rounds", repeat.max),
+            _ if group.width > 1 => "in parallel".into(),
+            _ => String::new(),
+        },
+    };
+    StepView {
+        id: step.id.clone(),
+        status: StepStatus::Pending,
+        attempts: 0,
+        kind: step.step_kind(),
+        depth,
+        lane: None,
+        title,
+        activity: None,
+        error: None,
+        session: None,
+        log: None,
+        started_at: None,
+        ended_at: None,
+    }
+}
+
+fn activity(pending: &Pending) -> Option<&'static str> {
+    Some(match (&pending.effect, pending.then) {
+        (Effect::Prepare { .. }, _) => "Preparing the folder",
+        (Effect::Setup { .. }, _) => "Running the set-up",
+        (Effect::Check { on: Subject::Base, .. }, _) => "Checking whether the base fails too",
+        (Effect::Check { on: Subject::Merged(_), .. }, _) => "Checking the merged tree",
+        (Effect::Check { .. }, Then::Review) => "Checking the work again",
+        (Effect::Turn(_), Then::Reland) => "Resolving the conflict",
+        (Effect::Sleep { .. }, Then::Retry) => "Waiting to try again",
+        (Effect::Observe { .. }, _) => "Looking at the changes",
+        (Effect::Merge { .. } | Effect::Advance { .. }, _) => "Merging",
+        (Effect::CatchUp { .. }, _) => "Bringing in the base",
+        (Effect::Unland { .. }, _) => "Taking back the merge",
+        (Effect::Remove { .. }, _) => "Removing the worktree",
+        (Effect::Restore { .. }, _) => "Restoring the worktree",
+        (
+            Effect::Check { .. }
+            | Effect::Turn(_)
+            | Effect::Sleep { .. }
+            | Effect::Command { .. }
+            | Effect::Document { .. },
+            _,
+        ) => return None,
+    })
+}
+
+impl Run {
+    /// Leaves out what its agents are asking, which their sessions know.
+    pub fn status(&self) -> RunStatus {
+        match &self.end {
+            Some((status, _)) if self.ended_at.is_some() => *status,
+            _ if self.gates.is_empty() => RunStatus::Running,
+            _ => RunStatus::Waiting,
+        }
+    }
+
+    pub fn summary(&self) -> RunSummary {
+        RunSummary {
+            id: self.id,
+            workflow: self.spec.plan.name.clone(),
+            task: text::headline(&self.spec.task, 200),
+            status: self.status(),
+            verification: self.verification(),
+            work: self.work(),
+            isolation: self.spec.plan.isolation,
+            repos: self.projects.iter().map(|project| project.spec.repo.clone()).collect(),
+            ports: self.spec.ports.filter(|_| {
+                if self.in_place() {
+                    self.ended_at.is_none()
+                } else {
+                    self.projects.iter().any(|it| it.removed.is_none())
+                }
+            }),
+            started_at: self.started_at,
+            ended_at: self.ended_at,
+        }
+    }
+
+    /// `asked` holds the open gates of the run's sessions.
+    pub fn view(&self, asked: Vec<GateView>) -> RunView {
+        let mut gates: Vec<_> = self.gates.iter().map(|(id, gate)| gate.view(*id, self)).collect();
+        let mut waiting: Vec<_> = self.gates.values().filter_map(|gate| gate.subject()).collect();
+        for gate in asked {
+            let owns = |pending: &&Pending| matches!(&pending.effect, Effect::Turn(turn) if Some(turn.session) == gate.session);
+            if let Some(node) = self.pending.values().find(owns).and_then(|pending| pending.node) {
+                gates.push(GateView {
+                    step: Some(self.step(node).id.clone()),
+                    lane: self.lane_label(node),
+                    ..gate
+                });
+                waiting.push(node);
+            }
+        }
+        let waiting: Vec<_> = waiting.into_iter().flat_map(|node| self.lineage(node)).collect();
+        let activities: BTreeMap<_, _> =
+            self.pending.values().filter_map(|it| Some((it.node, activity(it)?))).collect();
+        let mut steps = Vec::new();
+        self.list_steps(ROOT, 0, &waiting, &activities, &mut steps);
+        let error = self.end.as_ref().and_then(|(_, error)| error.as_ref());
+        let resume =
+            || format!("The work is kept. `flowsmith resume {}` goes on from there.", self.id);
+        let may_resume = error.is_some()
+            && (self.turns > 0 || !self.in_place())
+            && self.allows(RunAction::Resume).is_ok();
+        let hints = [error.and_then(|error| error.data.hint.clone()), may_resume.then(resume)];
+        let worktree = |project: &super::Project| {
+            let (spec, present) = (&project.spec, project.is_present());
+            Some(WorktreeView {
+                project: spec.name.clone(),
+                path: spec.folder.clone(),
+                branch: spec.branch.clone()?,
+                present,
+            })
+        };
+        let project = |(index, project): (usize, &super::Project)| ProjectView {
+            name: project.spec.name.clone(),
+            repo: project.spec.repo.clone(),
+            base: project.spec.base.clone(),
+            tree: project.tree.clone(),
+            changes: project.changes.clone(),
+            evidence: self.evidence(index),
+            landed: project.landings.last().map(|landing| landing.commit.clone()),
+        };
+        RunView {
+            id: self.id,
+            seq: self.seq,
+            workflow: self.spec.plan.name.clone(),
+            task: self.spec.task.clone(),
+            workspace: self.spec.workspace,
+            status: if gates.is_empty() { self.status() } else { RunStatus::Waiting },
+            verification: self.verification(),
+            work: self.work(),
+            activity: activities.get(&None).map(|text| (*text).into()),
+            error: error.map(|error| error.message.clone()),
+            hint: hints.into_iter().flatten().reduce(|first, second| format!("{first} {second}")),
+            warnings: self.warnings.clone(),
+            steps,
+            gates,
+            worktrees: self.projects.iter().filter_map(worktree).collect(),
+            projects: self.projects.iter().enumerate().map(project).collect(),
+            ports: self.spec.ports,
+            turns: self.turns,
+            usage: self.usage,
+            actions: ACTIONS.into_iter().filter(|action| self.allows(*action).is_ok()).collect(),
+            started_at: self.started_at,
+            ended_at: self.ended_at,
+        }
+    }
+
+    fn list_steps(
+        &self,
+        group: NodeId,
+        depth: usize,
+        waiting: &[NodeId],
+        activities: &BTreeMap<Option<NodeId>, &str>,
+        views: &mut Vec<StepView>,
+    ) {
+        let (plan, agent) = (&self.spec.plan, self.spec.agent.as_deref());
+        let outer = &self.nodes[group];
+        if self.fan(group).is_some() && outer.children.is_empty() {
+            let first = views.len();
+            members(plan, outer.step, depth, agent, views);
+            if matches!(outer.status, StepStatus::Done | StepStatus::Skipped) {
+                views[first..].iter_mut().for_each(|view| view.status = StepStatus::Skipped);
+            }
+        }
+        for &id in &outer.children {
+            let node = &self.nodes[id];
+            if node.lane.is_none() {
+                let blank = blank(plan, node.step, depth, agent);
+                let has_own_title = matches!(
+                    self.step(id).kind,
+                    Kind::Agent(_) | Kind::Run { .. } | Kind::Check { .. }
+                );
+                let has_ended = matches!(node.status, StepStatus::Failed | StepStatus::Skipped);
+                views.push(StepView {
+                    status: if waiting.contains(&id) { StepStatus::Waiting } else { node.status },
+                    attempts: node.attempts,
+                    lane: self.lane_label(id),
+                    title: node.title.clone().filter(|_| has_own_title).unwrap_or(blank.title),
+                    activity: activities.get(&Some(id)).map(|text| (*text).into()),
+                    error: node
+                        .last
+                        .error
+                        .as_ref()
+                        .filter(|_| has_ended)
+                        .map(|error| error.message.clone()),
+                    session: node.session.map(|(session, _)| session),
+                    log: node.log,
+                    started_at: node.started_at,
+                    ended_at: node.ended_at,
+                    ..blank
+                });
+            }
+            self.list_steps(
+                id,
+                depth + usize::from(node.lane.is_none()),
+                waiting,
+                activities,
+                views,
+            );
+        }
+    }
+}

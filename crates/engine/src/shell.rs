@@ -1,0 +1,185 @@
+//! Builds a shell command whose values are data.
+//!
+//! A value never enters the script. It travels in an environment variable, and the script gets a reference to that
+//! variable, quoted to suit the place. Misjudging a place can therefore split a word, but cannot run a value.
+
+use serde::{Deserialize, Serialize};
+
+/// Linux refuses a larger environment variable.
+const MAX_VALUE_BYTES: usize = 120 << 10;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shell {
+    pub script: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    values: Vec<String>,
+    /// The command with its values in place, when it has any. For people; never run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shown: Option<String>,
+}
+
+pub(crate) enum Piece<'a> {
+    Script(&'a str),
+    Value(String),
+}
+
+impl Shell {
+    pub fn plain(script: impl Into<String>) -> Self {
+        Self { script: script.into(), values: Vec::new(), shown: None }
+    }
+
+    /// What the script needs in its environment.
+    pub fn variables(&self) -> impl Iterator<Item = (String, &str)> {
+        self.values.iter().enumerate().map(|(index, value)| (variable(index), value.as_str()))
+    }
+
+    pub fn shown(&self) -> &str {
+        self.shown.as_deref().unwrap_or(&self.script).trim()
+    }
+
+    pub(crate) fn assemble<'a>(pieces: impl Iterator<Item = Piece<'a>>) -> Result<Self, String> {
+        let (mut shell, mut shown) = (Self::plain(""), String::new());
+        let mut scanner = Scanner::default();
+        for piece in pieces {
+            match piece {
+                Piece::Script(text) => {
+                    shell.script += text;
+                    shown += text;
+                }
+                Piece::Value(value) => {
+                    scanner.catch_up(&shell.script);
+                    shell.script += &scanner.reference(&variable(shell.values.len()), &value)?;
+                    scanner.read = shell.script.len();
+                    shown += &value;
+                    shell.values.push(value);
+                }
+            }
+        }
+        shell.shown = (!shell.values.is_empty()).then_some(shown);
+        Ok(shell)
+    }
+}
+
+fn variable(index: usize) -> String {
+    format!("FLOWSMITH_VALUE_{}", index + 1)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Inside {
+    Parentheses,
+    Backticks,
+    Arithmetic,
+    Single,
+    Double,
+    Comment,
+    Document { end: String, quoted: bool },
+}
+
+/// Follows just enough of the shell's syntax to know how the next word is quoted.
+#[derive(Default)]
+struct Scanner {
+    read: usize,
+    stack: Vec<Inside>,
+    /// Here-documents whose bodies start on the next line.
+    announced: Vec<Inside>,
+    /// The script so far ends in a backslash, which would swallow the reference's first character.
+    escaping: bool,
+}
+
+impl Scanner {
+    fn reference(&self, name: &str, value: &str) -> Result<String, String> {
+        if value.len() > MAX_VALUE_BYTES {
+            return Err("a value in the command is larger than 120 KB; pass it in a file".into());
+        }
+        let reference = match self.stack.last() {
+            Some(Inside::Single) => format!("'\"${{{name}}}\"'"),
+            Some(Inside::Document { quoted: true, end }) => {
+                return Err(format!(
+                    "a value cannot go in a quoted here-document; write <<{end} without quotes"
+                ));
+            }
+            // Some shells evaluate a variable's text as an expression here.
+            Some(Inside::Arithmetic) if value.trim().parse::<i64>().is_err() => {
+                return Err("only a whole number can go inside $(( ))".into());
+            }
+            Some(Inside::Double | Inside::Document { .. } | Inside::Arithmetic) => {
+                format!("${{{name}}}")
+            }
+            Some(Inside::Parentheses | Inside::Backticks | Inside::Comment) | None => {
+                format!("\"${{{name}}}\"")
+            }
+        };
+        Ok(if self.escaping { format!("\\{reference}") } else { reference })
+    }
+
+    fn catch_up(&mut self, script: &str) {
+        self.escaping = false;
+        while self.read < script.len() {
+            let (before, rest) = script.split_at(self.read);
+            self.read += self.step(before, rest);
+        }
+    }
+
+    /// Reads one token from the front of `rest`, and returns its length.
+    fn step(&mut self, before: &str, rest: &str) -> usize {
+        let mut chars = rest.chars();
+        let Some(first) = chars.next() else { return 0 };
+        let top = self.stack.last();
+        if let Some(Inside::Document { end, .. }) = top
+            && before.ends_with('\n')
+            && let Some((line, _)) = rest.split_once('\n')
+            && line.trim_start_matches('\t') == end
+        {
+            self.stack.pop();
+            return line.len();
+        }
+        let is_code = matches!(top, None | Some(Inside::Parentheses | Inside::Backticks));
+        let in_sum = top == Some(&Inside::Arithmetic);
+        match (top, first) {
+            (Some(Inside::Comment), '\n') => {
+                self.stack.pop();
+                return 0;
+            }
+            (Some(Inside::Single), '\'')
+            | (Some(Inside::Double), '"')
+            | (Some(Inside::Backticks), '`')
+            | (Some(Inside::Parentheses | Inside::Arithmetic), ')') => drop(self.stack.pop()),
+            (Some(Inside::Single | Inside::Comment | Inside::Document { quoted: true, .. }), _) => {
+            }
+            (_, '\\') => {
+                let next = chars.next();
+                self.escaping = next.is_none();
+                return 1 + next.map_or(0, char::len_utf8);
+            }
+            (_, '$') if rest.starts_with("$((") => {
+                self.stack.extend([Inside::Arithmetic, Inside::Arithmetic]);
+                return 3;
+            }
+            (_, '$') if rest.starts_with("$(") => {
+                self.stack.push(Inside::Parentheses);
+                return 2;
+            }
+            (_, '`') => self.stack.push(Inside::Backticks),
+            (_, '(') if in_sum => self.stack.push(Inside::Arithmetic),
+            _ if !is_code => {}
+            (_, '(') => self.stack.push(Inside::Parentheses),
+            (_, '\'') => self.stack.push(Inside::Single),
+            (_, '"') => self.stack.push(Inside::Double),
+            (_, '#') if before.is_empty() || before.ends_with([' ', '\t', '\n', ';']) => {
+                self.stack.push(Inside::Comment);
+            }
+            (_, '<') if rest.starts_with("<<<") => return 3,
+            (_, '<') if rest.starts_with("<<") => {
+                let word = rest[2..].trim_start_matches(['-', ' ', '\t']);
+                let length = word.find([' ', '\t', '\n', ';', '|', '&', '>', ')']);
+                let (word, after) = word.split_at(length.unwrap_or(word.len()));
+                let end = word.replace(['\'', '"', '\\'], "");
+                self.announced.push(Inside::Document { quoted: end != word, end });
+                return rest.len() - after.len();
+            }
+            (_, '\n') if !self.announced.is_empty() => self.stack.push(self.announced.remove(0)),
+            _ => {}
+        }
+        first.len_utf8()
+    }
+}

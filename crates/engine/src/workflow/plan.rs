@@ -1,0 +1,221 @@
+//! A checked workflow, with the workflows that it calls inlined. A run stores its plan.
+
+use std::collections::BTreeMap;
+
+use flowsmith_protocol::{Isolation, StepKind, Tier, words};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A place in [`Plan::steps`].
+pub type StepIndex = usize;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub name: String,
+    pub isolation: Isolation,
+    pub needs_task: bool,
+    pub args: Vec<Arg>,
+    pub budget: Budget,
+    /// Every step at any depth. The first is a group that stands for the workflow itself.
+    pub steps: Vec<Step>,
+}
+
+words! {
+    ArgType {
+        String = "string",
+        Number = "number",
+        Integer = "integer",
+        Boolean = "boolean",
+        List = "list",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arg {
+    pub name: String,
+    pub kind: ArgType,
+    /// Without one, the argument is required.
+    pub default: Option<Value>,
+    pub description: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    pub turns: Option<u32>,
+    pub minutes: Option<f64>,
+    pub usd: Option<f64>,
+}
+
+words! {
+    #[derive(Default)]
+    OnFailure {
+        #[default]
+        Fail = "fail",
+        Continue = "continue",
+        Ask = "ask",
+    }
+}
+
+words! {
+    Capability {
+        Net = "net",
+        Git = "git",
+    }
+}
+
+words! {
+    Action {
+        /// Lands the work on its base branch.
+        GitMerge = "git.merge",
+        /// Fails when the run has changed no file.
+        GitChanged = "git.changed",
+        /// Runs the checks that the project configures, or the ones detected in it.
+        ProjectChecks = "project.checks",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Step {
+    pub id: String,
+    pub parent: Option<StepIndex>,
+    /// The group that stands for the file this step is in: the first step, or a call. Ids are unique within it.
+    pub file: StepIndex,
+    pub kind: Kind,
+    pub condition: Option<String>,
+    pub depends_on: Vec<StepIndex>,
+    /// Further tries after the first.
+    pub retries: u32,
+    pub retry_delay_ms: u64,
+    pub timeout_ms: Option<u64>,
+    pub needs: Vec<Capability>,
+    pub on_failure: OnFailure,
+    pub project: Option<String>,
+    /// Safe to run again when it is not known whether it finished.
+    pub idempotent: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Kind {
+    Agent(Agent),
+    Run { command: String },
+    Check { command: String },
+    Action { action: Action, with: BTreeMap<String, String> },
+    Gate(Gate),
+    Wait { ms: u64 },
+    Group(Group),
+}
+
+impl Default for Kind {
+    fn default() -> Self {
+        Self::Group(Group::default())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Agent {
+    pub prompt: String,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    pub tier: Option<Tier>,
+    pub document: Option<String>,
+    pub schema: Option<Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Gate {
+    pub send_back: Option<StepIndex>,
+    pub message: Option<String>,
+    /// Makes the gate ask for text in place of an approval.
+    pub question: Option<String>,
+    pub options: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Group {
+    /// In the order that they run: after what they depend on, and otherwise as written.
+    pub steps: Vec<StepIndex>,
+    /// How many steps, or lanes of a `for_each`, run at once.
+    pub width: usize,
+    pub for_each: Option<Items>,
+    pub repeat: Option<Repeat>,
+    pub call: Option<Call>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Items {
+    Projects,
+    List(Vec<Value>),
+    Expression(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repeat {
+    pub until: String,
+    pub max: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub workflow: String,
+    pub args: Vec<Arg>,
+    /// Strings are templates.
+    pub with: BTreeMap<String, Value>,
+}
+
+impl Step {
+    pub fn group(&self) -> Option<&Group> {
+        if let Kind::Group(group) = &self.kind { Some(group) } else { None }
+    }
+
+    pub(crate) fn step_kind(&self) -> StepKind {
+        match &self.kind {
+            Kind::Agent(_) => StepKind::Agent,
+            Kind::Run { .. } => StepKind::Run,
+            Kind::Check { .. } => StepKind::Check,
+            Kind::Action { .. } => StepKind::Action,
+            Kind::Gate(_) => StepKind::Gate,
+            Kind::Wait { .. } => StepKind::Wait,
+            Kind::Group(Group { call: Some(_), .. }) => StepKind::Call,
+            Kind::Group(_) => StepKind::Group,
+        }
+    }
+}
+
+impl Plan {
+    pub fn uses(&self, wanted: Action) -> bool {
+        self.steps
+            .iter()
+            .any(|step| matches!(step.kind, Kind::Action { action, .. } if action == wanted))
+    }
+
+    /// Whether the run judges git trees, which a plain folder does not have.
+    pub fn needs_git(&self) -> bool {
+        let judges = |step: &Step| matches!(step.kind, Kind::Check { .. } | Kind::Action { .. });
+        self.isolation == Isolation::Worktree || self.steps.iter().any(judges)
+    }
+
+    pub fn agents(&self) -> impl Iterator<Item = &Agent> {
+        self.steps.iter().filter_map(|step| match &step.kind {
+            Kind::Agent(agent) => Some(agent),
+            _ => None,
+        })
+    }
+}
+
+/// The step itself, then each group around it.
+pub(crate) fn lineage(steps: &[Step], step: StepIndex) -> impl Iterator<Item = StepIndex> {
+    std::iter::successors(Some(step), |&step| steps[step].parent)
+}
+
+pub(crate) fn has_agent(steps: &[Step], step: StepIndex) -> bool {
+    match steps[step].group() {
+        Some(group) => group.steps.iter().any(|&inner| has_agent(steps, inner)),
+        None => matches!(steps[step].kind, Kind::Agent(_)),
+    }
+}

@@ -1,0 +1,149 @@
+//! Reads YAML within limits, keeping each value's position.
+
+use std::fmt;
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, MapAccess, SeqAccess, Visitor},
+};
+use serde_json::Value;
+use serde_saphyr::{Location, Spanned, budget::BudgetBreach};
+
+pub const MAX_FILE_BYTES: usize = 1 << 20;
+const MAX_DEPTH: usize = 64;
+const MAX_NODES: usize = 100_000;
+const MAX_SHOWN: usize = 50;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    pub file: String,
+    pub line: u64,
+    pub column: u64,
+    pub message: String,
+}
+
+impl Problem {
+    pub(super) fn new(file: &str, at: Option<Location>, message: String) -> Self {
+        let (line, column) = at.map_or((1, 1), |at| (at.line().max(1), at.column().max(1)));
+        Self { file: file.into(), line, column, message }
+    }
+}
+
+/// All that is wrong with a file, one `file:line:column: message` to a line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Problems(pub Vec<Problem>);
+
+impl fmt::Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, problem) in self.0.iter().take(MAX_SHOWN).enumerate() {
+            let Problem { file, line, column, message } = problem;
+            write!(f, "{}{file}:{line}:{column}: {message}", if index > 0 { "\n" } else { "" })?;
+        }
+        if self.0.len() > MAX_SHOWN {
+            write!(f, "\nand {} more", self.0.len() - MAX_SHOWN)?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads any of our YAML files. `file` names it in the problem.
+pub fn from_yaml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Problems> {
+    let fail = |at, message| Problems(vec![Problem::new(file, at, message)]);
+    if text.len() > MAX_FILE_BYTES {
+        return Err(fail(None, "the file is larger than 1 MB".into()));
+    }
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        with_snippet: false,
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_nodes: MAX_NODES,
+            max_total_scalar_bytes: 8 * MAX_FILE_BYTES,
+        },
+    };
+    serde_saphyr::from_str_with_options(text, options)
+        .map_err(|error| fail(error.location(), explain(&error, text)))
+}
+
+fn explain(error: &serde_saphyr::Error, text: &str) -> String {
+    let line =
+        error.location().and_then(|at| text.lines().nth((at.line() as usize).checked_sub(1)?));
+    let indent = line.map_or("", |line| &line[..line.len() - line.trim_start().len()]);
+    let full = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+    let message = full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message);
+    match error.budget_breach() {
+        Some(BudgetBreach::Depth { .. }) => format!("nested more than {MAX_DEPTH} levels deep"),
+        Some(_) => format!(
+            "too large once its aliases are expanded; the limit is {MAX_NODES} values and 8 MB"
+        ),
+        None if indent.contains('\t') => {
+            "this line is indented with a tab; YAML needs spaces".into()
+        }
+        None => message.into(),
+    }
+}
+
+pub(super) type Node = Spanned<Yaml>;
+
+#[derive(Clone, Debug)]
+pub(super) enum Yaml {
+    Scalar(Value),
+    List(Vec<Node>),
+    Map(Vec<(Spanned<String>, Node)>),
+}
+
+impl Yaml {
+    pub(super) fn json(&self) -> Value {
+        match self {
+            Self::Scalar(value) => value.clone(),
+            Self::List(items) => items.iter().map(|item| item.value.json()).collect(),
+            Self::Map(entries) => {
+                entries.iter().map(|(key, item)| (key.value.clone(), item.value.json())).collect()
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Yaml {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyYaml)
+    }
+}
+
+struct AnyYaml;
+
+macro_rules! scalars {
+    ($($visit:ident: $type:ty),+) => {
+        $(fn $visit<E>(self, value: $type) -> Result<Yaml, E> {
+            Ok(Yaml::Scalar(value.into()))
+        })+
+    };
+}
+
+impl<'de> Visitor<'de> for AnyYaml {
+    type Value = Yaml;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a YAML value")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E>(self) -> Result<Yaml, E> {
+        Ok(Yaml::Scalar(Value::Null))
+    }
+
+    fn visit_none<E>(self) -> Result<Yaml, E> {
+        Ok(Yaml::Scalar(Value::Null))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Yaml, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Yaml::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Yaml, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Yaml::Map)
+    }
+}
