@@ -1,1 +1,29 @@
-//! Authenticates, turns the loop, performs effects and serves sockets.
+//! Authenticates, turns the loop, performs effects and serves sockets. It holds no workflow rule.
+//!
+//! Every change takes one path: an input goes to the engine, the events are committed, and only then are clients
+//! told and effects started. One lock covers that path, so the log has one writer.
+
+mod agents;
+mod auth;
+mod config;
+mod control;
+mod crash;
+mod daemon;
+mod diff;
+mod effects;
+mod failure;
+mod folders;
+mod ledger;
+mod logs;
+mod paths;
+mod runs;
+mod server;
+mod sessions;
+mod start;
+mod trust;
+
+pub use paths::Paths;
+pub use server::serve;
+
+/// The JSON Schema of workflow files.
+pub const WORKFLOW_SCHEMA: &str = include_str!("../../../workflows/schema.json");

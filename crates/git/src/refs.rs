@@ -1,6 +1,6 @@
 //! Branches, private refs and bookkeeping commits.
 
-use crate::{Repo, Result, lock};
+use crate::{Repo, Result, files, lock};
 
 /// The longest branch name that we make, in characters. Each is a file name, and may be Chinese.
 const LONGEST_BRANCH: usize = 72;
@@ -90,7 +90,15 @@ impl Repo {
 
     pub(crate) async fn delete_ref(&self, name: &str) -> Result<()> {
         self.clear_ref_lock(name).await?;
-        self.git("update-ref -d").arg(name).run().await
+        // Deleting also locks the list of all refs. That lock is ours only if a deletion of ours was killed.
+        let common = self.common_dir()?;
+        let _lock = lock::exclusive(&common).await?;
+        let deleting = common.join("flowsmith-deleting");
+        if deleting.exists() {
+            lock::clear_stale(&common.join("packed-refs.lock")).await?;
+        }
+        files::write(&deleting, name)?;
+        self.git("update-ref -d").arg(name).run().await.and(files::remove(&deleting))
     }
 
     pub(crate) async fn clear_ref_lock(&self, name: &str) -> Result<()> {

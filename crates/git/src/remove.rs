@@ -115,6 +115,7 @@ impl Worktree {
         if !site.holds_ours() {
             // Someone deleted the folder. The record still has its commits and index.
             site.link()?;
+            self.repo.git.at(&site.path, "checkout-index --all").run().await?;
         }
         self.repair().await?;
         let _lock = lock::exclusive(&site.admin).await?;

@@ -49,7 +49,10 @@ impl Git {
                     Ok(()) if git_dir(&dir.join(&path)).is_ok() => parents.push((whole, depth + 1)),
                     Ok(()) => warnings.push(format!("the submodule {name} was left empty by git")),
                     Err(Error::Failed { message, .. }) => {
-                        let cause = message.lines().next().unwrap_or_default();
+                        let cause = message
+                            .lines()
+                            .find_map(|line| line.strip_prefix("fatal: "))
+                            .unwrap_or(&message);
                         warnings.push(format!("cannot check out the submodule {name}: {cause}"));
                     }
                     Err(error) => return Err(error),

@@ -171,7 +171,7 @@ pub struct RunRequest {
     /// Where the caller stands. A workflow's path is relative to it, and it is the repository when `repos` is empty.
     pub folder: PathBuf,
     pub task: String,
-    /// A name or a file; `default` when absent. `flowsmith check` is the shipped workflow `check`.
+    /// A name or a file; `default` when absent. `flowsmith check` runs `builtin:check`.
     pub workflow: Option<String>,
     pub repos: Vec<PathBuf>,
     /// The branch to start from and land on, in place of each repository's current one.

@@ -46,7 +46,7 @@ pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Res
 pub async fn check(cx: &mut Context<'_>, is_dry: bool) -> Result<Exit> {
     let request = RunRequest {
         folder: folder()?,
-        workflow: Some("check".into()),
+        workflow: Some("builtin:check".into()),
         env: environment(),
         ..RunRequest::default()
     };

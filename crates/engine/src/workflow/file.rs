@@ -32,7 +32,7 @@ pub struct Source {
 /// What a workflow may refer to outside itself.
 pub struct Catalog<'a> {
     /// Finds what a `call` names, given the calling file.
-    pub find: &'a dyn Fn(&str, &Source) -> Result<Source, String>,
+    pub find: &'a (dyn Fn(&str, &Source) -> Result<Source, String> + Sync),
     pub agents: &'a [&'a str],
     pub projects: &'a [&'a str],
 }

@@ -1,0 +1,126 @@
+//! The user's `config.yaml` and a project's `.flowsmith/config.yaml`. Both are read afresh at each use.
+
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::{self, Read},
+    path::Path,
+    time::Duration,
+};
+
+use flowsmith_engine::{MAX_FILE_BYTES, from_yaml};
+use flowsmith_protocol::rpc::Error;
+use serde::{Deserialize, de::DeserializeOwned};
+
+use crate::failure::{Explained, Result};
+
+/// Longer than an agent's own limit for one silent command.
+const DEFAULT_STALL: Duration = Duration::from_secs(15 * 60);
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct UserConfig {
+    #[serde(rename = "version")]
+    _version: Version,
+    /// For runs and chats that name none.
+    pub(crate) agent: Option<String>,
+    stall: Option<Time>,
+    /// Further programs that speak the Agent Client Protocol.
+    pub(crate) agents: BTreeMap<String, CustomAgent>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CustomAgent {
+    pub(crate) command: Vec<String>,
+    #[serde(default)]
+    pub(crate) env: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ProjectConfig {
+    #[serde(rename = "version")]
+    _version: Version,
+    /// In place of the detected ones. An empty list means none.
+    pub(crate) checks: Option<Vec<String>>,
+    /// In place of the detected one. An empty text means none.
+    pub(crate) setup: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(try_from = "u32")]
+struct Version;
+
+impl TryFrom<u32> for Version {
+    type Error = &'static str;
+
+    fn try_from(version: u32) -> Result<Self, Self::Error> {
+        if version == 1 { Ok(Self) } else { Err("this Flowsmith reads version 1 of this file") }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct Time(Duration);
+
+impl TryFrom<String> for Time {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        flowsmith_engine::parse_time(&text).map(Self)
+    }
+}
+
+impl UserConfig {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        read(path)
+    }
+
+    pub(crate) fn stall(&self) -> Duration {
+        self.stall.as_ref().map_or(DEFAULT_STALL, |time| time.0)
+    }
+}
+
+impl ProjectConfig {
+    pub(crate) fn read(repo: &Path) -> Result<Self> {
+        let path = repo.join(".flowsmith/config.yaml");
+        let config: Self = read(&path)?;
+        if config.checks.iter().flatten().any(|check| check.trim().is_empty()) {
+            return Err(Error::invalid(format!(
+                "{}: a check is empty, and so could never fail",
+                path.display()
+            )));
+        }
+        Ok(config)
+    }
+}
+
+fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let Some(text) = read_text(path)? else { return Ok(T::default()) };
+    let config: Option<T> = from_yaml(&path.display().to_string(), &text)
+        .map_err(|problems| Error::invalid(problems.to_string()))?;
+    Ok(config.unwrap_or_default())
+}
+
+/// A settings or workflow file, or `None` if there is none.
+pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
+    let invalid = |why| Error::invalid(format!("{}: {why}", path.display()));
+    match path.metadata() {
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            return Ok(None);
+        }
+        Ok(file) if !file.is_file() => return Err(invalid("this is not a file")),
+        Ok(file) if file.len() > MAX_FILE_BYTES as u64 => {
+            return Err(invalid("the file is larger than 1 MB"));
+        }
+        _ => {}
+    }
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)).cannot("read", path)?;
+    String::from_utf8(bytes)
+        .map(Some)
+        .map_err(|_| invalid("the file is not UTF-8 text; save it as UTF-8"))
+}

@@ -1,0 +1,256 @@
+//! What a person's commands do to runs that exist: look, answer, control, clean up and relink.
+
+use std::sync::Arc;
+
+use flowsmith_engine::{
+    run::{Input, Observation, Place},
+    session,
+};
+use flowsmith_protocol::{
+    Answer, GateKind, GateView, Isolation, RunId, RunView, SessionId, WorkState,
+    method::{
+        Answered, Cleaned, Control, GateAnswer, ProjectRelink, Relinked, RunClean, RunControl,
+    },
+    rpc::Error,
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    daemon::{Daemon, inherit, now},
+    effects::Job,
+    failure::{Explained, Result, require_folder},
+    sessions::SessionSummary,
+    trust,
+};
+
+impl Daemon {
+    /// The run, for reading outside any effect.
+    pub(crate) fn inspect(self: &Arc<Self>, id: RunId) -> Result<Job> {
+        Ok(Job::new(self, self.core.lock().run(id)?, 0, CancellationToken::new()))
+    }
+
+    async fn look(self: &Arc<Self>, id: RunId) -> Result<Vec<Observation>> {
+        let (job, mut seen) = (self.inspect(id)?, Vec::new());
+        for project in job.visible(Place::Root) {
+            seen.push(Observation {
+                project,
+                tree: job.snapshot(project).await?.tree,
+                changes: None,
+                conflicts: None,
+            });
+        }
+        Ok(seen)
+    }
+
+    /// The run's view, after a look at its trees unless its own steps are changing them.
+    pub(crate) async fn fresh_view(self: &Arc<Self>, id: RunId) -> Result<RunView> {
+        let (seq, is_working) = {
+            let mut core = self.core.lock();
+            let run = &core.run(id)?.run;
+            (
+                run.seq,
+                run.effects().any(|(_, effect)| {
+                    !matches!(effect, flowsmith_engine::run::Effect::Sleep { .. })
+                }),
+            )
+        };
+        let seen = if is_working { Ok(Vec::new()) } else { self.look(id).await };
+        let mut core = self.core.lock();
+        let is_current = core.run(id)?.run.seq == seq;
+        let noted = seen.and_then(|seen| {
+            if is_current {
+                self.feed_run(&mut core, id, Input::Observed(seen), None)
+            } else {
+                Ok(())
+            }
+        });
+        let mut view = core.run_view(id)?;
+        if let Err(error) = noted {
+            let hint = error.data.hint.as_deref().unwrap_or_default();
+            view.warnings.push(
+                format!("This is the work as it was last seen: {error}. {hint}").trim_end().into(),
+            );
+        }
+        Ok(view)
+    }
+
+    pub(crate) fn open_gates(&self) -> Result<Vec<GateView>> {
+        let mut core = self.core.lock();
+        let chats = core.sessions.values().filter(|live| live.session.run.is_none());
+        let mut gates: Vec<_> = chats.flat_map(|live| live.session.gates()).collect();
+        for id in core.runs.keys().copied().collect::<Vec<_>>() {
+            gates.extend(core.run_view(id)?.gates);
+        }
+        gates.sort_by_key(|gate| gate.id);
+        Ok(gates)
+    }
+
+    pub(crate) async fn answer(
+        self: &Arc<Self>,
+        GateAnswer { command, gate, answer }: GateAnswer,
+    ) -> Result<Answered> {
+        let owner = self.core.lock().ledger.owner_of(gate)?;
+        let Ok(run) = owner.parse::<RunId>() else {
+            let id: SessionId =
+                owner.parse().map_err(|_| Error::failed(format!("{gate} has no owner")))?;
+            let mut core = self.core.lock();
+            if core.ledger.receipt(&command)?.is_none() {
+                self.feed_session(
+                    &mut core,
+                    id,
+                    session::Input::Answer(gate, answer),
+                    Some(&command),
+                )?;
+            }
+            return Ok(Answered { gate, run: core.session(id)?.session.run, session: Some(id) });
+        };
+        let is_approval = |view: &GateView| view.id == gate && view.kind == GateKind::Approval;
+        let approves = matches!(answer, Answer::Approve { .. })
+            && self.core.lock().run_view(run)?.gates.iter().any(is_approval);
+        let seen = if approves { self.look(run).await? } else { Vec::new() };
+        let mut core = self.core.lock();
+        if core.ledger.receipt(&command)?.is_none() {
+            self.feed_run(&mut core, run, Input::Observed(seen), None)?;
+            self.feed_run(&mut core, run, Input::Answer(gate, answer), Some(&command))?;
+        }
+        Ok(Answered { gate, run: Some(run), session: None })
+    }
+
+    pub(crate) async fn control(
+        self: &Arc<Self>,
+        RunControl { command, run, action, env }: RunControl,
+    ) -> Result<RunView> {
+        let goes_on = matches!(action, Control::Resume | Control::Rewind { .. });
+        {
+            let mut core = self.core.lock();
+            if core.ledger.receipt(&command)?.is_none() {
+                let live = core.run(run)?;
+                if goes_on || live.env.is_none() {
+                    live.env = inherit(env).or(live.env.take());
+                }
+                self.feed_run(&mut core, run, Input::Control(action), Some(&command))?;
+            }
+        }
+        if !goes_on {
+            self.until_at_rest(run).await?;
+        }
+        self.core.lock().run_view(run)
+    }
+
+    async fn until_at_rest(&self, id: RunId) -> Result<()> {
+        let mut changes = self.core.lock().run(id)?.changed.subscribe();
+        let (dying, trouble) = loop {
+            {
+                let mut core = self.core.lock();
+                let live = core.run(id)?;
+                live.stall()?;
+                // With a gate open, someone has set it going again.
+                if live.run.is_at_rest() || live.run.open_gates().next().is_some() {
+                    break (live.dying().collect::<Vec<_>>(), live.run.trouble.clone());
+                }
+            }
+            // The sender stays for as long as this receiver does.
+            let _ = changes.changed().await;
+        };
+        for task in dying {
+            task.cancelled().await;
+        }
+        trouble.map_or(Ok(()), Err)
+    }
+
+    pub(crate) async fn clean(
+        self: &Arc<Self>,
+        RunClean { older_than_ms, dry_run }: RunClean,
+    ) -> Result<Vec<Cleaned>> {
+        let runs = self.core.lock().ledger.runs(None)?;
+        let mut cleaned = Vec::new();
+        for summary in runs.iter().rev() {
+            let is_due =
+                summary.ended_at.is_some_and(|end| now().saturating_sub(end) >= older_than_ms);
+            if !is_due
+                || summary.isolation == Isolation::None
+                || !matches!(summary.work, WorkState::Open | WorkState::Merged)
+            {
+                continue;
+            }
+            let run = summary.id;
+            let worktrees = self.core.lock().run_view(run)?.worktrees;
+            let paths: Vec<_> =
+                worktrees.into_iter().filter(|it| it.present).map(|it| it.path).collect();
+            if !paths.is_empty() {
+                let remove = async {
+                    self.feed_run(&mut self.core.lock(), run, Input::Clean, None)?;
+                    self.until_at_rest(run).await
+                };
+                let kept =
+                    if dry_run { None } else { remove.await.err().map(|error| error.message) };
+                cleaned.push(Cleaned { run, paths, kept });
+            }
+            self.core.lock().forget_idle();
+        }
+        Ok(cleaned)
+    }
+
+    pub(crate) async fn relink(
+        self: &Arc<Self>,
+        ProjectRelink { from, to, env }: ProjectRelink,
+    ) -> Result<Relinked> {
+        require_folder(&to)
+            .map_err(|error| error.hint("Name the folder's old path, and then its new one."))?;
+        let to = to.canonicalize().cannot("find", &to)?;
+        let mut relinked = Relinked { runs: Vec::new(), sessions: Vec::new() };
+        {
+            let mut core = self.core.lock();
+            for run in core.ledger.runs(None)?.into_iter().rev() {
+                for repo in run.repos.iter().filter(|repo| repo.starts_with(&from)) {
+                    let mut moved = repo.clone();
+                    flowsmith_engine::relink(&mut moved, &from, &to);
+                    require_folder(&moved)?;
+                    if let Some(trusted) = core.ledger.fact(&trust::key(repo))? {
+                        core.ledger.set_facts(vec![
+                            (trust::key(repo), None),
+                            (trust::key(&moved), Some(trusted)),
+                        ])?;
+                    }
+                }
+                if run.repos.iter().any(|repo| repo.starts_with(&from)) {
+                    self.feed_run(
+                        &mut core,
+                        run.id,
+                        Input::Relink { from: from.clone(), to: to.clone() },
+                        None,
+                    )?;
+                    relinked.runs.push(run.id);
+                }
+            }
+            for session in core
+                .ledger
+                .views::<SessionSummary>("s", None)?
+                .into_iter()
+                .rev()
+                .filter(|it| it.folder.starts_with(&from))
+            {
+                self.feed_session(
+                    &mut core,
+                    session.id,
+                    session::Input::Relink { from: from.clone(), to: to.clone() },
+                    None,
+                )?;
+                relinked.sessions.push(session.id);
+            }
+        }
+        // Every run now under `to`, so that running this again finishes a relink that was cut short.
+        let runs = self.core.lock().ledger.runs(None)?;
+        let git = self.git.with_env(self.env_or_own(inherit(env)).await);
+        for run in runs.iter().filter(|run| run.repos.iter().any(|repo| repo.starts_with(&to))) {
+            let job = self.inspect(run.id)?;
+            for project in job.visible(Place::Root) {
+                if let Some(mut worktree) = job.worktree(project).await? {
+                    worktree.repo = git.repo(worktree.repo.root());
+                    worktree.repair().await.explained()?;
+                }
+            }
+        }
+        Ok(relinked)
+    }
+}

@@ -1,0 +1,75 @@
+//! What the whole daemon shares.
+
+use std::{collections::HashMap, ffi::OsString, sync::Arc, time::SystemTime};
+
+use flowsmith_driver::Driver;
+use flowsmith_git::Git;
+use flowsmith_host::{Env, Host};
+use flowsmith_protocol::{RunId, SessionId, Timestamp, method::Environment};
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    Paths, auth::Tokens, folders::Folders, ledger::Ledger, runs::LiveRun, sessions::LiveSession,
+};
+
+pub(crate) struct Daemon {
+    pub(crate) paths: Paths,
+    pub(crate) url: String,
+    /// The environment that the daemon was started in.
+    pub(crate) env: Env,
+    pub(crate) login_env: OnceCell<Env>,
+    pub(crate) host: Host,
+    pub(crate) git: Git,
+    pub(crate) driver: Driver,
+    pub(crate) tokens: Tokens,
+    /// Sessions' tokens are made from it. It lasts as long as this process.
+    pub(crate) secret: String,
+    pub(crate) folders: Folders,
+    pub(crate) stopping: CancellationToken,
+    pub(crate) core: Mutex<Core>,
+}
+
+/// The stored state, and the part of it that is in memory. Never held across an await.
+pub(crate) struct Core {
+    pub(crate) ledger: Ledger,
+    pub(crate) runs: HashMap<RunId, LiveRun>,
+    pub(crate) sessions: HashMap<SessionId, LiveSession>,
+}
+
+impl Core {
+    /// Drops from memory what has ended and nobody watches. It is replayed when it is next wanted.
+    pub(crate) fn forget_idle(&mut self) {
+        self.runs.retain(|_, live| live.is_needed());
+        self.sessions.retain(|_, live| live.is_needed());
+    }
+}
+
+pub(crate) fn now() -> Timestamp {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as Timestamp)
+}
+
+pub(crate) fn inherit(env: Environment) -> Option<Env> {
+    Some(Arc::new(env?.into_iter().map(|(name, value)| (name.into(), value.into())).collect()))
+}
+
+impl Daemon {
+    /// The caller's environment; without one, our own with the login shell's PATH added.
+    pub(crate) async fn env_or_own(&self, inherited: Option<Env>) -> Env {
+        if let Some(env) = inherited {
+            return env;
+        }
+        let with_login_path = || async {
+            let mut env = (*self.env).clone();
+            if let Some(login) = flowsmith_host::login_path(&self.host, &self.env).await {
+                let path: &mut OsString = env.entry("PATH".into()).or_default();
+                let folders = std::env::split_paths(path).chain(std::env::split_paths(&login));
+                let folders = folders.filter(|folder| !folder.as_os_str().is_empty());
+                *path = std::env::join_paths(folders).unwrap_or(login);
+            }
+            Arc::new(env)
+        };
+        self.login_env.get_or_init(with_login_path).await.clone()
+    }
+}

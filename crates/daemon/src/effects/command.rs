@@ -1,0 +1,102 @@
+//! Runs a shell command to its end, with its output in a log and the last of it in the result.
+
+use std::{collections::VecDeque, path::Path, time::Duration};
+
+use flowsmith_engine::{
+    Shell,
+    run::{Outcome, Place, Ran},
+};
+use flowsmith_host::Launch;
+use flowsmith_protocol::LogId;
+use parking_lot::Mutex;
+use tokio::io::{AsyncRead, AsyncReadExt};
+
+use super::Job;
+use crate::{
+    auth::{Principal, TOKEN_VARIABLE, new_token},
+    failure::{Explained, Result},
+    logs::LogWriter,
+};
+
+/// How much of a command's standard output later steps can read.
+const STDOUT_BYTES: usize = 1 << 20;
+/// How much of what a command printed goes to agents and gates.
+const OUTPUT_BYTES: usize = 16 << 10;
+const CHUNK_BYTES: usize = 32 << 10;
+/// The time between asking a command to stop and killing it.
+const GRACE: Duration = Duration::from_secs(2);
+
+impl Job {
+    pub(super) async fn command(&self, place: Place, shell: &Shell, log: LogId) -> Result<Outcome> {
+        let folder = self.folder(place)?;
+        let _editing = self.daemon.folders.edit(folder);
+        Ok(Outcome::Ran(self.shell(shell, folder, Some(&mut self.log(log)), None).await?))
+    }
+
+    /// Returns once the command and all that it started are gone.
+    pub(super) async fn shell(
+        &self,
+        shell: &Shell,
+        folder: &Path,
+        log: Option<&mut LogWriter>,
+        limit: Option<Duration>,
+    ) -> Result<Ran> {
+        let grant = self
+            .daemon
+            .tokens
+            .grant(new_token(), Principal::Agent { run: Some(self.run), session: None });
+        let mut launch = Launch::shell(&shell.script, folder, self.env().await)
+            .var(TOKEN_VARIABLE, &grant.token);
+        launch.extra_env.extend(self.variables());
+        launch.extra_env.extend(shell.variables().map(|(name, value)| (name.into(), value.into())));
+        let mut process = self.daemon.host.spawn(launch).explained()?;
+
+        let all = Mutex::new((log, VecDeque::new(), None));
+        let keep = |bytes: &[u8]| {
+            let (log, tail, fault) = &mut *all.lock();
+            keep_tail(tail, bytes, OUTPUT_BYTES);
+            // The command goes on without its log: stopping it halfway could lose more.
+            if let Some(Err(error)) = log.as_mut().map(|log| log.bytes(bytes)) {
+                *fault = Some(error);
+            }
+        };
+        let mut stdout = VecDeque::new();
+        let read_stdout = drain(process.stdout.take(), |bytes| {
+            keep_tail(&mut stdout, bytes, STDOUT_BYTES);
+            keep(bytes);
+        });
+        let read_stderr = drain(process.stderr.take(), keep);
+        let finish = async {
+            let in_time = tokio::time::timeout(limit.unwrap_or(Duration::MAX), process.wait());
+            let exit = self.cancel.run_until_cancelled(in_time).await.and_then(Result::ok);
+            if exit.is_none() {
+                process.stop(GRACE).await;
+            }
+            exit
+        };
+        let (exit, (), ()) = tokio::join!(finish, read_stdout, read_stderr);
+        let (_, tail, fault) = all.into_inner();
+        let text = |bytes: VecDeque<u8>| String::from_utf8_lossy(&Vec::from(bytes)).into_owned();
+        let note =
+            fault.map(|error| format!("\n(The log is incomplete: {error})")).unwrap_or_default();
+        Ok(Ran {
+            exit_code: exit.map(|exit| exit.code()),
+            stdout: text(stdout),
+            output: text(tail) + &note,
+        })
+    }
+}
+
+async fn drain(pipe: Option<impl AsyncRead + Unpin>, mut keep: impl FnMut(&[u8])) {
+    let Some(mut pipe) = pipe else { return };
+    let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+    while pipe.read_buf(&mut chunk).await.is_ok_and(|length| length > 0) {
+        keep(&chunk);
+        chunk.clear();
+    }
+}
+
+fn keep_tail(tail: &mut VecDeque<u8>, bytes: &[u8], limit: usize) {
+    tail.extend(bytes);
+    tail.drain(..tail.len().saturating_sub(limit));
+}

@@ -1,0 +1,131 @@
+//! Builds the commit that lands, moves the base branch to it, and takes that back.
+
+use flowsmith_engine::run::{Candidate, Outcome, Place, ProjectIndex};
+use flowsmith_git::{Advance, Committed, Merge, Obstacle, Repo, Squash, Undo};
+use flowsmith_protocol::rpc::Error;
+
+use super::Job;
+use crate::failure::{Explained, Result};
+
+impl Job {
+    pub(super) async fn merge(
+        &self,
+        project: ProjectIndex,
+        work: &str,
+        message: &str,
+    ) -> Result<Outcome> {
+        let (worktree, base) = self.isolated(project).await?;
+        let (onto, tree, is_empty) = match worktree.merge(base, work).await.explained()? {
+            Merge::Conflict { files, .. } => return Ok(Outcome::Conflict { paths: files }),
+            Merge::Clean { tip, tree, is_empty } => (tip, tree, is_empty),
+        };
+        if is_empty {
+            return Ok(Outcome::Merged(Candidate {
+                work: work.into(),
+                commit: onto.clone(),
+                onto,
+                tree,
+            }));
+        }
+        let (repo, included) = (&worktree.repo, self.projects[project].included.as_deref());
+        // Asked now, so that no check is run and no other project lands for a merge that cannot go through.
+        if let Some(obstacle) = repo.preflight(base, &onto, &tree, included).await.explained()? {
+            return obstructed(&obstacle);
+        }
+        let squash = Squash { key: &worktree.key, parent: &onto, tree: &tree, message };
+        let committed = self.cancel.run_until_cancelled(self.commit(project, repo, squash)).await;
+        self.remove_scratch(Place::Project(project)).await;
+        match committed.ok_or_else(|| Error::failed("cancelled"))?? {
+            Committed::Made { commit, tree } => {
+                Ok(Outcome::Merged(Candidate { work: work.into(), onto, commit, tree }))
+            }
+            Committed::Refused { output } => {
+                let hint = format!(
+                    "Mend it in {} and retry, or have the agent do so with `flowsmith rewind {} STEP -m TEXT`.",
+                    worktree.path.display(),
+                    self.run
+                );
+                Err(Error::refused(format!(
+                    "a git hook refused the commit:\n{}",
+                    output.trim_end()
+                ))
+                .hint(hint))
+            }
+        }
+    }
+
+    async fn commit(
+        &self,
+        project: ProjectIndex,
+        repo: &Repo,
+        squash: Squash<'_>,
+    ) -> Result<Committed> {
+        if !repo.has_commit_hooks(squash.parent).await.explained()? {
+            return repo.landing_commit(squash, None).await.explained();
+        }
+        self.make_scratch(project, squash.parent, squash.tree, None).await?;
+        repo.landing_commit(squash, Some(&self.scratch(project))).await.explained()
+    }
+
+    pub(super) async fn advance(
+        &self,
+        project: ProjectIndex,
+        candidate: &Candidate,
+    ) -> Result<Outcome> {
+        let (worktree, base) = self.isolated(project).await?;
+        if candidate.commit == candidate.onto {
+            return Ok(Outcome::Done);
+        }
+        let included = self.projects[project].included.as_deref();
+        match worktree
+            .repo
+            .advance(base, &candidate.onto, &candidate.commit, included)
+            .await
+            .explained()?
+        {
+            Advance::Landed => Ok(Outcome::Done),
+            Advance::Refused(obstacle) => obstructed(&obstacle),
+        }
+    }
+
+    pub(super) async fn catch_up(&self, project: ProjectIndex) -> Result<Outcome> {
+        let (worktree, base) = self.isolated(project).await?;
+        let folder = self.daemon.folders.get(&worktree.path);
+        let (_alone, _editing) = (folder.lock().await, self.daemon.folders.edit(&worktree.path));
+        Ok(Outcome::Conflict { paths: worktree.merge_base_in(base).await.explained()?.conflicts })
+    }
+
+    pub(super) async fn unland(
+        &self,
+        project: ProjectIndex,
+        landing: &Candidate,
+    ) -> Result<Outcome> {
+        let (worktree, base) = self.isolated(project).await?;
+        if landing.commit == landing.onto {
+            return Ok(Outcome::Done);
+        }
+        match worktree.repo.undo(&worktree.key, base, &landing.commit).await.explained()? {
+            Undo::MovedBack { .. } | Undo::Reverted { .. } | Undo::AlreadyGone => Ok(Outcome::Done),
+            Undo::Conflict { files } => {
+                let error = Error::refused(format!(
+                    "later commits on {base} changed the same lines in {}",
+                    files.join(", ")
+                ));
+                Err(error
+                    .hint(format!("Nothing was changed. Use `git revert {}`.", landing.commit)))
+            }
+            Undo::Refused(obstacle) => Err(refusal(&obstacle)),
+        }
+    }
+}
+
+fn obstructed(obstacle: &Obstacle) -> Result<Outcome> {
+    match obstacle {
+        Obstacle::BaseMoved { .. } => Ok(Outcome::BaseMoved),
+        Obstacle::Overlap { .. } | Obstacle::Busy { .. } => Err(refusal(obstacle)),
+    }
+}
+
+fn refusal(obstacle: &Obstacle) -> Error {
+    Error::refused(obstacle.to_string()).hint(obstacle.hint())
+}

@@ -1,0 +1,154 @@
+//! Performs what runs request. Performing an effect again after a crash finishes it, and does nothing twice.
+
+mod check;
+mod command;
+mod landing;
+mod turn;
+mod worktree;
+
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use flowsmith_engine::run::{Effect, EffectId, Outcome, Place, Project, ProjectIndex, Spec};
+use flowsmith_git::{Git, Worktree};
+use flowsmith_host::Env;
+use flowsmith_protocol::{LogId, RunId};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    daemon::{Daemon, now},
+    failure::{Result, require_folder},
+    logs::LogWriter,
+    runs::LiveRun,
+};
+
+/// A run as one effect needs it, copied so that no lock is held while the effect goes on.
+pub(crate) struct Job {
+    pub(crate) daemon: Arc<Daemon>,
+    pub(crate) run: RunId,
+    pub(crate) effect: EffectId,
+    pub(crate) cancel: CancellationToken,
+    pub(crate) projects: Vec<Project>,
+    spec: Arc<Spec>,
+    root: PathBuf,
+    inherited: Option<Env>,
+    wrote: watch::Sender<()>,
+}
+
+impl Job {
+    pub(crate) fn new(
+        daemon: &Arc<Daemon>,
+        live: &LiveRun,
+        effect: EffectId,
+        cancel: CancellationToken,
+    ) -> Self {
+        Self {
+            daemon: daemon.clone(),
+            run: live.run.id,
+            effect,
+            cancel,
+            projects: live.run.projects.clone(),
+            spec: live.run.spec.clone(),
+            root: live.run.root.clone(),
+            inherited: live.env.clone(),
+            wrote: live.wrote.clone(),
+        }
+    }
+
+    /// `None` if it was cancelled. Short git commands are never cut off halfway.
+    pub(crate) async fn perform(&self, effect: &Effect) -> Option<Outcome> {
+        let result = match effect {
+            Effect::Prepare { project } => {
+                self.cancel.run_until_cancelled(self.prepare(*project)).await?
+            }
+            Effect::Setup { project, shell, log } => self.set_up(*project, shell, *log).await,
+            Effect::Command { place, shell, log, .. } => self.command(*place, shell, *log).await,
+            Effect::Turn(turn) => self.turn(turn).await,
+            Effect::Check { place, on, checks, log, timeout_ms } => {
+                self.check(*place, on, checks, *log, timeout_ms.map(Duration::from_millis)).await
+            }
+            Effect::Document { place, path, text } => self.document(*place, path, text.as_deref()),
+            Effect::Observe { place } => self.observe(*place).await,
+            Effect::Sleep { until } => {
+                let time = Duration::from_millis(until.saturating_sub(now()));
+                self.cancel
+                    .run_until_cancelled(tokio::time::sleep(time))
+                    .await
+                    .map(|()| Ok(Outcome::Done))?
+            }
+            Effect::Merge { project, tree, message } => self.merge(*project, tree, message).await,
+            Effect::Advance { project, candidate } => self.advance(*project, candidate).await,
+            Effect::CatchUp { project } => self.catch_up(*project).await,
+            Effect::Unland { project, landing } => self.unland(*project, landing).await,
+            Effect::Remove { project, why } => self.remove(*project, *why).await,
+            Effect::Restore { project } => self.restore(*project).await,
+        };
+        (!self.cancel.is_cancelled()).then(|| result.unwrap_or_else(Outcome::Failed))
+    }
+
+    async fn env(&self) -> Env {
+        self.daemon.env_or_own(self.inherited.clone()).await
+    }
+
+    pub(crate) async fn git(&self) -> Git {
+        self.daemon.git.with_env(self.env().await)
+    }
+
+    /// What every agent, command and check of the run is told.
+    fn variables(&self) -> Vec<(OsString, OsString)> {
+        let ports =
+            self.spec.ports.iter().flat_map(|(first, last)| {
+                [("FLOWSMITH_PORT", first), ("FLOWSMITH_PORT_LAST", last)]
+            });
+        let all = ports
+            .map(|(name, port)| (name, port.to_string()))
+            .chain([("FLOWSMITH_RUN", self.run.to_string())]);
+        all.map(|(name, value)| (name.into(), value.into())).collect()
+    }
+
+    fn log(&self, log: LogId) -> LogWriter {
+        LogWriter::new(self.daemon.paths.log(log), self.wrote.clone())
+    }
+
+    fn within(&self, place: Place) -> std::ops::Range<ProjectIndex> {
+        place.projects(self.projects.len())
+    }
+
+    /// The place's folder, if it and its repositories are where the run left them.
+    fn folder(&self, place: Place) -> Result<&Path> {
+        self.within(place)
+            .try_for_each(|project| require_folder(&self.projects[project].spec.repo))?;
+        Ok(match place {
+            Place::Project(project) => &self.projects[project].spec.folder,
+            Place::Root => &self.root,
+        })
+    }
+
+    /// Names the project's private refs. The number stands for the name, which need not be valid in a ref.
+    fn key(&self, project: ProjectIndex) -> String {
+        format!("{}/{}", self.spec.key, project + 1)
+    }
+
+    /// `None` for a project that is worked on in place.
+    pub(crate) async fn worktree(&self, project: ProjectIndex) -> Result<Option<Worktree>> {
+        let spec = &self.projects[project].spec;
+        require_folder(&spec.repo)?;
+        let repo = self.git().await.repo(&spec.repo);
+        let (path, key, residue) =
+            (spec.folder.clone(), self.key(project), self.daemon.paths.residue(&spec.folder));
+        Ok(spec.branch.clone().map(|branch| Worktree { repo, path, branch, key, residue }))
+    }
+
+    /// The worktree and its base branch.
+    async fn isolated(&self, project: ProjectIndex) -> Result<(Worktree, &str)> {
+        let spec = &self.projects[project].spec;
+        let in_place =
+            || flowsmith_protocol::rpc::Error::refused(format!("{} has no worktree", spec.name));
+        self.worktree(project).await?.zip(spec.base.as_deref()).ok_or_else(in_place)
+    }
+}

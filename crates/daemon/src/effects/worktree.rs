@@ -1,0 +1,111 @@
+//! Makes, looks at, removes and restores a run's worktrees.
+
+use flowsmith_engine::run::{Observation, Outcome, Place, ProjectIndex, Removal};
+use flowsmith_git::Snapshot;
+
+use super::Job;
+use crate::failure::{Explained, Result, require_folder};
+
+impl Job {
+    pub(super) async fn prepare(&self, project: ProjectIndex) -> Result<Outcome> {
+        let spec = &self.projects[project].spec;
+        let (mut included, mut warnings) = (None, Vec::new());
+        if let (Some(worktree), Some(commit)) = (self.worktree(project).await?, &spec.base_commit) {
+            included = worktree.create(commit, spec.include_dirty).await.explained()?;
+            warnings = worktree.repo.prepare(&worktree.path).await.explained()?;
+        }
+        Ok(Outcome::Prepared { tree: Some(self.snapshot(project).await?.tree), included, warnings })
+    }
+
+    /// The folder as it is now. While checks run in it, what they have written is not known yet, so it is the
+    /// folder as they found it.
+    pub(crate) async fn snapshot(&self, project: ProjectIndex) -> Result<Snapshot> {
+        let spec = &self.projects[project].spec;
+        require_folder(&spec.repo)?;
+        let folder = self.daemon.folders.get(&spec.folder);
+        if let Some(checking) = &*folder.lock().await {
+            return Ok(checking.before.clone());
+        }
+        self.git()
+            .await
+            .snapshot(&spec.folder, Some(&self.daemon.paths.residue(&spec.folder)))
+            .await
+            .explained()
+    }
+
+    /// The projects of `place` that have a tree to look at.
+    pub(crate) fn visible(&self, place: Place) -> Vec<ProjectIndex> {
+        self.within(place)
+            .filter(|&index| {
+                self.projects[index].is_present() && self.projects[index].start_tree.is_some()
+            })
+            .collect()
+    }
+
+    /// What the project's changes are measured from.
+    pub(crate) async fn origin(&self, project: ProjectIndex) -> Result<String> {
+        let state = &self.projects[project];
+        match self.worktree(project).await?.zip(state.spec.base.as_ref()) {
+            Some((worktree, base)) => worktree.fork_point(base).await.explained(),
+            None => Ok(state.start_tree.clone().unwrap_or_default()),
+        }
+    }
+
+    pub(super) async fn observe(&self, place: Place) -> Result<Outcome> {
+        let mut projects = Vec::new();
+        for project in self.visible(place) {
+            let state = &self.projects[project];
+            let snapshot = match self.worktree(project).await? {
+                Some(worktree) => {
+                    let folder = self.daemon.folders.get(&worktree.path);
+                    let checking = folder.lock().await;
+                    match &*checking {
+                        Some(checking) => checking.before.clone(),
+                        None => {
+                            worktree
+                                .checkpoint(&format!("Work of {} so far", self.run))
+                                .await
+                                .explained()?
+                                .snapshot
+                        }
+                    }
+                }
+                None => self.snapshot(project).await?,
+            };
+            let repo = self.git().await.repo(&state.spec.repo);
+            let changes =
+                repo.changes(&self.origin(project).await?, &snapshot).await.explained()?;
+            let conflicts =
+                repo.conflict_markers(&snapshot.tree, &state.conflicts).await.explained()?;
+            projects.push(Observation {
+                project,
+                tree: snapshot.tree,
+                changes: Some(changes),
+                conflicts: Some(conflicts),
+            });
+        }
+        Ok(Outcome::Observed { projects })
+    }
+
+    pub(super) async fn remove(&self, project: ProjectIndex, why: Removal) -> Result<Outcome> {
+        let (worktree, _) = self.isolated(project).await?;
+        let kept = self.daemon.paths.kept(self.run, &self.projects[project].spec.name);
+        worktree.remove(&kept, why != Removal::Clean).await.explained()?;
+        // It goes with the last worktree, unless a step left files of its own there.
+        let _ = std::fs::remove_dir(&self.root);
+        Ok(Outcome::Done)
+    }
+
+    pub(super) async fn restore(&self, project: ProjectIndex) -> Result<Outcome> {
+        let state = &self.projects[project];
+        let (worktree, _) = self.isolated(project).await?;
+        // A run that was discarded before its worktree was whole has nothing to bring back.
+        if state.start_tree.is_some() {
+            worktree
+                .restore(&self.daemon.paths.kept(self.run, &state.spec.name))
+                .await
+                .explained()?;
+        }
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,107 @@
+//! Where everything lives under the home folder.
+
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use flowsmith_protocol::{LogId, RunId, WorkspaceId, rpc::Error};
+
+use crate::failure::Explained;
+
+#[derive(Clone, Debug)]
+pub struct Paths {
+    /// Holds all state and the worktrees.
+    pub home: PathBuf,
+    /// Holds `config.yaml` and `workflows/`.
+    settings: PathBuf,
+}
+
+impl Paths {
+    /// `home` is `FLOWSMITH_HOME`. Without it, the platform's data and config folders serve.
+    pub fn locate(home: Option<PathBuf>) -> Result<Self, Error> {
+        let unknown = |cause: &dyn std::error::Error| {
+            Error::failed(format!("cannot find Flowsmith's home folder: {cause}"))
+                .hint("Set FLOWSMITH_HOME.")
+        };
+        if let Some(home) = home.filter(|home| !home.as_os_str().is_empty()) {
+            let home = std::path::absolute(home).map_err(|error| unknown(&error))?;
+            return Ok(Self { settings: home.clone(), home });
+        }
+        let base = etcetera::choose_base_strategy().map_err(|error| unknown(&error))?;
+        Ok(Self {
+            home: base.data_dir().join("flowsmith"),
+            settings: base.config_dir().join("flowsmith"),
+        })
+    }
+
+    /// Makes the home folder, readable by its owner alone.
+    pub fn create(&self) -> Result<(), Error> {
+        flowsmith_host::create_private_dir(&self.home).explained()
+    }
+
+    /// With the links in the home's path followed, as git and agents will report it.
+    pub(crate) fn resolved(self) -> Result<Self, Error> {
+        Ok(Self { home: self.home.canonicalize().cannot("find", &self.home)?, ..self })
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        self.home.join("daemon.sock")
+    }
+
+    pub fn owner_token(&self) -> PathBuf {
+        self.home.join("owner.token")
+    }
+
+    pub fn daemon_log(&self) -> PathBuf {
+        self.home.join("daemon.log")
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.settings.join("config.yaml")
+    }
+
+    pub(crate) fn workflows(&self) -> PathBuf {
+        self.settings.join("workflows")
+    }
+
+    pub(crate) fn lock(&self) -> PathBuf {
+        self.home.join("daemon.lock")
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.home.join("flowsmith.db")
+    }
+
+    pub(crate) fn log(&self, log: LogId) -> PathBuf {
+        let name = match log {
+            LogId::Output(..) => format!("{log}.log"),
+            LogId::Turn(..) => format!("{log}.jsonl"),
+        };
+        self.home.join("logs").join(name)
+    }
+
+    /// Holds one worktree per project.
+    pub(crate) fn workspace(&self, id: WorkspaceId) -> PathBuf {
+        self.home.join("worktrees").join(id.to_string())
+    }
+
+    /// Diffs that clients are reading.
+    pub(crate) fn diffs(&self) -> PathBuf {
+        self.scratch().join("diffs")
+    }
+
+    /// Throwaway worktrees and diffs. Nothing here is anyone's work.
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.home.join("scratch")
+    }
+
+    /// What git does not hold of a removed worktree.
+    pub(crate) fn kept(&self, run: RunId, project: &str) -> PathBuf {
+        self.home.join("kept").join(run.to_string()).join(project)
+    }
+
+    /// The record of what checks and set-up wrote in a folder.
+    pub(crate) fn residue(&self, folder: &Path) -> PathBuf {
+        let name = flowsmith_engine::digest([folder.as_os_str().as_encoded_bytes()]);
+        self.home.join("residue").join(name).with_extension("json")
+    }
+}

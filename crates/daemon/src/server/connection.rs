@@ -1,0 +1,156 @@
+//! One client's JSON-RPC conversation, whatever carries it.
+
+use std::{pin::pin, sync::Arc};
+
+use flowsmith_protocol::{
+    VERSION,
+    method::{Access, Call, Hello, Role, TABLE, Welcome},
+    rpc::{Change, Error, JsonRpc, Notification, Outcome, Reason, Request, Response},
+};
+use futures_util::{Sink, SinkExt, Stream, StreamExt};
+use serde::Serialize;
+use serde_json::Value;
+use tokio::{sync::mpsc, task::JoinSet};
+
+use super::methods;
+use crate::{
+    auth::Principal,
+    daemon::Daemon,
+    failure::{Explained, Result},
+};
+
+/// Requests and watches of one client that may be open at once. More are refused.
+const MAX_OPEN: usize = 256;
+/// Messages that may wait for a slow client. When they are full, its own requests wait, and nobody else's.
+const MAX_QUEUED: usize = 4;
+
+/// The way back to a client.
+#[derive(Clone)]
+pub(super) struct Client {
+    output: mpsc::Sender<String>,
+    token: Option<Arc<str>>,
+}
+
+pub(super) async fn serve(
+    daemon: Arc<Daemon>,
+    input: impl Stream<Item = Result<String, String>>,
+    output: impl Sink<String, Error = ()>,
+) {
+    let (sender, mut queued) = mpsc::channel(MAX_QUEUED);
+    let write = async {
+        let mut output = pin!(output);
+        while let Some(text) = queued.recv().await
+            && output.send(text).await.is_ok()
+        {}
+    };
+    let mut write = pin!(write);
+    tokio::select! {
+        () = read(&daemon, input, Client { output: sender, token: None }) => write.await,
+        () = &mut write => {}
+    }
+    daemon.core.lock().forget_idle();
+}
+
+async fn read(
+    daemon: &Arc<Daemon>,
+    input: impl Stream<Item = Result<String, String>>,
+    mut client: Client,
+) {
+    let mut input = pin!(input);
+    // Dropped with the connection. A change is committed at once or not at all, so no command is left half done.
+    let mut open = JoinSet::new();
+    while let Some(line) = input.next().await {
+        let malformed =
+            |why| Error::new(Reason::Malformed, format!("not a JSON-RPC request: {why}"));
+        let request = line.and_then(|line| {
+            serde_json::from_str::<Request>(&line).map_err(|error| error.to_string())
+        });
+        let (id, call) = match request {
+            Ok(request) => (request.id.clone(), client.admit(daemon, request)),
+            Err(why) => (Value::Null, Err(malformed(why))),
+        };
+        while open.try_join_next().is_some() {}
+        match call {
+            Ok(Call::Hello(hello)) => {
+                let welcome = client.greet(daemon, hello);
+                client.reply(id, welcome).await;
+            }
+            Ok(call) if open.len() < MAX_OPEN => {
+                drop(open.spawn(methods::call(daemon.clone(), client.clone(), id, call)))
+            }
+            Ok(_) => {
+                client
+                    .reply::<()>(
+                        id,
+                        Err(Error::refused(format!("more than {MAX_OPEN} requests are open"))),
+                    )
+                    .await
+            }
+            Err(error) => client.reply::<()>(id, Err(error)).await,
+        }
+    }
+    open.shutdown().await;
+}
+
+impl Client {
+    fn greet(&mut self, daemon: &Daemon, hello: Hello) -> Result<Welcome> {
+        self.token = None;
+        if hello.protocol != VERSION {
+            let error = Error::refused(format!(
+                "the daemon speaks protocol {VERSION}, and this client speaks {}",
+                hello.protocol
+            ));
+            return Err(error.hint("Use the same release of Flowsmith for both."));
+        }
+        let role = if daemon.tokens.principal(&hello.token)? == Principal::Person {
+            Role::Person
+        } else {
+            Role::Agent
+        };
+        self.token = Some(hello.token.into());
+        Ok(Welcome { role, version: env!("CARGO_PKG_VERSION").into() })
+    }
+
+    /// Asked anew each time, since an agent's token ends while its connection may stay.
+    pub(super) fn principal(&self, daemon: &Daemon) -> Result<Principal> {
+        let token = self
+            .token
+            .as_ref()
+            .ok_or_else(|| Error::new(Reason::Unauthenticated, "call hello first"))?;
+        daemon.tokens.principal(token)
+    }
+
+    fn admit(&self, daemon: &Daemon, Request { method, params, .. }: Request) -> Result<Call> {
+        let unknown = || Error::new(Reason::UnknownMethod, format!("there is no method {method}"));
+        let &(_, access) = TABLE.iter().find(|(name, _)| *name == method).ok_or_else(unknown)?;
+        let principal = (access != Access::Anyone).then(|| self.principal(daemon)).transpose()?;
+        principal.map(|principal| principal.may_call(&method, access)).transpose()?;
+        let params = if params.is_null() { Value::Object(Default::default()) } else { params };
+        let call = Call::parse(&method, params).ok_or_else(unknown)?;
+        let call =
+            call.map_err(|error| Error::invalid(format!("bad parameters for {method}: {error}")))?;
+        let run_of = |session| daemon.core.lock().session(session).ok()?.session.run;
+        principal.map(|principal| principal.may_see(&call, run_of)).transpose()?;
+        Ok(call)
+    }
+
+    pub(super) async fn reply<T: Serialize>(&self, id: Value, result: Result<T>) {
+        let outcome = result
+            .and_then(|value| serde_json::to_value(value).explained())
+            .map_or_else(Outcome::Error, Outcome::Result);
+        self.send(Response { jsonrpc: JsonRpc::V2, id, outcome }).await;
+    }
+
+    pub(super) async fn notify(&self, change: Change) {
+        self.send(Notification { jsonrpc: JsonRpc::V2, change }).await;
+    }
+
+    async fn send(&self, message: impl Serialize) {
+        let text = serde_json::to_string(&message);
+        drop(message);
+        if let Ok(text) = text {
+            // A client that has gone needs no answer.
+            let _ = self.output.send(text).await;
+        }
+    }
+}

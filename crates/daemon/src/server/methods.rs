@@ -1,0 +1,118 @@
+//! Carries out each method of the table.
+
+use std::{sync::Arc, time::Duration};
+
+use flowsmith_protocol::{
+    RunStatus, SessionId, SessionView,
+    method::{Call, DaemonView},
+    rpc::Change,
+};
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::connection::Client;
+use crate::{
+    daemon::{Core, Daemon, inherit},
+    failure::Result,
+};
+
+/// The least time between two views of a busy run. A run that waits or ends is sent at once.
+const VIEW_INTERVAL: Duration = Duration::from_millis(50);
+
+pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: Call) {
+    macro_rules! reply {
+        ($result:expr) => {{
+            let result = $result;
+            client.reply(id, result).await
+        }};
+    }
+    match call {
+        // The connection answers it, in order.
+        Call::Hello(_) => {}
+        Call::DaemonStatus(_) => reply!(Ok(daemon.status())),
+        Call::DaemonStop(_) => {
+            reply!(Ok(()));
+            daemon.stopping.cancel();
+        }
+        Call::AgentList(params) => {
+            reply!(daemon.list_agents(&daemon.env_or_own(inherit(params.env)).await).await)
+        }
+        Call::ProjectTrust(params) => reply!(daemon.trust(params).await),
+        Call::ProjectRelink(params) => reply!(daemon.relink(params).await),
+        Call::RunPlan(params) => reply!(daemon.preview(params.request).await),
+        Call::RunStart(params) => reply!(daemon.start(params).await),
+        Call::RunList(params) => reply!(daemon.core.lock().ledger.runs(params.limit)),
+        Call::RunGet(params) => reply!(daemon.fresh_view(params.run).await),
+        Call::RunWatch(params) => {
+            let changes = daemon.core.lock().run(params.run).map(|live| live.changed.subscribe());
+            reply!(daemon.fresh_view(params.run).await);
+            follow(&daemon, &client, changes, |core| {
+                Ok(Change::Run(core.run_view(params.run)?.into()))
+            })
+            .await;
+        }
+        Call::RunLogs(params) => {
+            reply!(daemon.core.lock().run(params.run).map(|live| live.run.logs.clone()))
+        }
+        Call::RunDiff(params) => reply!(daemon.diff(params).await),
+        Call::RunControl(params) => reply!(daemon.control(params).await),
+        Call::RunClean(params) => reply!(daemon.clean(params).await),
+        Call::GateList(_) => reply!(daemon.open_gates()),
+        Call::GateAnswer(params) => reply!(daemon.answer(params).await),
+        Call::SessionSend(params) => reply!(daemon.chat(params).await),
+        Call::SessionWatch(params) => {
+            let changes =
+                daemon.core.lock().session(params.session).map(|live| live.changed.subscribe());
+            let view = |core: &mut Core| Ok(core.session(params.session)?.session.view());
+            reply!(view(&mut daemon.core.lock()));
+            follow(&daemon, &client, changes, |core| Ok(Change::Session(view(core)?.into()))).await;
+        }
+        Call::SessionInterrupt(params) => reply!(daemon.interrupt(params.session).await),
+        Call::LogRead(params) => reply!(daemon.read_log(params).await),
+    }
+}
+
+/// Sends the newest view after each change. A slow client skips views, so nothing piles up for it.
+async fn follow(
+    daemon: &Daemon,
+    client: &Client,
+    changes: Result<watch::Receiver<bool>>,
+    view: impl Fn(&mut Core) -> Result<Change>,
+) {
+    let Ok(mut changes) = changes else { return };
+    while changes.changed().await.is_ok() && client.principal(daemon).is_ok() {
+        let Ok(change) = view(&mut daemon.core.lock()) else { return };
+        client.notify(change).await;
+        let _ =
+            tokio::time::timeout(VIEW_INTERVAL, changes.clone().wait_for(|is_urgent| *is_urgent))
+                .await;
+    }
+}
+
+impl Daemon {
+    fn status(&self) -> DaemonView {
+        let core = self.core.lock();
+        let runs = core.runs.values().map(|live| &live.run);
+        let mut running: Vec<_> =
+            runs.filter(|run| run.status() == RunStatus::Running).map(|run| run.id).collect();
+        running.sort();
+        let (url, home) = (self.url.clone(), self.paths.home.clone());
+        DaemonView {
+            pid: std::process::id(),
+            url,
+            version: env!("CARGO_PKG_VERSION").into(),
+            home,
+            running,
+        }
+    }
+
+    async fn interrupt(&self, id: SessionId) -> Result<SessionView> {
+        let number = {
+            let mut core = self.core.lock();
+            let live = core.session(id)?;
+            live.interrupt();
+            live.session.message.number
+        };
+        Ok(self.turn_ended(id, number).await?.view())
+    }
+}

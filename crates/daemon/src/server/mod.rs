@@ -1,0 +1,132 @@
+//! The daemon's life: take the home's lock, recover, serve, and leave no process behind.
+
+mod connection;
+mod http;
+mod methods;
+
+use std::{net::Ipv4Addr, sync::Arc, time::Duration};
+
+use flowsmith_driver::Driver;
+use flowsmith_engine::{run, session};
+use flowsmith_git::Git;
+use flowsmith_host::{Env, Host, Listener, Lock};
+use flowsmith_protocol::{RunId, SessionId, rpc::MAX_REQUEST_BYTES};
+use futures_util::{SinkExt, StreamExt};
+use parking_lot::Mutex;
+use tokio::net::TcpListener;
+use tokio_util::codec::{Framed, LinesCodec};
+
+use crate::{
+    Paths,
+    auth::{Grant, Principal, Tokens, new_token},
+    config::read_text,
+    daemon::{Core, Daemon},
+    failure::{Explained, Result},
+    ledger::{Ledger, RETRY_AFTER},
+};
+
+/// The time between asking the daemon's processes to stop and killing them.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Serves until it is told to stop. Returns at once if another daemon has this home.
+pub fn serve(paths: Paths, env: Env) -> Result<()> {
+    paths.create()?;
+    let Some(_lock) = Lock::try_acquire(&paths.lock()).explained()? else { return Ok(()) };
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()
+        .explained()?;
+    let result = runtime.block_on(live(paths.resolved()?, env));
+    runtime.shutdown_timeout(GRACE);
+    result
+}
+
+async fn live(paths: Paths, env: Env) -> Result<()> {
+    let terminated = flowsmith_host::terminated().explained()?;
+    let host = Host::new(flowsmith_engine::digest([paths.home.as_os_str().as_encoded_bytes()]));
+    host.sweep();
+    flowsmith_host::adopt_strays().explained()?;
+    // Diffs that a client stopped reading. The folder is often not there.
+    let _ = std::fs::remove_dir_all(paths.diffs());
+    let core = Core {
+        ledger: Ledger::open(&paths.database())?,
+        runs: Default::default(),
+        sessions: Default::default(),
+    };
+    let tokens = Tokens::default();
+    let _owner = owner(&paths, &tokens)?;
+    let web = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.explained()?;
+    let port = web.local_addr().explained()?.port();
+    let daemon = Arc::new(Daemon {
+        url: format!("http://127.0.0.1:{port}"),
+        git: Git::new(host.clone(), env.clone()),
+        driver: Driver::new(host.clone()),
+        secret: new_token(),
+        login_env: Default::default(),
+        folders: Default::default(),
+        stopping: Default::default(),
+        core: Mutex::new(core),
+        paths,
+        env,
+        host,
+        tokens,
+    });
+    daemon.recover()?;
+    let socket = flowsmith_host::listen(&daemon.paths.socket()).explained()?;
+    tokio::select! {
+        () = accept(&daemon, socket) => {}
+        () = http::serve(daemon.clone(), web, port) => {}
+        () = daemon.stopping.cancelled() => {}
+        () = terminated => {}
+    }
+    // From here no result is recorded, so a process that we stop does not count as having failed.
+    daemon.stopping.cancel();
+    // Clients read a missing socket as a stop that was meant.
+    let removed = std::fs::remove_file(daemon.paths.socket());
+    daemon.host.stop_all(GRACE).await;
+    removed.cannot("remove", &daemon.paths.socket())
+}
+
+/// The owner's token outlives the daemon, so that a start needs no write and a client's copy stays good.
+fn owner(paths: &Paths, tokens: &Tokens) -> Result<Grant> {
+    let stored = read_text(&paths.owner_token())?.map(|text| text.trim().to_owned());
+    let token = match stored.filter(|token| !token.is_empty()) {
+        Some(token) => token,
+        None => {
+            let token = new_token();
+            flowsmith_host::write_private(&paths.owner_token(), &token).explained()?;
+            token
+        }
+    };
+    Ok(tokens.grant(token, Principal::Person))
+}
+
+impl Daemon {
+    /// Sessions first: a run asks its sessions how their turns ended.
+    fn recover(self: &Arc<Self>) -> Result<()> {
+        let mut core = self.core.lock();
+        let live = core.ledger.live()?;
+        for id in live.iter().filter_map(|stream| stream.parse::<SessionId>().ok()) {
+            self.feed_session(&mut core, id, session::Input::Recovered, None)?;
+        }
+        for id in live.iter().filter_map(|stream| stream.parse::<RunId>().ok()) {
+            self.feed_run(&mut core, id, run::Input::Recovered, None)?;
+        }
+        Ok(())
+    }
+}
+
+async fn accept(daemon: &Arc<Daemon>, socket: Listener) {
+    loop {
+        let Ok((stream, _)) = socket.accept().await else {
+            // Out of descriptors, most likely; some will close.
+            tokio::time::sleep(RETRY_AFTER).await;
+            continue;
+        };
+        let lines = Framed::new(stream, LinesCodec::new_with_max_length(MAX_REQUEST_BYTES));
+        let (output, input) = lines.split::<String>();
+        let input = input.map(|line| line.map_err(|error| error.to_string()));
+        tokio::spawn(connection::serve(daemon.clone(), input, output.sink_map_err(drop)));
+    }
+}

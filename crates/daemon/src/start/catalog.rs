@@ -1,0 +1,100 @@
+//! Finds a workflow by its path or its name: in the project, then among the user's own, then among the shipped ones.
+
+use std::path::{Path, PathBuf};
+
+use flowsmith_engine::{Source, closest};
+use flowsmith_protocol::rpc::Error;
+
+use crate::{config::read_text, failure::Result};
+
+/// Before a name, asks for the shipped workflow whatever else has that name.
+const BUILTIN: &str = "builtin:";
+const DEFAULT: &str = "default";
+const EXTENSIONS: [&str; 2] = ["yaml", "yml"];
+const SHIPPED: &[(&str, &str)] = &[
+    (DEFAULT, include_str!("../../../../workflows/default.yaml")),
+    ("check", include_str!("../../../../workflows/check.yaml")),
+];
+
+pub(super) struct Workflows {
+    pub(super) project: PathBuf,
+    pub(super) user: PathBuf,
+}
+
+impl Workflows {
+    /// The run's own workflow. A repository's files run only when they are named, so none can drop the default gate.
+    pub(super) fn first(&self, name: Option<&str>, folder: &Path) -> Result<Source> {
+        match name {
+            Some(name) => find(name, folder, &[&self.project, &self.user]),
+            None => find(DEFAULT, folder, &[&self.user]),
+        }
+    }
+
+    pub(super) fn called(&self, name: &str, caller: &Source) -> Result<Source, String> {
+        let beside = Path::new(&caller.label).parent().unwrap_or(&self.project);
+        let folders = if caller.label.starts_with(BUILTIN) {
+            &[][..]
+        } else {
+            &[beside, &self.project, &self.user]
+        };
+        find(name, beside, folders).map_err(|error| error.message)
+    }
+}
+
+fn find(name: &str, here: &Path, folders: &[&Path]) -> Result<Source> {
+    if name.contains(std::path::is_separator) || has_our_extension(Path::new(name)) {
+        let in_folders = folders.iter().map(|folder| folder.join(name));
+        let path = [here.join(name)].into_iter().chain(in_folders).find(|path| path.exists());
+        return read(&path.unwrap_or(here.join(name)));
+    }
+    let (name, folders) = name.strip_prefix(BUILTIN).map_or((name, folders), |name| (name, &[]));
+    let files: Vec<_> = folders.iter().flat_map(|folder| files_in(folder)).collect();
+    if let Some((_, path)) = files.iter().find(|(stem, _)| stem.eq_ignore_ascii_case(name)) {
+        return read(path);
+    }
+    if let Some((name, text)) =
+        SHIPPED.iter().find(|(shipped, _)| shipped.eq_ignore_ascii_case(name))
+    {
+        return Ok(Source {
+            label: format!("{BUILTIN}{name}"),
+            name: (*name).into(),
+            text: (*text).into(),
+        });
+    }
+    let known: Vec<_> = files
+        .iter()
+        .map(|(stem, _)| stem.as_str())
+        .chain(SHIPPED.iter().map(|(name, _)| *name))
+        .collect();
+    let help = closest(name, known.iter().copied())
+        .map_or(format!("there are: {}", known.join(", ")), |other| {
+            format!("did you mean \"{other}\"?")
+        });
+    Err(Error::invalid(format!("no workflow named \"{name}\"; {help}"))
+        .hint("A project keeps its own in .flowsmith/workflows/."))
+}
+
+fn has_our_extension(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|found| EXTENSIONS.iter().any(|ours| found.eq_ignore_ascii_case(ours)))
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<_> =
+        paths.filter(|path| has_our_extension(path)).map(|path| (stem(&path), path)).collect();
+    files.sort();
+    files
+}
+
+fn read(path: &Path) -> Result<Source> {
+    let text = read_text(path)?
+        .ok_or_else(|| Error::invalid(format!("there is no workflow file {}", path.display())))?;
+    // One label for each file, however it was reached, lets a cycle of calls be seen.
+    let label = path.canonicalize().unwrap_or(path.into()).display().to_string();
+    Ok(Source { label, name: stem(path), text })
+}

@@ -1,0 +1,184 @@
+//! Starting a run: everything that can refuse it is asked before anything is made.
+
+mod catalog;
+mod detect;
+mod ports;
+mod projects;
+
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
+
+use flowsmith_engine::{
+    Action, Catalog, Context, Invocation, Plan,
+    run::{ProjectSpec, Run, Spec, outline},
+};
+use flowsmith_host::Env;
+use flowsmith_protocol::{
+    Isolation, ProjectPreview, RunId, RunPreview, RunView,
+    method::{RunRequest, RunStart},
+    rpc::Error,
+};
+
+use self::catalog::Workflows;
+use crate::{
+    agents::DEMO,
+    auth::new_token,
+    daemon::{Daemon, inherit, now},
+    failure::{Explained, Result},
+    runs::LiveRun,
+};
+
+const MAX_TASK_BYTES: usize = 1 << 20;
+
+/// A run that may start.
+struct Cleared {
+    plan: Plan,
+    invocation: Invocation,
+    /// For the steps that name none.
+    agent: Option<String>,
+    /// Each with whether its checks were detected.
+    projects: Vec<(ProjectSpec, bool)>,
+}
+
+impl Daemon {
+    async fn clear(&self, request: &RunRequest, env: &Env) -> Result<Cleared> {
+        if request.task.len() > MAX_TASK_BYTES {
+            return Err(Error::invalid("the task is longer than 1 MB")
+                .hint("Put it in a file, and name the file in the task."));
+        }
+        let (config, git) = (self.config()?, self.git.with_env(env.clone()));
+        let found = projects::find(&git, request).await?;
+        let workflows = Workflows {
+            project: found[0].root.join(".flowsmith/workflows"),
+            user: self.paths.workflows(),
+        };
+        let source = workflows.first(request.workflow.as_deref(), &request.folder)?;
+        let specs = config.specs();
+        let agents: Vec<_> = specs.iter().map(|spec| spec.id.as_str()).chain([DEMO]).collect();
+        let names: Vec<_> = found.iter().map(|project| project.name.as_str()).collect();
+        let catalog = Catalog {
+            find: &|name, caller| workflows.called(name, caller),
+            agents: &agents,
+            projects: &names,
+        };
+        let plan = flowsmith_engine::load(&source, &catalog)
+            .map_err(|problems| Error::invalid(problems.to_string()))?;
+        let invocation =
+            plan.invoke(&request.task, &request.args, &request.flags).map_err(Error::invalid)?;
+        request.agent.as_deref().map(|id| config.spec(id)).transpose()?;
+
+        let mut projects = Vec::new();
+        for project in &found {
+            projects.push(self.describe(&git, project, &plan, request).await?);
+        }
+        let agent = config.choose(request.agent.as_deref(), env).map(|spec| spec.id);
+        for step in plan.agents() {
+            match &step.agent {
+                Some(id) if id.contains('{') => {}
+                Some(id) => drop(config.installed(id, env)?),
+                None => drop(agent.clone()?),
+            }
+        }
+        for (project, _) in &projects {
+            projects::refuse_if_dirty(&git, project, &plan, request).await?;
+        }
+        Ok(Cleared { plan, invocation, agent: agent.ok(), projects })
+    }
+
+    pub(crate) async fn preview(&self, mut request: RunRequest) -> Result<RunPreview> {
+        let env = self.env_or_own(inherit(request.env.take())).await;
+        let Cleared { plan, invocation, agent, projects } = self.clear(&request, &env).await?;
+        let agents: BTreeSet<_> =
+            plan.agents().filter_map(|step| step.agent.clone().or(agent.clone())).collect();
+        let project = |(spec, detected): (ProjectSpec, bool)| ProjectPreview {
+            checks: plan.uses(Action::ProjectChecks).then_some(spec.checks),
+            name: spec.name,
+            repo: spec.repo,
+            base: spec.base,
+            setup: spec.setup,
+            detected,
+        };
+        Ok(RunPreview {
+            workflow: plan.name.clone(),
+            task: invocation.task,
+            isolation: plan.isolation,
+            agents: agents.into_iter().collect(),
+            projects: projects.into_iter().map(project).collect(),
+            steps: outline(&plan, agent.as_deref()),
+        })
+    }
+
+    pub(crate) async fn start(
+        self: &Arc<Self>,
+        RunStart { command, mut request }: RunStart,
+    ) -> Result<RunView> {
+        if let Some(view) = self.started_by(&mut self.core.lock(), &command)? {
+            return Ok(view);
+        }
+        let inherited = inherit(request.env.take());
+        let env = self.env_or_own(inherited.clone()).await;
+        let Cleared { plan, invocation, agent, projects } = self.clear(&request, &env).await?;
+        let mut projects: Vec<_> = projects.into_iter().map(|(spec, _)| spec).collect();
+        let (id, workspace) = {
+            let ids = &mut self.core.lock().ledger.ids;
+            (ids.next_run(), ids.next_workspace())
+        };
+        let mut root: PathBuf = request.folder;
+        if plan.isolation == Isolation::Worktree {
+            root = self.paths.workspace(workspace);
+            let wanted = branch_name(
+                id,
+                if invocation.task.is_empty() { &plan.name } else { &invocation.task },
+            );
+            for spec in &mut projects {
+                spec.folder = root.join(&spec.name);
+                spec.branch = Some(
+                    self.git
+                        .with_env(env.clone())
+                        .repo(&spec.repo)
+                        .free_branch(&wanted)
+                        .await
+                        .explained()?,
+                );
+            }
+        }
+
+        let mut core = self.core.lock();
+        self.refuse_while_stopping()?;
+        if let Some(view) = self.started_by(&mut core, &command)? {
+            return Ok(view);
+        }
+        let ports = ports::allot(&self.paths.home, workspace, &core.ledger.runs(None)?);
+        let (Invocation { task, args }, at) = (invocation, now());
+        let key = format!("{id}-{}", &new_token()[..8]);
+        let spec = Spec {
+            plan,
+            task,
+            args,
+            agent,
+            model: request.model,
+            tier: request.tier,
+            workspace,
+            ports,
+            key,
+        };
+        let (run, events) =
+            Run::start(id, spec, root, projects, Context { now: at, ids: &mut core.ledger.ids });
+        core.ledger.append_run(&run, &events, at, Some(&command))?;
+        self.perform_requested(core.runs.entry(id).or_insert(LiveRun::new(run, inherited)));
+        core.run_view(id)
+    }
+
+    fn started_by(&self, core: &mut crate::daemon::Core, command: &str) -> Result<Option<RunView>> {
+        core.ledger
+            .receipt(command)?
+            .and_then(|stream| stream.parse().ok())
+            .map(|id| core.run_view(id))
+            .transpose()
+    }
+}
+
+fn branch_name(run: RunId, task: &str) -> String {
+    let words = task.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(5);
+    let slug: String = words.flat_map(|word| "-".chars().chain(word.chars())).take(40).collect();
+    format!("flowsmith/{run}{}", slug.trim_end_matches('-').to_lowercase())
+}

@@ -1,0 +1,131 @@
+//! The repositories that a run is asked to work on, and whether each is fit for its workflow.
+
+use std::path::PathBuf;
+
+use flowsmith_engine::{Action, Plan, run::ProjectSpec};
+use flowsmith_git::Git;
+use flowsmith_protocol::{
+    Dirty, Isolation,
+    method::RunRequest,
+    rpc::{Error, Reason},
+};
+
+use super::detect;
+use crate::{
+    config::ProjectConfig,
+    daemon::Daemon,
+    failure::{Explained, Result},
+};
+
+const MAX_PROJECTS: usize = 64;
+const FILES_NAMED: usize = 10;
+
+pub(super) struct Found {
+    pub(super) name: String,
+    pub(super) root: PathBuf,
+    /// Why git cannot work here. A workflow that runs in place and judges no tree does not mind.
+    without_git: Option<Error>,
+}
+
+/// At least one.
+pub(super) async fn find(git: &Git, request: &RunRequest) -> Result<Vec<Found>> {
+    if request.repos.len() > MAX_PROJECTS {
+        return Err(Error::invalid(format!("a run has at most {MAX_PROJECTS} repositories")));
+    }
+    let folders = if request.repos.is_empty() {
+        std::slice::from_ref(&request.folder)
+    } else {
+        &request.repos
+    };
+    let mut found = Vec::<Found>::new();
+    for folder in folders.iter().map(|folder| request.folder.join(folder)) {
+        let (root, without_git) = match git.open(&folder).await.explained() {
+            Ok(repo) => (repo.root().to_owned(), None),
+            Err(error) if folder.is_dir() => (folder, Some(error)),
+            Err(error) => return Err(error),
+        };
+        if found.iter().any(|other| other.root == root) {
+            continue;
+        }
+        let plain = root.file_name().map_or("root".into(), |name| name.to_string_lossy());
+        let numbered = (2..).map(|number| format!("{plain}-{number}"));
+        let mut names = [plain.to_string()].into_iter().chain(numbered);
+        let name =
+            names.find(|name| !found.iter().any(|other| other.name.eq_ignore_ascii_case(name)));
+        found.push(Found { name: name.unwrap_or_default(), root, without_git });
+    }
+    Ok(found)
+}
+
+impl Daemon {
+    /// The project as the run will know it, still in its own checkout, and whether its checks were detected.
+    pub(super) async fn describe(
+        &self,
+        git: &Git,
+        found: &Found,
+        plan: &Plan,
+        request: &RunRequest,
+    ) -> Result<(ProjectSpec, bool)> {
+        if let Some(error) = found.without_git.as_ref().filter(|_| plan.needs_git()) {
+            return Err(error.clone());
+        }
+        let (root, is_git) = (&found.root, found.without_git.is_none());
+        let config = ProjectConfig::read(root)?;
+        let mut spec = ProjectSpec {
+            name: found.name.clone(),
+            repo: root.clone(),
+            folder: root.clone(),
+            is_git,
+            ..ProjectSpec::default()
+        };
+        let is_detected = config.checks.is_none();
+        if plan.uses(Action::ProjectChecks) {
+            spec.checks = config.checks.unwrap_or_else(|| detect::checks(root));
+        }
+        if plan.isolation == Isolation::None {
+            return match request.base {
+                Some(_) => Err(Error::invalid(format!(
+                    "the workflow \"{}\" runs in place, so it takes no --base",
+                    plan.name
+                ))),
+                None => Ok((spec, is_detected)),
+            };
+        }
+        let repo = git.repo(root);
+        let base = repo.base(request.base.as_deref()).await.explained()?;
+        if plan.uses(Action::GitMerge) {
+            repo.require_identity().await.explained()?;
+        }
+        (spec.base, spec.base_commit) = (Some(base.branch), Some(base.commit));
+        spec.include_dirty = request.dirty == Some(Dirty::Include);
+        spec.setup = match config.setup {
+            Some(setup) if setup.trim().is_empty() => None,
+            Some(setup) => Some(self.require_trust(root, setup)?),
+            None => detect::setup(root),
+        };
+        Ok((spec, is_detected))
+    }
+}
+
+pub(super) async fn refuse_if_dirty(
+    git: &Git,
+    spec: &ProjectSpec,
+    plan: &Plan,
+    request: &RunRequest,
+) -> Result<()> {
+    if plan.isolation == Isolation::None || request.dirty.is_some() {
+        return Ok(());
+    }
+    let files = git.repo(&spec.repo).dirty_files().await.explained()?;
+    if files.is_empty() {
+        return Ok(());
+    }
+    let more =
+        files.len().checked_sub(FILES_NAMED + 1).map(|more| format!(" and {} more", more + 1));
+    let named = files[..files.len().min(FILES_NAMED)].join(", ");
+    let error = Error::new(
+        Reason::Dirty,
+        format!("{} has uncommitted changes to {named}{}", spec.name, more.unwrap_or_default()),
+    );
+    Err(error.hint("Commit them, or pass `--dirty include` to take them along or `--dirty omit` to leave them behind."))
+}
