@@ -78,9 +78,10 @@ pub async fn follow(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<Opt
 pub fn exit(run: Option<&RunView>) -> Exit {
     match run.map(|run| run.status) {
         None => Exit::INTERRUPTED,
-        Some(RunStatus::Done | RunStatus::Running) => Exit::DONE,
+        Some(RunStatus::Done) => Exit::DONE,
         Some(RunStatus::Waiting) => Exit::WAITING,
-        Some(RunStatus::Failed | RunStatus::Aborted) => Exit::FAILED,
+        // A run is left running only when it is held up.
+        Some(RunStatus::Failed | RunStatus::Aborted | RunStatus::Running) => Exit::FAILED,
     }
 }
 
@@ -100,7 +101,7 @@ async fn until_it_rests(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result
             live.clear();
             out.progress(&news);
         }
-        if run.status.has_ended() {
+        if run.status.has_ended() || run.held_up {
             return Ok(run);
         }
         if let Some(gate) = run.gates.iter().find(|gate| !answered.contains(&gate.id)).cloned() {

@@ -126,7 +126,7 @@ impl Core {
             let hint = stall.data.hint.as_deref().unwrap_or_default();
             view.hint =
                 Some(format!("{hint} {id} goes on by itself when that is mended.").trim().into());
-            view.error = Some(stall.message.clone());
+            (view.error, view.held_up) = (Some(stall.message.clone()), true);
         }
         Ok(view)
     }

@@ -87,6 +87,9 @@ pub(crate) fn signal_all(entries: &[Entry], signal: Signal) -> bool {
 pub(crate) struct Tree {
     pub root: Pid,
     mark: String,
+    /// The inodes of its output pipes. A descendant that holds one would keep our reads waiting, so it is found
+    /// by that even when it shows no mark, as during an `exec`.
+    pipes: Vec<u64>,
     /// Set once the root is reaped, after which nothing is signalled.
     pub exit: watch::Sender<Option<Exit>>,
     /// Until when descendants may outlive the root, while it is being stopped.
@@ -105,6 +108,7 @@ impl Tree {
         Ok(Self {
             root,
             mark,
+            pipes: stdio[1..].iter().flat_map(rustix::fs::fstat).map(|pipe| pipe.st_ino).collect(),
             exit: watch::Sender::new(None),
             grace: Mutex::new(None),
             known: Mutex::default(),
@@ -163,7 +167,11 @@ impl Tree {
             let exited = self.root_exited();
             let strays = living_strays(roots);
             let mut ours: Vec<Entry> = strays.into_iter().filter_map(Entry::read).collect();
-            ours.retain(|stray| is_known(stray) || !self.may_be_anothers(stray, roots));
+            ours.retain(|stray| {
+                is_known(stray)
+                    || stray.writes_to(&self.pipes)
+                    || !self.may_be_anothers(stray, roots)
+            });
             if exited && ours.is_empty() {
                 return Vec::new();
             }
@@ -178,7 +186,8 @@ impl Tree {
         } else {
             let since = Entry::read(self.root).map_or(0, |root| root.started);
             let is_marked = |entry: &Entry| {
-                entry.started >= since && entry.owner().as_ref() == Some(&self.mark)
+                entry.started >= since
+                    && (entry.owner().as_ref() == Some(&self.mark) || entry.writes_to(&self.pipes))
             };
             census::families(&census::everyone(), |entry| {
                 in_session(entry) || is_known(entry) || is_marked(entry)

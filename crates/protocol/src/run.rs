@@ -108,6 +108,9 @@ pub struct RunView {
     /// Why it failed, or what holds it up.
     pub error: Option<String>,
     pub hint: Option<String>,
+    /// It cannot record its progress, as on a full disk, and goes on by itself once it can.
+    #[serde(default)]
+    pub held_up: bool,
     pub warnings: Vec<String>,
     /// Flat and in order, nested steps included. A step inside `for_each` appears once per lane.
     pub steps: Vec<StepView>,
@@ -139,11 +142,20 @@ pub struct StepView {
     /// What a running step is doing now, such as "Checking the merged tree".
     pub activity: Option<String>,
     pub error: Option<String>,
+    /// The newest attempt that failed. It stays while the step is tried again.
+    pub last_failure: Option<FailedAttempt>,
     pub session: Option<SessionId>,
     /// The newest of its logs.
     pub log: Option<LogId>,
     pub started_at: Option<Timestamp>,
     pub ended_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FailedAttempt {
+    pub attempt: u32,
+    /// The first line of its error.
+    pub error: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

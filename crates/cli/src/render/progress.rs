@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use flowsmith_protocol::{RunView, StepKind, StepStatus, StepView, Timestamp};
+use flowsmith_protocol::{FailedAttempt, RunView, StepKind, StepStatus, StepView, Timestamp};
 
 use super::{brief, duration, step_name, warning};
 use crate::ui::{Text, Tone};
@@ -17,6 +17,8 @@ type StepState = (StepStatus, u32, Option<String>);
 pub struct Journal {
     /// By id and lane.
     steps: HashMap<(String, Option<String>), StepState>,
+    /// The last failed attempt of each that was told.
+    failures: HashMap<(String, Option<String>), u32>,
     activity: Option<String>,
     warnings: HashSet<String>,
 }
@@ -36,7 +38,11 @@ impl Journal {
         {
             text.append(warning(message));
         }
+        // One view can hold both a failure and what it set going, and the failure came first.
+        let mut starts = Text::default();
         for step in &run.steps {
+            self.tell_failure(&mut text, step);
+            let text = if step.status == StepStatus::Running { &mut starts } else { &mut text };
             let activity = step.activity.clone().filter(|_| step.status == StepStatus::Running);
             let state = (step.status, step.attempts, activity);
             let before = self.steps.insert((step.id.clone(), step.lane.clone()), state.clone());
@@ -48,7 +54,7 @@ impl Journal {
             };
             if is_told && before != Some(state) {
                 let (tone, mark) = mark(step.status);
-                heading(&mut text, tone, mark, step);
+                heading(text, tone, mark, step);
                 text.put(tone, format!("  {}", step.status));
                 let effort = Some(effort(step, now)).filter(|_| step.status != StepStatus::Running);
                 let note = step.error.as_deref().or(step.activity.as_deref()).map(brief);
@@ -58,7 +64,24 @@ impl Journal {
                 text.end();
             }
         }
+        text.append(starts);
         text
+    }
+
+    /// Tells of a failed attempt that the step has already left behind.
+    fn tell_failure(&mut self, text: &mut Text, step: &StepView) {
+        let Some(FailedAttempt { attempt, error }) = &step.last_failure else { return };
+        let told = self.failures.insert((step.id.clone(), step.lane.clone()), *attempt);
+        if told != Some(*attempt)
+            && step.status != StepStatus::Failed
+            && step.kind != StepKind::Group
+        {
+            let (tone, mark) = mark(StepStatus::Failed);
+            heading(text, tone, mark, step);
+            text.put(tone, "  failed")
+                .put(Tone::Dim, format!("  attempt {attempt}  {}", brief(error)))
+                .end();
+        }
     }
 }
 

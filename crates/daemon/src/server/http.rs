@@ -38,7 +38,9 @@ fn is_ours(headers: &HeaderMap, port: u16) -> bool {
             ours.iter().any(|ours| value.as_bytes().eq_ignore_ascii_case(ours.as_bytes()))
         })
     };
-    headers.contains_key(header::HOST) && are_ours(header::HOST, "") && are_ours(header::ORIGIN, "http://")
+    headers.contains_key(header::HOST)
+        && are_ours(header::HOST, "")
+        && are_ours(header::ORIGIN, "http://")
 }
 
 async fn refuse_strangers(State(port): State<u16>, request: Request, next: Next) -> Response {

@@ -45,6 +45,11 @@ pub enum Event {
         output: Option<String>,
         data: Option<Value>,
     },
+    /// The step stays running, to be tried again.
+    AttemptFailed {
+        node: NodeId,
+        error: Error,
+    },
     StepEnded {
         node: NodeId,
         status: StepStatus,
@@ -202,6 +207,7 @@ impl Run {
                     last.output.clone_from(output);
                 }
             }
+            Event::AttemptFailed { node, error } => self.nodes[*node].note_failure(error),
             Event::StepEnded { node, status, ok, tolerated, error } => {
                 let node = &mut self.nodes[*node];
                 if node.status != StepStatus::Running {
@@ -211,8 +217,9 @@ impl Run {
                 (node.status, node.tolerated, node.ended_at) = (*status, *tolerated, Some(at));
                 (node.last.status, node.last.ok, node.last.error) =
                     (Some(*status), *ok, error.clone());
-                if *status != StepStatus::Failed {
-                    node.feedback = None;
+                match error.as_ref().filter(|_| *status == StepStatus::Failed) {
+                    Some(error) => node.note_failure(error),
+                    None => node.feedback = None,
                 }
             }
             Event::StepReset { node, stale } => self.reset(*node, *stale),
@@ -275,6 +282,7 @@ impl Run {
             tries: 0,
             round: 0,
             last: Last::default(),
+            last_failure: None,
             feedback: None,
             args: None,
             title: None,

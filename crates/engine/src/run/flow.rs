@@ -202,6 +202,7 @@ impl Decider<'_> {
             return self.give_up(node, error);
         }
         self.halt(node, &error);
+        self.emit(Event::AttemptFailed { node, error });
         if delay_ms > 0 { self.sleep(node, delay_ms, Then::Retry) } else { self.begin(node) }
     }
 

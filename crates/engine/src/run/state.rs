@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use flowsmith_protocol::{
-    Changes, GateId, Isolation, LogEntry, LogId, RunId, RunStatus, SessionId, StepStatus, Tier,
-    Timestamp, Usage, WorkState, WorkspaceId, rpc::Error,
+    Changes, FailedAttempt, GateId, Isolation, LogEntry, LogId, RunId, RunStatus, SessionId,
+    StepStatus, Tier, Timestamp, Usage, WorkState, WorkspaceId, rpc::Error,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -124,6 +124,7 @@ pub(super) struct Node {
     pub(super) tries: u32,
     pub(super) round: u32,
     pub(super) last: Last,
+    pub(super) last_failure: Option<FailedAttempt>,
     pub(super) feedback: Option<String>,
     /// A call's arguments.
     pub(super) args: Option<BTreeMap<String, Value>>,
@@ -134,6 +135,13 @@ pub(super) struct Node {
     pub(super) candidates: BTreeMap<ProjectIndex, Candidate>,
     pub(super) started_at: Option<Timestamp>,
     pub(super) ended_at: Option<Timestamp>,
+}
+
+impl Node {
+    pub(super) fn note_failure(&mut self, error: &Error) {
+        let error = crate::text::headline(&error.message, 200);
+        self.last_failure = Some(FailedAttempt { attempt: self.attempts, error });
+    }
 }
 
 /// How a step last ended. It lasts into the next round of a `repeat`.

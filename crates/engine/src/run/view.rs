@@ -11,7 +11,7 @@ use super::{
     effect::{Effect, Pending, Subject, Then},
     state::{NodeId, ROOT, Run},
 };
-use crate::{Items, Kind, Plan, StepIndex, text};
+use crate::{Action, Items, Kind, Plan, StepIndex, text};
 
 const ACTIONS: [RunAction; 5] =
     [RunAction::Abort, RunAction::Resume, RunAction::Rewind, RunAction::Discard, RunAction::Undo];
@@ -63,6 +63,7 @@ fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>
         title,
         activity: None,
         error: None,
+        last_failure: None,
         session: None,
         log: None,
         started_at: None,
@@ -185,6 +186,7 @@ impl Run {
             activity: activities.get(&None).map(|text| (*text).into()),
             error: error.map(|error| error.message.clone()),
             hint: hints.into_iter().flatten().reduce(|first, second| format!("{first} {second}")),
+            held_up: false,
             warnings: self.warnings.clone(),
             steps,
             gates,
@@ -222,7 +224,10 @@ impl Run {
                 let blank = blank(plan, node.step, depth, agent);
                 let has_own_title = matches!(
                     self.step(id).kind,
-                    Kind::Agent(_) | Kind::Run { .. } | Kind::Check { .. }
+                    Kind::Agent(_)
+                        | Kind::Run { .. }
+                        | Kind::Check { .. }
+                        | Kind::Action { action: Action::ProjectChecks, .. }
                 );
                 let has_ended = matches!(node.status, StepStatus::Failed | StepStatus::Skipped);
                 views.push(StepView {
@@ -237,6 +242,7 @@ impl Run {
                         .as_ref()
                         .filter(|_| has_ended)
                         .map(|error| error.message.clone()),
+                    last_failure: node.last_failure.clone(),
                     session: node.session.map(|(session, _)| session),
                     log: node.log,
                     started_at: node.started_at,

@@ -50,6 +50,14 @@ impl Entry {
         Some(String::from_utf8_lossy(value).into_owned())
     }
 
+    /// Whether its output or its errors go to one of the pipes with these inodes.
+    pub fn writes_to(&self, pipes: &[u64]) -> bool {
+        let mut targets =
+            [1, 2].into_iter().flat_map(|fd| fs::read_link(format!("/proc/{}/fd/{fd}", self.pid)));
+        targets
+            .any(|target| pipes.iter().any(|pipe| *target.as_os_str() == *format!("pipe:[{pipe}]")))
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         (self.pid, self.started) == (other.pid, other.started)
     }

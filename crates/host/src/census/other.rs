@@ -23,6 +23,10 @@ impl Entry {
         None
     }
 
+    pub fn writes_to(&self, _: &[u64]) -> bool {
+        false
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         self.pid == other.pid
     }

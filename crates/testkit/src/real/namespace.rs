@@ -18,9 +18,10 @@ const AGENTS: &str = "FLOWSMITH_RIG_AGENTS";
 const SCRATCH: &str = "FLOWSMITH_RIG_SCRATCH";
 const OUTER: &str = "FLOWSMITH_RIG_OUTER_NETWORK";
 
-/// An ordinary user holds capabilities only long enough to bring loopback up. The CLIs' own sandboxes
+/// An ordinary user holds capabilities only long enough to bring loopback up and mount a disk. The CLIs' own sandboxes
 /// refuse to start with them.
 const ENTER: &str = r#"PATH=$PATH:/usr/sbin:/sbin ip link set lo up &&
+mkdir "$FLOWSMITH_RIG_SCRATCH/small" && mount -t tmpfs -o size=8m small "$FLOWSMITH_RIG_SCRATCH/small" &&
 exec setpriv --pdeathsig KILL --inh-caps=-all --ambient-caps=-all "$@""#;
 
 /// Calls `body` with PATH and a scratch folder, in the inner process.
@@ -54,7 +55,7 @@ fn run_again() {
     }
     let is_cargos = |name: &str| name.starts_with("CARGO") || name.starts_with("RUST");
     command
-        .args(["--net", "sh", "-c", ENTER, "sh"])
+        .args(["--net", "--mount", "sh", "-c", ENTER, "sh"])
         .arg(env::current_exe().expect("the program knows its own path"))
         .env_clear()
         .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_cargos)))

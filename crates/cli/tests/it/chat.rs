@@ -1,0 +1,57 @@
+use flowsmith_testkit::world::until;
+use serde_json::json;
+
+use crate::*;
+
+#[test]
+fn the_reply_alone_goes_to_standard_output_and_the_next_turn_is_warm() {
+    let world = world();
+    world.agent(
+        json!([{"do": [{"think": "Hm."}, {"shell": "ls"}, {"say": "Hello, "}, {"say": "世界."}]}]),
+    );
+    assert_eq!(
+        world.run("flowsmith chat hi").exits(0).says("chat --session s1").stdout,
+        "Hello, 世界.\n"
+    );
+    let turn = world
+        .run("printf '\\357\\273\\277again' | flowsmith chat - --session s1 --json")
+        .exits(0)
+        .json();
+    assert_eq!([&turn["session"], &turn["status"], &turn["text"]], ["s1", "done", "Hello, 世界."]);
+    let prompts = world.prompts();
+    assert_eq!((&prompts[1]["prompt"], &prompts[1]["pid"]), (&json!("again"), &prompts[0]["pid"]));
+}
+
+#[test]
+fn a_turn_under_a_killed_daemon_is_interrupted_and_can_be_resumed() {
+    let world = world();
+    world.agent(
+        json!([{"once": true, "do": [{"say": "Working."}, "hang"]}, {"do": [{"say": "Back."}]}]),
+    );
+    let mut chat = world
+        .command("flowsmith")
+        .args(["chat", "hi", "--json"])
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    until("the turn is under way", || {
+        world.prompts().len() == 1 && world.run("flowsmith logs s1").stdout.contains("Working.")
+    });
+    world.run("flowsmith chat -s s1 more").exits(1).says("in the middle of a turn");
+    world.kill_daemon();
+    assert_eq!(chat.wait().unwrap().code(), Some(1));
+    assert_eq!(world.status("s1")["status"], "interrupted");
+    world.run("flowsmith chat -s s1 'go on'").exits(0).says("Back.");
+    assert_eq!(world.prompts()[1]["resumed"], true);
+}
+
+#[test]
+fn a_message_sent_twice_reaches_the_agent_once() {
+    let world = world();
+    let message = json!({"command": "c1", "folder": world.repo, "message": "hello"});
+    world.connect_as_owner().result("session/send", message.clone());
+    world.sh("flowsmith wait s1");
+    world.kill_daemon();
+    assert_eq!(world.connect_as_owner().result("session/send", message)["id"], "s1");
+    assert_eq!((world.status("s1")["turn"].clone(), world.prompts().len()), (json!(1), 1));
+}

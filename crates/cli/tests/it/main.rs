@@ -1,0 +1,51 @@
+//! The real binary, git and SQLite, with a scripted agent unless a test says otherwise.
+
+mod authority;
+mod bad_input;
+mod chat;
+mod evidence;
+mod full_disk;
+mod keeping;
+mod landing;
+mod main_job;
+mod real;
+mod recovery;
+mod terminal;
+mod turns;
+mod workflows;
+mod worktrees;
+
+use flowsmith_testkit::world::World;
+use serde_json::{Value, json};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_flowsmith");
+
+fn world() -> World {
+    World::new(BINARY)
+}
+
+/// The project's check wants what the default agent writes.
+fn checked_world() -> World {
+    let world = world();
+    world.config("checks: [grep -q new a.txt]");
+    world
+}
+
+/// The run `r1` waits at the gate `g1` with `a.txt` changed.
+fn at_the_gate(world: World) -> World {
+    world.run("flowsmith run 'change a'").exits(3);
+    world
+}
+
+/// An agent that runs `script` in every turn.
+fn doing(script: &str) -> Value {
+    json!([{"do": [{"shell": script}, {"say": "Done."}]}])
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
+}
+
+fn step<'a>(run: &'a Value, id: &str) -> &'a Value {
+    run["steps"].as_array().unwrap().iter().find(|step| step["id"] == id).unwrap()
+}

@@ -1,0 +1,79 @@
+//! The protocol as a script would speak it: JSON lines on the daemon's socket.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    os::unix::net::UnixStream,
+};
+
+use serde_json::{Value, json};
+
+use super::{PATIENCE, World};
+
+pub struct Rpc {
+    stream: BufReader<UnixStream>,
+    last_id: u64,
+}
+
+impl World {
+    /// A connection that has not said hello. Starts the daemon.
+    pub fn connect(&self) -> Rpc {
+        self.sh("flowsmith daemon start");
+        // The world's own path may be too long for a socket's address.
+        let home = fs::File::open(&self.home).expect("the home folder is there");
+        let socket =
+            format!("/proc/self/fd/{}/daemon.sock", std::os::fd::AsRawFd::as_raw_fd(&home));
+        let stream = UnixStream::connect(socket).expect("the daemon listens");
+        stream.set_read_timeout(Some(PATIENCE)).expect("a socket takes a time limit");
+        Rpc { stream: BufReader::new(stream), last_id: 0 }
+    }
+
+    pub fn owner_token(&self) -> String {
+        fs::read_to_string(self.home.join("owner.token")).expect("the daemon has written its token")
+    }
+
+    pub fn connect_as_owner(&self) -> Rpc {
+        let mut rpc = self.connect();
+        rpc.result("hello", json!({"token": self.owner_token(), "protocol": 1}));
+        rpc
+    }
+}
+
+impl Rpc {
+    pub fn send_line(&mut self, line: &str) {
+        self.stream.get_mut().write_all(format!("{line}\n").as_bytes()).expect("the daemon reads");
+    }
+
+    /// Does not wait for the reply.
+    pub fn send(&mut self, method: &str, params: Value) {
+        self.last_id += 1;
+        self.send_line(
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string(),
+        );
+    }
+
+    pub fn receive(&mut self) -> Value {
+        let mut line = String::new();
+        self.stream.read_line(&mut line).expect("the daemon answers");
+        serde_json::from_str(&line).expect("the daemon sends JSON")
+    }
+
+    /// The whole reply. Notifications that come first are dropped.
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
+        self.send(method, params);
+        loop {
+            let message = self.receive();
+            if message["id"] == self.last_id {
+                return message;
+            }
+        }
+    }
+
+    #[track_caller]
+    pub fn result(&mut self, method: &str, params: Value) -> Value {
+        let mut reply = self.call(method, params);
+        assert!(reply.get("error").is_none(), "{method}: {reply}");
+        reply["result"].take()
+    }
+}
