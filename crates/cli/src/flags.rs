@@ -25,7 +25,12 @@ pub fn split(mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
             break;
         }
         let Some((name, has_value)) = flag(&word) else {
-            task.push(word);
+            // The daemon explains a second word better than clap does.
+            if task.len() == 1 {
+                task.push(word)
+            } else {
+                theirs.push(word.to_string_lossy().into_owned())
+            }
             continue;
         };
         let known = own.iter().find(|arg| match name.strip_prefix("--") {

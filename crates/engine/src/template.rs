@@ -66,7 +66,13 @@ fn plain(value: &Value) -> String {
 fn explain(error: &Error, source: &str) -> String {
     let culprit = error.range().and_then(|range| source.get(range));
     match (error.kind(), culprit, error.detail()) {
-        (ErrorKind::UndefinedError, Some(culprit), _) => format!("`{culprit}` has no value"),
+        (ErrorKind::UndefinedError, Some(culprit), _) if !culprit.contains(' ') => {
+            format!("`{culprit}` has no value")
+        }
+        (ErrorKind::UndefinedError, ..) => {
+            let line = source.lines().nth(error.line().unwrap_or(1).saturating_sub(1));
+            format!("a name in `{}` has no value", line.unwrap_or(source).trim())
+        }
         (ErrorKind::OutOfFuel, ..) => format!("the template takes more than {FUEL} operations"),
         (kind, _, Some(detail)) => format!("{kind}: {detail}"),
         (kind, _, None) => kind.to_string(),

@@ -67,7 +67,9 @@ impl Error {
                 "Run `git config --global user.name \"Your Name\"` and \
                  `git config --global user.email you@example.com`."
             }
-            Self::DetachedHead { .. } => "Switch to the branch that the work should land on.",
+            Self::DetachedHead { .. } => {
+                "Switch to the branch that the work should land on, or name it with --base."
+            }
             Self::UnknownBranch { branch, .. } => {
                 return Some(format!(
                     "`git branch` lists the local branches. If {branch} is only on a remote, \

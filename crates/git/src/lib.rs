@@ -22,6 +22,7 @@ mod commit;
 mod entry;
 mod error;
 mod files;
+mod ignored;
 mod include;
 mod index;
 mod lock;

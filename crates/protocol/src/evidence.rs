@@ -74,6 +74,7 @@ pub struct Changes {
     pub files: Vec<FileChange>,
     /// Tests that the base has and the work edits or deletes.
     pub tests: Vec<FileChange>,
-    /// Paths that will not land as they are in the worktree: what checks and set-up wrote, and work inside submodules.
+    /// Paths that will not land as they are in the worktree: what checks and set-up wrote, work inside submodules,
+    /// and ignored files that the checkout lacks.
     pub left_out: Vec<String>,
 }

@@ -18,8 +18,8 @@ fn a_bad_workflow_is_refused_whole_with_its_cause_and_place() {
             "  - { id: b, run: ls, timout: 5s }",
             "flow.yaml:3:23: unknown key \"timout\" in a step; did you mean \"timeout\"?",
         ),
-        ("  - id: b\n\trun: ls", "flow.yaml:4:"),
-        ("  - id: b\n\trun: ls", "indented with a tab"),
+        ("  - id: b\n\trun: ls", "flow.yaml:4:1: this line is indented with a tab"),
+        ("\t- id: b", "flow.yaml:3:1: this line is indented with a tab"),
         (
             "  - { id: b, run: ls, depends_on: frist }",
             "flow.yaml:3:35: no step named \"frist\"; did you mean \"first\"?",

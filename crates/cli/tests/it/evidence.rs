@@ -47,7 +47,7 @@ fn an_edit_after_a_pass_makes_it_stale_and_voids_the_approval() {
 
     world.in_worktree("r1", "echo new by hand > a.txt");
     world.run("flowsmith approve g2 --anyway").exits(1).says("has changed");
-    world.run("flowsmith wait r1").exits(3).says("Verified").says("g3");
+    world.run("flowsmith wait r1").exits(3).says("work verified").says("g3");
     world.sh("flowsmith approve g3; flowsmith wait r1");
     assert_eq!(world.sh("git show main:a.txt"), "new by hand");
 }
@@ -65,11 +65,12 @@ fn what_a_check_writes_neither_makes_it_stale_nor_lands() {
 #[test]
 fn a_pass_that_rests_on_an_ignored_file_does_not_land_as_verified() {
     let world = world();
-    world.write(".gitignore", "secret.txt\n");
+    world.write(".gitignore", "secret.txt\ncache\n");
     world.sh("git add -A");
     world.config("checks: [test -f secret.txt]");
-    world.agent(doing("echo x > secret.txt; echo new > a.txt"));
-    world.run("flowsmith run task").exits(3);
+    world.agent(doing("mkdir cache; touch secret.txt cache/CACHEDIR.TAG; echo new > a.txt"));
+    let run = world.run("flowsmith run task --json").exits(3).json();
+    assert_eq!(run["projects"][0]["changes"]["left_out"], json!(["secret.txt"]));
     let run = world.run("flowsmith approve g1 >&2; flowsmith wait r1 --json").exits(3).json();
     assert_eq!(run["gates"][0]["title"], "A check fails on the merged tree");
     assert_eq!(world.sh("git show main:a.txt"), "old");

@@ -82,7 +82,11 @@ fn run_and_undo(crash_at: &str) -> [usize; 2] {
     assert_landed_once(&world, &run);
     assert_eq!(world.prompts().len(), 2, "{crash_at}");
     for step in run["steps"].as_array().unwrap() {
-        let was_retried = crash_at == "command.requested" && step["id"] == "make";
+        // The command was asked for and had not begun, which only a person can tell. Its file shows one run.
+        let was_retried = matches!(
+            (crash_at, text(&step["id"])),
+            ("command.requested" | "document.recorded", "make") | ("catch_up.recorded", "after")
+        );
         assert_eq!(step["attempts"], 1 + u8::from(was_retried), "{crash_at}: {step}");
     }
 

@@ -55,7 +55,7 @@ impl<'a> Terminal<'a> {
 #[test]
 fn dirt_trust_and_gates_are_asked_in_place() {
     let world = world();
-    world.config("setup: 'true'\nchecks: [grep -q new a.txt]");
+    world.config("setup: 'true'\nchecks: [grep -q new a.txt]\n");
     world.sh("echo '# mine' >> .flowsmith/config.yaml");
     let mut terminal = Terminal::open(&world, "flowsmith run task");
     terminal.sees("Trust it? [yes/no]").types("y\n").sees("[include/omit/cancel]").types("omit\n");

@@ -55,7 +55,7 @@ fn no_helper_outlives_a_turn_or_a_command_that_ends_well() {
 #[test]
 fn a_turn_that_failed_or_did_nothing_is_no_success() {
     let cases = [
-        (json!([]), "no text and no"),
+        (json!([]), "no reply and no"),
         (json!([{"exit": 0}]), "exited"),
         (json!([{"say": "Looks fine as it is."}]), "no file was changed"),
         (

@@ -92,9 +92,12 @@ impl Job {
                 let folder = &self.projects[project].spec.folder;
                 visits.push(folders.enter(&git, folder, self.daemon.paths.residue(folder)).await?);
             }
-            let exact = visits.iter().all(|visit| {
+            let mut exact = visits.iter().all(|visit| {
                 visit.before.raw == visit.before.tree && visit.before.left_out.is_empty()
             });
+            for project in self.within(place) {
+                exact = exact && self.novel_ignored(project).await?.is_empty();
+            }
             work(visits.iter().map(|visit| visit.before.tree.clone()).collect(), exact).await
         };
         let mut outcome = visit_and_work.await;

@@ -2,6 +2,7 @@
 
 use flowsmith_engine::run::{Observation, Outcome, Place, ProjectIndex, Removal};
 use flowsmith_git::Snapshot;
+use flowsmith_protocol::MAX_LISTED_FILES;
 
 use super::Job;
 use crate::failure::{Explained, Result, require_folder};
@@ -31,6 +32,11 @@ impl Job {
             .snapshot(&spec.folder, Some(&self.daemon.paths.residue(&spec.folder)))
             .await
             .explained()
+    }
+
+    pub(super) async fn novel_ignored(&self, project: ProjectIndex) -> Result<Vec<String>> {
+        let Some(worktree) = self.worktree(project).await? else { return Ok(Vec::new()) };
+        worktree.novel_ignored().await.explained()
     }
 
     /// The projects of `place` that have a tree to look at.
@@ -73,8 +79,10 @@ impl Job {
                 None => self.snapshot(project).await?,
             };
             let repo = self.git().await.repo(&state.spec.repo);
-            let changes =
+            let mut changes =
                 repo.changes(&self.origin(project).await?, &snapshot).await.explained()?;
+            changes.left_out.extend(self.novel_ignored(project).await?);
+            changes.left_out.truncate(MAX_LISTED_FILES);
             let conflicts =
                 repo.conflict_markers(&snapshot.tree, &state.conflicts).await.explained()?;
             projects.push(Observation {

@@ -285,7 +285,7 @@ pub struct Ran {
 pub struct CheckResult {
     /// What it began on: one tree for each project of the place.
     pub trees: Vec<String>,
-    /// False when the folder also held what set-up or an earlier check wrote, which will not land.
+    /// False when the folder also held files that will not land, such as what an earlier check wrote.
     pub exact: bool,
     /// `None` when it ran out of time.
     pub exit_code: Option<i32>,

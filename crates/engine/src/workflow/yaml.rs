@@ -48,9 +48,12 @@ impl fmt::Display for Problems {
 
 /// Reads any of our YAML files. `file` names it in the problem.
 pub fn from_yaml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Problems> {
-    let fail = |at, message| Problems(vec![Problem::new(file, at, message)]);
     if text.len() > MAX_FILE_BYTES {
-        return Err(fail(None, "the file is larger than 1 MB".into()));
+        return Err(Problems(vec![Problem::new(
+            file,
+            None,
+            "the file is larger than 1 MB".into(),
+        )]));
     }
     let options = serde_saphyr::options! {
         strict_booleans: true,
@@ -62,25 +65,47 @@ pub fn from_yaml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Probl
         },
     };
     serde_saphyr::from_str_with_options(text, options)
-        .map_err(|error| fail(error.location(), explain(&error, text)))
+        .map_err(|error| Problems(vec![explain(file, &error, text)]))
 }
 
-fn explain(error: &serde_saphyr::Error, text: &str) -> String {
-    let line =
-        error.location().and_then(|at| text.lines().nth((at.line() as usize).checked_sub(1)?));
-    let indent = line.map_or("", |line| &line[..line.len() - line.trim_start().len()]);
+fn explain(file: &str, error: &serde_saphyr::Error, text: &str) -> Problem {
     let full = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-    let message = full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message);
-    match error.budget_breach() {
+    let message = match error.budget_breach() {
         Some(BudgetBreach::Depth { .. }) => format!("nested more than {MAX_DEPTH} levels deep"),
         Some(_) => format!(
             "too large once its aliases are expanded; the limit is {MAX_NODES} values and 8 MB"
         ),
-        None if indent.contains('\t') => {
-            "this line is indented with a tab; YAML needs spaces".into()
+        None if full.contains("recursion limit") => {
+            format!("nested more than {MAX_DEPTH} levels deep")
         }
-        None => message.into(),
+        None if starts_template(error.location(), text) => {
+            "put quotes around text that starts with {{".into()
+        }
+        None => full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message).into(),
+    };
+    let problem = Problem::new(file, error.location(), message);
+    // The parser can blame the value that it was reading, which starts on an earlier line than the tab.
+    let blames_tab = problem.message.split(' ').any(|word| word.starts_with("tab"));
+    let mut suspects = (1..)
+        .zip(text.lines())
+        .filter(|(line, _)| *line == problem.line || (blames_tab && *line > problem.line));
+    let tab = suspects.find_map(|(line, text)| {
+        Some((line, text[..text.len() - text.trim_start().len()].find('\t')?))
+    });
+    match tab.filter(|_| error.budget_breach().is_none()) {
+        Some((line, before)) => {
+            let message = "this line is indented with a tab; YAML needs spaces".into();
+            Problem { line, column: before as u64 + 1, message, ..problem }
+        }
+        None => problem,
     }
+}
+
+/// YAML takes `{{` for a map inside a map, and complains at the second brace.
+fn starts_template(at: Option<Location>, text: &str) -> bool {
+    let Some(at) = at else { return false };
+    let line = text.lines().nth((at.line() as usize).saturating_sub(1)).unwrap_or_default();
+    line.chars().skip((at.column() as usize).saturating_sub(2)).take(2).eq(['{', '{'])
 }
 
 pub(super) type Node = Spanned<Yaml>;

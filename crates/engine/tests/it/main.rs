@@ -1,0 +1,7 @@
+mod designs;
+mod flow;
+mod landing;
+mod loading;
+mod properties;
+mod sim;
+mod world;

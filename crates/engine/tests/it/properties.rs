@@ -1,0 +1,254 @@
+//! Random workflows under random results, answers, edits and restarts.
+
+use std::collections::HashMap;
+
+use flowsmith_engine::run::*;
+use flowsmith_protocol::{method::Control, rpc::Error, *};
+use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+
+use crate::sim::{Sim, plan};
+
+/// Every step has the id `@`, which [`workflow`] numbers.
+fn step() -> impl Strategy<Value = String> {
+    let options = || {
+        select(
+            &[
+                "",
+                "",
+                "",
+                "on_failure: continue,",
+                "on_failure: ask,",
+                "retry: 1,",
+                "retry: {max: 1, delay: 1s},",
+                "timeout: 5s,",
+                "if: 'false',",
+            ][..],
+        )
+    };
+    let kinds = [
+        "agent: Go.",
+        "agent: Go.",
+        "agent: {prompt: Go., document: d.md}",
+        "run: x",
+        "check: x",
+        "check: y",
+        "gate: {}",
+        "gate: {question: 'Which?'}",
+        "wait: 1s",
+        "action: git.merge",
+        "action: git.changed",
+        "action: project.checks",
+        "call: story, with: {title: t}",
+    ];
+    let leaf = (options(), select(kinds.to_vec()))
+        .prop_map(|(option, kind)| format!("{{id: @, {option} {kind}}}"));
+    leaf.prop_recursive(3, 12, 3, move |inner| {
+        let shapes = select(
+            &[
+                "",
+                "parallel: true,",
+                "for_each: projects,",
+                "for_each: [1, 2], parallel: 2,",
+                "for_each: [],",
+                "repeat: {until: 'round == 2', max: 2},",
+            ][..],
+        );
+        (options(), shapes, prop::collection::vec(inner, 1..4)).prop_map(
+            |(option, shape, steps)| {
+                format!("{{id: @, {option} {shape} steps: [{}]}}", steps.join(", "))
+            },
+        )
+    })
+}
+
+fn workflow() -> impl Strategy<Value = String> {
+    let budget = select(&["", "", "", "budget: {turns: 2}", "budget: {minutes: 0.1}"][..]);
+    (budget, prop::collection::vec(step(), 1..5)).prop_map(|(budget, steps)| {
+        let text = format!("{budget}\nsteps: [{}, {{id: @, action: git.merge}}]", steps.join(", "));
+        text.split('@')
+            .enumerate()
+            .map(|(n, part)| if n == 0 { part.into() } else { format!("s{n}{part}") })
+            .collect()
+    })
+}
+
+struct Chaos {
+    sim: Sim,
+    /// Results that have been given, or that come too late.
+    spent: Vec<(EffectId, Outcome)>,
+    /// The last word of each check on each set of trees.
+    verdicts: HashMap<(Projects, String, Vec<String>), bool>,
+    excused: bool,
+}
+
+type Projects = std::ops::Range<usize>;
+
+impl Chaos {
+    fn settle(&mut self, id: EffectId, effect: &Effect, luck: usize) {
+        let outcome = match (effect, luck % 16) {
+            (Effect::Turn(_), 0) => Outcome::Lost,
+            (Effect::Sleep { .. }, _) => self.sim.outcome(effect, true, ""),
+            (_, 1) => Outcome::Failed(Error::failed("broken")),
+            (_, luck) => self.sim.outcome(effect, luck > 4, ""),
+        };
+        if let (
+            Effect::Check { place, checks, on: Subject::Work | Subject::Merged(_), .. },
+            Outcome::Checked { results },
+        ) = (effect, &outcome)
+        {
+            for (shell, result) in checks.iter().zip(results) {
+                self.verdicts.insert(
+                    (self.sim.run.within(*place), shell.script.clone(), result.trees.clone()),
+                    result.exit_code == Some(0),
+                );
+            }
+        }
+        self.spent.push((id, outcome.clone()));
+        self.feed(Input::Settled(id, outcome));
+    }
+
+    fn feed(&mut self, input: Input) {
+        let before: Vec<_> = self.sim.run.effects().map(|(id, _)| id).collect();
+        let _ = self.sim.feed(input);
+        let cancelled = before.iter().filter(|id| self.sim.run.effect(**id).is_none());
+        self.spent.extend(cancelled.map(|id| (*id, Outcome::Done)));
+        for (_, effect) in self.sim.run.effects().filter(|(id, _)| !before.contains(id)) {
+            self.assert_proven(effect);
+        }
+    }
+
+    /// Each check that has run in a project has passed on the very tree that is about to land there.
+    fn assert_proven(&self, effect: &Effect) {
+        let Effect::Advance { project, candidate } = effect else { return };
+        for (place, script, _) in
+            self.verdicts.keys().filter(|(place, ..)| place.contains(project) && !self.excused)
+        {
+            let passed =
+                |((other, name, trees), passed): (&(Projects, String, Vec<String>), &bool)| {
+                    *passed
+                        && other == place
+                        && name == script
+                        && trees[project - place.start] == candidate.tree
+                };
+            assert!(
+                self.verdicts.iter().any(passed),
+                "`{script}` has not passed on {}",
+                candidate.tree
+            );
+        }
+    }
+
+    fn act(&mut self, (kind, pick, luck): (u8, usize, usize)) {
+        let effects: Vec<_> =
+            self.sim.run.effects().map(|(id, effect)| (id, effect.clone())).collect();
+        let view = self.sim.run.view(Vec::new());
+        let folder = pick % self.sim.world.0.len();
+        match kind {
+            0 if !self.spent.is_empty() => {
+                let (before, (id, outcome)) =
+                    (self.sim.run.clone(), self.spent[pick % self.spent.len()].clone());
+                self.feed(Input::Settled(id, outcome));
+                assert!(self.sim.run == before, "a late or doubled result changed the run");
+            }
+            1 => self.feed(Input::Recovered),
+            2 if luck % 3 == 0 => self.sim.world.0[folder].edits += 1,
+            2 if luck % 3 == 1 => self.sim.world.0[folder].base_moves += 1,
+            2 => self.sim.world.0[folder].conflicts = true,
+            3 => {
+                let rewind = Control::Rewind {
+                    step: view.steps[pick % view.steps.len()].id.clone(),
+                    message: None,
+                };
+                let controls = [
+                    Control::Abort,
+                    Control::Resume,
+                    Control::Resume,
+                    rewind.clone(),
+                    rewind,
+                    Control::Discard,
+                    Control::Undo,
+                ];
+                self.feed(controls.get(luck % 8).cloned().map_or(Input::Clean, Input::Control));
+            }
+            _ if !view.gates.is_empty() && (kind < 12 || effects.is_empty()) => {
+                let gate = &view.gates[pick % view.gates.len()];
+                let answer = match (gate.kind, luck % 8) {
+                    (GateKind::Approval, 0 | 1) => Answer::SendBack { message: "Again.".into() },
+                    (GateKind::Approval, luck) => {
+                        Answer::Approve { anyway: luck == 2, digest: None }
+                    }
+                    _ => Answer::Text { text: (luck % 5 / 2 + 1).to_string() },
+                };
+                self.excused |= matches!(answer, Answer::Approve { anyway: true, .. });
+                let _ = self.sim.answer(gate.id, answer);
+            }
+            _ if !effects.is_empty() => {
+                let (id, effect) = &effects[pick % effects.len()];
+                self.settle(*id, effect, luck);
+            }
+            _ => self.feed(Input::Control(Control::Resume)),
+        }
+    }
+
+    fn assert_sound(&self) {
+        let run = &self.sim.run;
+        let has_work = run.effects().any(|(_, effect)| !matches!(effect, Effect::Sleep { .. }));
+        let view = run.view(Vec::new());
+        let is_waiting = view.steps.iter().any(|step| {
+            step.status == StepStatus::Running
+                && (step.kind == StepKind::Wait || step.activity.is_some())
+        });
+        assert!(
+            run.is_at_rest() || has_work || is_waiting || !view.gates.is_empty(),
+            "stuck: {}",
+            self.sim.state()
+        );
+        let is_open =
+            |step: &StepView| matches!(step.status, StepStatus::Running | StepStatus::Waiting);
+        assert!(
+            !view.status.has_ended() || !view.steps.iter().any(is_open),
+            "{}",
+            self.sim.state()
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_run_never_sticks_and_lands_only_what_passed(
+        yaml in workflow(),
+        projects in 1..3usize,
+        acts in prop::collection::vec((0..32u8, 0..64usize, 0..80usize), 0..120),
+    ) {
+        let sim = Sim::new(&yaml, &["api", "web"][..projects]);
+        let mut chaos = Chaos { sim, spent: Vec::new(), verdicts: HashMap::new(), excused: false };
+        for act in acts {
+            chaos.act(act);
+            chaos.assert_sound();
+        }
+    }
+
+    #[test]
+    fn a_damaged_file_loads_or_has_problems_inside_it(yaml in workflow(), at in any::<prop::sample::Index>(), cut in 0..6usize, insert in "[ \t\r\n:,{}\\[\\]&*!|>'\"#%@é项-]{0,4}") {
+        let start = at.index(yaml.len());
+        let mut text = yaml.clone();
+        text.replace_range(start..yaml.len().min(start + cut), &insert);
+        for problem in plan(&text, &["api"]).err().into_iter().flat_map(|problems| problems.0) {
+            prop_assert!(!problem.message.is_empty() && problem.line as usize <= text.split(['\r', '\n']).count() + 1);
+        }
+    }
+
+    #[test]
+    fn no_value_enters_a_script(before in "[ a\n'\"`$(){}#<\\\\;E-]{0,12}", value in "[ a\n'\"`$();]{0,8}") {
+        let command = serde_json::json!(format!("{{% raw %}}x{before}{{% endraw %}}{{{{ steps.a.output }}}}"));
+        let mut sim = Sim::new(&format!("steps: [{{id: a, run: x}}, {{id: b, run: {command}}}]"), &["api"]);
+        sim.play(&[&format!("finish a MARK{value}MARK")]);
+        for (_, effect) in sim.run.effects() {
+            let Effect::Command { shell, .. } = effect else { panic!("{effect:?}") };
+            prop_assert!(!shell.script.contains("MARK"));
+            prop_assert_eq!(shell.variables().map(|(_, value)| value).collect::<Vec<_>>(), [format!("MARK{value}MARK")]);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Stands in for git: each project's tree and base are counters.
+
+use flowsmith_engine::run::*;
+use flowsmith_protocol::Changes;
+
+#[derive(Clone, Default)]
+pub struct Folder {
+    pub edits: u32,
+    pub base_moves: u32,
+    pub conflicts: bool,
+    /// The trees that have landed.
+    pub landed: Vec<String>,
+}
+
+impl Folder {
+    pub fn tree(&self) -> String {
+        format!("t{}", self.edits)
+    }
+}
+
+pub struct World(pub Vec<Folder>);
+
+impl World {
+    pub fn look(&self, run: &Run, place: Place) -> Vec<Observation> {
+        let seen = |project: usize| Observation {
+            project,
+            tree: self.0[project].tree(),
+            changes: Some(Changes {
+                file_count: self.0[project].edits as usize,
+                ..Changes::default()
+            }),
+            conflicts: Some(Vec::new()),
+        };
+        run.within(place).filter(|&project| run.projects[project].is_present()).map(seen).collect()
+    }
+
+    pub fn trees(&self, run: &Run, place: Place, on: &Subject) -> Vec<String> {
+        let tree = |(position, project): (usize, usize)| match on {
+            Subject::Base => "t0".into(),
+            Subject::Merged(commits) if let Some(commit) = &commits[position] => commit[2..].into(),
+            _ => self.0[project].tree(),
+        };
+        run.within(place).enumerate().map(tree).collect()
+    }
+
+    /// The result of an effect that needs no choice, or `None`.
+    pub fn perform(&mut self, run: &Run, effect: &Effect) -> Option<Outcome> {
+        Some(match effect {
+            Effect::Prepare { project } => Outcome::Prepared {
+                tree: Some(self.0[*project].tree()),
+                included: None,
+                warnings: Vec::new(),
+            },
+            Effect::Document { .. } => Outcome::Document { present: true },
+            Effect::Observe { place } => Outcome::Observed { projects: self.look(run, *place) },
+            Effect::Merge { project, .. } if self.0[*project].conflicts => {
+                Outcome::Conflict { paths: vec!["a.txt".into()] }
+            }
+            Effect::Merge { project, tree: work, .. } => {
+                let moves = self.0[*project].base_moves;
+                let tree = if moves == 0 { work.clone() } else { format!("{work}+b{moves}") };
+                Outcome::Merged(Candidate {
+                    work: work.clone(),
+                    onto: format!("b{moves}"),
+                    commit: format!("c:{tree}"),
+                    tree,
+                })
+            }
+            Effect::Advance { project, candidate } => {
+                let folder = &mut self.0[*project];
+                if candidate.onto != format!("b{}", folder.base_moves) {
+                    return Some(Outcome::BaseMoved);
+                }
+                folder.landed.push(candidate.tree.clone());
+                Outcome::Done
+            }
+            Effect::CatchUp { project } => {
+                let conflicts = std::mem::take(&mut self.0[*project].conflicts);
+                Outcome::Conflict { paths: conflicts.then(|| "a.txt".into()).into_iter().collect() }
+            }
+            Effect::Unland { .. } | Effect::Remove { .. } | Effect::Restore { .. } => Outcome::Done,
+            Effect::Setup { .. }
+            | Effect::Command { .. }
+            | Effect::Turn(_)
+            | Effect::Check { .. }
+            | Effect::Sleep { .. } => return None,
+        })
+    }
+}
