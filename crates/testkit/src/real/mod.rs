@@ -12,6 +12,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use self::namespace::is_isolated;
 use crate::model::Model;
 
 /// Everything that `claude`, `codex`, `gemini` and `opencode` need to run against [`Rig::model`].

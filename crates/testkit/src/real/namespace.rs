@@ -36,6 +36,11 @@ pub(super) fn run(body: impl FnOnce(String, &Path)) {
     fs::write(scratch.join("finished"), "").expect("the scratch folder is writable");
 }
 
+/// Whether this is the process that [`isolated`](super::isolated) started.
+pub fn is_isolated() -> bool {
+    env::var_os(SCRATCH).is_some()
+}
+
 fn path(agents: &str) -> String {
     format!("{agents}/bin:/usr/bin:/bin")
 }

@@ -32,7 +32,7 @@ const TOOLS: &str = "basename bash cat chmod cp cut dd dirname env find git grep
     readlink rm script sed seq setsid sh sha256sum sleep sort tail timeout touch tr uname wc";
 
 /// How long anything may take before it counts as hung.
-const PATIENCE: Duration = Duration::from_secs(45);
+const PATIENCE: Duration = Duration::from_secs(180);
 
 pub struct World {
     /// `$ROOT`. It holds everything else, and is outside every repository.

@@ -1,0 +1,52 @@
+//! Measures a release build, each figure beside a baseline from the same run.
+
+mod memory;
+mod speed;
+
+use std::{env, path::PathBuf};
+
+use anyhow::{Result, ensure};
+use flowsmith_testkit::real::{Rig, is_isolated, isolated};
+
+use crate::ROOT;
+
+type Bench = fn(&Rig) -> Result<()>;
+
+const ALL: [(&str, Bench); 4] = [
+    ("turn", speed::warm_turn),
+    ("steps", speed::steps),
+    ("idle", memory::idle),
+    ("log", memory::long_log),
+];
+
+pub fn run(names: &[String]) -> Result<()> {
+    let known = ALL.map(|(name, _)| name);
+    ensure!(
+        names.iter().all(|name| known.contains(&name.as_str())),
+        "the benchmarks are: {}",
+        known.join(", ")
+    );
+    if !is_isolated() {
+        crate::run("sh tools/setup")?;
+        crate::run("cargo build --release --locked --package flowsmith")?;
+    }
+    isolated(|rig| {
+        println!("| Benchmark | Flowsmith | Baseline | Ratio |\n|---|---|---|---|");
+        for (name, bench) in
+            ALL.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|it| it == name))
+        {
+            bench(&rig).unwrap_or_else(|error| panic!("{name}: {error:?}"));
+        }
+    });
+    Ok(())
+}
+
+fn binary() -> PathBuf {
+    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    PathBuf::from(ROOT).join(target).join("release/flowsmith")
+}
+
+fn report(what: &str, ours: f64, (baseline, theirs): (&str, f64), unit: &str) {
+    let ratio = if theirs > 0.0 { format!("{:.2}", ours / theirs) } else { String::new() };
+    println!("| {what} | {ours:.1} {unit} | {theirs:.1} {unit}, {baseline} | {ratio} |");
+}

@@ -1,0 +1,115 @@
+//! Times are medians. The sides take turns, so that a slow moment hits both.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+use anyhow::{Context, Result, ensure};
+use flowsmith_testkit::{model::Step, real::Rig, world::World};
+use serde_json::{Value, json};
+
+use super::{binary, report};
+
+const WARM_UPS: usize = 5;
+const SAMPLES: usize = 41;
+
+fn medians<const N: usize>(mut sides: [&mut dyn FnMut() -> Result<()>; N]) -> Result<[f64; N]> {
+    let mut times = [(); N].map(|()| Vec::new());
+    for _ in 0..WARM_UPS + SAMPLES {
+        for (side, times) in sides.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            side()?;
+            times.push(start.elapsed().as_secs_f64() * 1000.0);
+        }
+    }
+    Ok(times.map(|mut times| {
+        times[WARM_UPS..].sort_by(f64::total_cmp);
+        times[WARM_UPS + SAMPLES / 2]
+    }))
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let output = command.output()?;
+    ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(())
+}
+
+/// A whole `flowsmith chat` process, against a message written to a Claude Code that is already running.
+pub fn warm_turn(rig: &Rig) -> Result<()> {
+    let world = World::in_rig(binary(), rig);
+    rig.model.on("ping", [Step::say("pong")]);
+    let flags = "-p --verbose --input-format stream-json --output-format stream-json --include-partial-messages";
+    let mut bare = world
+        .command("env")
+        .arg("claude")
+        .args(flags.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let (mut input, output) = bare.stdin.take().zip(bare.stdout.take()).context("no pipes")?;
+    let mut lines = BufReader::new(output).lines();
+    let mut bare_turn = || {
+        writeln!(
+            input,
+            "{}",
+            json!({"type": "user", "message": {"role": "user", "content": "ping"}})
+        )?;
+        loop {
+            let event: Value = serde_json::from_str(&lines.next().context("Claude Code ended")??)?;
+            if event["type"] == "result" {
+                ensure!(event["result"] == "pong", "{event}");
+                return Ok(());
+            }
+        }
+    };
+    bare_turn()?;
+    succeed(world.command("flowsmith").args(["chat", "ping", "--agent", "claude"]))?;
+    let mut our_turn =
+        || succeed(world.command("flowsmith").args(["chat", "ping", "--session", "s1"]));
+    let [ours, theirs] = medians([&mut our_turn, &mut bare_turn])?;
+    report("A warm turn of Claude Code", ours, ("the bare CLI", theirs), "ms");
+    bare.kill()?;
+    bare.wait()?;
+
+    // An agent that answers at once leaves only our own share.
+    let world = World::new(binary());
+    world.agent(json!([{"do": [{"say": "pong"}]}]));
+    world.sh("flowsmith chat ping");
+    let [ours, theirs] = medians([
+        &mut || succeed(world.command("flowsmith").args(["chat", "ping", "--session", "s1"])),
+        &mut || succeed(world.command("flowsmith").arg("--version")),
+    ])?;
+    report(
+        "A warm turn of an agent that answers at once",
+        ours,
+        ("`flowsmith --version`", theirs),
+        "ms",
+    );
+    Ok(())
+}
+
+/// A whole `flowsmith run` process with a running daemon.
+pub fn steps(_: &Rig) -> Result<()> {
+    let world = World::new(binary());
+    let steps: String =
+        (1..=100).map(|n| format!("  - {{ id: s{n}, run: touch {n}.txt }}\n")).collect();
+    world.workflow(&format!("isolation: none\nsteps:\n{steps}"));
+    let shell_loop = |body: &str| {
+        succeed(world.command("sh").args(["-ec", &format!("for n in $(seq 100); do {body}; done")]))
+    };
+    let [ours, direct, own_shells] = medians([
+        &mut || succeed(world.command("flowsmith").args(["run", "-w", "flow"])),
+        &mut || shell_loop("touch $n.txt"),
+        &mut || shell_loop("sh -c \"touch $n.txt\""),
+    ])?;
+    report("100 in-place steps of `touch`", ours, ("a shell loop", direct), "ms");
+    report(
+        "100 in-place steps of `touch`",
+        ours,
+        ("a shell loop with `sh -c` for each", own_shells),
+        "ms",
+    );
+    Ok(())
+}
