@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use flowsmith_protocol::{
-    Answer, CheckStatus, GateId,
+    Answer, CheckStatus, GateId, StepStatus,
     rpc::{Error, Reason},
 };
 use serde::{Deserialize, Serialize};
@@ -130,8 +130,11 @@ impl Decider<'_> {
                 let (targets, feedback) =
                     (self.run.find(node, target).0, message.trim().to_owned());
                 self.emit(Event::GateClosed { id, answer: Some(answer) });
-                // A step with no lane yet has no node. The gate then opens again, so the run cannot stick.
-                self.rewind(if targets.is_empty() { vec![node] } else { targets }, Some(feedback));
+                self.rewind(targets, Some(feedback));
+                // The target can have no lane, or run beside this step. The gate then opens again, so the run cannot stick.
+                if self.run.nodes[node].status == StepStatus::Running {
+                    self.rewind(vec![node], None);
+                }
                 return Ok(());
             }
             Answer::Text { .. } => {

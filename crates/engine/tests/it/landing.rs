@@ -77,3 +77,17 @@ fn a_changed_project_without_a_check_leaves_the_run_unverified() {
         .play(&["finish a", "finish t"])
         .is(expect!["done unverified | a done, t done"]);
 }
+
+#[test]
+fn a_landing_that_sends_work_back_to_a_parallel_step_asks_again() {
+    let yaml = "steps: [{id: both, parallel: true, steps: [
+        {id: one, steps: [{id: a, agent: Go.}, {id: ok, gate: {}}]},
+        {id: two, steps: [{id: b, agent: Go.}, {id: land, action: git.merge}]}]}]";
+    check(
+        yaml,
+        &["finish a", "approve", "finish b", "send-back Again."],
+        expect![
+            "waiting unverified | a#2 running, ok stale, b done, land#2 waiting, approval: Review the work again"
+        ],
+    );
+}

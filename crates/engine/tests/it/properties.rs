@@ -200,8 +200,9 @@ impl Chaos {
         });
         assert!(
             run.is_at_rest() || has_work || is_waiting || !view.gates.is_empty(),
-            "stuck: {}",
-            self.sim.state()
+            "stuck: {} after {:?}",
+            self.sim.state(),
+            self.sim.log.iter().rev().take(20).rev().collect::<Vec<_>>()
         );
         let is_open =
             |step: &StepView| matches!(step.status, StepStatus::Running | StepStatus::Waiting);

@@ -30,7 +30,7 @@ pub struct Sim {
     pub world: World,
     pub now: Timestamp,
     ids: Ids,
-    log: Vec<(Timestamp, Event)>,
+    pub log: Vec<(Timestamp, Event)>,
 }
 
 /// Plays `script` on a run of `yaml` in one project, and compares how it then stands.
