@@ -49,14 +49,18 @@ pub(crate) struct ProjectConfig {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(try_from = "u32")]
+#[serde(try_from = "serde_json::Value")]
 struct Version;
 
-impl TryFrom<u32> for Version {
+impl TryFrom<serde_json::Value> for Version {
     type Error = &'static str;
 
-    fn try_from(version: u32) -> Result<Self, Self::Error> {
-        if version == 1 { Ok(Self) } else { Err("this Flowsmith reads version 1 of this file") }
+    fn try_from(version: serde_json::Value) -> Result<Self, Self::Error> {
+        if version == 1 || version == "1" {
+            Ok(Self)
+        } else {
+            Err("this Flowsmith reads version 1 of this file")
+        }
     }
 }
 

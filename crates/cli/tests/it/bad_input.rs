@@ -44,7 +44,7 @@ fn a_bad_workflow_is_refused_whole_with_its_cause_and_place() {
 #[test]
 fn bad_settings_are_named() {
     let world = world();
-    world.write(".flowsmith/config.yaml", "version: 1\nchekcs: [make]\n");
+    world.write(".flowsmith/config.yaml", "version: '1'\nchekcs: [make]\n");
     world.run("flowsmith run task").exits(2).says("config.yaml:2:1").says("chekcs");
     world.write(".flowsmith/config.yaml", "version: 2\n");
     world.run("flowsmith check").exits(2).says("reads version 1");

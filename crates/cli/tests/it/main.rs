@@ -10,6 +10,7 @@ mod landing;
 mod main_job;
 mod real;
 mod recovery;
+mod stored;
 mod terminal;
 mod turns;
 mod workflows;

@@ -135,7 +135,8 @@ mod tests {
 
     #[test]
     fn each_kind_of_project_gets_its_own_command() {
-        let cases: &[(&[(&str, &str)], &[&str])] = &[
+        type Files<'a> = &'a [(&'a str, &'a str)];
+        let cases: &[(Files<'_>, &[&str])] = &[
             (&[("Cargo.toml", "[package]")], &["cargo test"]),
             (
                 &[("Cargo.toml", "[workspace]"), ("go.mod", ""), ("Makefile", "test:")],

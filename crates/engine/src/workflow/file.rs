@@ -9,7 +9,7 @@ use super::{
     links::Mention,
     plan::{Action, Arg, ArgType, Budget, Group, Kind, Plan, Step, StepIndex},
     reader::Reader,
-    yaml::{Node, Problems, Yaml, from_yaml},
+    yaml::{Node, Problems, Yaml, from_yaml, lookalike},
 };
 
 pub(super) const TOP_KEYS: &[&str] =
@@ -88,7 +88,11 @@ pub(super) fn read(
     let mut file = File { read, source, shared, root, args, ids, mentions };
     let plan = file.top(&top);
     file.shared.callers.pop();
-    if file.read.problems.is_empty() { Ok(plan) } else { Err(Problems(file.read.problems)) }
+    if file.read.problems.is_empty() {
+        return Ok(plan);
+    }
+    file.read.problems.extend(lookalike(&source.label, text));
+    Err(Problems(file.read.problems))
 }
 
 impl File<'_, '_> {

@@ -64,8 +64,9 @@ pub fn from_yaml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Probl
             max_total_scalar_bytes: 8 * MAX_FILE_BYTES,
         },
     };
-    serde_saphyr::from_str_with_options(text, options)
-        .map_err(|error| Problems(vec![explain(file, &error, text)]))
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        Problems(lookalike(file, text).into_iter().chain([explain(file, &error, text)]).collect())
+    })
 }
 
 fn explain(file: &str, error: &serde_saphyr::Error, text: &str) -> Problem {
@@ -99,6 +100,28 @@ fn explain(file: &str, error: &serde_saphyr::Error, text: &str) -> Problem {
         }
         None => problem,
     }
+}
+
+/// The first key whose colon or space only looks like one, as after a paste from a page or with an input method.
+pub(super) fn lookalike(file: &str, text: &str) -> Option<Problem> {
+    (1..).zip(text.lines()).find_map(|(line, text)| {
+        let (column, found) = (1..).zip(text.chars()).find(|(_, c)| !c.is_ascii())?;
+        let before = text.split(found).next()?.trim_start_matches([' ', '-']);
+        let is_key =
+            |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+        let plain = match found {
+            '：' if is_key(before) => "colon",
+            _ if found.is_whitespace()
+                && (before.is_empty() || before.strip_suffix(':').is_some_and(is_key)) =>
+            {
+                "space"
+            }
+            _ => return None,
+        };
+        let message =
+            format!("U+{:04X} only looks like a {plain}; type a plain one", u32::from(found));
+        Some(Problem { file: file.into(), line, column, message })
+    })
 }
 
 /// YAML takes `{{` for a map inside a map, and complains at the second brace.

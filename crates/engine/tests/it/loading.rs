@@ -158,3 +158,16 @@ fn the_published_schema_has_the_loaders_keys_and_takes_our_workflows() {
     }
     assert!(!validator.is_valid(&json!({"steps": [{"id": "a", "rnu": "x"}]})));
 }
+
+#[test]
+fn a_character_that_only_looks_like_a_space_or_a_colon_is_named() {
+    let cases = [
+        ("name:\u{a0}a\nsteps: []", "flow.yaml:1:6: U+00A0 only looks like a space"),
+        ("steps:\n  - id：a", "flow.yaml:2:7: U+FF1A only looks like a colon"),
+        ("steps:\n  - id: a\n\u{3000}  run: x", "flow.yaml:3:1: U+3000 only looks like a space"),
+    ];
+    for (yaml, words) in cases {
+        assert!(problems(yaml).contains(words), "{}", problems(yaml));
+    }
+    plan("steps:\n  - id: a\n    agent: |\n      note：分页\u{a0}", &["api"]).unwrap();
+}

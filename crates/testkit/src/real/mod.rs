@@ -22,7 +22,7 @@ pub struct Rig {
     pub home: PathBuf,
     /// An empty folder for repositories. No CLI's sandbox takes it for a temporary one.
     pub folder: PathBuf,
-    /// An empty file system of 8 MB, for tests of a full disk.
+    /// An empty file system of 8 MB that is this test's alone, always at the same path.
     pub small_disk: PathBuf,
     /// A whole environment: start a CLI, or a daemon that starts CLIs, with this and nothing else.
     pub env: BTreeMap<OsString, OsString>,
@@ -55,6 +55,6 @@ impl Rig {
         for name in ["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"] {
             env.insert(name.into(), temporary.clone().into());
         }
-        Self { model, home, folder, small_disk: scratch.join("small"), env }
+        Self { model, home, folder, small_disk: "/dev/shm".into(), env }
     }
 }

@@ -21,7 +21,7 @@ const OUTER: &str = "FLOWSMITH_RIG_OUTER_NETWORK";
 /// An ordinary user holds capabilities only long enough to bring loopback up and mount a disk. The CLIs' own sandboxes
 /// refuse to start with them.
 const ENTER: &str = r#"PATH=$PATH:/usr/sbin:/sbin ip link set lo up &&
-mkdir "$FLOWSMITH_RIG_SCRATCH/small" && mount -t tmpfs -o size=8m small "$FLOWSMITH_RIG_SCRATCH/small" &&
+mount -t tmpfs -o size=8m small /dev/shm &&
 exec setpriv --pdeathsig KILL --inh-caps=-all --ambient-caps=-all "$@""#;
 
 /// Calls `body` with PATH and a scratch folder, in the inner process.

@@ -1,0 +1,34 @@
+//! Home folders of every stored format, made by `stored/make`.
+
+use flowsmith_testkit::real::isolated;
+
+use crate::*;
+
+#[test]
+fn a_home_of_format_1_opens_and_its_runs_finish() {
+    isolated(|rig| {
+        let mut world = World::in_rig(BINARY, &rig);
+        world.env.insert("FLOWSMITH_HOME".into(), rig.small_disk.join("stored").into());
+        world.env.insert(
+            "ARCHIVE".into(),
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/stored/1.tar.gz").into(),
+        );
+        world.sh("tar --no-same-owner -xzf \"$ARCHIVE\" -C /dev/shm");
+
+        world.run("flowsmith wait r4").exits(3).says("work verified").says("approve g4");
+        for (gate, run) in [("g2", "r2"), ("g4", "r4")] {
+            world
+                .run(&format!("flowsmith approve {gate}; flowsmith wait {run}"))
+                .exits(0)
+                .says("verified and merged");
+        }
+        for run in ["r1", "r3"] {
+            world
+                .run(&format!("flowsmith undo {run}; flowsmith logs {run}"))
+                .exits(0)
+                .says("FAIL users.sh");
+            assert_eq!(world.in_worktree(run, "sh users.sh 3"), "grace");
+        }
+        assert_eq!(world.run("flowsmith chat -s s4 again --json").exits(0).json()["turn"], 2);
+    });
+}
