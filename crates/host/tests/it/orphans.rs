@@ -99,7 +99,8 @@ async fn daemon(marker: &str, descendants: &[&str]) {
     let stop = terminated().unwrap();
     let (_process, members) = family(&Host::new(marker), descendants).await;
     let pids: Vec<String> = members.iter().map(|member| member.0.to_string()).collect();
-    writeln!(std::io::stdout(), "\npids {} {}", std::process::id(), pids.join(" ")).unwrap();
+    let mut uncaptured = std::io::stdout();
+    writeln!(uncaptured, "\npids {} {}", std::process::id(), pids.join(" ")).unwrap();
     stop.await;
     std::process::exit(7);
 }
