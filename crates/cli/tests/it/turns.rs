@@ -56,7 +56,7 @@ fn no_helper_outlives_a_turn_or_a_command_that_ends_well() {
 fn a_turn_that_failed_or_did_nothing_is_no_success() {
     let cases = [
         (json!([]), "no reply and no"),
-        (json!([{"exit": 0}]), "exited"),
+        (json!([{"exit": 0}]), "ended before its turn did: exit code 0"),
         (json!([{"say": "Looks fine as it is."}]), "no file was changed"),
         (
             json!([{"error": {"code": -32000, "message": "Authentication required"}}]),
