@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Error, Result};
+use crate::{Confined, Error, Result};
 
 /// A whole environment, shared between launches.
 pub type Env = Arc<BTreeMap<OsString, OsString>>;
@@ -30,6 +30,8 @@ pub struct Launch {
     pub extra_env: Vec<(OsString, OsString)>,
     /// Whether standard input is a pipe. Otherwise it is empty.
     pub stdin: bool,
+    /// Without it, the process has all of our rights.
+    pub confined: Option<Confined>,
 }
 
 impl Launch {
@@ -42,6 +44,7 @@ impl Launch {
             env,
             extra_env: Vec::new(),
             stdin: false,
+            confined: None,
         }
     }
 
@@ -76,6 +79,12 @@ impl Launch {
     pub fn with_stdin(mut self) -> Self {
         self.stdin = true;
         self
+    }
+
+    /// Sets what holds the process and its descendants.
+    #[must_use]
+    pub fn confined(self, confined: Option<Confined>) -> Self {
+        Self { confined, ..self }
     }
 
     pub(crate) fn name(&self) -> String {

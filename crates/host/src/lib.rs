@@ -1,4 +1,4 @@
-//! Starts and stops processes; all platform-specific code.
+//! Starts, confines and stops processes; all platform-specific code.
 //!
 //! No child outlives its [`Process`] or the daemon. Three layers hold that promise:
 //!
@@ -21,6 +21,7 @@ mod host;
 mod launch;
 mod login;
 mod process;
+mod sandbox;
 mod socket;
 mod spawn;
 mod system;
@@ -34,6 +35,7 @@ pub use host::{Host, Output};
 pub use launch::{Env, Launch, find_program};
 pub use login::login_path;
 pub use process::{Exit, Process, Stderr, Stdin, Stdout};
+pub use sandbox::{Access, Confined, Fence, Sandbox};
 pub use socket::{Listener, Stream, connect, listen, port_is_free};
 pub use system::{current_exe, is_root, is_running, terminated};
 pub use tree::adopt_strays;

@@ -103,7 +103,11 @@ impl Tree {
         let mark = format!("{host}:{}", uuid::Uuid::new_v4().simple());
         let launch = launch.var(OWNER, &mark);
         let mut roots = ROOTS.lock();
-        let root = spawn(&launch, stdio, &[])?;
+        let start = |launch: &Launch| spawn(launch, stdio, &[]);
+        let root = match &launch.confined {
+            Some(confined) => confined.start(&launch, start)?,
+            None => start(&launch)?,
+        };
         roots.insert(mark.clone(), root);
         Ok(Self {
             root,

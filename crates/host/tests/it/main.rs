@@ -5,6 +5,7 @@ mod launching;
 mod login;
 #[cfg(target_os = "linux")]
 mod orphans;
+mod sandbox;
 mod sockets;
 
 use std::{ffi::OsStr, sync::Arc};
