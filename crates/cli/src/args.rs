@@ -58,13 +58,21 @@ pub enum Command {
     /// Print what the agents and commands of a run or a session said
     Logs(LogsArgs),
     /// Print a run's work as a unified diff
-    Diff { run: RunId },
+    Diff {
+        run: RunId,
+        /// Include the contents of binary files, as `git apply` needs them
+        #[arg(long)]
+        binary: bool,
+    },
     /// Approve the work at a gate, or pick its first choice
     Approve {
         gate: GateId,
         /// Approve although a check fails
         #[arg(long)]
         anyway: bool,
+        /// The message of the commit that lands [default: the task]
+        #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+        message: Option<String>,
     },
     /// Send the work back with feedback, or deny a permission with a reason
     SendBack {

@@ -14,7 +14,7 @@ use tokio::time::{MissedTickBehavior, interval};
 use crate::{
     Exit, Result,
     client::{Daemon, Watch},
-    context::{Context, command_id},
+    context::{Context, command_id, environment},
     render::{
         self,
         progress::{self, Journal},
@@ -139,8 +139,11 @@ async fn approve(cx: &mut Context<'_>, gate: &GateView, run: &RunView) -> Result
     let mut text = Text::default();
     text.end().append(render::gate::with_work(gate, Some(run)));
     cx.out.progress(text.put(Tone::Plain, "Approved by --yes.").end().end());
-    let answer = Answer::Approve { anyway: false, digest: gate.digest.clone() };
-    cx.daemon.call(&GateAnswer { command: command_id(), gate: gate.id, answer }).await.map(drop)
+    let answer = Answer::Approve { anyway: false, digest: gate.digest.clone(), message: None };
+    cx.daemon
+        .call(&GateAnswer { command: command_id(), gate: gate.id, answer, env: environment() })
+        .await
+        .map(drop)
 }
 
 /// The cursor and the last words of each working step's log.

@@ -10,7 +10,11 @@ use std::{
 
 use flowsmith_engine::{MAX_FILE_BYTES, from_yaml};
 use flowsmith_protocol::rpc::Error;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, Error as _},
+};
+use serde_json::Value;
 
 use crate::failure::{Explained, Result};
 
@@ -43,19 +47,20 @@ pub(crate) struct ProjectConfig {
     #[serde(rename = "version")]
     _version: Version,
     /// In place of the detected ones. An empty list means none.
+    #[serde(deserialize_with = "one_or_more")]
     pub(crate) checks: Option<Vec<String>>,
     /// In place of the detected one. An empty text means none.
     pub(crate) setup: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(try_from = "serde_json::Value")]
+#[serde(try_from = "Value")]
 struct Version;
 
-impl TryFrom<serde_json::Value> for Version {
+impl TryFrom<Value> for Version {
     type Error = &'static str;
 
-    fn try_from(version: serde_json::Value) -> Result<Self, Self::Error> {
+    fn try_from(version: Value) -> Result<Self, Self::Error> {
         if version == 1 || version == "1" {
             Ok(Self)
         } else {
@@ -73,6 +78,19 @@ impl TryFrom<String> for Time {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         flowsmith_engine::parse_time(&text).map(Self)
+    }
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    let command = |value| match value {
+        Value::String(text) => Ok(text),
+        Value::Bool(word) => Ok(word.to_string()),
+        _ => Err(D::Error::custom("a check is a command; put quotes around one that holds \": \"")),
+    };
+    match Value::deserialize(from)? {
+        Value::Null => Ok(None),
+        Value::Array(list) => list.into_iter().map(command).collect::<Result<_, _>>().map(Some),
+        one => Ok(Some(vec![command(one)?])),
     }
 }
 
@@ -101,6 +119,8 @@ impl ProjectConfig {
 }
 
 fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let short = path.with_extension("yml");
+    let path = if !path.exists() && short.exists() { &short } else { path };
     let Some(text) = read_text(path)? else { return Ok(T::default()) };
     let config: Option<T> = from_yaml(&path.display().to_string(), &text)
         .map_err(|problems| Error::invalid(problems.to_string()))?;

@@ -7,7 +7,7 @@ use flowsmith_engine::{
     session,
 };
 use flowsmith_protocol::{
-    Answer, GateKind, GateView, Isolation, RunId, RunView, SessionId, WorkState,
+    Answer, GateKind, GateView, Isolation, RunId, RunSummary, RunView, SessionId, WorkState,
     method::{
         Answered, Cleaned, Control, GateAnswer, ProjectRelink, Relinked, RunClean, RunControl,
     },
@@ -74,6 +74,19 @@ impl Daemon {
         Ok(view)
     }
 
+    /// The work of a run that waits can have been edited since it was last seen.
+    pub(crate) async fn list_runs(
+        self: &Arc<Self>,
+        limit: Option<usize>,
+    ) -> Result<Vec<RunSummary>> {
+        let mut runs = self.core.lock().ledger.runs(limit)?;
+        for run in runs.iter_mut().filter(|run| !run.status.has_ended()) {
+            let view = self.fresh_view(run.id).await?;
+            (run.status, run.verification) = (view.status, view.verification);
+        }
+        Ok(runs)
+    }
+
     pub(crate) fn open_gates(&self) -> Result<Vec<GateView>> {
         let mut core = self.core.lock();
         let chats = core.sessions.values().filter(|live| live.session.run.is_none());
@@ -87,7 +100,7 @@ impl Daemon {
 
     pub(crate) async fn answer(
         self: &Arc<Self>,
-        GateAnswer { command, gate, answer }: GateAnswer,
+        GateAnswer { command, gate, answer, env }: GateAnswer,
     ) -> Result<Answered> {
         let owner = self.core.lock().ledger.owner_of(gate)?;
         let Ok(run) = owner.parse::<RunId>() else {
@@ -104,6 +117,7 @@ impl Daemon {
             }
             return Ok(Answered { gate, run: core.session(id)?.session.run, session: Some(id) });
         };
+        self.core.lock().run(run)?.lend(env);
         let is_approval = |view: &GateView| view.id == gate && view.kind == GateKind::Approval;
         let approves = matches!(answer, Answer::Approve { .. })
             && self.core.lock().run_view(run)?.gates.iter().any(is_approval);
@@ -120,19 +134,28 @@ impl Daemon {
         self: &Arc<Self>,
         RunControl { command, run, action, env }: RunControl,
     ) -> Result<RunView> {
+        let is_undo = action == Control::Undo;
         let goes_on = matches!(action, Control::Resume | Control::Rewind { .. });
         {
             let mut core = self.core.lock();
             if core.ledger.receipt(&command)?.is_none() {
                 let live = core.run(run)?;
-                if goes_on || live.env.is_none() {
-                    live.env = inherit(env).or(live.env.take());
-                }
+                live.env.take_if(|_| goes_on && env.is_some());
+                live.lend(env);
                 self.feed_run(&mut core, run, Input::Control(action), Some(&command))?;
             }
         }
-        if !goes_on {
-            self.until_at_rest(run).await?;
+        if !goes_on && let Err(error) = self.until_at_rest(run).await {
+            let projects = self.core.lock().run_view(run)?.projects;
+            let undone = projects.iter().filter(|_| is_undo).filter_map(|it| {
+                Some(format!(" In {}, the merge is taken back: {}.", it.name, it.undone.as_ref()?))
+            });
+            let undone: String = undone.collect();
+            let hint = format!(
+                "{}{undone} Undo again for the rest.",
+                error.data.hint.as_deref().unwrap_or_default()
+            );
+            return Err(if undone.is_empty() { error } else { error.hint(hint.trim()) });
         }
         self.core.lock().run_view(run)
     }

@@ -1,6 +1,6 @@
 //! What the whole daemon shares.
 
-use std::{collections::HashMap, ffi::OsString, sync::Arc, time::SystemTime};
+use std::{collections::HashMap, ffi::OsString, path::PathBuf, sync::Arc, time::SystemTime};
 
 use flowsmith_driver::Driver;
 use flowsmith_git::Git;
@@ -36,6 +36,8 @@ pub(crate) struct Core {
     pub(crate) ledger: Ledger,
     pub(crate) runs: HashMap<RunId, LiveRun>,
     pub(crate) sessions: HashMap<SessionId, LiveSession>,
+    /// The run whose turn it is to land in each repository.
+    pub(crate) landing: HashMap<PathBuf, RunId>,
 }
 
 impl Core {

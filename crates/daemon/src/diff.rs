@@ -23,7 +23,7 @@ use crate::{
 impl Daemon {
     pub(crate) async fn diff(
         self: &Arc<Self>,
-        RunDiff { run, cursor }: RunDiff,
+        RunDiff { run, cursor, binary }: RunDiff,
     ) -> Result<DiffPage> {
         let parse = |cursor: &str| {
             let (name, offset) = cursor.split_once(':')?;
@@ -37,7 +37,7 @@ impl Daemon {
         };
         let path = self.paths.diffs().join(format!("{run}-{name}"));
         if cursor.is_none() {
-            self.write_diff(run, &path).await?;
+            self.write_diff(run, binary, &path).await?;
         }
         let read = || -> io::Result<_> {
             let mut file = File::open(&path)?;
@@ -51,7 +51,7 @@ impl Daemon {
         read().cannot("read", &path)
     }
 
-    async fn write_diff(self: &Arc<Self>, run: RunId, path: &Path) -> Result<()> {
+    async fn write_diff(self: &Arc<Self>, run: RunId, binary: bool, path: &Path) -> Result<()> {
         let job = self.inspect(run)?;
         let visible = job.visible(Place::Root);
         let mut whole = fs::create_dir_all(self.paths.diffs())
@@ -74,7 +74,7 @@ impl Daemon {
             job.git()
                 .await
                 .repo(&project.spec.repo)
-                .write_diff(&from, &to, prefix, &part)
+                .write_diff(&from, &to, prefix, binary, &part)
                 .await
                 .explained()?;
             File::open(&part)

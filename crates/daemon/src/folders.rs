@@ -100,18 +100,21 @@ impl Folders {
         Ok(Visit { before, folder, path: path.into(), residue })
     }
 
-    pub(crate) async fn leave(&self, git: &Git, visit: Visit) -> Result<()> {
+    /// Says whether the folder may have changed during the visit.
+    pub(crate) async fn leave(&self, git: &Git, visit: Visit) -> Result<bool> {
         let Visit { folder, path, residue, before } = visit;
         let mut state = folder.lock().await;
         state.iter_mut().for_each(|checking| checking.running -= 1);
         if state.take_if(|checking| checking.running == 0).is_none() {
-            return Ok(());
+            return Ok(true);
         }
         let after = git.snapshot(&path, Some(&residue)).await;
         if self.edits.lock().watched.remove(&path) == Some(true) {
-            return Ok(());
+            return Ok(true);
         }
-        git.record_residue(&path, &residue, &before, &after.explained()?).await.explained()
+        let after = after.explained()?;
+        git.record_residue(&path, &residue, &before, &after).await.explained()?;
+        Ok(after.raw != before.raw)
     }
 }
 

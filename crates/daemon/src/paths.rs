@@ -84,6 +84,11 @@ impl Paths {
         self.home.join("worktrees").join(id.to_string())
     }
 
+    /// Build output that must not go to a folder which other copies of the project share.
+    pub(crate) fn builds(&self, run: RunId) -> PathBuf {
+        self.scratch().join("builds").join(run.to_string())
+    }
+
     /// Diffs that clients are reading.
     pub(crate) fn diffs(&self) -> PathBuf {
         self.scratch().join("diffs")

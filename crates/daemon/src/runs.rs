@@ -10,13 +10,13 @@ use flowsmith_engine::{
     run::{Effect, EffectId, Event, Input, Recovery, Run},
 };
 use flowsmith_host::Env;
-use flowsmith_protocol::{RunId, RunStatus, RunView, Timestamp, rpc::Error};
+use flowsmith_protocol::{RunId, RunStatus, RunView, Timestamp, method::Environment, rpc::Error};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     crash,
-    daemon::{Core, Daemon, now},
+    daemon::{Core, Daemon, inherit, now},
     effects::Job,
     failure::Result,
     ledger::{Entry, Ledger, RETRY_AFTER},
@@ -47,6 +47,11 @@ impl LiveRun {
     pub(crate) fn new(run: Run, env: Option<Env>) -> Self {
         let (changed, wrote, tasks) = Default::default();
         Self { run, env, changed, wrote, tasks, stall: None, nudges: 0 }
+    }
+
+    /// Gives the run a caller's environment, unless it still has its own.
+    pub(crate) fn lend(&mut self, env: Environment) {
+        self.env = self.env.take().or_else(|| inherit(env));
     }
 
     pub(crate) fn is_needed(&self) -> bool {

@@ -309,8 +309,10 @@ impl Repo {
         }
         checkouts.retain(|(path, _)| git_dir(path).is_ok());
         for (path, on) in checkouts.iter_mut().filter(|(_, on)| on.is_none()) {
+            // Another run's scratch worktree can go at any moment.
+            let Ok(folder) = git_dir(path) else { continue };
             for file in ["rebase-merge/head-name", "rebase-apply/head-name"] {
-                if let Some(name) = files::read(&git_dir(path)?.join(file))? {
+                if let Some(name) = files::read(&folder.join(file))? {
                     *on = Some(name.trim_ascii_end().to_vec());
                 }
             }

@@ -47,6 +47,18 @@ impl Repo {
         })
     }
 
+    /// Whether a line of `path` that matches `pattern` was added or removed between two trees or commits.
+    pub async fn changes_line(
+        &self,
+        from: &str,
+        to: &str,
+        path: &str,
+        pattern: &str,
+    ) -> Result<bool> {
+        let list = self.git(DIFF).args(["--name-only", "-G", pattern, from, to, "--", path]);
+        Ok(!list.bytes().await?.is_empty())
+    }
+
     /// Replaces `file` with the unified diff between two trees or commits. With a `prefix`, such as
     /// a project's name, paths read `a/<prefix>/<path>`.
     pub async fn write_diff(
@@ -54,12 +66,18 @@ impl Repo {
         from: &str,
         to: &str,
         prefix: Option<&str>,
+        with_binary: bool,
         file: &Path,
     ) -> Result<()> {
         let prefix =
             prefix.map(|prefix| format!("{}/", prefix.trim_end_matches('/'))).unwrap_or_default();
         let prefixes = [format!("--src-prefix=a/{prefix}"), format!("--dst-prefix=b/{prefix}")];
-        self.git(DIFF).arg("--patch").args(prefixes).args([from, to, "--"]).write_to(file).await
+        self.git(DIFF)
+            .arg(if with_binary { "--binary" } else { "--patch" })
+            .args(prefixes)
+            .args([from, to, "--"])
+            .write_to(file)
+            .await
     }
 
     async fn edits_inline_tests(&self, change: &Change) -> Result<bool> {

@@ -73,7 +73,7 @@ impl Error {
             Self::UnknownBranch { branch, .. } => {
                 return Some(format!(
                     "`git branch` lists the local branches. If {branch} is only on a remote, \
-                     switch to it once."
+                     switch to it once. If it was renamed under a run, give it its old name until that has landed."
                 ));
             }
             Self::BranchTaken { .. } => "Rename that branch and try again.",

@@ -16,13 +16,17 @@ use crate::{
     entry::{listing, path_list, records, shown},
     files, include,
     index::Index,
+    leftovers::is_cache,
     lock,
     refs::{head, private},
     site::{Site, write_link},
     status::{self, Kind},
 };
 
-/// The most bytes in an ignored file or folder that is kept.
+/// Ignored folders that a build or an install makes again.
+const OUTPUT: [&str; 9] =
+    ["node_modules", "target", "build", "dist", ".venv", "venv", ".tox", ".next", ".gradle"];
+/// The most bytes in such a folder that is kept.
 const SMALL: u64 = 10 << 20;
 
 // The contents of a kept folder.
@@ -38,7 +42,7 @@ const LARGE: &str = "large";
 pub struct Removed {
     /// Where the branch was.
     pub tip: Option<String>,
-    /// Ignored files and folders of over 10 MiB, which are gone for good.
+    /// Ignored build output and caches of over 10 MiB, which are gone for good.
     pub dropped: Vec<String>,
 }
 
@@ -185,7 +189,9 @@ impl Worktree {
             status::parse(&here.git(status::LIST_ALL).arg("--ignored=matching").bytes().await?)
         {
             clean.remove(&item.path);
-            if item.kind == Kind::Ignored {
+            let is_output = OUTPUT.iter().any(|name| item.path.ends_with(name))
+                || is_cache(&site.path, &item.path);
+            if item.kind == Kind::Ignored && is_output {
                 ignored.push(item.path);
             }
         }

@@ -2,11 +2,14 @@
 //!
 //! A residue file is a raw git diff. A path is masked back to its old side while it equals its new side.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     Git, Result, Snapshot,
-    entry::{Diff, parse_diff, print_diff},
+    entry::{Change, Diff, parse_diff, print_diff},
     files,
     index::Index,
     lock,
@@ -38,13 +41,33 @@ impl Git {
     }
 }
 
+/// Marks the residue so far as the set-up's, which [`adopt_residue`] leaves alone.
+pub fn seal_residue(residue: &Path) -> Result<()> {
+    files::write(&residue.with_extension("sealed"), print_diff(&read(residue)?))
+}
+
+/// Lets what checks made of existing files count as work, such as a formatter's edits or an updated lock file.
+pub fn adopt_residue(residue: &Path) -> Result<()> {
+    let (mut known, sealed) = (read(residue)?, read(&residue.with_extension("sealed"))?);
+    let count = known.len();
+    known.retain(|path, change| !is_edit(change) || sealed.get(path) == Some(change));
+    if known.len() < count { files::write(residue, print_diff(&known)) } else { Ok(()) }
+}
+
+fn is_edit(change: &Change) -> bool {
+    change.before.is_file() && change.after.is_file()
+}
+
 fn read(file: &Path) -> Result<Diff> {
     Ok(parse_diff(&files::read(file)?.unwrap_or_default()))
 }
 
-/// Takes the residue out of `index`, and lists its paths.
-pub(crate) async fn mask(index: &Index, file: &Path) -> Result<Vec<PathBuf>> {
+/// Takes the residue out of `index`, and lists its paths. An edit that is not among the `unstaged` was staged or
+/// committed, and so is wanted. New files are not: `git add -A` sweeps them up unseen.
+pub(crate) async fn mask(index: &Index, file: &Path, unstaged: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut residue = read(file)?;
+    let unstaged: BTreeSet<_> = unstaged.iter().collect();
+    residue.retain(|path, change| !is_edit(change) || unstaged.contains(path));
     if residue.is_empty() {
         return Ok(Vec::new());
     }

@@ -70,7 +70,7 @@ impl Git {
         index.set(&submodules).await?;
         let raw = index.write_tree().await?;
         let masked = match residue {
-            Some(file) => residue::mask(&index, file).await?,
+            Some(file) => residue::mask(&index, file, &added).await?,
             None => Vec::new(),
         };
         let tree = if masked.is_empty() { raw.clone() } else { index.write_tree().await? };

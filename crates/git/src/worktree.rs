@@ -136,6 +136,11 @@ impl Repo {
         self.prepare(path).await
     }
 
+    /// Takes back what a check did to the files of a scratch worktree's tree. What it added stays.
+    pub async fn reset_scratch(&self, path: &Path) -> Result<()> {
+        self.git.at(path, "checkout-index --all --force").run().await
+    }
+
     /// Deletes a scratch worktree, if there is one, and keeps nothing of it.
     pub async fn remove_scratch(&self, path: &Path) -> Result<()> {
         let site = self.site(path)?;

@@ -72,9 +72,9 @@ pub struct Changes {
     pub added: u64,
     pub removed: u64,
     pub files: Vec<FileChange>,
-    /// Tests that the base has and the work edits or deletes.
+    /// Tests, and files that say what a check runs, that the base has and the work edits or deletes.
     pub tests: Vec<FileChange>,
     /// Paths that will not land as they are in the worktree: what checks and set-up wrote, work inside submodules,
-    /// and ignored files that the checkout lacks.
+    /// and what git does not see, such as new ignored files.
     pub left_out: Vec<String>,
 }

@@ -63,6 +63,9 @@ pub enum Answer {
         /// The digest that the person was shown. A gate's digest never changes, so its id alone also serves.
         #[serde(default)]
         digest: Option<String>,
+        /// For the commit that lands, in place of the task.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        message: Option<String>,
     },
     SendBack {
         message: String,

@@ -231,6 +231,9 @@ pub struct RunDiff {
     pub run: RunId,
     /// The last page's `next`; absent for the first page.
     pub cursor: Option<String>,
+    /// Whether to include the contents of binary files, as `git apply` needs them.
+    #[serde(default)]
+    pub binary: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -289,6 +292,8 @@ pub struct GateAnswer {
     pub command: String,
     pub gate: GateId,
     pub answer: Answer,
+    /// For a run that lost its environment in a restart.
+    pub env: Environment,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -181,6 +181,11 @@ pub struct ProjectView {
     pub evidence: Vec<EvidenceView>,
     /// The commit that landed on `base`.
     pub landed: Option<String>,
+    /// Whether `changes` holds work that has not landed.
+    #[serde(default)]
+    pub unmerged: bool,
+    /// How its last merge was taken back.
+    pub undone: Option<String>,
 }
 
 /// A line in a list of runs.

@@ -20,7 +20,10 @@ pub async fn answer(cx: &mut Context<'_>, gate: GateId, answer: Answer) -> Resul
         Answer::SendBack { .. } => "Sent back",
         Answer::Text { .. } => "Answered",
     };
-    let answered = cx.daemon.call(&GateAnswer { command: command_id(), gate, answer }).await?;
+    let answered = cx
+        .daemon
+        .call(&GateAnswer { command: command_id(), gate, answer, env: environment() })
+        .await?;
     let owner = answered.run.map(String::from).or(answered.session.map(String::from));
     let mut text = Text::of(Tone::Plain, format!("{done} {gate}."));
     text.append(render::commands(
@@ -44,6 +47,7 @@ pub async fn control(cx: &mut Context<'_>, run: RunId, action: Control) -> Resul
         )
         .end();
     }
+    text.append(render::work::undone(&run));
     cx.out.result(&run, text.append(render::run::next(&run)))?;
     Ok(Exit::DONE)
 }

@@ -8,11 +8,11 @@ use crate::{
     ui::{Text, Tone, to_json},
 };
 
-pub async fn diff(cx: &mut Context<'_>, run: RunId) -> Result<Exit> {
+pub async fn diff(cx: &mut Context<'_>, run: RunId, binary: bool) -> Result<Exit> {
     let out = cx.out;
     if out.json {
         let mut opening = format!(r#"{{"run":"{run}","diff":""#);
-        let done = read(cx, run, |page| {
+        let done = read(cx, run, binary, |page| {
             let string = to_json(page)?;
             out.raw(&(std::mem::take(&mut opening) + &string[1..string.len() - 1]));
             Ok(())
@@ -22,10 +22,10 @@ pub async fn diff(cx: &mut Context<'_>, run: RunId) -> Result<Exit> {
             out.raw("\"}\n");
         }
         done?;
-    } else if out.stdout_is_terminal {
+    } else if out.stdout_is_terminal && !binary {
         pages(cx, run, |text| out.print(text)).await?;
     } else {
-        read(cx, run, |page| {
+        read(cx, run, binary, |page| {
             out.raw(page);
             Ok(())
         })
@@ -37,7 +37,7 @@ pub async fn diff(cx: &mut Context<'_>, run: RunId) -> Result<Exit> {
 /// Shows the diff to a person.
 pub async fn pages(cx: &mut Context<'_>, run: RunId, show: impl Fn(&Text)) -> Result<()> {
     let mut painter = Painter::default();
-    read(cx, run, |page| {
+    read(cx, run, false, |page| {
         show(&painter.paint(page));
         Ok(())
     })
@@ -47,11 +47,12 @@ pub async fn pages(cx: &mut Context<'_>, run: RunId, show: impl Fn(&Text)) -> Re
 async fn read(
     cx: &mut Context<'_>,
     run: RunId,
+    binary: bool,
     mut take: impl FnMut(&str) -> Result<()>,
 ) -> Result<()> {
     let mut cursor = None;
     loop {
-        let page = cx.daemon.call(&RunDiff { run, cursor }).await?;
+        let page = cx.daemon.call(&RunDiff { run, cursor, binary }).await?;
         take(&page.text)?;
         if page.next.is_none() || cx.out.is_closed() {
             return Ok(());

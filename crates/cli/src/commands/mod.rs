@@ -42,9 +42,10 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             turn::wait(&mut cx()?, session, ask).await
         }
         Command::Logs(args) => logs::logs(&mut cx()?, &args).await,
-        Command::Diff { run } => diff::diff(&mut cx()?, run).await,
-        Command::Approve { gate, anyway } => {
-            control::answer(&mut cx()?, gate, Answer::Approve { anyway, digest: None }).await
+        Command::Diff { run, binary } => diff::diff(&mut cx()?, run, binary).await,
+        Command::Approve { gate, anyway, message } => {
+            control::answer(&mut cx()?, gate, Answer::Approve { anyway, digest: None, message })
+                .await
         }
         Command::SendBack { gate, message } => {
             control::answer(&mut cx()?, gate, Answer::SendBack { message }).await

@@ -83,7 +83,11 @@ pub fn next(run: &RunView) -> Text {
         (can(RunAction::Undo), "undo", undo),
     ];
     let offers = offers.into_iter().filter(|offer| offer.0);
-    text.append(commands(offers.map(|(_, word, does)| (format!("{word} {}", run.id), does))));
+    let offers = offers.map(|(_, word, does)| (format!("{word} {}", run.id), does));
+    let is_undone =
+        can(RunAction::Rewind) && run.projects.iter().any(|project| project.undone.is_some());
+    let again = is_undone.then(|| (format!("rewind {} STEP", run.id), "run it again from a step"));
+    text.append(commands(again.into_iter().chain(offers)));
     text
 }
 

@@ -27,6 +27,9 @@ pub fn projects(run: &RunView) -> Text {
         if let Some(commit) = &project.landed {
             let short: String = commit.chars().take(12).collect();
             text.put(Tone::Good, format!(": merged into {base} as {short}"));
+            if project.unmerged {
+                text.put(Tone::Warn, "; changed since, and not merged:");
+            }
         } else if let Some(tree) = worktree {
             text.put(
                 Tone::Dim,
@@ -39,6 +42,19 @@ pub fn projects(run: &RunView) -> Text {
         }
         for check in &project.evidence {
             evidence(&mut text, check);
+        }
+    }
+    text.append(undone(run));
+    text
+}
+
+pub fn undone(run: &RunView) -> Text {
+    let mut text = Text::default();
+    for project in &run.projects {
+        if let Some(how) = &project.undone {
+            text.put(Tone::Strong, &project.name)
+                .put(Tone::Plain, format!(": the merge is taken back: {how}"))
+                .end();
         }
     }
     text

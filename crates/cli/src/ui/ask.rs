@@ -9,7 +9,7 @@ use crate::{
     Result,
     client::Watch,
     commands::diff,
-    context::{Context, command_id},
+    context::{Context, command_id, environment},
     render,
 };
 
@@ -65,7 +65,8 @@ pub async fn gate<V: Send + 'static>(
                 diff::pages(cx, run, |text| out.tell(text)).await.map(|()| false)
             }
             (Pick::Answer(answer), _) => {
-                let answer = GateAnswer { command: command_id(), gate: gate.id, answer };
+                let answer =
+                    GateAnswer { command: command_id(), gate: gate.id, answer, env: environment() };
                 cx.daemon.call(&answer).await.map(|_| true)
             }
             (Pick::Diff | Pick::SendBack, _) => Ok(false),
@@ -115,7 +116,9 @@ fn offers(gate: &GateView) -> Vec<(String, String, Pick)> {
     if gate.kind == GateKind::Question {
         return offers;
     }
-    let approve = |anyway| Pick::Answer(Answer::Approve { anyway, digest: gate.digest.clone() });
+    let approve = |anyway| {
+        Pick::Answer(Answer::Approve { anyway, digest: gate.digest.clone(), message: None })
+    };
     let can = |action| gate.actions.contains(&action);
     let others = [
         (can(GateAction::Approve) && gate.choices.is_empty(), "a", "approve", approve(false)),
@@ -169,7 +172,7 @@ mod tests {
     fn an_approval_names_the_digest_that_was_shown() {
         let gate =
             GateView { actions: vec![GateAction::Approve], ..samples::run().gates.remove(0) };
-        let approve = Answer::Approve { anyway: false, digest: Some("abc".into()) };
+        let approve = Answer::Approve { anyway: false, digest: Some("abc".into()), message: None };
         assert_eq!(parse(&gate, "A"), Some(Pick::Answer(approve)));
         assert_eq!((parse(&gate, ""), parse(&gate, "s")), (None, None));
     }

@@ -133,3 +133,19 @@ fn a_restored_run_resumes_its_conversation_at_the_same_path() {
     );
     world.run("flowsmith logs r1").says("summary");
 }
+
+#[test]
+fn large_ignored_data_is_kept_and_a_deleted_worktree_can_be_made_again() {
+    let world = world();
+    world.sh("echo data > .gitignore; git add -A; git commit -qm ignore");
+    let world = at_the_gate(world);
+    world.in_worktree("r1", "mkdir data; head -c 11000000 /dev/zero > data/big");
+    world.sh("flowsmith discard r1; flowsmith undo r1");
+    assert_eq!(world.in_worktree("r1", "wc -c < data/big; rm -rf \"$PWD\""), "11000000");
+    world
+        .run("flowsmith diff r1")
+        .exits(1)
+        .says("`flowsmith discard r1` and then `flowsmith undo r1`");
+    world.sh("flowsmith discard r1; flowsmith undo r1");
+    assert_eq!(world.in_worktree("r1", "cat a.txt"), "new");
+}

@@ -100,8 +100,8 @@ fn the_users_hooks_judge_the_commit_that_lands() {
         .exits(3)
         .says("a git hook refused the commit")
         .says("no ticket");
-    world.sh("touch ../ok; flowsmith answer g2 retry; flowsmith wait r1");
-    assert_eq!(world.sh("git log -1 --format=%b"), "Hooked");
+    world.sh("touch ../ok; flowsmith approve g2 -m 'feat: paging'; flowsmith wait r1");
+    assert_eq!(world.sh("git log -1 --format=%B"), "feat: paging\n\nHooked");
 }
 
 #[test]
@@ -109,10 +109,13 @@ fn runs_that_work_at_once_all_land() {
     let world = world();
     world.config("checks: [test -f a.txt]");
     world.agent(doing("echo $FLOWSMITH_RUN > $FLOWSMITH_RUN.txt"));
-    world.sh("for n in 1 2 3 4; do flowsmith run task --detach & done; wait");
-    world.sh("for n in 1 2 3 4; do flowsmith wait r$n || test $? = 3; done");
-    world.sh("for n in 1 2 3 4; do flowsmith approve g$n & done; wait; for n in 1 2 3 4; do flowsmith wait r$n; done");
-    assert_eq!(world.sh("echo $(cat r?.txt); git status --porcelain"), "r1 r2 r3 r4");
+    world.sh("for n in $(seq 9); do flowsmith run task --detach & done; wait");
+    world.sh("for n in $(seq 9); do flowsmith wait r$n || test $? = 3; done");
+    world.sh("for n in $(seq 9); do flowsmith approve g$n & done; wait; for n in $(seq 9); do flowsmith wait r$n; done");
+    assert_eq!(
+        world.sh("echo $(cat r?.txt); git status --porcelain"),
+        "r1 r2 r3 r4 r5 r6 r7 r8 r9"
+    );
 }
 
 #[test]
@@ -126,4 +129,38 @@ fn no_project_lands_while_another_cannot() {
     assert_eq!(world.sh("cat a.txt"), "old");
     world.sh("git -C ../web checkout -q a.txt; flowsmith answer g2 retry; flowsmith wait r1");
     assert_eq!(world.sh("cat a.txt ../web/a.txt"), "new\nnew");
+
+    world
+        .run("echo mine > ../web/a.txt; flowsmith undo r1")
+        .exits(1)
+        .says("In api, the merge is taken back: main is back at");
+    world
+        .run("git -C ../web checkout -q a.txt; flowsmith undo r1")
+        .exits(0)
+        .says("web: the merge is taken back");
+    assert_eq!(world.sh("cat a.txt ../web/a.txt"), "old\nold");
+}
+
+#[test]
+fn a_resolution_that_leaves_the_approved_files_is_still_reviewed() {
+    for change in ["echo fix > a.txt", "rm a.txt"] {
+        let world = at_the_gate(checked_world());
+        let base = world.sh(&format!("{change}; git commit -qam meanwhile; git rev-parse main"));
+        world.run("flowsmith approve g1; flowsmith wait r1").exits(3);
+        world
+            .run("flowsmith answer g2 resolve; flowsmith wait r1")
+            .exits(3)
+            .says("Review the work again");
+        assert_eq!(world.sh("git rev-parse main"), base);
+    }
+}
+
+#[test]
+fn an_answer_gives_a_run_the_environment_that_a_restart_took() {
+    let world = world();
+    world.config("checks: ['echo \"[$WHOSE]\" >> \"$ROOT/seen\"']");
+    let world = at_the_gate(world);
+    world.sh("flowsmith daemon stop; WHOSE=stranger flowsmith daemon start; touch b; git add b; git commit -qm b");
+    world.sh("WHOSE=mine flowsmith approve g1; flowsmith wait r1");
+    assert_eq!(world.sh("cat ../seen"), "[]\n[mine]");
 }

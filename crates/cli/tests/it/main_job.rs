@@ -137,3 +137,22 @@ fn completions_and_the_schema_need_no_daemon() {
     assert!(world.run("flowsmith schema").exits(0).json()["properties"]["steps"].is_object());
     assert_eq!(world.daemon(), None);
 }
+
+#[test]
+fn any_task_reaches_the_agent_as_text_and_a_binary_diff_applies() {
+    let world = world();
+    world.write(".flowsmith/config.yml", "checks: test -f z.bin");
+    world.agent(doing("printf '\\0\\1' > z.bin"));
+    world
+        .run("flowsmith run '/status returns 500\n\nSince Monday.'")
+        .exits(3)
+        .says("work verified");
+    assert!(text(&world.prompts()[0]["prompt"]).starts_with("The task: /status"));
+    world.sh("flowsmith diff r1 --binary | git apply --check");
+    world
+        .run("cd \"$FLOWSMITH_HOME\"/worktrees/w1/api; flowsmith run task")
+        .exits(1)
+        .says("another run's worktree");
+    world.sh("flowsmith approve g1; flowsmith wait r1");
+    assert_eq!(world.sh("git log -1 --format=%B"), "/status returns 500\n\nSince Monday.");
+}

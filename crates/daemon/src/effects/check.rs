@@ -27,10 +27,12 @@ impl Job {
     ) -> Result<Outcome> {
         let (place, mut log) = (Place::Project(project), self.log(log));
         let folder = self.folder(place)?;
-        self.with_residue(place, async |_, _| {
-            self.shell(shell, folder, Some(&mut log), None).await.map(Outcome::Ran)
-        })
-        .await
+        let ran = self
+            .with_residue(place, async |_, _| self.shell(shell, folder, Some(&mut log), None).await)
+            .await?
+            .0;
+        flowsmith_git::seal_residue(&self.daemon.paths.residue(folder)).explained()?;
+        Ok(Outcome::Ran(ran))
     }
 
     pub(super) async fn check(
@@ -44,11 +46,12 @@ impl Job {
         let mut log = self.log(log);
         let folder = self.folder(place)?;
         if *on == Subject::Work {
-            return self
-                .with_residue(place, async |trees, exact| {
-                    self.run_checks(checks, folder, trees, exact, &mut log, limit).await
-                })
-                .await;
+            let work = async |trees, exact| {
+                self.run_checks(checks, (folder, &[]), trees, exact, &mut log, limit).await
+            };
+            let (mut results, wrote) = self.with_residue(place, work).await?;
+            results.iter_mut().skip(1).for_each(|result| result.exact &= !wrote);
+            return Ok(Outcome::Checked { results });
         }
         let in_scratch = async {
             let mut trees = Vec::new();
@@ -72,19 +75,25 @@ impl Job {
             } else {
                 self.scratch_root()
             };
-            self.run_checks(checks, &folder, trees, true, &mut log, limit).await
+            let copies: Vec<_> = self.within(place).collect();
+            Ok(Outcome::Checked {
+                results: self
+                    .run_checks(checks, (&folder, &copies), trees, true, &mut log, limit)
+                    .await?,
+            })
         };
         let outcome = in_scratch.await;
         self.remove_scratch(place).await;
         outcome
     }
 
-    /// Gives `work` the trees that it begins on and whether the folders hold nothing else; records what it writes.
-    async fn with_residue(
+    /// Gives `work` the trees that it begins on and whether the folders hold nothing else; records what it writes,
+    /// and says whether there was any.
+    async fn with_residue<T>(
         &self,
         place: Place,
-        work: impl AsyncFnOnce(Vec<String>, bool) -> Result<Outcome>,
-    ) -> Result<Outcome> {
+        work: impl AsyncFnOnce(Vec<String>, bool) -> Result<T>,
+    ) -> Result<(T, bool)> {
         let (git, folders) = (self.git().await, &self.daemon.folders);
         let mut visits = Vec::new();
         let visit_and_work = async {
@@ -96,28 +105,39 @@ impl Job {
                 visit.before.raw == visit.before.tree && visit.before.left_out.is_empty()
             });
             for project in self.within(place) {
-                exact = exact && self.novel_ignored(project).await?.is_empty();
+                exact = exact && self.leftovers(project).await?.is_empty();
             }
             work(visits.iter().map(|visit| visit.before.tree.clone()).collect(), exact).await
         };
-        let mut outcome = visit_and_work.await;
+        let mut outcome = visit_and_work.await.map(|done| (done, false));
         for visit in visits {
-            outcome = folders.leave(&git, visit).await.and(outcome);
+            let wrote = folders.leave(&git, visit).await;
+            outcome = wrote.and_then(|wrote| outcome.map(|(done, before)| (done, before || wrote)));
         }
         outcome
     }
 
+    /// `copies` are the projects whose scratch copies are in `folder`.
     async fn run_checks(
         &self,
         checks: &[Shell],
-        folder: &Path,
+        (folder, copies): (&Path, &[ProjectIndex]),
         trees: Vec<String>,
         exact: bool,
         log: &mut LogWriter,
         limit: Option<Duration>,
-    ) -> Result<Outcome> {
+    ) -> Result<Vec<CheckResult>> {
         let mut results = Vec::new();
         for shell in checks.iter().take_while(|_| !self.cancel.is_cancelled()) {
+            // A check that mends the files must not make the next one pass.
+            for &project in copies.iter().filter(|_| !results.is_empty()) {
+                self.git()
+                    .await
+                    .repo(&self.projects[project].spec.repo)
+                    .reset_scratch(&self.scratch(project))
+                    .await
+                    .explained()?;
+            }
             log.bytes(format!("$ {}\n", shell.shown()).as_bytes())?;
             let start = Instant::now();
             let ran = self.shell(shell, folder, Some(log), limit).await?;
@@ -130,7 +150,7 @@ impl Job {
                 duration_ms,
             });
         }
-        Ok(Outcome::Checked { results })
+        Ok(results)
     }
 
     /// The same for each try at an effect, so that a repeat replaces what a crash left.

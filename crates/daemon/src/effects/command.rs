@@ -47,7 +47,7 @@ impl Job {
             .grant(new_token(), Principal::Agent { run: Some(self.run), session: None });
         let mut launch = Launch::shell(&shell.script, folder, self.env().await)
             .var(TOKEN_VARIABLE, &grant.token);
-        launch.extra_env.extend(self.variables());
+        launch.extra_env.extend(self.variables(&launch.env, folder));
         launch.extra_env.extend(shell.variables().map(|(name, value)| (name.into(), value.into())));
         let mut process = self.daemon.host.spawn(launch).explained()?;
 

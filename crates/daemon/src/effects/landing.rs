@@ -14,6 +14,10 @@ impl Job {
         work: &str,
         message: &str,
     ) -> Result<Outcome> {
+        self.cancel
+            .run_until_cancelled(self.wait_for_our_turn())
+            .await
+            .ok_or_else(|| Error::failed("cancelled"))?;
         let (worktree, base) = self.isolated(project).await?;
         let (onto, tree, is_empty) = match worktree.merge(base, work).await.explained()? {
             Merge::Conflict { files, .. } => return Ok(Outcome::Conflict { paths: files }),
@@ -41,7 +45,8 @@ impl Job {
             }
             Committed::Refused { output } => {
                 let hint = format!(
-                    "Mend it in {} and retry, or have the agent do so with `flowsmith rewind {} STEP -m TEXT`.",
+                    "For another commit message, use `flowsmith approve GATE -m TEXT`. Mend files in {} and retry, \
+ or have the agent do so with `flowsmith rewind {} STEP -m TEXT`.",
                     worktree.path.display(),
                     self.run
                 );
@@ -51,6 +56,29 @@ impl Job {
                 ))
                 .hint(hint))
             }
+        }
+    }
+
+    /// Runs that land in one repository queue up, since each landing would make the others start over.
+    async fn wait_for_our_turn(&self) {
+        let repos = || self.projects.iter().map(|project| &project.spec.repo);
+        loop {
+            let mut ahead = {
+                let core = &mut *self.daemon.core.lock();
+                core.landing
+                    .retain(|_, run| core.runs.get(run).is_some_and(|live| live.run.is_landing()));
+                match repos()
+                    .filter_map(|repo| core.landing.get(repo))
+                    .find(|run| **run != self.run)
+                {
+                    Some(run) => core.runs[run].changed.subscribe(),
+                    None => {
+                        return core.landing.extend(repos().map(|repo| (repo.clone(), self.run)));
+                    }
+                }
+            };
+            // The sender stays for as long as this receiver does.
+            let _ = ahead.changed().await;
         }
     }
 
@@ -101,11 +129,17 @@ impl Job {
         landing: &Candidate,
     ) -> Result<Outcome> {
         let (worktree, base) = self.isolated(project).await?;
+        let done = |how| Ok(Outcome::Unlanded { how });
+        let short = |commit: &str| commit.chars().take(12).collect::<String>();
         if landing.commit == landing.onto {
-            return Ok(Outcome::Done);
+            return done(format!("the merge had changed nothing on {base}"));
         }
         match worktree.repo.undo(&worktree.key, base, &landing.commit).await.explained()? {
-            Undo::MovedBack { .. } | Undo::Reverted { .. } | Undo::AlreadyGone => Ok(Outcome::Done),
+            Undo::MovedBack { to } => done(format!("{base} is back at {}", short(&to))),
+            Undo::Reverted { commit } => {
+                done(format!("the new commit {} on {base} reverts it", short(&commit)))
+            }
+            Undo::AlreadyGone => done(format!("{base} no longer holds it")),
             Undo::Conflict { files } => {
                 let error = Error::refused(format!(
                     "later commits on {base} changed the same lines in {}",

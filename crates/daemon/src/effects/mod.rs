@@ -2,12 +2,12 @@
 
 mod check;
 mod command;
+mod environment;
 mod landing;
 mod turn;
 mod worktree;
 
 use std::{
-    ffi::OsString,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -99,18 +99,6 @@ impl Job {
         self.daemon.git.with_env(self.env().await)
     }
 
-    /// What every agent, command and check of the run is told.
-    fn variables(&self) -> Vec<(OsString, OsString)> {
-        let ports =
-            self.spec.ports.iter().flat_map(|(first, last)| {
-                [("FLOWSMITH_PORT", first), ("FLOWSMITH_PORT_LAST", last)]
-            });
-        let all = ports
-            .map(|(name, port)| (name, port.to_string()))
-            .chain([("FLOWSMITH_RUN", self.run.to_string())]);
-        all.map(|(name, value)| (name.into(), value.into())).collect()
-    }
-
     fn log(&self, log: LogId) -> LogWriter {
         LogWriter::new(self.daemon.paths.log(log), self.wrote.clone())
     }
@@ -121,12 +109,20 @@ impl Job {
 
     /// The place's folder, if it and its repositories are where the run left them.
     fn folder(&self, place: Place) -> Result<&Path> {
-        self.within(place)
-            .try_for_each(|project| require_folder(&self.projects[project].spec.repo))?;
+        self.within(place).try_for_each(|project| self.require_folders(project))?;
         Ok(match place {
             Place::Project(project) => &self.projects[project].spec.folder,
             Place::Root => &self.root,
         })
+    }
+
+    fn require_folders(&self, project: ProjectIndex) -> Result<()> {
+        let (spec, run) = (&self.projects[project].spec, self.run);
+        require_folder(&spec.repo)?;
+        let hint = format!(
+            "Move it back; or `flowsmith discard {run}` and then `flowsmith undo {run}` make it again, as it was last seen."
+        );
+        require_folder(&spec.folder).map_err(|error| error.hint(hint))
     }
 
     /// Names the project's private refs. The number stands for the name, which need not be valid in a ref.

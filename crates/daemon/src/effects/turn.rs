@@ -6,7 +6,7 @@ use flowsmith_engine::{
     run::{Outcome, Place, Turn},
     session::Message,
 };
-use flowsmith_protocol::rpc::Error;
+use flowsmith_protocol::{Tier, rpc::Error};
 
 use super::Job;
 use crate::{
@@ -22,6 +22,18 @@ impl Job {
         if losses > 0 {
             self.pin(place).await?;
         }
+        // The agent sees what the checks made of the files, and could not otherwise have it land.
+        for project in self
+            .within(place)
+            .map(|project| &self.projects[project].spec)
+            .filter(|spec| spec.branch.is_some() && tier != Tier::ReadOnly)
+        {
+            let folder = daemon.folders.get(&project.folder);
+            if folder.lock().await.is_none() {
+                flowsmith_git::adopt_residue(&daemon.paths.residue(&project.folder)).explained()?;
+            }
+        }
+        let extra_env = self.variables(&env, &folder);
         let _stays_in_memory = {
             let mut core = daemon.core.lock();
             if !core.session(id).is_ok_and(|live| live.session.message.number >= number) {
@@ -29,13 +41,7 @@ impl Job {
                 daemon.send(
                     &mut core,
                     id,
-                    Sending {
-                        folder,
-                        run: Some(self.run),
-                        message,
-                        env,
-                        extra_env: self.variables(),
-                    },
+                    Sending { folder, run: Some(self.run), message, env, extra_env },
                     None,
                 )?;
                 // Those who wait on the run for this turn's log now wait on the session.

@@ -2,10 +2,10 @@
 
 use flowsmith_engine::run::{Observation, Outcome, Place, ProjectIndex, Removal};
 use flowsmith_git::Snapshot;
-use flowsmith_protocol::MAX_LISTED_FILES;
+use flowsmith_protocol::{ChangeKind, Changes, MAX_LISTED_FILES};
 
 use super::Job;
-use crate::failure::{Explained, Result, require_folder};
+use crate::failure::{Explained, Result};
 
 impl Job {
     pub(super) async fn prepare(&self, project: ProjectIndex) -> Result<Outcome> {
@@ -22,7 +22,7 @@ impl Job {
     /// folder as they found it.
     pub(crate) async fn snapshot(&self, project: ProjectIndex) -> Result<Snapshot> {
         let spec = &self.projects[project].spec;
-        require_folder(&spec.repo)?;
+        self.require_folders(project)?;
         let folder = self.daemon.folders.get(&spec.folder);
         if let Some(checking) = &*folder.lock().await {
             return Ok(checking.before.clone());
@@ -34,9 +34,9 @@ impl Job {
             .explained()
     }
 
-    pub(super) async fn novel_ignored(&self, project: ProjectIndex) -> Result<Vec<String>> {
+    pub(super) async fn leftovers(&self, project: ProjectIndex) -> Result<Vec<String>> {
         let Some(worktree) = self.worktree(project).await? else { return Ok(Vec::new()) };
-        worktree.novel_ignored().await.explained()
+        worktree.leftovers().await.explained()
     }
 
     /// The projects of `place` that have a tree to look at.
@@ -81,8 +81,9 @@ impl Job {
             let repo = self.git().await.repo(&state.spec.repo);
             let mut changes =
                 repo.changes(&self.origin(project).await?, &snapshot).await.explained()?;
-            changes.left_out.extend(self.novel_ignored(project).await?);
+            changes.left_out.extend(self.leftovers(project).await?);
             changes.left_out.truncate(MAX_LISTED_FILES);
+            self.flag_check_files(project, &snapshot.tree, &mut changes).await?;
             let conflicts =
                 repo.conflict_markers(&snapshot.tree, &state.conflicts).await.explained()?;
             projects.push(Observation {
@@ -95,10 +96,56 @@ impl Job {
         Ok(Outcome::Observed { projects })
     }
 
+    /// Editing what a check runs is as good as editing a test.
+    async fn flag_check_files(
+        &self,
+        project: ProjectIndex,
+        tree: &str,
+        changes: &mut Changes,
+    ) -> Result<()> {
+        let spec = &self.projects[project].spec;
+        let words: Vec<_> = spec.checks.iter().flat_map(|check| check.split_whitespace()).collect();
+        let runs = |programs: &[&str]| words.iter().any(|word| programs.contains(word));
+        let is_script = |path: &str| {
+            let started = words
+                .windows(2)
+                .filter(|pair| ["sh", "bash", "python", "python3", "node"].contains(&pair[0]))
+                .map(|pair| pair[1]);
+            started
+                .chain(words.iter().copied().filter(|word| word.starts_with("./")))
+                .any(|word| word.trim_start_matches("./") == path)
+        };
+        for file in changes.files.iter().filter(|file| file.kind != ChangeKind::Added) {
+            let path = file.from.as_ref().unwrap_or(&file.path);
+            let defines_a_check = match path.to_lowercase().as_str() {
+                "makefile" | "gnumakefile" => runs(&["make"]),
+                "justfile" | ".justfile" => runs(&["just"]),
+                "package.json" if runs(&["npm", "pnpm", "yarn", "bun"]) => {
+                    let (repo, from) =
+                        (self.git().await.repo(&spec.repo), self.origin(project).await?);
+                    repo.changes_line(
+                        &from,
+                        tree,
+                        path,
+                        r#""(pre|post)?(test|lint|check)[^"]*" *:"#,
+                    )
+                    .await
+                    .explained()?
+                }
+                _ => is_script(path),
+            };
+            if defines_a_check && !changes.tests.contains(file) {
+                changes.tests.push(file.clone());
+            }
+        }
+        Ok(())
+    }
+
     pub(super) async fn remove(&self, project: ProjectIndex, why: Removal) -> Result<Outcome> {
         let (worktree, _) = self.isolated(project).await?;
         let kept = self.daemon.paths.kept(self.run, &self.projects[project].spec.name);
         worktree.remove(&kept, why != Removal::Clean).await.explained()?;
+        let _ = std::fs::remove_dir_all(self.daemon.paths.builds(self.run));
         // It goes with the last worktree, unless a step left files of its own there.
         let _ = std::fs::remove_dir(&self.root);
         Ok(Outcome::Done)

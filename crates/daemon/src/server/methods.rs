@@ -41,7 +41,7 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         Call::ProjectRelink(params) => reply!(daemon.relink(params).await),
         Call::RunPlan(params) => reply!(daemon.preview(params.request).await),
         Call::RunStart(params) => reply!(daemon.start(params).await),
-        Call::RunList(params) => reply!(daemon.core.lock().ledger.runs(params.limit)),
+        Call::RunList(params) => reply!(daemon.list_runs(params.limit).await),
         Call::RunGet(params) => reply!(daemon.fresh_view(params.run).await),
         Call::RunWatch(params) => {
             let changes = daemon.core.lock().run(params.run).map(|live| live.changed.subscribe());

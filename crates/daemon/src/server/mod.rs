@@ -53,6 +53,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         ledger: Ledger::open(&paths.database())?,
         runs: Default::default(),
         sessions: Default::default(),
+        landing: Default::default(),
     };
     let tokens = Tokens::default();
     let _owner = owner(&paths, &tokens)?;

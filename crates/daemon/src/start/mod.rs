@@ -4,6 +4,7 @@ mod catalog;
 mod detect;
 mod ports;
 mod projects;
+mod python;
 
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
@@ -62,8 +63,16 @@ impl Daemon {
         };
         let plan = flowsmith_engine::load(&source, &catalog)
             .map_err(|problems| Error::invalid(problems.to_string()))?;
+        // A workflow's argument can share its name with one of these flags of `run`.
+        let own = [("agent", &request.agent), ("model", &request.model), ("base", &request.base)];
+        let shared =
+            own.into_iter().filter(|(name, _)| plan.args.iter().any(|arg| arg.name == *name));
+        let args = shared
+            .filter_map(|(name, value)| Some((name.into(), value.clone()?)))
+            .chain(request.args.clone())
+            .collect();
         let invocation =
-            plan.invoke(&request.task, &request.args, &request.flags).map_err(Error::invalid)?;
+            plan.invoke(&request.task, &args, &request.flags).map_err(Error::invalid)?;
         request.agent.as_deref().map(|id| config.spec(id)).transpose()?;
 
         let mut projects = Vec::new();
@@ -131,6 +140,7 @@ impl Daemon {
             );
             for spec in &mut projects {
                 spec.folder = root.join(&spec.name);
+                spec.python_paths = python::import_paths(&self.host, &env, &spec.repo).await;
                 spec.branch = Some(
                     self.git
                         .with_env(env.clone())

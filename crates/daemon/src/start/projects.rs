@@ -91,6 +91,14 @@ impl Daemon {
                 None => Ok((spec, is_detected)),
             };
         }
+        if root.starts_with(self.paths.home.join("worktrees")) {
+            let error = Error::refused(format!(
+                "{} is another run's worktree, which goes when that run lands",
+                root.display()
+            ));
+            return Err(error
+                .hint("Start in your own checkout. `--base BRANCH` builds on that run's branch."));
+        }
         let repo = git.repo(root);
         let base = repo.base(request.base.as_deref()).await.explained()?;
         if plan.uses(Action::GitMerge) {

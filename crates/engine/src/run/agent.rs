@@ -28,6 +28,10 @@ impl Decider<'_> {
         if own.trim().is_empty() {
             return Err("the prompt is empty".into());
         }
+        // A CLI would take a task such as "/status returns 500" for one of its own commands.
+        let is_mistakable =
+            own.trim_start().starts_with('/') && !step.prompt.trim_start().starts_with('/');
+        let own = if is_mistakable { format!("The task: {}", own.trim_start()) } else { own };
         let prompt = self.run.briefing(
             node,
             &own,

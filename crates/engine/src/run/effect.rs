@@ -266,6 +266,10 @@ pub enum Outcome {
         paths: Vec<String>,
     },
     BaseMoved,
+    /// Says what was done to the branch.
+    Unlanded {
+        how: String,
+    },
     /// A restart cut it short.
     Lost,
     Failed(Error),

@@ -10,8 +10,9 @@ use serde_json::Value;
 
 use super::{
     budget::Spent,
-    effect::{Effect, EffectId, Observation, Outcome, Pending},
+    effect::{Effect, EffectId, Observation, Outcome, Pending, Then},
     gate::Gate,
+    lifecycle::STAYS,
     state::{Lane, Last, Node, NodeId, Project, ProjectIndex, ProjectSpec, Run, Spec, Stage},
 };
 use crate::{StepIndex, text::headline};
@@ -102,6 +103,8 @@ pub enum Event {
         send_back: Option<StepIndex>,
     },
     BudgetGranted,
+    /// The commit message that a person chose has landed.
+    MessageUsed,
     Warned {
         text: String,
     },
@@ -160,6 +163,7 @@ impl Run {
             gates: BTreeMap::new(),
             checks: Vec::new(),
             send_back: None,
+            commit_message: None,
             last_agent: None,
             documents: Vec::new(),
             warnings: Vec::new(),
@@ -242,7 +246,12 @@ impl Run {
             }
             Event::Observed { projects } => projects.iter().for_each(|seen| self.observed(seen)),
             Event::GateOpened { id, gate } => drop(self.gates.insert(*id, gate.clone())),
-            Event::GateClosed { id, .. } => drop(self.gates.remove(id)),
+            Event::GateClosed { id, answer } => {
+                self.gates.remove(id);
+                if let Some(Answer::Approve { message: Some(message), .. }) = answer {
+                    self.commit_message = Some(message.clone());
+                }
+            }
             Event::Approved { trees, excused, send_back } => {
                 for (project, tree) in trees {
                     self.projects[*project].approved = Some(tree.clone());
@@ -256,6 +265,7 @@ impl Run {
                 self.send_back = *send_back;
             }
             Event::BudgetGranted => self.granted_at = self.spent(at),
+            Event::MessageUsed => self.commit_message = None,
             Event::Warned { text } => self.warnings.push(text.clone()),
             Event::Ending { status, error } => self.end = Some((*status, error.clone())),
             Event::Ended => self.ended_at = Some(at),
@@ -395,18 +405,24 @@ impl Run {
                 let project = &mut self.projects[*project];
                 project.tree = Some(candidate.tree.clone());
                 project.landings.push(candidate.clone());
+                project.undone = None;
             }
             (Effect::Advance { project, .. }, Outcome::BaseMoved, Some(node)) => {
                 drop(node.candidates.remove(project))
             }
             (Effect::CatchUp { project }, Outcome::Conflict { paths }, _) => {
+                // Even the same files mean something else on the new base: they may now undo its changes.
+                if pending.then == Then::Resolve {
+                    self.projects[*project].approved = Some(String::new());
+                }
                 let conflicts = &mut self.projects[*project].conflicts;
                 conflicts.extend(paths.iter().cloned());
                 conflicts.sort();
                 conflicts.dedup();
             }
-            (Effect::Unland { project, landing }, Outcome::Done, _) => {
+            (Effect::Unland { project, landing }, Outcome::Unlanded { how }, _) => {
                 let project = &mut self.projects[*project];
+                project.undone = Some(how.clone());
                 project.landings.pop();
                 // Landing it again is a new decision.
                 project.approved = project.approved.take().map(|_| String::new());
@@ -416,7 +432,8 @@ impl Run {
                 self.projects[*project].removed = Some(*why)
             }
             (Effect::Restore { project }, Outcome::Done, _) => {
-                self.projects[*project].removed = None
+                self.projects[*project].removed = None;
+                self.warnings.retain(|text| !text.starts_with(STAYS));
             }
             _ => {}
         }

@@ -170,6 +170,10 @@ impl Decider<'_> {
             )
             .hint(hint));
         };
+        if matches!(&answer, Answer::Approve { message: Some(message), .. } if message.trim().is_empty())
+        {
+            return Err(Error::invalid("the commit message is empty"));
+        }
         let choices = gate.purpose.choices();
         let choice = match (&gate.purpose, gate.node, &answer) {
             (Purpose::Approval(shown), Some(node), _) => {

@@ -36,6 +36,9 @@ impl Run {
     }
 
     fn commit_message(&self, node: NodeId) -> Result<String, String> {
+        if let Some(message) = &self.commit_message {
+            return Ok(message.clone());
+        }
         if let Kind::Action { with, .. } = &self.step(node).kind
             && let Some(message) = with.get("message")
         {
@@ -43,7 +46,9 @@ impl Run {
         }
         let task = if self.spec.task.is_empty() { &self.spec.plan.name } else { &self.spec.task };
         let subject = headline(task, 72);
-        Ok(if subject == *task { subject } else { format!("{subject}\n\n{task}") })
+        // A subject that had to be cut is repeated whole.
+        let body = task.strip_prefix(&subject).unwrap_or(task).trim_start_matches(['\r', '\n']);
+        Ok(format!("{subject}\n\n{body}").trim_end().into())
     }
 }
 
@@ -169,6 +174,9 @@ impl Decider<'_> {
 
     /// Later steps go on from what landed, so that their own landing does not meet this work as a conflict.
     fn landed(&mut self, node: NodeId) {
+        if self.run.commit_message.is_some() {
+            self.emit(Event::MessageUsed);
+        }
         if self.run.nodes[ROOT].children.last() != Some(&node) {
             for project in self.run.nodes[node].candidates.clone().into_keys() {
                 self.request(node, Effect::CatchUp { project }, Then::Landed);

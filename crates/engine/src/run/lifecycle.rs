@@ -12,6 +12,8 @@ use super::{
 };
 use crate::Shell;
 
+pub(super) const STAYS: &str = "The work stays in its folder as it is: ";
+
 impl Decider<'_> {
     /// Moves each project towards being ready, and starts the steps when all are.
     pub(super) fn prepare(&mut self) {
@@ -73,9 +75,7 @@ impl Decider<'_> {
                 Effect::Observe { .. } | Effect::Remove { why: Removal::Landed, .. },
                 Outcome::Failed(error),
             ) => {
-                self.emit(Event::Warned {
-                    text: format!("The work stays in its folder as it is: {error}"),
-                });
+                self.emit(Event::Warned { text: format!("{STAYS}{error}") });
                 self.rest();
             }
             (.., Outcome::Failed(error)) => {

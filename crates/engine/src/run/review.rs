@@ -98,7 +98,11 @@ impl Decider<'_> {
                 "Review the work",
                 self.run.text(node, gate.message.as_deref().unwrap_or_default()),
             ),
-            _ => ("Review the work again", Ok("It has changed since it was approved.".into())),
+            _ => (
+                "Review the work again",
+                Ok("The work, or what it does to the base, has changed since it was last shown."
+                    .into()),
+            ),
         };
         match detail {
             Ok(detail) => {
@@ -116,7 +120,7 @@ impl Decider<'_> {
         answer: Answer,
     ) -> Result<(), Error> {
         let (anyway, digest) = match &answer {
-            Answer::Approve { anyway, digest } => (*anyway, digest),
+            Answer::Approve { anyway, digest, .. } => (*anyway, digest),
             Answer::SendBack { message } => {
                 let target = shown.send_back.ok_or_else(|| {
                     Error::refused(format!("{id} has no earlier step to send the work back to"))

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{
     budget::Spent,
-    effect::{Candidate, Effect, EffectId, Pending, Place, Removal},
+    effect::{Candidate, Effect, EffectId, Pending, Place, Removal, Then},
     evidence::Check,
     gate::Gate,
 };
@@ -54,6 +54,9 @@ pub struct ProjectSpec {
     pub include_dirty: bool,
     pub setup: Option<String>,
     pub checks: Vec<String>,
+    /// The folders that Python imports from the checkout, relative to it.
+    #[serde(default)]
+    pub python_paths: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,6 +79,8 @@ pub struct Project {
     pub tree: Option<String>,
     pub landings: Vec<Candidate>,
     pub removed: Option<Removal>,
+    /// How its last landing was taken back.
+    pub undone: Option<String>,
     /// Files that a merge left with conflict markers.
     pub conflicts: Vec<String>,
     pub(super) stage: Stage,
@@ -178,6 +183,8 @@ pub struct Run {
     pub(super) checks: Vec<Check>,
     /// Where the last approval gate would have sent the work.
     pub(super) send_back: Option<StepIndex>,
+    /// What a person chose for the next commit that lands.
+    pub(super) commit_message: Option<String>,
     pub(super) last_agent: Option<String>,
     /// What earlier steps wrote for later ones, and where.
     pub(super) documents: Vec<(Place, String)>,
@@ -204,6 +211,11 @@ impl Run {
 
     pub fn open_gates(&self) -> impl Iterator<Item = GateId> {
         self.gates.keys().copied()
+    }
+
+    /// Whether it is between building a merge and moving a branch.
+    pub fn is_landing(&self) -> bool {
+        self.pending.values().any(|pending| matches!(pending.then, Then::Land { .. }))
     }
 
     /// Whether it has ended, and has nothing left to tidy.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use flowsmith_protocol::{StepStatus, rpc::Error};
+use flowsmith_protocol::{StepStatus, Tier, rpc::Error};
 use serde_json::Value;
 
 use super::{
@@ -160,7 +160,10 @@ impl Decider<'_> {
                 let is_changed = |project: usize| {
                     self.run.projects[project].tree != self.run.projects[project].start_tree
                 };
-                (!self.run.within(place).any(is_changed)).then(|| "no file was changed".into())
+                (!self.run.within(place).any(is_changed)).then(|| match self.run.spec.tier {
+                    Some(Tier::ReadOnly) => "no file was changed, as the run is read-only".into(),
+                    _ => "no file was changed".into(),
+                })
             }
             _ => None,
         };

@@ -48,7 +48,7 @@ fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>
             (Some(call), ..) => call.workflow.clone(),
             (_, Some(Items::Projects), _) => "for each project".into(),
             (_, Some(_), _) => "for each item".into(),
-            (.., Some(repeat)) => format!("up to {} rounds", repeat.max),
+            (.., Some(repeat)) => format!("until {}", text::headline(&repeat.until, 200)),
             _ if group.width > 1 => "in parallel".into(),
             _ => String::new(),
         },
@@ -172,6 +172,8 @@ impl Run {
             tree: project.tree.clone(),
             changes: project.changes.clone(),
             evidence: self.evidence(index),
+            unmerged: project.has_work(),
+            undone: project.undone.clone(),
             landed: project.landings.last().map(|landing| landing.commit.clone()),
         };
         RunView {

@@ -175,7 +175,7 @@ impl Chaos {
                 let answer = match (gate.kind, luck % 8) {
                     (GateKind::Approval, 0 | 1) => Answer::SendBack { message: "Again.".into() },
                     (GateKind::Approval, luck) => {
-                        Answer::Approve { anyway: luck == 2, digest: None }
+                        Answer::Approve { anyway: luck == 2, digest: None, message: None }
                     }
                     _ => Answer::Text { text: (luck % 5 / 2 + 1).to_string() },
                 };

@@ -193,8 +193,10 @@ impl Sim {
                 return self.feed(Input::Settled(id, outcome));
             }
             "approve" => {
-                return self
-                    .answer(gate, Answer::Approve { anyway: rest == "anyway", digest: None });
+                return self.answer(
+                    gate,
+                    Answer::Approve { anyway: rest == "anyway", digest: None, message: None },
+                );
             }
             "send-back" => return self.answer(gate, Answer::SendBack { message: rest.into() }),
             "answer" => return self.answer(gate, Answer::Text { text: rest.into() }),

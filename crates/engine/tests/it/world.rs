@@ -78,7 +78,8 @@ impl World {
                 let conflicts = std::mem::take(&mut self.0[*project].conflicts);
                 Outcome::Conflict { paths: conflicts.then(|| "a.txt".into()).into_iter().collect() }
             }
-            Effect::Unland { .. } | Effect::Remove { .. } | Effect::Restore { .. } => Outcome::Done,
+            Effect::Unland { .. } => Outcome::Unlanded { how: "moved back".into() },
+            Effect::Remove { .. } | Effect::Restore { .. } => Outcome::Done,
             Effect::Setup { .. }
             | Effect::Command { .. }
             | Effect::Turn(_)

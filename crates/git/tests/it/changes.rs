@@ -151,9 +151,9 @@ async fn writes_a_diff_that_applies() {
     world.agent("echo A > a.txt; echo 新 > 新.txt").await;
     let tree = world.run.snapshot().await.unwrap().tree;
     let file = world.home.join("diff");
-    world.repo.write_diff("main", &tree, Some("api"), &file).await.unwrap();
+    world.repo.write_diff("main", &tree, Some("api"), false, &file).await.unwrap();
     assert!(fs::read_to_string(&file).unwrap().contains("+++ b/api/新.txt\n"));
-    world.repo.write_diff("main", &tree, None, &file).await.unwrap();
+    world.repo.write_diff("main", &tree, None, false, &file).await.unwrap();
     assert_eq!(world.sh("git apply --index ../diff; git write-tree").await, tree);
 }
 

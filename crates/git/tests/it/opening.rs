@@ -68,8 +68,11 @@ async fn a_full_disk_is_named() {
     world.agent("echo new > new.txt").await;
     let tree = world.run.snapshot().await.unwrap().tree;
     if std::path::Path::new("/dev/full").exists() {
-        let error =
-            world.repo.write_diff("main", &tree, None, "/dev/full".as_ref()).await.unwrap_err();
+        let error = world
+            .repo
+            .write_diff("main", &tree, None, false, "/dev/full".as_ref())
+            .await
+            .unwrap_err();
         assert!(error.is_disk_full(), "{error}");
     }
     let full = "echo 'error: file write error: No space left on device' >&2; exit 128";

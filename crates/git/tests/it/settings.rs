@@ -94,7 +94,7 @@ async fn the_whole_flow_ignores_hostile_settings_and_variables() {
     world.agent("echo both > a.txt; echo 22 >> moved.txt").await;
     let ready = world.ready("main").await;
     let file = world.home.join("diff");
-    world.repo.write_diff("main", &ready.tree, None, &file).await.unwrap();
+    world.repo.write_diff("main", &ready.tree, None, false, &file).await.unwrap();
     let diff = std::fs::read_to_string(file).unwrap();
     for part in ["\n+++ b/新.txt\n", "\nrename to moved.txt\n", "\n 21\n+22\n"] {
         assert!(diff.contains(part), "{diff}");

@@ -29,7 +29,7 @@ pub use self::{rpc::Rpc, said::Said};
 use crate::real::Rig;
 
 const TOOLS: &str = "basename bash cat chmod cp cut dd dirname env find git grep head ln ls make mkdir mount mv \
-    readlink rm script sed seq setsid sh sha256sum sleep sort tail timeout touch tr uname wc";
+    python3 readlink rm script sed seq setsid sh sha256sum sleep sort tail tee timeout touch tr uname wc";
 
 /// How long anything may take before it counts as hung.
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -76,8 +76,12 @@ impl World {
         }
         for name in TOOLS.split_whitespace() {
             let path = env::var_os("PATH").unwrap_or_default();
-            let found =
-                env::split_paths(&path).map(|folder| folder.join(name)).find(|it| it.is_file());
+            // The system's own copy comes first: a version manager's stand-in would not work here.
+            let found = ["/usr/bin".into()]
+                .into_iter()
+                .chain(env::split_paths(&path))
+                .map(|folder| folder.join(name))
+                .find(|it| it.is_file());
             symlink(found.unwrap_or_else(|| panic!("the tests need `{name}`")), bin.join(name))
                 .expect("a link can be made");
         }

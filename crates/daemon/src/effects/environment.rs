@@ -1,0 +1,67 @@
+//! The variables of a run's agents, commands and checks.
+
+use std::{
+    env::{join_paths, split_paths},
+    ffi::{OsStr, OsString},
+    path::Path,
+};
+
+use flowsmith_host::Env;
+
+use super::Job;
+
+impl Job {
+    /// For work in `folder`: a project's worktree or scratch copy, or the folder that holds several.
+    pub(super) fn variables(&self, env: &Env, folder: &Path) -> Vec<(OsString, OsString)> {
+        let ports =
+            self.spec.ports.iter().flat_map(|(first, last)| {
+                [("FLOWSMITH_PORT", first), ("FLOWSMITH_PORT_LAST", last)]
+            });
+        let mut all: Vec<(&str, OsString)> =
+            ports.map(|(name, port)| (name, port.to_string().into())).collect();
+        all.push(("FLOWSMITH_RUN", self.run.to_string().into()));
+        if self.projects.iter().any(|project| project.spec.branch.is_some()) {
+            all.extend(self.python_path(env, folder).map(|path| ("PYTHONPATH", path)));
+            if shares_cargo_builds(env) {
+                let own = self
+                    .daemon
+                    .paths
+                    .builds(self.run)
+                    .join(flowsmith_engine::digest([folder.as_os_str().as_encoded_bytes()]));
+                all.extend(
+                    ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
+                        .map(|name| (name, own.clone().into())),
+                );
+            }
+        }
+        all.into_iter().map(|(name, value)| (name.into(), value)).collect()
+    }
+
+    /// Puts the work's own packages before those that are installed from the checkout.
+    fn python_path(&self, env: &Env, folder: &Path) -> Option<OsString> {
+        let in_scratch = folder.starts_with(self.daemon.paths.scratch());
+        let own = self.projects.iter().enumerate().flat_map(|(index, project)| {
+            let top = Some(self.scratch(index))
+                .filter(|top| in_scratch && top.is_dir())
+                .unwrap_or(project.spec.folder.clone());
+            project.spec.python_paths.iter().map(move |path| top.join(path))
+        });
+        let own: Vec<_> = own.collect();
+        let inherited = env.get(OsStr::new("PYTHONPATH")).into_iter().flat_map(split_paths);
+        (!own.is_empty()).then(|| join_paths(own.into_iter().chain(inherited)).ok())?
+    }
+}
+
+/// Cargo takes two copies of a crate that build into one folder for the same crate, and can run one's tests for the other.
+fn shares_cargo_builds(env: &Env) -> bool {
+    let variable = |name| env.get(OsStr::new(name)).map(Path::new);
+    let home =
+        variable("CARGO_HOME").map(Into::into).or(variable("HOME").map(|home| home.join(".cargo")));
+    let settings = home
+        .and_then(|home| std::fs::read_to_string(home.join("config.toml")).ok())
+        .unwrap_or_default();
+    ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
+        .into_iter()
+        .any(|name| variable(name).is_some())
+        || ["target-dir", "build-dir"].iter().any(|key| settings.contains(key))
+}
