@@ -24,6 +24,17 @@ pub struct Setup<'a> {
     pub secret: &'a str,
 }
 
+/// Our MCP server, which agents know as `flowsmith`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mcp {
+    /// For streamable HTTP.
+    pub url: String,
+    /// Sent as `Authorization: Bearer`.
+    pub token: String,
+    /// Its tools' names, for CLIs that do not show them to the model.
+    pub tools: Vec<String>,
+}
+
 /// What to add to a [`Spec`](crate::Spec)'s own arguments and variables.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Command {

@@ -17,7 +17,7 @@ mod text;
 mod turn;
 
 pub use conversation::Conversation;
-pub use dialect::{Command, Event, Setup};
+pub use dialect::{Command, Event, Mcp, Setup};
 pub use lines::MAX_LINE_BYTES;
 pub use spec::{ALL_IDS, Spec, UnknownAgent};
 pub use text::MAX_FIELD_BYTES;

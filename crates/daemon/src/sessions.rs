@@ -193,6 +193,12 @@ impl Daemon {
             agent,
             model,
             tier,
+            effort: None,
+            confined: None,
+            unasked: false,
+            mcp: None,
+            sub_agents: true,
+            attachments: Vec::new(),
             cwd: session.folder.clone(),
             env,
             extra_env,
@@ -237,6 +243,7 @@ impl Daemon {
                             self.wait_for_room(id, error).await;
                         }
                     }
+                    Update::Context(_) | Update::OpenSteps(_) | Update::Quota(_) => {}
                     Update::Native(native) => self.insist(id, Input::Identified(native)).await,
                     Update::Asked { key, ask } => self.insist(id, Input::Asked { key, ask }).await,
                     Update::Withdrawn { key } => self.insist(id, Input::Withdrawn { key }).await,

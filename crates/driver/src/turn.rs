@@ -2,21 +2,34 @@
 
 use std::{ffi::OsString, path::PathBuf, time::Duration};
 
-use flowsmith_agents::Spec;
-use flowsmith_host::Env;
-use flowsmith_protocol::{Ask, Item, NativeSession, Reply, SessionId, Tier};
+use flowsmith_agents::{Mcp, Spec};
+use flowsmith_host::{Confined, Env};
+use flowsmith_protocol::{
+    Ask, ContextFill, Item, NativeSession, QuotaWindow, Reply, SessionId, Tier,
+};
 
 #[derive(Clone, Debug)]
 pub struct Turn {
     pub session: SessionId,
     pub agent: Spec,
     pub model: Option<String>,
+    /// How hard the model thinks, by the agent's own word for it.
+    pub effort: Option<String>,
     pub tier: Tier,
+    /// Our sandbox. The driver adds the CLI's own state to its fence.
+    pub confined: Option<Confined>,
+    /// Whether commands that the sandbox holds go ahead without a prompt.
+    pub unasked: bool,
+    pub mcp: Option<Mcp>,
+    /// Whether the CLI may start sub-agents of its own.
+    pub sub_agents: bool,
     pub cwd: PathBuf,
     pub env: Env,
     /// Laid over `env`.
     pub extra_env: Vec<(OsString, OsString)>,
     pub prompt: String,
+    /// Files that go with the prompt, which the fence lets the agent read.
+    pub attachments: Vec<PathBuf>,
     /// The last [`Update::Native`] of this session and agent. Without it a new conversation begins.
     pub native: Option<NativeSession>,
     /// Put in front of the prompt when there is no native session, or the CLI rejects it.
@@ -32,6 +45,11 @@ pub enum Update {
     Items(Vec<Item>),
     /// Sent when the conversation gets an id, and at the end if its totals changed. The last one counts.
     Native(NativeSession),
+    /// Sent whenever the CLI reports it, also in the middle of a turn.
+    Context(ContextFill),
+    /// The steps of the agent's own plan that are not done.
+    OpenSteps(Vec<String>),
+    Quota(Vec<QuotaWindow>),
     /// The key is unique within the turn.
     Asked {
         key: String,

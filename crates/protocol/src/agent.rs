@@ -154,3 +154,22 @@ pub enum Reply {
     Deny { message: Option<String> },
     Answer { text: String },
 }
+
+words! {
+    /// How well our own sandbox holds some work, from best to worst.
+    Confinement {
+        Confined = "confined",
+        /// By Landlock alone.
+        Partly = "partly-confined",
+        Unconfined = "unconfined",
+    }
+}
+
+/// One of an account's usage limits, as its CLI reported it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QuotaWindow {
+    /// How long the window is, if the CLI says.
+    pub minutes: Option<u64>,
+    pub used_percent: f64,
+    pub resets_at: Option<Timestamp>,
+}

@@ -6,6 +6,7 @@ mod agent;
 mod evidence;
 mod gate;
 mod id;
+pub mod inventory;
 pub mod method;
 pub mod rpc;
 mod run;

@@ -19,6 +19,12 @@ pub fn turn(agent: Spec, cwd: &Path, env: Env, prompt: &str) -> Turn {
         session: SessionId(1),
         agent,
         model: None,
+        effort: None,
+        confined: None,
+        unasked: false,
+        mcp: None,
+        sub_agents: true,
+        attachments: Vec::new(),
         tier: Tier::WorkspaceWrite,
         cwd: cwd.into(),
         env,
@@ -78,6 +84,7 @@ pub async fn run_with(
                 Update::Native(session) => native = Some(session),
                 Update::Asked { ask, .. } => asks.push(ask),
                 Update::Withdrawn { .. } => withdrawn += 1,
+                Update::Context(_) | Update::OpenSteps(_) | Update::Quota(_) => {}
             }
         }
     };
