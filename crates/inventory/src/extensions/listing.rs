@@ -83,7 +83,10 @@ fn server_line(line: &str) -> Option<ServerView> {
 /// opencode's `MARK NAME STATUS`, then any error, then the target, each on a line of a box.
 fn boxed_server(block: &str) -> Option<ServerView> {
     let mut lines = block.lines();
-    let (name, status) = unmarked(lines.next()?).split_once(' ')?;
+    let first = unmarked(lines.next()?);
+    // Both the name and the status may have spaces.
+    let starts = [" needs ", " not ", " connected"].iter().filter_map(|start| first.rfind(start));
+    let (name, status) = first.split_at(starts.min().or_else(|| first.rfind(' '))?);
     let inner = lines.filter_map(|line| line.strip_prefix('│')).map(str::trim);
     let mut inner: Vec<_> = inner.filter(|line| !line.is_empty()).collect();
     let target = inner.pop().unwrap_or_default();

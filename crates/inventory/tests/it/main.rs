@@ -1,0 +1,6 @@
+mod assets;
+mod import;
+mod market;
+mod meters;
+mod real;
+mod scratch;
