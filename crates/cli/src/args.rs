@@ -3,10 +3,10 @@
 use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
 
 use clap::{
-    Args, Parser, Subcommand, ValueHint,
+    Args, Parser, Subcommand, ValueEnum, ValueHint,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use flowsmith_protocol::{Dirty, GateId, RunId, SessionId, Tier};
+use flowsmith_protocol::{Continuity, Dirty, GateId, RunId, SessionId, Tier};
 
 const AFTER_HELP: &str = "\
 Start with `flowsmith demo`, or in a repository with `flowsmith run \"add paging to /users\"`.
@@ -122,7 +122,18 @@ pub enum Command {
     Chat(ChatArgs),
     /// List the agents and which are installed
     Agents,
-    /// Allow the set-up command that a repository brings
+    /// Show tokens and cost
+    Usage {
+        /// How many days back, today included
+        #[arg(long, default_value_t = 7, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+        days: u16,
+        /// What to sum them by, beside the agent
+        #[arg(long, value_enum, ignore_case = true, default_value = "day")]
+        by: UsageBy,
+    },
+    /// Serve Flowsmith's tools over MCP on standard input and output
+    Mcp,
+    /// Allow the set-up command and the sandbox grants that a repository brings
     Trust {
         /// The repository [default: the one you stand in]
         #[arg(value_hint = ValueHint::DirPath)]
@@ -199,9 +210,53 @@ pub struct AgentArgs {
     /// The model, by the agent's own name for it
     #[arg(long)]
     pub model: Option<String>,
+    /// How hard the model thinks, by the agent's own word for it
+    #[arg(long)]
+    pub effort: Option<String>,
     /// What the agent may do
     #[arg(long, ignore_case = true, value_parser = word::<Tier>(Tier::WORDS))]
     pub tier: Option<Tier>,
+    /// Hand a full context off without asking [the default in a run]
+    #[arg(long, overrides_with = "no_auto_handoff")]
+    auto_handoff: bool,
+    /// Ask before handing a full context off [the default in a chat]
+    #[arg(long)]
+    no_auto_handoff: bool,
+    /// The most handoffs that happen without asking [default: 3]
+    #[arg(long, value_name = "N")]
+    handoff_max: Option<u32>,
+    /// The agents to go on with when a quota is spent; "" for none
+    #[arg(long, value_name = "AGENT,...", value_delimiter = ',')]
+    failover: Option<Vec<String>>,
+    /// When a quota is spent, wait for its reset and go on
+    #[arg(long, overrides_with = "no_park")]
+    park: bool,
+    /// Do not wait for a reset, whatever the settings say
+    #[arg(long)]
+    no_park: bool,
+}
+
+impl AgentArgs {
+    pub fn continuity(&self) -> Continuity {
+        Continuity {
+            auto_handoff: either(self.auto_handoff, self.no_auto_handoff),
+            handoff_max: self.handoff_max,
+            failover: self.failover.clone(),
+            park: either(self.park, self.no_park),
+        }
+    }
+}
+
+/// What a flag and its `--no-` form say.
+pub fn either(yes: bool, no: bool) -> Option<bool> {
+    (yes || no).then_some(yes)
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum UsageBy {
+    Day,
+    Run,
+    Session,
 }
 
 #[derive(Debug, Args)]
@@ -211,6 +266,18 @@ pub struct ChatArgs {
     /// Continue this session
     #[arg(short, long)]
     pub session: Option<SessionId>,
+    /// An image or another file that goes with the message; repeat it for several
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub attach: Vec<PathBuf>,
+    /// The agent only reads, and has other agents do the work
+    #[arg(long, overrides_with = "no_orchestrate")]
+    pub orchestrate: bool,
+    /// The agent works itself again
+    #[arg(long)]
+    pub no_orchestrate: bool,
+    /// Return once the message is sent or queued
+    #[arg(long, requires = "message")]
+    pub detach: bool,
     #[command(flatten)]
     pub who: AgentArgs,
 }

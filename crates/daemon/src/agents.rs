@@ -1,13 +1,13 @@
 //! Which agents there are, and which one serves when none is named.
 
 use flowsmith_agents::Spec;
-use flowsmith_host::{Env, find_program};
-use flowsmith_protocol::{AgentView, rpc::Error};
+use flowsmith_host::{Env, can_start, find_program};
+use flowsmith_protocol::{AgentView, QuotaWindow, rpc::Error};
 use futures_util::future::join_all;
 
 use crate::{
     config::UserConfig,
-    daemon::Daemon,
+    daemon::{Daemon, now},
     failure::{Explained, Result},
 };
 
@@ -39,37 +39,6 @@ impl UserConfig {
             }),
         }
     }
-
-    /// The agent with this id, if its program is there.
-    pub(crate) fn installed(&self, id: &str, env: &Env) -> Result<Spec> {
-        let spec = self.spec(id)?;
-        if find_program(&spec.program, env).is_some() {
-            return Ok(spec);
-        }
-        let install = spec.install.as_ref().map(|command| format!("Install it with `{command}`. "));
-        let hint = format!(
-            "{}`flowsmith demo` shows a run without any agent.",
-            install.unwrap_or_default()
-        );
-        Err(Error::refused(format!(
-            "{} is not installed: no program {} was found",
-            spec.name,
-            spec.program.display()
-        ))
-        .hint(hint))
-    }
-
-    /// The agent that is named, or configured, or else the first that is installed.
-    pub(crate) fn choose(&self, named: Option<&str>, env: &Env) -> Result<Spec> {
-        if let Some(id) = named.or(self.agent.as_deref()) {
-            return self.installed(id, env);
-        }
-        self.specs().into_iter().find(|spec| find_program(&spec.program, env).is_some()).ok_or_else(|| {
-            let commands: String = self.specs().iter().filter_map(|spec| Some(format!("  {}\n", spec.install.as_ref()?))).collect();
-            let hint = format!("Install one, and sign in to it:\n{commands}`flowsmith demo` shows a run without any agent.");
-            Error::refused("no coding agent is installed").hint(hint)
-        })
-    }
 }
 
 impl Daemon {
@@ -77,8 +46,71 @@ impl Daemon {
         UserConfig::read(&self.paths.config())
     }
 
+    /// `env`, with the login shell's PATH added if the agent's program or its interpreter needs that.
+    pub(crate) async fn env_for(&self, spec: &Spec, env: &Env) -> Env {
+        if can_start(&spec.program, env) { env.clone() } else { self.with_login_path(env).await }
+    }
+
+    async fn is_installed(&self, spec: &Spec, env: &Env) -> bool {
+        find_program(&spec.program, &self.env_for(spec, env).await).is_some()
+    }
+
+    /// The agent that is named, or configured, or else the first that is installed.
+    pub(crate) async fn choose(
+        &self,
+        config: &UserConfig,
+        named: Option<&str>,
+        env: &Env,
+    ) -> Result<Spec> {
+        const NONE_NEEDED: &str = "`flowsmith demo` shows a run without any agent.";
+        if let Some(spec) =
+            named.or(config.agent.as_deref()).map(|id| config.spec(id)).transpose()?
+        {
+            if self.is_installed(&spec, env).await {
+                return Ok(spec);
+            }
+            let install = spec
+                .install
+                .as_ref()
+                .map(|command| format!("Install it with `{command}`. "))
+                .unwrap_or_default();
+            let error = Error::refused(format!(
+                "{} is not installed: no program {} was found",
+                spec.name,
+                spec.program.display()
+            ));
+            return Err(error.hint(install + NONE_NEEDED));
+        }
+        for spec in config.specs() {
+            if self.is_installed(&spec, env).await {
+                return Ok(spec);
+            }
+        }
+        let commands: String = config
+            .specs()
+            .iter()
+            .take(3)
+            .filter_map(|spec| Some(format!("  {}\n", spec.install.as_ref()?)))
+            .collect();
+        let hint = format!(
+            "Install one, and sign in to it:\n{commands}`flowsmith agents` lists more. {NONE_NEEDED}"
+        );
+        Err(Error::refused("no coding agent is installed").hint(hint))
+    }
+
+    pub(crate) fn note_quota(&self, agent: &str, windows: Vec<QuotaWindow>) {
+        let report = serde_json::json!({"at": now(), "windows": windows}).to_string();
+        // A meter that is out of date says so, and must not cost the turn.
+        let _ = self.core.lock().ledger.set_facts(vec![(format!("quota/{agent}"), Some(report))]);
+    }
+
     pub(crate) async fn list_agents(&self, env: &Env) -> Result<Vec<AgentView>> {
         let specs = self.config()?.specs();
-        Ok(join_all(specs.iter().map(|spec| self.driver.detect(spec, env))).await)
+        Ok(join_all(
+            specs.iter().map(|spec| async {
+                self.driver.detect(spec, &self.env_for(spec, env).await).await
+            }),
+        )
+        .await)
     }
 }

@@ -79,7 +79,7 @@ impl Principal {
         let Self::Agent { run, session } = self else { return Ok(()) };
         let is_own_session = |id| session == Some(id) || (run.is_some() && run_of(id) == run);
         let is_own = match call {
-            Call::DaemonStatus(_) => true,
+            Call::DaemonStatus(_) | Call::ToolList(_) | Call::ToolCall(_) => true,
             Call::RunGet(params) => run == Some(params.run),
             Call::RunWatch(params) => run == Some(params.run),
             Call::RunLogs(params) => run == Some(params.run),

@@ -4,12 +4,13 @@ use std::{
     collections::BTreeMap,
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
+    str::FromStr,
     time::Duration,
 };
 
 use flowsmith_engine::{MAX_FILE_BYTES, from_yaml};
-use flowsmith_protocol::rpc::Error;
+use flowsmith_protocol::{Continuity, rpc::Error, words};
 use serde::{
     Deserialize, Deserializer,
     de::{DeserializeOwned, Error as _},
@@ -29,6 +30,10 @@ pub(crate) struct UserConfig {
     /// For runs and chats that name none.
     pub(crate) agent: Option<String>,
     stall: Option<Time>,
+    pub(crate) sandbox: UserSandbox,
+    /// The agents to go on with when a quota is spent.
+    failover: Vec<String>,
+    park: bool,
     /// Further programs that speak the Agent Client Protocol.
     pub(crate) agents: BTreeMap<String, CustomAgent>,
 }
@@ -39,6 +44,58 @@ pub(crate) struct CustomAgent {
     pub(crate) command: Vec<String>,
     #[serde(default)]
     pub(crate) env: BTreeMap<String, String>,
+    /// Where it keeps its own files, which it may write at any tier.
+    #[serde(default)]
+    pub(crate) state: Vec<PathBuf>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct UserSandbox {
+    #[serde(rename = "use", deserialize_with = "word")]
+    pub(crate) means: Means,
+    pub(crate) write: Vec<PathBuf>,
+    pub(crate) sockets: Vec<PathBuf>,
+    /// Agents ask before commands although the sandbox holds them.
+    pub(crate) ask: bool,
+}
+
+words! {
+    #[derive(Default)]
+    Means {
+        #[default]
+        Auto = "auto",
+        Bubblewrap = "bubblewrap",
+        Landlock = "landlock",
+        Off = "off",
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ProjectSandbox {
+    pub(crate) write: Vec<PathBuf>,
+    pub(crate) sockets: Vec<PathBuf>,
+    /// Checks, or the set-up, by their whole commands.
+    pub(crate) unconfined: Vec<String>,
+    /// For the set-up and checks.
+    pub(crate) network: Option<bool>,
+}
+
+impl ProjectSandbox {
+    /// What needs a person's trust, a line each.
+    pub(crate) fn grants(&self) -> Vec<String> {
+        let write = self.write.iter().map(|path| format!("write to {}", path.display()));
+        let sockets = self.sockets.iter().map(|path| format!("use the socket {}", path.display()));
+        write
+            .chain(sockets)
+            .chain(self.unconfined.iter().map(|command| format!("run `{command}` with no sandbox")))
+            .collect()
+    }
+}
+
+fn word<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(from: D) -> Result<T, D::Error> {
+    String::deserialize(from)?.parse().map_err(D::Error::custom)
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -51,6 +108,7 @@ pub(crate) struct ProjectConfig {
     pub(crate) checks: Option<Vec<String>>,
     /// In place of the detected one. An empty text means none.
     pub(crate) setup: Option<String>,
+    pub(crate) sandbox: ProjectSandbox,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -97,6 +155,18 @@ fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>
 impl UserConfig {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         read(path)
+    }
+
+    /// Fills in what a command left unsaid, and checks the agents' names.
+    pub(crate) fn continuity(&self, asked: Continuity) -> Result<Continuity> {
+        let named =
+            asked.failover.as_ref().unwrap_or(&self.failover).iter().filter(|id| !id.is_empty());
+        let failover = named.map(|id| Ok(self.spec(id)?.id)).collect::<Result<_>>()?;
+        Ok(Continuity { failover: Some(failover), park: asked.park.or(Some(self.park)), ..asked })
+    }
+
+    pub(crate) fn state_of(&self, agent: &str) -> &[PathBuf] {
+        self.agents.get(agent).map_or(&[], |agent| &agent.state)
     }
 
     pub(crate) fn stall(&self) -> Duration {

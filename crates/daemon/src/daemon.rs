@@ -4,7 +4,7 @@ use std::{collections::HashMap, ffi::OsString, path::PathBuf, sync::Arc, time::S
 
 use flowsmith_driver::Driver;
 use flowsmith_git::Git;
-use flowsmith_host::{Env, Host};
+use flowsmith_host::{Env, Host, Sandbox};
 use flowsmith_protocol::{RunId, SessionId, Timestamp, method::Environment};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
@@ -19,7 +19,8 @@ pub(crate) struct Daemon {
     pub(crate) url: String,
     /// The environment that the daemon was started in.
     pub(crate) env: Env,
-    pub(crate) login_env: OnceCell<Env>,
+    pub(crate) login_path: OnceCell<Option<OsString>>,
+    pub(crate) bubblewrap: OnceCell<Sandbox>,
     pub(crate) host: Host,
     pub(crate) git: Git,
     pub(crate) driver: Driver,
@@ -59,19 +60,23 @@ pub(crate) fn inherit(env: Environment) -> Option<Env> {
 impl Daemon {
     /// The caller's environment; without one, our own with the login shell's PATH added.
     pub(crate) async fn env_or_own(&self, inherited: Option<Env>) -> Env {
-        if let Some(env) = inherited {
-            return env;
+        match inherited {
+            Some(env) => env,
+            None => self.with_login_path(&self.env).await,
         }
-        let with_login_path = || async {
-            let mut env = (*self.env).clone();
-            if let Some(login) = flowsmith_host::login_path(&self.host, &self.env).await {
-                let path: &mut OsString = env.entry("PATH".into()).or_default();
-                let folders = std::env::split_paths(path).chain(std::env::split_paths(&login));
-                let folders = folders.filter(|folder| !folder.as_os_str().is_empty());
-                *path = std::env::join_paths(folders).unwrap_or(login);
-            }
-            Arc::new(env)
+    }
+
+    pub(crate) async fn with_login_path(&self, env: &Env) -> Env {
+        let Some(login) =
+            self.login_path.get_or_init(|| flowsmith_host::login_path(&self.host, &self.env)).await
+        else {
+            return env.clone();
         };
-        self.login_env.get_or_init(with_login_path).await.clone()
+        let mut env = (**env).clone();
+        let path = env.entry("PATH".into()).or_default();
+        let folders = std::env::split_paths(path).chain(std::env::split_paths(login));
+        *path = std::env::join_paths(folders.filter(|folder| !folder.as_os_str().is_empty()))
+            .unwrap_or(login.clone());
+        Arc::new(env)
     }
 }

@@ -6,6 +6,7 @@
 mod agents;
 mod auth;
 mod config;
+mod confine;
 mod control;
 mod crash;
 mod daemon;
@@ -20,10 +21,12 @@ mod runs;
 mod server;
 mod sessions;
 mod start;
+mod tools;
 mod trust;
 
 pub use paths::Paths;
 pub use server::serve;
+pub use tools::mcp::{Tools, serve_mcp};
 
 /// The JSON Schema of workflow files.
 pub const WORKFLOW_SCHEMA: &str = include_str!("../../../workflows/schema.json");

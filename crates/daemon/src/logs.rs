@@ -86,9 +86,9 @@ impl Daemon {
         let run = match log {
             LogId::Output(run, _) => run,
             LogId::Turn(id, number) => match core.session(id) {
-                Ok(live) if number <= live.session.message.number => {
+                Ok(live) if number <= live.session.newest().number => {
                     let is_open =
-                        number == live.session.message.number && live.session.end.is_none();
+                        number >= live.session.message.number && live.session.end.is_none();
                     return Ok((is_open, live.wrote.subscribe()));
                 }
                 // A run lists a turn's log a moment before the turn begins.

@@ -47,6 +47,30 @@ impl Paths {
         self.home.join("daemon.sock")
     }
 
+    /// Takes only agents' tokens, and so is not hidden from them.
+    pub fn agent_socket(&self) -> PathBuf {
+        self.agent_folder().join("agent.sock")
+    }
+
+    pub(crate) fn agent_folder(&self) -> PathBuf {
+        self.home.join("for-agents")
+    }
+
+    /// What a run's or a chat's agents saved, and what was attached for them.
+    pub(crate) fn artifacts(&self, owner: &str) -> PathBuf {
+        self.home.join("artifacts").join(owner)
+    }
+
+    /// For confined tools whose usual cache the user does not have.
+    pub(crate) fn caches(&self) -> PathBuf {
+        self.home.join("cache")
+    }
+
+    /// Holds a private folder for each piece of confined work.
+    pub(crate) fn temporary(&self) -> PathBuf {
+        self.home.join("tmp")
+    }
+
     pub fn owner_token(&self) -> PathBuf {
         self.home.join("owner.token")
     }

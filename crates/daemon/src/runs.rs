@@ -1,7 +1,7 @@
 //! The loop for runs: decide, commit, and then make the running effects match the requested ones.
 
 use std::{
-    collections::{BTreeMap, hash_map},
+    collections::{BTreeMap, BTreeSet, hash_map},
     sync::Arc,
 };
 
@@ -123,9 +123,16 @@ impl Core {
 
     pub(crate) fn run_view(&mut self, id: RunId) -> Result<RunView> {
         let sessions = self.sessions.values().filter(|live| live.session.run == Some(id));
-        let asked = sessions.flat_map(|live| live.session.gates()).collect();
+        let working =
+            sessions.filter(|live| live.session.parent.is_none() && live.session.end.is_none());
+        let (mut asked, mut delegates) = (Vec::new(), Vec::new());
+        for session in working.map(|live| live.session.id).collect::<BTreeSet<_>>() {
+            let view = self.session_view(session, None)?;
+            asked.extend(view.gates.into_iter().map(|gate| (session, gate)));
+            delegates.extend(view.lanes);
+        }
         let live = self.run(id)?;
-        let mut view = live.run.view(asked);
+        let mut view = RunView { delegates, ..live.run.view(asked) };
         view.seq = view.seq << u16::BITS | u64::from(live.nudges);
         if let Some(stall) = &live.stall {
             let hint = stall.data.hint.as_deref().unwrap_or_default();

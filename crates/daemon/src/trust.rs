@@ -1,4 +1,4 @@
-//! A repository's set-up command runs only once a person has trusted that very text.
+//! A repository's set-up command runs, and its sandbox grants hold, only once a person has trusted that very text.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use flowsmith_protocol::{
 };
 
 use crate::{
-    config::{ProjectConfig, read_text},
+    config::{ProjectConfig, ProjectSandbox, read_text},
     daemon::{Daemon, inherit},
     failure::{Explained, Result},
 };
@@ -18,27 +18,68 @@ pub(crate) fn key(repo: &Path) -> String {
     format!("trust/{}", repo.display())
 }
 
-/// Covers the command and the repository's files that it names, such as the script in `sh ./setup.sh`.
-fn content(repo: &Path, setup: &str) -> String {
-    let words = setup.split(|c: char| c.is_whitespace() || "'\";&|()<>".contains(c));
-    let named = words
-        .filter(|word| Path::new(word).is_relative())
-        .filter_map(|word| read_text(&repo.join(word)).ok()?);
-    digest([setup.to_owned()].into_iter().chain(named))
+/// What a repository brings that needs trust.
+struct Brought {
+    setup: Option<String>,
+    grants: Vec<String>,
+    /// Covers both, and the repository's files that the set-up names, such as the script in `sh ./setup.sh`.
+    digest: String,
+}
+
+impl Brought {
+    fn by(repo: &Path, config: &ProjectConfig) -> Self {
+        let (setup, grants) = (
+            config.setup.clone().filter(|setup| !setup.trim().is_empty()),
+            config.sandbox.grants(),
+        );
+        let command = setup.clone().unwrap_or_default();
+        let words = command.split(|c: char| c.is_whitespace() || "'\";&|()<>".contains(c));
+        let named = words
+            .filter(|word| Path::new(word).is_relative())
+            .filter_map(|word| read_text(&repo.join(word)).ok()?);
+        Self {
+            digest: digest([command.clone()].into_iter().chain(named).chain(grants.clone())),
+            setup,
+            grants,
+        }
+    }
 }
 
 impl Daemon {
-    pub(crate) fn require_trust(&self, repo: &Path, setup: String) -> Result<String> {
+    /// `with_setup` is false for work that runs none.
+    pub(crate) fn require_trust(
+        &self,
+        repo: &Path,
+        config: &ProjectConfig,
+        with_setup: bool,
+    ) -> Result<()> {
+        let Brought { setup, grants, digest } = Brought::by(repo, config);
+        let what = match setup.filter(|_| with_setup) {
+            Some(setup) => ("set-up command", setup),
+            None if grants.is_empty() => return Ok(()),
+            None => ("`sandbox` setting", grants.join(", ")),
+        };
         let why = match self.core.lock().ledger.fact(&key(repo))? {
-            Some(trusted) if trusted == content(repo, &setup) => return Ok(setup),
+            Some(trusted) if trusted == digest => return Ok(()),
             Some(_) => "has changed since you trusted it",
             None => "is not trusted yet",
         };
         let error = Error::new(
             Reason::Untrusted,
-            format!("the set-up command of {} {why}: {}", repo.display(), setup.trim()),
+            format!("the {} of {} {why}: {}", what.0, repo.display(), what.1.trim()),
         );
         Err(error.hint("Read it, and run `flowsmith trust` there."))
+    }
+
+    /// Read at each use, so that a run can be resumed with a path that it lacked. Without trust, it grants nothing.
+    pub(crate) fn trusted_sandbox(&self, repo: &Path) -> Result<ProjectSandbox> {
+        let config = ProjectConfig::read(repo)?;
+        Ok(match self.require_trust(repo, &config, false) {
+            Ok(()) => config.sandbox,
+            Err(_) => {
+                ProjectSandbox { network: config.sandbox.network, ..ProjectSandbox::default() }
+            }
+        })
     }
 
     pub(crate) async fn trust(
@@ -47,12 +88,11 @@ impl Daemon {
     ) -> Result<TrustView> {
         let git = self.git.with_env(self.env_or_own(inherit(env)).await);
         let repo = git.open(&folder).await.explained()?.root().to_owned();
-        let setup = ProjectConfig::read(&repo)?.setup.filter(|setup| !setup.trim().is_empty());
-        let digest = content(&repo, setup.as_deref().unwrap_or_default());
+        let Brought { setup, grants, digest } = Brought::by(&repo, &ProjectConfig::read(&repo)?);
         let ledger = &mut self.core.lock().ledger;
         match change {
             Some(TrustChange::Grant { digest: shown }) if shown != digest => {
-                return Err(Error::refused("the set-up command has changed since it was shown")
+                return Err(Error::refused("the settings have changed since they were shown")
                     .hint("Run `flowsmith trust` again."));
             }
             Some(TrustChange::Grant { digest }) => {
@@ -62,6 +102,6 @@ impl Daemon {
             None => {}
         }
         let trusted = ledger.fact(&key(&repo))?.is_some_and(|trusted| trusted == digest);
-        Ok(TrustView { repo, setup, digest, trusted })
+        Ok(TrustView { repo, setup, grants, digest, trusted })
     }
 }

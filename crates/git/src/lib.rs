@@ -22,6 +22,7 @@ mod commit;
 mod entry;
 mod error;
 mod files;
+mod in_place;
 mod include;
 mod index;
 mod leftovers;

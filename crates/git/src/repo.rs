@@ -129,7 +129,7 @@ impl Repo {
     }
 
     /// The git folder that all worktrees share.
-    pub(crate) fn common_dir(&self) -> Result<PathBuf> {
+    pub fn common_dir(&self) -> Result<PathBuf> {
         let own = git_dir(&self.root)?;
         Ok(match files::read(&own.join("commondir"))? {
             Some(common) => resolved(&own.join(path_from_bytes(common.trim_ascii_end()))),

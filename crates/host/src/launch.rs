@@ -3,6 +3,8 @@
 use std::{
     collections::BTreeMap,
     ffi::{OsStr, OsString},
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -115,6 +117,26 @@ impl Launch {
 /// The executable that `name` means on the PATH of `env`.
 pub fn find_program(name: impl AsRef<OsStr>, env: &Env) -> Option<PathBuf> {
     search(name.as_ref(), env.get(OsStr::new("PATH")), Path::new("/"))
+}
+
+/// Whether the program is on the PATH of `env`, and with it any interpreter that it asks `env` for.
+pub fn can_start(name: impl AsRef<OsStr>, env: &Env) -> bool {
+    let Some(path) = find_program(name, env) else { return false };
+    let mut start = Vec::new();
+    // A file that can be run and not read has no first line for us.
+    let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    let line = String::from_utf8_lossy(&start);
+    let mut words = line
+        .lines()
+        .next()
+        .and_then(|line| line.strip_prefix("#!"))
+        .unwrap_or_default()
+        .split_whitespace();
+    let interpreter = words
+        .next()
+        .filter(|first| first.ends_with("/env"))
+        .and_then(|_| words.find(|word| !word.starts_with('-') && !word.contains('=')));
+    interpreter.is_none_or(|interpreter| find_program(interpreter, env).is_some())
 }
 
 fn search(name: &OsStr, path: Option<&OsString>, cwd: &Path) -> Option<PathBuf> {

@@ -25,6 +25,11 @@ pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
 
+/// The number of the user that this process runs as.
+pub fn user_id() -> u32 {
+    rustix::process::geteuid().as_raw()
+}
+
 /// Whether one of the user's processes has this id and has not exited.
 pub fn is_running(pid: u32) -> bool {
     pid.try_into().ok().and_then(Pid::from_raw).is_some_and(|pid| {

@@ -33,7 +33,17 @@ macro_rules! text_form {
 macro_rules! id {
     ($name:ident, $prefix:literal, $noun:literal) => {
         #[derive(
-            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+            Clone,
+            Copy,
+            Debug,
+            Default,
+            PartialEq,
+            Eq,
+            PartialOrd,
+            Ord,
+            Hash,
+            Serialize,
+            Deserialize,
         )]
         #[serde(into = "String", try_from = "String")]
         pub struct $name(pub u64);

@@ -8,8 +8,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    AgentView, Answer, Dirty, GateId, GateView, Item, LogEntry, LogId, RunId, RunPreview,
-    RunSummary, RunView, SessionId, SessionView, Tier, words,
+    AgentView, Answer, Continuity, Dirty, GateId, GateView, Item, LogEntry, LogId, RunId,
+    RunPreview, RunSummary, RunView, SessionId, SessionView, Spending, Tier, Timestamp, words,
 };
 
 /// Who may call a method.
@@ -77,6 +77,9 @@ methods! {
     SessionWatch = "session/watch" -> SessionView, Agent;
     SessionInterrupt = "session/interrupt" -> SessionView, Person;
     LogRead = "log/read" -> LogPage, Agent;
+    ToolList = "tool/list" -> Vec<ToolView>, Agent;
+    ToolCall = "tool/call" -> String, Agent;
+    UsageList = "usage/list" -> Vec<Spending>, Person;
 }
 
 /// The caller's environment, for the work to inherit. It is held in memory and never stored.
@@ -145,8 +148,9 @@ pub enum TrustChange {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TrustView {
     pub repo: PathBuf,
-    /// `None` when the repository brings nothing that needs trust.
     pub setup: Option<String>,
+    /// What it asks of the sandbox, a line each. With none of these and no set-up, nothing needs trust.
+    pub grants: Vec<String>,
     pub digest: String,
     pub trusted: bool,
 }
@@ -178,7 +182,10 @@ pub struct RunRequest {
     pub base: Option<String>,
     pub agent: Option<String>,
     pub model: Option<String>,
+    pub effort: Option<String>,
     pub tier: Option<Tier>,
+    #[serde(flatten)]
+    pub continuity: Continuity,
     /// From `--arg K=V`, as typed.
     pub args: BTreeMap<String, String>,
     /// Words that the client did not know, for the workflow's own flags: `["--ticket", "12", "--quick"]`.
@@ -303,7 +310,8 @@ pub struct Answered {
     pub session: Option<SessionId>,
 }
 
-/// Starts a turn, and answers at once. Agent, model and tier carry over from the session's last turn.
+/// Starts a turn, or queues it behind the one that is running, and answers at once with that turn. What is absent
+/// carries over from the session's last message.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SessionSend {
     pub command: String,
@@ -313,7 +321,15 @@ pub struct SessionSend {
     pub message: String,
     pub agent: Option<String>,
     pub model: Option<String>,
+    pub effort: Option<String>,
     pub tier: Option<Tier>,
+    /// Images and other files. They are copied.
+    #[serde(default)]
+    pub attachments: Vec<PathBuf>,
+    /// The agent only reads, and has delegates do the work.
+    pub orchestrate: Option<bool>,
+    #[serde(flatten)]
+    pub continuity: Continuity,
     pub env: Environment,
 }
 
@@ -321,6 +337,8 @@ pub struct SessionSend {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SessionWatch {
     pub session: SessionId,
+    /// The turn to show, in place of the latest.
+    pub turn: Option<u32>,
 }
 
 /// Answers once the turn has ended.
@@ -349,4 +367,31 @@ pub struct LogPage {
     pub next: u64,
     /// Nothing follows, now or later.
     pub ended: bool,
+}
+
+/// The tools that the caller has, as MCP offers them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolList {}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolView {
+    pub name: String,
+    pub description: String,
+    /// The JSON Schema of its arguments.
+    pub schema: serde_json::Value,
+}
+
+/// For an agent in a turn.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    #[serde(default)]
+    pub arguments: serde_json::Value,
+}
+
+/// Oldest first.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UsageList {
+    #[serde(default)]
+    pub since: Timestamp,
 }

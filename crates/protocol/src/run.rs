@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, EvidenceView, GateView, LogId, RunId, SessionId, Timestamp, Usage, Verification,
-    WorkspaceId, words,
+    Changes, Confinement, EvidenceView, GateView, LaneView, LogId, RunId, SessionId, Timestamp,
+    Usage, Verification, WorkspaceId, words,
 };
 
 words! {
@@ -103,6 +103,9 @@ pub struct RunView {
     pub status: RunStatus,
     pub verification: Verification,
     pub work: WorkState,
+    /// That of its least confined step.
+    #[serde(default)]
+    pub confinement: Confinement,
     /// What the run itself is doing outside any step, such as "Preparing the worktree".
     pub activity: Option<String>,
     /// Why it failed, or what holds it up.
@@ -116,6 +119,9 @@ pub struct RunView {
     pub steps: Vec<StepView>,
     /// The open ones.
     pub gates: Vec<GateView>,
+    /// The delegates of the agents that are at work.
+    #[serde(default)]
+    pub delegates: Vec<LaneView>,
     pub worktrees: Vec<WorktreeView>,
     pub projects: Vec<ProjectView>,
     /// The first and last port set aside for this workspace.
@@ -199,6 +205,8 @@ pub struct RunSummary {
     pub verification: Verification,
     pub work: WorkState,
     pub isolation: Isolation,
+    #[serde(default)]
+    pub confinement: Confinement,
     pub repos: Vec<PathBuf>,
     pub ports: Option<(u16, u16)>,
     pub started_at: Timestamp,
@@ -211,6 +219,8 @@ pub struct RunPreview {
     pub workflow: String,
     pub task: String,
     pub isolation: Isolation,
+    #[serde(default)]
+    pub confinement: Confinement,
     /// The agents that its steps use.
     pub agents: Vec<String>,
     pub projects: Vec<ProjectPreview>,

@@ -32,7 +32,7 @@ enum Message {
 impl Link {
     pub async fn open(paths: &Paths) -> Result<Option<Self>> {
         use io::ErrorKind::{ConnectionRefused, ConnectionReset, NotFound};
-        let socket = paths.socket();
+        let socket = if agent_token().is_some() { paths.agent_socket() } else { paths.socket() };
         let stream = match flowsmith_host::connect(&socket).await {
             Ok(stream) => stream,
             Err(error)
@@ -126,8 +126,13 @@ pub fn too_large() -> Error {
         .hint("Save it in a file, and tell the agent where that is.")
 }
 
+/// Set inside an agent's turn or a step.
+pub fn agent_token() -> Option<String> {
+    env::var(TOKEN).ok().filter(|token| !token.is_empty())
+}
+
 fn token(paths: &Paths) -> Result<String> {
-    if let Some(token) = env::var(TOKEN).ok().filter(|token| !token.is_empty()) {
+    if let Some(token) = agent_token() {
         return Ok(token);
     }
     let file = paths.owner_token();

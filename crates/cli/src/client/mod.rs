@@ -63,6 +63,13 @@ impl Daemon {
         if let Some(link) = Link::open(&self.paths).await? {
             return Ok(link);
         }
+        if link::agent_token().is_some() {
+            let hint = format!(
+                "An agent's token ends with its turn or step. In your own shell, unset {}.",
+                crate::context::TOKEN
+            );
+            return Err(Error::failed("the daemon that gave this token is not running").hint(hint));
+        }
         if self.has_met && !self.paths.socket().exists() {
             return Err(Error::failed("the daemon was stopped")
                 .hint("Nothing is lost: runs go on after `flowsmith daemon start`."));

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use flowsmith_protocol::{
-    SessionId, SessionView, TurnStatus,
+    Confinement, Continuity, SessionId, SessionView, Tier, TurnStatus,
     method::SessionSend,
     rpc::{Error, MAX_REQUEST_BYTES},
 };
@@ -11,25 +11,44 @@ use flowsmith_protocol::{
 use super::turn::{self, OnCtrlC};
 use crate::{
     Exit, Result,
-    args::{AgentArgs, ChatArgs},
+    args::{AgentArgs, ChatArgs, either},
     client::too_large,
-    context::{Context, command_id, environment, folder},
+    context::{Context, absolute, command_id, environment, folder},
     failure, render,
     ui::{Text, Tone},
 };
 
 pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
+    let AgentArgs { agent, model, effort, tier, .. } = &args.who;
+    let request = SessionSend {
+        command: command_id(),
+        session: args.session,
+        folder: folder()?,
+        message: String::new(),
+        agent: agent.clone(),
+        model: model.clone(),
+        effort: effort.clone(),
+        tier: *tier,
+        attachments: args.attach.iter().map(|file| absolute(file)).collect::<Result<_>>()?,
+        orchestrate: either(args.orchestrate, args.no_orchestrate),
+        continuity: args.who.continuity(),
+        env: environment(),
+    };
     let message = match args.message {
         Some(dash) if dash == "-" => read_message()?,
         Some(message) => message,
-        None if cx.out.can_ask => return converse(cx, args.session, &args.who).await,
+        None if cx.out.can_ask => return converse(cx, request).await,
         None => String::new(),
     };
     if message.trim().is_empty() {
         return Err(Error::invalid("there is no message to send")
             .hint("Give it as an argument, or give `-` and send it to standard input."));
     }
-    let view = send(cx, args.session, &args.who, message).await?;
+    let view = cx.daemon.call(&SessionSend { message, ..request }).await?;
+    if args.detach {
+        return turn::show(cx.out, &view).map(|()| Exit::DONE);
+    }
+    let view = follow(cx, &view).await?;
     let exit = turn::conclude(cx.out, &view)?;
     if view.turn.status != TurnStatus::Waiting {
         cx.out.progress(&how_to_continue(view.id));
@@ -37,13 +56,10 @@ pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
     Ok(exit)
 }
 
-async fn converse(
-    cx: &mut Context<'_>,
-    mut session: Option<SessionId>,
-    who: &AgentArgs,
-) -> Result<Exit> {
+async fn converse(cx: &mut Context<'_>, mut next: SessionSend) -> Result<Exit> {
     let out = cx.out;
-    out.tell(&Text::of(Tone::Dim, "Ctrl-C interrupts a turn. Ctrl-D ends the conversation."));
+    let help = "/agent, /model, /effort, /tier and /attach set up the next turn. Ctrl-C interrupts a turn, and Ctrl-D ends.";
+    out.tell(&Text::of(Tone::Dim, help));
     loop {
         let message = tokio::select! {
             message = cx.keyboard.read(out, "you>") => message,
@@ -53,37 +69,60 @@ async fn converse(
             }
         };
         let Some(message) = message else { break };
-        if message.is_empty() {
-            continue;
-        }
-        let view = send(cx, session, who, message).await?;
-        session = Some(view.id);
+        let sent = match set(&mut next, &message) {
+            Ok(false) if !message.is_empty() => {
+                cx.daemon
+                    .call(&SessionSend { command: command_id(), message, ..next.clone() })
+                    .await
+            }
+            Ok(_) => continue,
+            Err(error) => Err(error),
+        };
+        // The session now carries what was set, or it was refused.
+        (next.agent, next.model, next.effort, next.attachments) = Default::default();
+        let view = match sent {
+            Ok(view) => follow(cx, &view).await?,
+            Err(error) => {
+                out.tell(&render::error(&error));
+                continue;
+            }
+        };
+        (next.session, next.continuity) = (Some(view.id), Continuity::default());
         if turn::conclude(out, &view)? == Exit::WAITING {
             return Ok(Exit::WAITING);
         }
     }
-    out.tell(&session.map(how_to_continue).unwrap_or_default());
+    out.tell(&next.session.map(how_to_continue).unwrap_or_default());
     Ok(Exit::DONE)
 }
 
-async fn send(
-    cx: &mut Context<'_>,
-    session: Option<SessionId>,
-    who: &AgentArgs,
-    message: String,
-) -> Result<SessionView> {
-    let request = SessionSend {
-        command: command_id(),
-        session,
-        folder: folder()?,
-        message,
-        agent: who.agent.clone(),
-        model: who.model.clone(),
-        tier: who.tier,
-        env: environment(),
-    };
-    let id = cx.daemon.call(&request).await?.id;
-    turn::follow(cx, id, true, OnCtrlC::Interrupt).await
+/// Whether the line was one of the conversation's own commands.
+fn set(next: &mut SessionSend, line: &str) -> Result<bool> {
+    let (name, value) =
+        line.split_once(' ').map_or((line, ""), |(name, value)| (name, value.trim()));
+    match name.to_lowercase().as_str() {
+        _ if line.contains('\n') => return Ok(false),
+        "/agent" => next.agent = Some(value.into()),
+        "/model" => next.model = Some(value.into()),
+        "/effort" => next.effort = Some(value.into()),
+        "/tier" => next.tier = Some(value.parse().map_err(Error::invalid)?),
+        "/attach" => next.attachments.push(absolute(value.trim_matches(['\'', '"']).as_ref())?),
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+async fn follow(cx: &mut Context<'_>, sent: &SessionView) -> Result<SessionView> {
+    let mut text = Text::default();
+    if sent.turn.confinement != Confinement::Confined && sent.turn.tier != Tier::FullAccess {
+        render::confinement(text.put(Tone::Warn, &sent.turn.agent), sent.turn.confinement);
+        text.end();
+    }
+    if sent.turn.status == TurnStatus::Queued {
+        text.put(Tone::Dim, format!("Queued as turn {} of {}.", sent.turn.number, sent.id)).end();
+    }
+    cx.out.progress(&text);
+    turn::follow(cx, sent.id, Some(sent.turn.number), true, OnCtrlC::Interrupt).await
 }
 
 fn read_message() -> Result<String> {

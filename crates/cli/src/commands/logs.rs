@@ -33,7 +33,9 @@ pub async fn logs(cx: &mut Context<'_>, args: &LogsArgs) -> Result<Exit> {
 async fn print_all(daemon: &mut Daemon, args: &LogsArgs, printer: &mut Printer<'_>) -> Result<()> {
     let mut source = match args.subject {
         Subject::Run(run) => Source::Run(Watch::new(daemon, RunWatch { run })),
-        Subject::Session(session) => Source::Session(Watch::new(daemon, SessionWatch { session })),
+        Subject::Session(session) => {
+            Source::Session(Watch::new(daemon, SessionWatch { session, turn: None }))
+        }
     };
     // `None` for a log that has ended.
     let mut cursors: HashMap<LogId, Option<u64>> = HashMap::new();

@@ -5,9 +5,11 @@ mod control;
 pub mod daemon;
 pub mod diff;
 mod logs;
+mod mcp;
 pub mod run;
 mod trust;
 mod turn;
+mod usage;
 
 use clap::CommandFactory;
 use flowsmith_protocol::{
@@ -70,6 +72,8 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         }
         Command::Relink { from, to } => control::relink(&mut cx()?, &from, &to).await,
         Command::Chat(args) => chat::chat(&mut cx()?, args).await,
+        Command::Usage { days, by } => usage::usage(&mut cx()?, days, by).await,
+        Command::Mcp => mcp::mcp().await,
         Command::Agents => agents(&mut cx()?).await,
         Command::Trust { path, yes, revoke } => {
             trust::trust(&mut cx()?, path.as_deref(), yes, revoke).await
@@ -91,7 +95,7 @@ async fn status(cx: &mut Context<'_>, subject: Option<Subject>, limit: usize) ->
             cx.out.result(&run, &render::run::report(&run, render::now()))?;
         }
         Some(Subject::Session(session)) => {
-            turn::show(cx.out, &cx.daemon.call(&SessionWatch { session }).await?)?
+            turn::show(cx.out, &cx.daemon.call(&SessionWatch { session, turn: None }).await?)?
         }
         None => {
             let runs = cx.daemon.call(&RunList { limit: Some(limit) }).await?;

@@ -17,7 +17,8 @@ use crate::{
 };
 
 pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Result<Exit> {
-    let AgentArgs { agent, model, tier } = args.who;
+    let continuity = args.who.continuity();
+    let AgentArgs { agent, model, effort, tier, .. } = args.who;
     let request = RunRequest {
         folder: folder()?,
         task: args.task.unwrap_or_default(),
@@ -26,7 +27,9 @@ pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Res
         base: args.base,
         agent,
         model,
+        effort,
         tier,
+        continuity,
         args: args.arg.into_iter().collect(),
         flags,
         dirty: args.dirty,

@@ -1,4 +1,4 @@
-//! `trust`: shows the set-up command that a repository brings, and trusts exactly what was shown.
+//! `trust`: shows the set-up command and sandbox grants that a repository brings, and trusts exactly what was shown.
 
 use std::path::Path;
 
@@ -33,10 +33,12 @@ pub async fn trust(
         view = grant(cx, view).await?;
     }
     let repo = view.repo.display();
-    let words = match (revoke, &view.setup) {
+    let words = match (revoke, brings_any(&view)) {
         (true, _) => format!("{repo} is no longer trusted."),
-        (false, None) => format!("{repo} brings no set-up command, so there is nothing to trust."),
-        (false, Some(_)) => "Trusted, until the command changes.".into(),
+        (false, false) => format!(
+            "{repo} brings no set-up command and no sandbox grant, so there is nothing to trust."
+        ),
+        (false, true) => "Trusted, until any of it changes.".into(),
     };
     cx.out.result(&view, text.put(Tone::Plain, words).end())?;
     Ok(Exit::DONE)
@@ -57,7 +59,11 @@ pub async fn ask_for_all(cx: &mut Context<'_>, request: &RunRequest) -> Result<b
 }
 
 fn is_pending(view: &TrustView) -> bool {
-    view.setup.is_some() && !view.trusted
+    brings_any(view) && !view.trusted
+}
+
+fn brings_any(view: &TrustView) -> bool {
+    view.setup.is_some() || !view.grants.is_empty()
 }
 
 fn setup(view: &TrustView) -> Text {
@@ -67,6 +73,11 @@ fn setup(view: &TrustView) -> Text {
             .end();
         text.block("  │ ", Tone::Strong, command);
     }
+    if !view.grants.is_empty() {
+        text.put(Tone::Plain, format!("{} lets agents, commands and checks:", view.repo.display()))
+            .end();
+        text.block("  │ ", Tone::Strong, &view.grants.join("\n"));
+    }
     text
 }
 
@@ -74,8 +85,9 @@ async fn confirm(cx: &mut Context<'_>, view: &TrustView) -> Result<()> {
     cx.out.tell(&setup(view));
     match cx.keyboard.pick(cx.out, "Trust it?", &["yes", "no"]).await {
         Some("yes") => Ok(()),
-        _ => Err(Error::refused("the set-up command was not trusted")
-            .hint("Change or remove `setup` in .flowsmith/config.yaml, or run `flowsmith trust`.")),
+        _ => Err(Error::refused("the repository's settings were not trusted").hint(
+            "Change `setup` or `sandbox` in .flowsmith/config.yaml, or run `flowsmith trust`.",
+        )),
     }
 }
 

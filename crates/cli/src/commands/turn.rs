@@ -27,7 +27,7 @@ pub enum OnCtrlC {
 }
 
 pub async fn wait(cx: &mut Context<'_>, session: SessionId, ask: bool) -> Result<Exit> {
-    let view = follow(cx, session, ask, OnCtrlC::Leave).await?;
+    let view = follow(cx, session, None, ask, OnCtrlC::Leave).await?;
     conclude(cx.out, &view)
 }
 
@@ -44,10 +44,11 @@ pub fn show(out: &Out, view: &SessionView) -> Result<()> {
     out.result(&value(view), &text)
 }
 
-/// Returns the view that the turn ended with, or that we left it in.
+/// Follows one turn, or else every turn that there is. Returns the view that it ended with, or that we left it in.
 pub async fn follow(
     cx: &mut Context<'_>,
     session: SessionId,
+    turn: Option<u32>,
     ask: bool,
     on_ctrl_c: OnCtrlC,
 ) -> Result<SessionView> {
@@ -55,15 +56,18 @@ pub async fn follow(
     let rested = tokio::select! {
         biased;
         Ok(()) = tokio::signal::ctrl_c() => None,
-        view = until_it_rests(cx, session, ask, &mut reply) => Some(view),
+        view = until_it_rests(cx, SessionWatch { session, turn }, ask, &mut reply) => Some(view),
     };
     reply.end_line();
     match rested {
         Some(view) => view,
-        None if on_ctrl_c == OnCtrlC::Interrupt => {
-            cx.daemon.call(&SessionInterrupt { session }).await
+        None => {
+            let view = Watch::new(&cx.daemon, SessionWatch { session, turn }).next().await?;
+            // The turn that runs before a queued one is someone else's.
+            let is_ours = on_ctrl_c == OnCtrlC::Interrupt
+                && matches!(view.turn.status, TurnStatus::Running | TurnStatus::Waiting);
+            if is_ours { cx.daemon.call(&SessionInterrupt { session }).await } else { Ok(view) }
         }
-        None => Watch::new(&cx.daemon, SessionWatch { session }).next().await,
     }
 }
 
@@ -74,9 +78,10 @@ pub fn conclude(out: &Out, view: &SessionView) -> Result<Exit> {
     let (exit, words) = match view.turn.status {
         TurnStatus::Done => return Ok(Exit::DONE),
         TurnStatus::Waiting => return Ok(Exit::WAITING),
+        TurnStatus::Queued if !view.gates.is_empty() => return Ok(Exit::WAITING),
         TurnStatus::Failed => return Ok(Exit::FAILED),
         TurnStatus::Interrupted => (Exit::FAILED, "The turn was interrupted.".into()),
-        TurnStatus::Running => (
+        TurnStatus::Running | TurnStatus::Queued => (
             Exit::INTERRUPTED,
             format!("The turn goes on in the background; `flowsmith abort {}` stops it.", view.id),
         ),
@@ -87,11 +92,12 @@ pub fn conclude(out: &Out, view: &SessionView) -> Result<Exit> {
 
 async fn until_it_rests(
     cx: &mut Context<'_>,
-    session: SessionId,
+    wanted: SessionWatch,
     ask: bool,
     reply: &mut Reply<'_>,
 ) -> Result<SessionView> {
-    let mut watch = Watch::new(&cx.daemon, SessionWatch { session });
+    let mut watch = Watch::new(&cx.daemon, wanted);
+    let mut lanes = Vec::new();
     let mut view = watch.next().await?;
     let mut log = None;
     // A view that is still on its way can list a gate that we have answered.
@@ -100,9 +106,21 @@ async fn until_it_rests(
         if log.replace(view.turn.log) != log && !cx.out.json {
             reply.cursor = Some(0);
         }
+        let news: Vec<_> =
+            view.lanes.iter().filter(|lane| !lanes.contains(*lane)).cloned().collect();
+        if !news.is_empty() {
+            reply.end_line();
+            cx.out.progress(&render::lanes(&news));
+            lanes.clone_from(&view.lanes);
+        }
         let read = |cursor, wait| LogRead { log: view.turn.log, cursor, tail: None, wait };
         let gate = view.gates.iter().find(|gate| !answered.contains(&gate.id)).cloned();
-        if gate.is_none() && matches!(view.turn.status, TurnStatus::Running | TurnStatus::Waiting) {
+        if gate.is_none()
+            && matches!(
+                view.turn.status,
+                TurnStatus::Queued | TurnStatus::Running | TurnStatus::Waiting
+            )
+        {
             let more = read(reply.cursor.unwrap_or_default(), true);
             tokio::select! {
                 next = watch.next() => view = next?,
@@ -162,7 +180,8 @@ fn value(view: &SessionView) -> Value {
     json!({
         "session": view.id, "status": turn.status, "text": turn.text,
         "turn": turn.number, "agent": turn.agent, "model": turn.model, "tier": turn.tier,
-        "fault": turn.fault, "usage": turn.usage, "context": view.context, "gates": view.gates,
+        "fault": turn.fault, "usage": turn.usage, "context": view.context, "gates": view.gates, "effort": turn.effort, "confinement": turn.confinement,
+        "queued": view.queued, "lanes": view.lanes, "generation": view.generation, "notes": view.notes,
     })
 }
 
@@ -175,7 +194,19 @@ fn headline(view: &SessionView) -> Text {
         turn.agent,
         folder.display()
     );
-    Text::of(Tone::Strong, words)
+    let mut text = Text::default();
+    render::confinement(text.put(Tone::Strong, words), turn.confinement);
+    let fill =
+        view.context.and_then(|fill| fill.used.saturating_mul(100).checked_div(fill.window?));
+    let facts = [
+        Some(render::usage(turn.usage)).filter(|words| !words.is_empty()),
+        fill.map(|percent| format!("context {percent}% full")),
+        (view.queued > 0).then(|| format!("{} queued", view.queued)),
+    ];
+    text.end()
+        .block("  ", Tone::Dim, &facts.into_iter().flatten().collect::<Vec<_>>().join("; "))
+        .append(render::lanes(&view.lanes));
+    text
 }
 
 fn fault(view: &SessionView) -> Text {

@@ -1,6 +1,8 @@
 //! Lists of runs, agents and cleaned worktrees.
 
-use flowsmith_protocol::{AgentView, GateView, RunSummary, Timestamp, WorkState, method::Cleaned};
+use flowsmith_protocol::{
+    AgentView, Confinement, GateView, RunSummary, Timestamp, WorkState, method::Cleaned,
+};
 
 use super::{brief, duration, gate, run::status_tone, work::verification_tone};
 use crate::ui::{Text, Tone};
@@ -23,6 +25,14 @@ pub fn runs(runs: &[RunSummary], gates: &[GateView], now: Timestamp) -> Text {
             (
                 Tone::Plain,
                 if run.work == WorkState::Open { String::new() } else { run.work.to_string() },
+            ),
+            (
+                Tone::Warn,
+                if run.confinement == Confinement::Confined {
+                    String::new()
+                } else {
+                    run.confinement.to_string()
+                },
             ),
             (Tone::Plain, names.collect::<Vec<_>>().join(", ")),
             (Tone::Dim, format!("{} ago", duration(now.saturating_sub(run.started_at)))),

@@ -12,7 +12,7 @@ pub mod work;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use flowsmith_protocol::{Timestamp, rpc::Error};
+use flowsmith_protocol::{Confinement, LaneView, Timestamp, Usage, rpc::Error};
 
 use crate::ui::{Text, Tone};
 
@@ -59,6 +59,38 @@ fn duration(ms: u64) -> String {
         s @ 3600..86_400 => format!("{}h {}m", s / 3600, s % 3600 / 60),
         s => format!("{}d {}h", s / 86_400, s % 86_400 / 3600),
     }
+}
+
+pub fn usage(usage: Usage) -> String {
+    let tokens = (usage.input_tokens > 0 || usage.output_tokens > 0)
+        .then(|| format!("{} tokens in, {} out", usage.input_tokens, usage.output_tokens));
+    tokens
+        .into_iter()
+        .chain(usage.usd.map(|usd| format!("${usd:.2}")))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+/// Follows a status, for work that our sandbox does not wholly hold.
+pub fn confinement(text: &mut Text, confinement: Confinement) {
+    if confinement != Confinement::Confined {
+        text.put(Tone::Warn, format!(" ({})", confinement.as_str().replace('-', " ")));
+    }
+}
+
+/// A row for each delegate.
+pub fn lanes(lanes: &[LaneView]) -> Text {
+    let row = |lane: &LaneView| {
+        let words =
+            [lane.agent.clone(), lane.tier.to_string(), lane.status.to_string(), brief(&lane.task)];
+        [(Tone::Strong, format!("↳ {}", lane.session))]
+            .into_iter()
+            .chain(words.map(|words| (Tone::Plain, words)))
+            .collect()
+    };
+    let mut text = Text::default();
+    text.table("  ", &lanes.iter().map(row).collect::<Vec<_>>());
+    text
 }
 
 pub fn count(number: usize, noun: &str) -> String {

@@ -1,6 +1,6 @@
 //! What a start would do.
 
-use flowsmith_protocol::{Isolation, RunPreview, StepKind};
+use flowsmith_protocol::{Confinement, Isolation, RunPreview, StepKind};
 
 use super::{brief, step_name};
 use crate::ui::{Text, Tone};
@@ -10,6 +10,21 @@ pub fn summary(plan: &RunPreview) -> Text {
     fact(&mut text, "Workflow", Tone::Plain, &plan.workflow);
     if !plan.agents.is_empty() {
         fact(&mut text, "Agent", Tone::Plain, &plan.agents.join(", "));
+    }
+    match plan.confinement {
+        Confinement::Confined => {}
+        Confinement::Partly => fact(
+            &mut text,
+            "Sandbox",
+            Tone::Warn,
+            "partly confined, by Landlock alone; bubblewrap does more",
+        ),
+        Confinement::Unconfined => fact(
+            &mut text,
+            "Sandbox",
+            Tone::Warn,
+            "unconfined: agents, commands and checks have all your rights",
+        ),
     }
     for project in &plan.projects {
         fact(&mut text, "Project", Tone::Plain, &project.repo.display().to_string());
@@ -95,7 +110,7 @@ mod tests {
     #[test]
     fn a_project_without_checks_is_said_to_stay_unverified() {
         let plan = json!({
-            "workflow": "default", "task": "", "isolation": "worktree", "agents": ["claude"], "steps": [],
+            "workflow": "default", "task": "", "isolation": "worktree", "confinement": "confined", "agents": ["claude"], "steps": [],
             "projects": [
                 {"name": "api", "repo": "/api", "base": "trunk", "setup": "npm ci", "checks": ["a", "b"], "detected": true},
                 {"name": "web", "repo": "/web", "base": "main", "checks": [], "detected": true}],

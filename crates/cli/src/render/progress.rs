@@ -110,6 +110,7 @@ pub fn rows<'a>(
         }
         text.end();
     }
+    text.append(super::lanes(&run.delegates));
     text
 }
 

@@ -22,6 +22,7 @@ pub fn headline(run: &RunView) -> Text {
     if run.work != WorkState::Open {
         text.put(Tone::Plain, format!(" and {}", run.work));
     }
+    super::confinement(&mut text, run.confinement);
     text.end();
     text
 }
@@ -50,7 +51,7 @@ pub fn report(run: &RunView, now: Timestamp) -> Text {
     };
     text.table("  ", &facts.into_iter().filter_map(row).collect::<Vec<_>>()).end();
     text.table("  ", &run.steps.iter().map(|step| step_row(step, now)).collect::<Vec<_>>()).end();
-    text.append(work::projects(run));
+    text.append(super::lanes(&run.delegates)).append(work::projects(run));
     for message in &run.warnings {
         text.append(warning(message));
     }
@@ -92,13 +93,8 @@ pub fn next(run: &RunView) -> Text {
 }
 
 fn usage(run: &RunView) -> String {
-    let mut parts = vec![count(run.turns as usize, "turn")];
-    if run.usage.input_tokens > 0 || run.usage.output_tokens > 0 {
-        parts
-            .push(format!("{} tokens in, {} out", run.usage.input_tokens, run.usage.output_tokens));
-    }
-    parts.extend(run.usage.usd.map(|usd| format!("${usd:.2}")));
-    parts.join(", ")
+    let parts = [count(run.turns as usize, "turn"), super::usage(run.usage)];
+    parts.join(", ").trim_end_matches(", ").into()
 }
 
 fn step_row(step: &StepView, now: Timestamp) -> Vec<(Tone, String)> {

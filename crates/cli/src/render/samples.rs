@@ -8,7 +8,7 @@ pub fn run() -> RunView {
     let test = json!({"path": "tests/old.rs", "kind": "deleted", "added": 0, "removed": 9});
     from_value(json!({
         "id": "r3", "seq": 9, "workflow": "default", "task": "add paging", "workspace": "w1",
-        "status": "waiting", "verification": "failed", "work": "open", "warnings": [".env is missing"],
+        "status": "waiting", "verification": "failed", "work": "open", "confinement": "confined", "warnings": [".env is missing"],
         "steps": [
             {"id": "build", "status": "done", "attempts": 1, "kind": "group", "depth": 0, "title": ""},
             {"id": "code", "status": "done", "attempts": 2, "kind": "agent", "depth": 1, "lane": "api",

@@ -56,6 +56,8 @@ impl Player<'_> {
                         "cost": {"amount": self.session.usd, "currency": "USD"},
                     }))?;
                 }
+                Action::Context { used, size } => self
+                    .update(json!({"sessionUpdate": "usage_update", "used": used, "size": size}))?,
                 Action::Raw(line) => send_line(line.clone())?,
                 Action::Error { code, message } => return Err(Stop::Error(*code, message.clone())),
                 Action::Exit(code) => return Err(Stop::Exit(*code)),

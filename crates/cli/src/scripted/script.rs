@@ -77,6 +77,8 @@ pub enum Action {
     Flood { bytes: usize, chunk: std::num::NonZeroUsize },
     /// `{"cost": USD}`: adds to the session's total, and reports the total.
     Cost(f64),
+    /// `{"context": {"used", "size"}}`: reports how full the context is.
+    Context { used: u64, size: u64 },
     /// `{"raw": LINE}`: printed as it is.
     Raw(String),
     /// `{"error": {"code", "message"}}`: ends the turn with this JSON-RPC error.

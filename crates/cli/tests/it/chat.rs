@@ -19,7 +19,10 @@ fn the_reply_alone_goes_to_standard_output_and_the_next_turn_is_warm() {
         .json();
     assert_eq!([&turn["session"], &turn["status"], &turn["text"]], ["s1", "done", "Hello, 世界."]);
     let prompts = world.prompts();
-    assert_eq!((&prompts[1]["prompt"], &prompts[1]["pid"]), (&json!("again"), &prompts[0]["pid"]));
+    assert_eq!(
+        (&prompts[1]["prompt"], &prompts[1]["resumed"], &prompts[1]["session"]),
+        (&json!("again"), &json!(false), &prompts[0]["session"])
+    );
 }
 
 #[test]
@@ -37,7 +40,6 @@ fn a_turn_under_a_killed_daemon_is_interrupted_and_can_be_resumed() {
     until("the turn is under way", || {
         world.prompts().len() == 1 && world.run("flowsmith logs s1").stdout.contains("Working.")
     });
-    world.run("flowsmith chat -s s1 more").exits(1).says("in the middle of a turn");
     world.kill_daemon();
     assert_eq!(chat.wait().unwrap().code(), Some(1));
     assert_eq!(world.status("s1")["status"], "interrupted");

@@ -25,7 +25,11 @@ fn a_full_disk_is_named_and_the_run_goes_on_once_there_is_room() {
         );
 
         world.agent(json!([{"do": [{"shell": format!("echo new > a.txt; {FILL}")}, {"say": "x".repeat(1 << 16)}]}]));
-        let run = world.run("flowsmith run task --json").exits(1).says("o space left").json();
+        let run = world
+            .run("flowsmith run task --tier full-access --json")
+            .exits(1)
+            .says("o space left")
+            .json();
         let id = text(&run["id"]);
         world.run(&format!("flowsmith status {id}")).exits(0).says("o space left");
         world.sh(FREE);

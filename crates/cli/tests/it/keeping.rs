@@ -91,7 +91,7 @@ fn commits_outlive_an_idle_turn_and_a_clean_up_that_spares_other_worktrees() {
     world.agent(doing(
         "echo new > a.txt; git commit -qam own; git rev-parse HEAD > \"$ROOT/commit\"",
     ));
-    let world = at_the_gate(world);
+    world.run("flowsmith run 'change a' --tier full-access").exits(3);
     world.agent(json!([{"do": [{"say": "Nothing more to do."}]}]));
     world.run("flowsmith send-back g1 -m again; flowsmith wait r1").exits(3);
     world.sh("flowsmith abort r1; flowsmith clean --older-than 0s");

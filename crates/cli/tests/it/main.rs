@@ -8,6 +8,7 @@ mod full_disk;
 mod keeping;
 mod landing;
 mod main_job;
+mod mcp;
 mod real;
 mod recovery;
 mod stored;

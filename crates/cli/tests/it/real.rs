@@ -13,7 +13,7 @@ const WRONG: &str = "pub fn pages(items: u32, size: u32) -> u32 {\n    items / s
 const TEST: &str =
     "\n#[test]\nfn a_part_of_a_page_counts() {\n    assert_eq!(pages(7, 3), 3);\n}\n";
 
-fn clone(rig: &Rig) -> World {
+pub fn clone(rig: &Rig) -> World {
     let mut world = World::in_rig(BINARY, rig);
     world.env.insert("SOURCE".into(), concat!(env!("CARGO_MANIFEST_DIR"), "/../..").into());
     world
@@ -43,7 +43,7 @@ fn one_breaks_and_another_mends(first: (&str, Api), second: (&str, Api)) {
       - id: code
         agent: {{ prompt: "{{{{ task }}}}", use: "{{{{ '{}' if round == 1 else '{}' }}}}" }}
       - id: test
-        check: '"$RUSTC" --test {FILE} -o "$ROOT/test" && "$ROOT/test"'
+        check: '"$RUSTC" --test {FILE} -o "$TMPDIR/test" && "$TMPDIR/test"'
         on_failure: continue
   - {{ id: review, gate: {{}} }}
   - {{ id: land, action: git.merge }}
@@ -99,6 +99,7 @@ fn codex_mends_what_opencode_broke() {
 fn claude_code_asks_at_gates_and_resumes_after_a_killed_daemon() {
     isolated(|rig| {
         let world = clone(&rig);
+        world.settings("sandbox: {ask: true}");
         let steps = [
             Step::ask("Which size?", &["10", "50"]),
             Step::shell("python3 -V; echo half > half.txt"),

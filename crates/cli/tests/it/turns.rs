@@ -1,6 +1,6 @@
 //! Agents that ask, fail, hang and litter.
 
-use flowsmith_testkit::world::{is_alive, until};
+use flowsmith_testkit::world::until;
 use serde_json::json;
 
 use crate::*;
@@ -10,46 +10,60 @@ const LITTER: &str = r#"cd "$ROOT"
     sh -c 'trap "" TERM; echo $$ >> pids; while :; do sleep 1; done' &
     setsid env -i "$ROOT/bin/sh" -c 'echo $$ >> pids; exec "$0" 1000' "$ROOT/bin/sleep" &"#;
 
-fn litter(world: &World, count: usize) -> Vec<u64> {
-    let pids = || -> Vec<u64> {
-        world.run("cat ../pids").stdout.lines().map(|pid| pid.parse().unwrap()).collect()
-    };
-    until("the agent has started its helpers", || pids().len() == count);
-    pids()
+fn until_littered(count: usize) -> String {
+    format!("{LITTER}\nuntil test $(cat pids | wc -l) = {count}; do sleep 0.01; done")
+}
+
+fn helpers(world: &World) -> usize {
+    world
+        .processes()
+        .iter()
+        .filter(|line| line.starts_with("sh -c trap") || line.ends_with("/bin/sleep 1000 "))
+        .count()
+}
+
+/// Bubblewrap ends them all by itself, and would hide a fault in our own clean-up.
+fn worlds() -> impl Iterator<Item = World> {
+    ["off", "bubblewrap"].into_iter().map(|means| {
+        let world = world();
+        world.settings(&format!("sandbox: {{use: {means}}}"));
+        world
+    })
 }
 
 #[test]
 fn no_helper_outlives_a_stop_or_a_killed_daemon_and_a_bystander_lives() {
-    let world = world();
-    let mut bystander = world.command("sleep").arg("1000").env_clear().spawn().unwrap();
-    world.agent(json!([{"do": [{"shell": LITTER}, "freeze"]}]));
-    world.sh("flowsmith run task --detach");
-    let pids = litter(&world, 2);
-    world.sh("flowsmith abort r1");
-    assert!(!pids.into_iter().any(is_alive));
-    assert!(!is_alive(world.prompts()[0]["pid"].as_u64().unwrap()));
+    for world in worlds() {
+        let mut bystander = world.command("sleep").arg("999").spawn().unwrap();
+        world.agent(json!([{"do": [{"shell": LITTER}, "freeze"]}]));
+        let start = || {
+            world.sh("flowsmith run task --detach");
+            until("the agent has started its helpers", || helpers(&world) >= 2);
+        };
+        start();
+        world.sh("flowsmith abort r1");
+        assert_eq!(world.processes().len(), 3, "{:?}", world.processes());
 
-    world.sh("flowsmith run task --detach");
-    let pids = litter(&world, 4);
-    world.kill_daemon();
-    until("the helpers are gone", || !pids.iter().copied().any(is_alive));
-    assert!(bystander.try_wait().unwrap().is_none());
-    bystander.kill().unwrap();
-    bystander.wait().unwrap();
+        start();
+        world.kill_daemon();
+        until("only the bystander is left", || world.processes().len() == 1);
+        assert!(bystander.try_wait().unwrap().is_none());
+        bystander.kill().unwrap();
+        bystander.wait().unwrap();
+    }
 }
 
 #[test]
 fn no_helper_outlives_a_turn_or_a_command_that_ends_well() {
-    let world = world();
-    let wait =
-        |count| format!("{LITTER}\nuntil test $(cat pids | wc -l) = {count}; do sleep 0.01; done");
-    world.agent(doing(&wait(2)));
-    world.workflow(&format!(
-        "steps: [{{id: one, agent: Go.}}, {{id: two, run: {}}}]",
-        json!(wait(4))
-    ));
-    world.sh("flowsmith run -w flow");
-    assert!(!litter(&world, 4).into_iter().any(is_alive));
+    for world in worlds() {
+        world.agent(doing(&until_littered(2)));
+        world.workflow(&format!(
+            "steps: [{{id: one, agent: Go.}}, {{id: two, run: {}}}]",
+            json!(until_littered(4))
+        ));
+        assert_eq!(world.sh("flowsmith run -w flow >&2; wc -l < ../pids"), "4");
+        assert_eq!(helpers(&world), 0);
+    }
 }
 
 #[test]
@@ -81,7 +95,7 @@ fn a_turn_that_failed_or_did_nothing_is_no_success() {
 #[test]
 fn a_silent_agent_is_stalled_at_the_limit() {
     let world = world();
-    world.sh("echo 'stall: 300ms' >> \"$FLOWSMITH_HOME/config.yaml\"");
+    world.settings("stall: 300ms");
     world.agent(json!([{"do": [{"say": "Thinking."}, "hang"]}]));
     let turn = world.run("flowsmith chat hello --json").exits(1).json();
     assert_eq!([&turn["status"], &turn["fault"]["kind"]], ["failed", "stalled"]);
@@ -137,15 +151,17 @@ fn a_long_log_is_whole_and_a_client_that_never_reads_holds_nothing_up() {
 
 #[test]
 fn a_hidden_helper_cannot_hold_a_step_open_while_other_work_goes_on() {
-    let world = world();
-    world.workflow(
-        "isolation: none\nsteps: [{id: older, run: 'touch \"$ROOT/begun\"; sleep 1000'}]",
-    );
-    world.sh("flowsmith run -w flow --detach");
-    until("the older step runs", || world.root.join("begun").exists());
-    let script = format!("{LITTER}\nuntil test $(cat pids | wc -l) = 2; do sleep 0.01; done");
-    world.workflow(&format!("isolation: none\nsteps: [{{id: newer, run: {}}}]", json!(script)));
-    world.sh("flowsmith run -w flow");
-    assert!(!litter(&world, 2).into_iter().any(is_alive));
-    assert_eq!(world.status("r1")["status"], "running");
+    for world in worlds() {
+        world.workflow(
+            "isolation: none\nsteps: [{id: older, run: 'touch \"$ROOT/begun\"; sleep 999'}]",
+        );
+        world.sh("flowsmith run -w flow --detach");
+        until("the older step runs", || world.root.join("begun").exists());
+        world.workflow(&format!(
+            "isolation: none\nsteps: [{{id: newer, run: {}}}]",
+            json!(until_littered(2))
+        ));
+        world.sh("flowsmith run -w flow");
+        assert_eq!((helpers(&world), &world.status("r1")["status"]), (0, &json!("running")));
+    }
 }

@@ -3,17 +3,18 @@
 use std::{collections::VecDeque, path::Path, time::Duration};
 
 use flowsmith_engine::{
-    Shell,
+    Capability, Shell,
     run::{Outcome, Place, Ran},
 };
 use flowsmith_host::Launch;
-use flowsmith_protocol::LogId;
+use flowsmith_protocol::{LogId, Tier};
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 use super::Job;
 use crate::{
     auth::{Principal, TOKEN_VARIABLE, new_token},
+    confine::{Cell, Network, Work, denial},
     failure::{Explained, Result},
     logs::LogWriter,
 };
@@ -27,17 +28,57 @@ const CHUNK_BYTES: usize = 32 << 10;
 const GRACE: Duration = Duration::from_secs(2);
 
 impl Job {
-    pub(super) async fn command(&self, place: Place, shell: &Shell, log: LogId) -> Result<Outcome> {
+    pub(super) async fn command(
+        &self,
+        place: Place,
+        shell: &Shell,
+        needs: &[Capability],
+        log: LogId,
+    ) -> Result<Outcome> {
         let folder = self.folder(place)?;
         let _editing = self.daemon.folders.edit(folder);
-        Ok(Outcome::Ran(self.shell(shell, folder, Some(&mut self.log(log)), None).await?))
+        let network = if needs.contains(&Capability::Net) { Network::On } else { Network::Off };
+        let work = Work {
+            tier: self.spec.tier.unwrap_or_default(),
+            network,
+            git: needs.contains(&Capability::Git),
+            ..self.work(folder)
+        };
+        Ok(Outcome::Ran(self.launch(shell, (folder, work), Some(&mut self.log(log)), None).await?))
     }
 
-    /// Returns once the command and all that it started are gone.
+    /// Runs a check or a set-up. It writes its build output even in a read-only run.
     pub(super) async fn shell(
         &self,
         shell: &Shell,
         folder: &Path,
+        log: Option<&mut LogWriter>,
+        limit: Option<Duration>,
+    ) -> Result<Ran> {
+        let mut work = Work {
+            tier: self.spec.tier.unwrap_or_default().max(Tier::WorkspaceWrite),
+            network: Network::ByProject,
+            ..self.work(folder)
+        };
+        for repo in &work.repos {
+            if self
+                .daemon
+                .trusted_sandbox(repo)?
+                .unconfined
+                .iter()
+                .any(|command| command.trim() == shell.script.trim())
+            {
+                work.tier = Tier::FullAccess;
+            }
+        }
+        self.launch(shell, (folder, work), log, limit).await
+    }
+
+    /// Returns once the command and all that it started are gone.
+    async fn launch(
+        &self,
+        shell: &Shell,
+        (folder, work): (&Path, Work),
         log: Option<&mut LogWriter>,
         limit: Option<Duration>,
     ) -> Result<Ran> {
@@ -49,7 +90,10 @@ impl Job {
             .var(TOKEN_VARIABLE, &grant.token);
         launch.extra_env.extend(self.variables(&launch.env, folder));
         launch.extra_env.extend(shell.variables().map(|(name, value)| (name.into(), value.into())));
-        let mut process = self.daemon.host.spawn(launch).explained()?;
+        let Cell { confined, variables } =
+            self.daemon.confine(&work, self.spec.confinement, &launch.env).await?;
+        launch.extra_env.extend(variables);
+        let mut process = self.daemon.host.spawn(launch.confined(confined.clone())).explained()?;
 
         let all = Mutex::new((log, VecDeque::new(), None));
         let keep = |bytes: &[u8]| {
@@ -75,6 +119,14 @@ impl Job {
             exit
         };
         let (exit, (), ()) = tokio::join!(finish, read_stdout, read_stderr);
+        self.daemon.release(&work.owner);
+        let output = String::from_utf8_lossy(all.lock().1.make_contiguous()).into_owned();
+        if let Some(advice) = confined
+            .filter(|_| exit.is_some_and(|exit| !exit.success()))
+            .and_then(|confined| denial(&confined, &output))
+        {
+            keep(format!("\n{advice}\n").as_bytes());
+        }
         let (_, tail, fault) = all.into_inner();
         let text = |bytes: VecDeque<u8>| String::from_utf8_lossy(&Vec::from(bytes)).into_owned();
         let note =

@@ -1,4 +1,4 @@
-//! The variables of a run's agents, commands and checks.
+//! The variables of a run's agents, commands and checks, and what they may touch.
 
 use std::{
     env::{join_paths, split_paths},
@@ -9,10 +9,11 @@ use std::{
 use flowsmith_host::Env;
 
 use super::Job;
+use crate::confine::Work;
 
 impl Job {
     /// For work in `folder`: a project's worktree or scratch copy, or the folder that holds several.
-    pub(super) fn variables(&self, env: &Env, folder: &Path) -> Vec<(OsString, OsString)> {
+    pub(crate) fn variables(&self, env: &Env, folder: &Path) -> Vec<(OsString, OsString)> {
         let ports =
             self.spec.ports.iter().flat_map(|(first, last)| {
                 [("FLOWSMITH_PORT", first), ("FLOWSMITH_PORT_LAST", last)]
@@ -28,6 +29,8 @@ impl Job {
                     .paths
                     .builds(self.run)
                     .join(flowsmith_engine::digest([folder.as_os_str().as_encoded_bytes()]));
+                // Cargo names the cause if this fails.
+                let _ = std::fs::create_dir_all(&own);
                 all.extend(
                     ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
                         .map(|name| (name, own.clone().into())),
@@ -35,6 +38,32 @@ impl Job {
             }
         }
         all.into_iter().map(|(name, value)| (name.into(), value)).collect()
+    }
+
+    /// Other projects can be read, and not written.
+    pub(crate) fn work(&self, folder: &Path) -> Work {
+        let own = (0..self.projects.len())
+            .flat_map(|index| [self.projects[index].spec.folder.clone(), self.scratch(index)]);
+        let (mut folders, mut visible): (Vec<_>, Vec<_>) =
+            own.partition(|top| top.starts_with(folder) || folder.starts_with(top));
+        folders.push(folder.into());
+        visible.extend([self.root.clone(), self.daemon.paths.artifacts(&self.run.to_string())]);
+        let repos = self
+            .projects
+            .iter()
+            .filter(|project| project.spec.is_git)
+            .map(|project| project.spec.repo.clone())
+            .collect();
+        let ports = self.spec.ports.map(|(first, last)| first..=last);
+        Work {
+            owner: format!("{}-{}", self.run, self.effect),
+            folders,
+            visible,
+            repos,
+            ports,
+            state: vec![self.daemon.paths.builds(self.run)],
+            ..Work::default()
+        }
     }
 
     /// Puts the work's own packages before those that are installed from the checkout.

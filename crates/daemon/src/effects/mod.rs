@@ -67,7 +67,9 @@ impl Job {
                 self.cancel.run_until_cancelled(self.prepare(*project)).await?
             }
             Effect::Setup { project, shell, log } => self.set_up(*project, shell, *log).await,
-            Effect::Command { place, shell, log, .. } => self.command(*place, shell, *log).await,
+            Effect::Command { place, shell, log, needs, .. } => {
+                self.command(*place, shell, needs, *log).await
+            }
             Effect::Turn(turn) => self.turn(turn).await,
             Effect::Check { place, on, checks, log, timeout_ms } => {
                 self.check(*place, on, checks, *log, timeout_ms.map(Duration::from_millis)).await
@@ -91,7 +93,7 @@ impl Job {
         (!self.cancel.is_cancelled()).then(|| result.unwrap_or_else(Outcome::Failed))
     }
 
-    async fn env(&self) -> Env {
+    pub(crate) async fn env(&self) -> Env {
         self.daemon.env_or_own(self.inherited.clone()).await
     }
 

@@ -4,21 +4,34 @@ use std::fs;
 
 use flowsmith_engine::{
     run::{Outcome, Place, Turn},
-    session::Message,
+    session::{Input, Message},
 };
-use flowsmith_protocol::{Tier, rpc::Error};
+use flowsmith_protocol::{
+    Tier,
+    rpc::{Error, Reason},
+};
 
 use super::Job;
 use crate::{
     failure::{Explained, Result},
-    sessions::Sending,
+    sessions::Opening,
 };
 
 impl Job {
     pub(super) async fn turn(&self, turn: &Turn) -> Result<Outcome> {
-        let Turn { session: id, number, place, agent, model, tier, prompt, losses } = turn.clone();
-        let (daemon, folder, env) =
-            (&self.daemon, self.folder(place)?.to_owned(), self.env().await);
+        let Turn {
+            session: id,
+            number,
+            place,
+            agent,
+            model,
+            effort,
+            tier,
+            needs_git,
+            prompt,
+            losses,
+        } = turn.clone();
+        let (daemon, folder) = (&self.daemon, self.folder(place)?.to_owned());
         if losses > 0 {
             self.pin(place).await?;
         }
@@ -33,24 +46,47 @@ impl Job {
                 flowsmith_git::adopt_residue(&daemon.paths.residue(&project.folder)).explained()?;
             }
         }
-        let extra_env = self.variables(&env, &folder);
+        let confinement = daemon.confinement(tier).await?;
+        // A step that is labelled with the run's sandbox must not get a weaker one.
+        let confinement = if tier == Tier::FullAccess {
+            confinement
+        } else {
+            confinement.min(self.spec.confinement)
+        };
         let _stays_in_memory = {
             let mut core = daemon.core.lock();
-            if !core.session(id).is_ok_and(|live| live.session.message.number >= number) {
-                let message = Message { number, agent, model, tier, prompt };
-                daemon.send(
-                    &mut core,
-                    id,
-                    Sending { folder, run: Some(self.run), message, env, extra_env },
-                    None,
-                )?;
-                // Those who wait on the run for this turn's log now wait on the session.
-                self.wrote.send_replace(());
+            let continuity = self.spec.continuity.clone();
+            let message = Message {
+                number,
+                agent,
+                model,
+                effort,
+                tier,
+                prompt,
+                needs_git,
+                continuity,
+                confinement,
+                ..Message::default()
+            };
+            match core.session(id).map(|live| live.session.newest().number) {
+                Ok(newest) if newest >= number => {}
+                Ok(_) => daemon.feed_session(&mut core, id, Input::Send(message), None)?,
+                Err(error) if error.data.reason == Reason::NotFound => {
+                    daemon.open_session(
+                        &mut core,
+                        id,
+                        Opening { folder, run: Some(self.run), parent: None, env: None },
+                        message,
+                    )?;
+                }
+                Err(error) => return Err(error),
             }
+            // Those who wait on the run for this turn's log now wait on the session.
+            self.wrote.send_replace(());
             core.session(id)?.changed.subscribe()
         };
         if self.cancel.run_until_cancelled(daemon.turn_ended(id, number)).await.is_none() {
-            daemon.core.lock().session(id)?.interrupt();
+            daemon.interrupt(id).await?;
         }
         let session = daemon.turn_ended(id, number).await?;
         Ok(session.end.filter(|_| !session.lost).map_or(Outcome::Lost, Outcome::Turn))

@@ -24,15 +24,24 @@ const MAX_OPEN: usize = 256;
 /// Messages that may wait for a slow client. When they are full, its own requests wait, and nobody else's.
 const MAX_QUEUED: usize = 4;
 
+/// Whose tokens a socket takes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Door {
+    Open,
+    AgentsOnly,
+}
+
 /// The way back to a client.
 #[derive(Clone)]
 pub(super) struct Client {
     output: mpsc::Sender<String>,
+    door: Door,
     token: Option<Arc<str>>,
 }
 
 pub(super) async fn serve(
     daemon: Arc<Daemon>,
+    door: Door,
     input: impl Stream<Item = Result<String, String>>,
     output: impl Sink<String, Error = ()>,
 ) {
@@ -45,7 +54,7 @@ pub(super) async fn serve(
     };
     let mut write = pin!(write);
     tokio::select! {
-        () = read(&daemon, input, Client { output: sender, token: None }) => write.await,
+        () = read(&daemon, input, Client { output: sender, door, token: None }) => write.await,
         () = &mut write => {}
     }
     daemon.core.lock().forget_idle();
@@ -107,6 +116,9 @@ impl Client {
         } else {
             Role::Agent
         };
+        if role == Role::Person && self.door == Door::AgentsOnly {
+            return Err(Error::new(Reason::Forbidden, "this socket is for agents"));
+        }
         self.token = Some(hello.token.into());
         Ok(Welcome { role, version: env!("CARGO_PKG_VERSION").into() })
     }

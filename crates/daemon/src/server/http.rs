@@ -1,4 +1,5 @@
-//! The loopback port, which serves the protocol as a WebSocket at `/rpc`. Any web page can reach a loopback port, so
+//! The loopback port, which serves the protocol as a WebSocket at `/rpc`, and MCP at `/mcp`.
+//! Any web page can reach a loopback port, so
 //! a foreign `Host` or `Origin` is refused before anything else, and every method still needs a token.
 
 use std::sync::Arc;
@@ -25,8 +26,9 @@ pub(super) async fn serve(daemon: Arc<Daemon>, listener: TcpListener, port: u16)
     let router = Router::new()
         .route("/", get("This is the Flowsmith daemon. Its protocol is at /rpc.\n"))
         .route("/rpc", get(upgrade))
-        .layer(middleware::from_fn_with_state(port, refuse_strangers))
-        .with_state(daemon);
+        .with_state(daemon.clone())
+        .merge(crate::tools::mcp::route(daemon))
+        .layer(middleware::from_fn_with_state(port, refuse_strangers));
     // It never returns: errors in accepting are waited out.
     let _ = axum::serve(listener, router).await;
 }
@@ -61,6 +63,6 @@ async fn upgrade(State(daemon): State<Arc<Daemon>>, upgrade: WebSocketUpgrade) -
             })
         });
         let output = output.sink_map_err(drop).with(|text: String| ready(Ok(Message::text(text))));
-        connection::serve(daemon, input, output)
+        connection::serve(daemon, connection::Door::Open, input, output)
     })
 }

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use flowsmith_protocol::{
-    RunStatus, SessionId, SessionView,
+    RunStatus,
     method::{Call, DaemonView},
     rpc::Change,
 };
@@ -63,11 +63,26 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         Call::SessionWatch(params) => {
             let changes =
                 daemon.core.lock().session(params.session).map(|live| live.changed.subscribe());
-            let view = |core: &mut Core| Ok(core.session(params.session)?.session.view());
+            let view = |core: &mut Core| core.session_view(params.session, params.turn);
             reply!(view(&mut daemon.core.lock()));
             follow(&daemon, &client, changes, |core| Ok(Change::Session(view(core)?.into()))).await;
         }
-        Call::SessionInterrupt(params) => reply!(daemon.interrupt(params.session).await),
+        Call::SessionInterrupt(params) => {
+            let ended = daemon.interrupt(params.session).await;
+            reply!(
+                ended.and_then(|turn| daemon.core.lock().session_view(params.session, Some(turn)))
+            )
+        }
+        Call::ToolList(_) => {
+            reply!(client.principal(&daemon).and_then(|who| daemon.list_tools(who)))
+        }
+        Call::ToolCall(params) => reply!(
+            async {
+                daemon.call_tool(client.principal(&daemon)?, params.name, params.arguments).await
+            }
+            .await
+        ),
+        Call::UsageList(params) => reply!(daemon.spending(params.since)),
         Call::LogRead(params) => reply!(daemon.read_log(params).await),
     }
 }
@@ -104,15 +119,5 @@ impl Daemon {
             home,
             running,
         }
-    }
-
-    async fn interrupt(&self, id: SessionId) -> Result<SessionView> {
-        let number = {
-            let mut core = self.core.lock();
-            let live = core.session(id)?;
-            live.interrupt();
-            live.session.message.number
-        };
-        Ok(self.turn_ended(id, number).await?.view())
     }
 }

@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio_util::codec::{Framed, LinesCodec};
 
+use self::connection::Door;
 use crate::{
     Paths,
     auth::{Grant, Principal, Tokens, new_token},
@@ -47,8 +48,10 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     let host = Host::new(flowsmith_engine::digest([paths.home.as_os_str().as_encoded_bytes()]));
     host.sweep();
     flowsmith_host::adopt_strays().explained()?;
-    // Diffs that a client stopped reading. The folder is often not there.
-    let _ = std::fs::remove_dir_all(paths.diffs());
+    // What an earlier daemon left. The folders are often not there.
+    let _ = [paths.diffs(), paths.temporary()].map(std::fs::remove_dir_all);
+    flowsmith_host::create_private_dir(&paths.agent_folder()).explained()?;
+    let agent_socket = flowsmith_host::listen(&paths.agent_socket()).explained()?;
     let core = Core {
         ledger: Ledger::open(&paths.database())?,
         runs: Default::default(),
@@ -64,7 +67,8 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         git: Git::new(host.clone(), env.clone()),
         driver: Driver::new(host.clone()),
         secret: new_token(),
-        login_env: Default::default(),
+        login_path: Default::default(),
+        bubblewrap: Default::default(),
         folders: Default::default(),
         stopping: Default::default(),
         core: Mutex::new(core),
@@ -76,7 +80,8 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     daemon.recover()?;
     let socket = flowsmith_host::listen(&daemon.paths.socket()).explained()?;
     tokio::select! {
-        () = accept(&daemon, socket) => {}
+        () = accept(&daemon, socket, Door::Open) => {}
+        () = accept(&daemon, agent_socket, Door::AgentsOnly) => {}
         () = http::serve(daemon.clone(), web, port) => {}
         () = daemon.stopping.cancelled() => {}
         () = terminated => {}
@@ -118,7 +123,7 @@ impl Daemon {
     }
 }
 
-async fn accept(daemon: &Arc<Daemon>, socket: Listener) {
+async fn accept(daemon: &Arc<Daemon>, socket: Listener, door: Door) {
     loop {
         let Ok((stream, _)) = socket.accept().await else {
             // Out of descriptors, most likely; some will close.
@@ -128,6 +133,6 @@ async fn accept(daemon: &Arc<Daemon>, socket: Listener) {
         let lines = Framed::new(stream, LinesCodec::new_with_max_length(MAX_REQUEST_BYTES));
         let (output, input) = lines.split::<String>();
         let input = input.map(|line| line.map_err(|error| error.to_string()));
-        tokio::spawn(connection::serve(daemon.clone(), input, output.sink_map_err(drop)));
+        tokio::spawn(connection::serve(daemon.clone(), door, input, output.sink_map_err(drop)));
     }
 }

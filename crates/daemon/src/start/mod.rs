@@ -14,7 +14,7 @@ use flowsmith_engine::{
 };
 use flowsmith_host::Env;
 use flowsmith_protocol::{
-    Isolation, ProjectPreview, RunId, RunPreview, RunView,
+    Confinement, Continuity, Isolation, ProjectPreview, RunId, RunPreview, RunView,
     method::{RunRequest, RunStart},
     rpc::Error,
 };
@@ -38,6 +38,8 @@ struct Cleared {
     agent: Option<String>,
     /// Each with whether its checks were detected.
     projects: Vec<(ProjectSpec, bool)>,
+    continuity: Continuity,
+    confinement: Confinement,
 }
 
 impl Daemon {
@@ -64,7 +66,12 @@ impl Daemon {
         let plan = flowsmith_engine::load(&source, &catalog)
             .map_err(|problems| Error::invalid(problems.to_string()))?;
         // A workflow's argument can share its name with one of these flags of `run`.
-        let own = [("agent", &request.agent), ("model", &request.model), ("base", &request.base)];
+        let own = [
+            ("agent", &request.agent),
+            ("model", &request.model),
+            ("effort", &request.effort),
+            ("base", &request.base),
+        ];
         let shared =
             own.into_iter().filter(|(name, _)| plan.args.iter().any(|arg| arg.name == *name));
         let args = shared
@@ -79,23 +86,29 @@ impl Daemon {
         for project in &found {
             projects.push(self.describe(&git, project, &plan, request).await?);
         }
-        let agent = config.choose(request.agent.as_deref(), env).map(|spec| spec.id);
+        let agent = self.choose(&config, request.agent.as_deref(), env).await.map(|spec| spec.id);
         for step in plan.agents() {
             match &step.agent {
                 Some(id) if id.contains('{') => {}
-                Some(id) => drop(config.installed(id, env)?),
+                Some(id) => drop(self.choose(&config, Some(id), env).await?),
                 None => drop(agent.clone()?),
             }
         }
         for (project, _) in &projects {
             projects::refuse_if_dirty(&git, project, &plan, request).await?;
         }
-        Ok(Cleared { plan, invocation, agent: agent.ok(), projects })
+        let tiers =
+            plan.agents().filter_map(|step| step.tier.into_iter().chain(request.tier).min());
+        let confinement =
+            self.confinement(tiers.chain(request.tier).max().unwrap_or_default()).await?;
+        let continuity = config.continuity(request.continuity.clone())?;
+        Ok(Cleared { plan, invocation, agent: agent.ok(), projects, continuity, confinement })
     }
 
     pub(crate) async fn preview(&self, mut request: RunRequest) -> Result<RunPreview> {
         let env = self.env_or_own(inherit(request.env.take())).await;
-        let Cleared { plan, invocation, agent, projects } = self.clear(&request, &env).await?;
+        let Cleared { plan, invocation, agent, projects, confinement, .. } =
+            self.clear(&request, &env).await?;
         let agents: BTreeSet<_> =
             plan.agents().filter_map(|step| step.agent.clone().or(agent.clone())).collect();
         let project = |(spec, detected): (ProjectSpec, bool)| ProjectPreview {
@@ -110,6 +123,7 @@ impl Daemon {
             workflow: plan.name.clone(),
             task: invocation.task,
             isolation: plan.isolation,
+            confinement,
             agents: agents.into_iter().collect(),
             projects: projects.into_iter().map(project).collect(),
             steps: outline(&plan, agent.as_deref()),
@@ -125,7 +139,8 @@ impl Daemon {
         }
         let inherited = inherit(request.env.take());
         let env = self.env_or_own(inherited.clone()).await;
-        let Cleared { plan, invocation, agent, projects } = self.clear(&request, &env).await?;
+        let Cleared { plan, invocation, agent, projects, continuity, confinement } =
+            self.clear(&request, &env).await?;
         let mut projects: Vec<_> = projects.into_iter().map(|(spec, _)| spec).collect();
         let (id, workspace) = {
             let ids = &mut self.core.lock().ledger.ids;
@@ -166,6 +181,9 @@ impl Daemon {
             args,
             agent,
             model: request.model,
+            effort: request.effort,
+            continuity,
+            confinement,
             tier: request.tier,
             workspace,
             ports,

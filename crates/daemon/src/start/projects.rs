@@ -78,6 +78,7 @@ impl Daemon {
             is_git,
             ..ProjectSpec::default()
         };
+        self.require_trust(root, &config, plan.isolation == Isolation::Worktree)?;
         let is_detected = config.checks.is_none();
         if plan.uses(Action::ProjectChecks) {
             spec.checks = config.checks.unwrap_or_else(|| detect::checks(root));
@@ -108,7 +109,7 @@ impl Daemon {
         spec.include_dirty = request.dirty == Some(Dirty::Include);
         spec.setup = match config.setup {
             Some(setup) if setup.trim().is_empty() => None,
-            Some(setup) => Some(self.require_trust(root, setup)?),
+            Some(setup) => Some(setup),
             None => detect::setup(root),
         };
         Ok((spec, is_detected))

@@ -12,7 +12,7 @@ use super::{
     prompt,
     state::NodeId,
 };
-use crate::{Agent, Kind};
+use crate::{Agent, Capability, Kind};
 
 /// How often an agent is asked again for a missing document or for data that does not fit.
 const MAX_REASKS: u32 = 2;
@@ -76,6 +76,8 @@ impl Decider<'_> {
         // A model belongs to one vendor, so the run's model goes only to the run's agent.
         let model = chosen(&step.model)?
             .or(spec.model.clone().filter(|_| spec.agent.as_ref() == Some(&agent)));
+        let effort = chosen(&step.effort)?
+            .or(spec.effort.clone().filter(|_| spec.agent.as_ref() == Some(&agent)));
         let (session, turns) =
             self.run.nodes[node].session.unwrap_or_else(|| (self.ids.next_session(), 0));
         let turn = Turn {
@@ -84,7 +86,9 @@ impl Decider<'_> {
             place,
             agent,
             model,
+            effort,
             tier: self.tier(step),
+            needs_git: self.run.step(node).needs.contains(&Capability::Git),
             prompt,
             losses: 0,
         };

@@ -4,7 +4,7 @@ use flowsmith_protocol::{Changes, LogId, SessionId, Tier, Timestamp, TurnEnd, rp
 use serde::{Deserialize, Serialize};
 
 use super::state::{NodeId, ProjectIndex};
-use crate::Shell;
+use crate::{Capability, Shell};
 
 pub type EffectId = u32;
 
@@ -45,6 +45,8 @@ pub enum Effect {
         shell: Shell,
         log: LogId,
         idempotent: bool,
+        #[serde(default)]
+        needs: Vec<Capability>,
     },
     /// Gives `Turn`.
     Turn(Turn),
@@ -204,7 +206,11 @@ pub struct Turn {
     pub place: Place,
     pub agent: String,
     pub model: Option<String>,
+    #[serde(default)]
+    pub effort: Option<String>,
     pub tier: Tier,
+    #[serde(default)]
+    pub needs_git: bool,
     pub prompt: String,
     /// How many turns with this prompt a restart has cut short.
     pub losses: u32,

@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use flowsmith_protocol::{
-    Changes, FailedAttempt, GateId, Isolation, LogEntry, LogId, RunId, RunStatus, SessionId,
-    StepStatus, Tier, Timestamp, Usage, WorkState, WorkspaceId, rpc::Error,
+    Changes, Confinement, Continuity, FailedAttempt, GateId, Isolation, LogEntry, LogId, RunId,
+    RunStatus, SessionId, StepStatus, Tier, Timestamp, Usage, WorkState, WorkspaceId, rpc::Error,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -31,6 +31,12 @@ pub struct Spec {
     /// For steps that name none. `None` when no agent is installed.
     pub agent: Option<String>,
     pub model: Option<String>,
+    #[serde(default)]
+    pub effort: Option<String>,
+    #[serde(default)]
+    pub continuity: Continuity,
+    #[serde(default)]
+    pub confinement: Confinement,
     /// For steps that name none, and the most that any step gets.
     pub tier: Option<Tier>,
     pub workspace: WorkspaceId,
@@ -211,6 +217,24 @@ impl Run {
 
     pub fn open_gates(&self) -> impl Iterator<Item = GateId> {
         self.gates.keys().copied()
+    }
+
+    /// What each step that has said anything last said, by its id and lane.
+    pub fn outputs(&self) -> Vec<(String, String)> {
+        let name = |node| {
+            [Some(self.step(node).id.clone()), self.lane_label(node)]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join("/")
+        };
+        let telling =
+            self.nodes.iter().enumerate().filter(|(_, node)| !node.last.output.is_empty());
+        telling.map(|(id, node)| (name(id), node.last.output.clone())).collect()
+    }
+
+    pub fn sessions(&self) -> impl Iterator<Item = SessionId> {
+        self.nodes.iter().filter_map(|node| Some(node.session?.0))
     }
 
     /// Whether it is between building a merge and moving a branch.

@@ -56,7 +56,13 @@ impl Decider<'_> {
                     (self.run.command(node, command)?, self.run.step(node).idempotent);
                 self.request(
                     node,
-                    Effect::Command { place, shell, log: self.new_log(), idempotent },
+                    Effect::Command {
+                        place,
+                        shell,
+                        log: self.new_log(),
+                        idempotent,
+                        needs: self.run.step(node).needs.clone(),
+                    },
                     Then::Judge,
                 );
             }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use flowsmith_protocol::{
-    GateView, ProjectView, RunAction, RunStatus, RunSummary, RunView, StepStatus, StepView,
-    WorktreeView,
+    GateView, ProjectView, RunAction, RunStatus, RunSummary, RunView, SessionId, StepStatus,
+    StepView, WorktreeView,
 };
 
 use super::{
@@ -116,6 +116,7 @@ impl Run {
             verification: self.verification(),
             work: self.work(),
             isolation: self.spec.plan.isolation,
+            confinement: self.spec.confinement,
             repos: self.projects.iter().map(|project| project.spec.repo.clone()).collect(),
             ports: self.spec.ports.filter(|_| {
                 if self.in_place() {
@@ -129,12 +130,12 @@ impl Run {
         }
     }
 
-    /// `asked` holds the open gates of the run's sessions.
-    pub fn view(&self, asked: Vec<GateView>) -> RunView {
+    /// `asked` holds the open gates of the run's agents, each with the session of its step.
+    pub fn view(&self, asked: Vec<(SessionId, GateView)>) -> RunView {
         let mut gates: Vec<_> = self.gates.iter().map(|(id, gate)| gate.view(*id, self)).collect();
         let mut waiting: Vec<_> = self.gates.values().filter_map(|gate| gate.subject()).collect();
-        for gate in asked {
-            let owns = |pending: &&Pending| matches!(&pending.effect, Effect::Turn(turn) if Some(turn.session) == gate.session);
+        for (session, gate) in asked {
+            let owns = |pending: &&Pending| matches!(&pending.effect, Effect::Turn(turn) if turn.session == session);
             if let Some(node) = self.pending.values().find(owns).and_then(|pending| pending.node) {
                 gates.push(GateView {
                     step: Some(self.step(node).id.clone()),
@@ -189,6 +190,8 @@ impl Run {
             error: error.map(|error| error.message.clone()),
             hint: hints.into_iter().flatten().reduce(|first, second| format!("{first} {second}")),
             held_up: false,
+            confinement: self.spec.confinement,
+            delegates: Vec::new(),
             warnings: self.warnings.clone(),
             steps,
             gates,

@@ -119,6 +119,7 @@ pub struct Agent {
     pub prompt: String,
     pub agent: Option<String>,
     pub model: Option<String>,
+    pub effort: Option<String>,
     pub tier: Option<Tier>,
     pub document: Option<String>,
     pub schema: Option<Value>,

@@ -22,7 +22,8 @@ pub(super) const STEP_KEYS: &[&str] = &[
     "id", "agent", "run", "check", "action", "gate", "wait", "call", "steps", "with", "parallel", "for_each",
     "repeat", "if", "depends_on", "retry", "timeout", "needs", "on_failure", "project", "idempotent",
 ];
-pub(super) const AGENT_KEYS: &[&str] = &["prompt", "use", "model", "tier", "document", "schema"];
+pub(super) const AGENT_KEYS: &[&str] =
+    &["prompt", "use", "model", "effort", "tier", "document", "schema"];
 pub(super) const GATE_KEYS: &[&str] = &["send_back", "message", "question", "options"];
 pub(super) const REPEAT_KEYS: &[&str] = &["until", "max"];
 pub(super) const RETRY_KEYS: &[&str] = &["max", "delay"];
@@ -226,6 +227,7 @@ impl File<'_, '_> {
             agent,
             schema,
             model: fields.get("model").and_then(|node| self.template(node, Form::Text, index)),
+            effort: fields.get("effort").and_then(|node| self.template(node, Form::Text, index)),
             tier: fields.get("tier").and_then(|node| self.read.word(node)),
             document: fields.get("document").and_then(|node| self.body(node, Form::Text, index)),
             prompt: prompt?,

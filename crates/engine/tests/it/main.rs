@@ -3,5 +3,6 @@ mod flow;
 mod landing;
 mod loading;
 mod properties;
+mod sessions;
 mod sim;
 mod world;

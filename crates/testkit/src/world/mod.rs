@@ -49,17 +49,37 @@ impl World {
     /// The repository `api` has `a.txt` on `main`, and the default agent is the scripted one.
     pub fn new(binary: impl AsRef<Path>) -> Self {
         let world = Self::empty(binary.as_ref(), &env::temp_dir(), BTreeMap::new());
-        let (command, script) = (world.root.join("bin/flowsmith"), world.root.join("script.json"));
-        let agent = json!({"command": [command, "scripted-agent", script]});
-        world.write(
-            "$FLOWSMITH_HOME/config.yaml",
-            &format!("agent: scripted\nagents: {{scripted: {agent}}}\n"),
-        );
+        world.name_agents(&[("scripted", "script.json")]);
         world.agent(
             json!([{"do": [{"write": {"path": "a.txt", "text": "new\n"}}, {"say": "Done."}]}]),
         );
         world.sh("git init -q -b main; echo old > a.txt; git add -A; git commit -qm first");
         world
+    }
+
+    fn name_agents(&self, agents: &[(&str, &str)]) {
+        let agent = |&(id, script): &(&str, &str)| {
+            let command =
+                json!([self.root.join("bin/flowsmith"), "scripted-agent", self.root.join(script)]);
+            (id.to_owned(), json!({"command": command, "state": [self.root]}))
+        };
+        let agents = Value::Object(agents.iter().map(agent).collect());
+        self.write("$FLOWSMITH_HOME/config.yaml", &format!("agent: scripted\nagents: {agents}\n"));
+    }
+
+    /// Another scripted agent, whose prompts join the first one's. Replaces the user's settings.
+    pub fn second_agent(&self, id: &str, turns: Value) {
+        self.name_agents(&[("scripted", "script.json"), (id, "second.json")]);
+        self.write(
+            "../second.json",
+            &json!({"record": "prompts.jsonl", "turns": turns}).to_string(),
+        );
+    }
+
+    /// Adds to the user's settings.
+    pub fn settings(&self, yaml: &str) {
+        let before = fs::read_to_string(self.home.join("config.yaml")).unwrap_or_default();
+        self.write("$FLOWSMITH_HOME/config.yaml", &format!("{before}{yaml}\n"));
     }
 
     /// With the real agents, and an empty folder in place of the repository.
@@ -70,8 +90,8 @@ impl World {
     fn empty(binary: &Path, parent: &Path, mut env: BTreeMap<OsString, OsString>) -> Self {
         let folder = TempDir::new_in(parent).expect("the scratch folder is writable");
         let root = folder.path().canonicalize().expect("it was just made").join("a b/项目 it's");
-        let [home, repo, bin] = ["home", "api", "bin"].map(|name| root.join(name));
-        for folder in [&home, &repo, &bin] {
+        let [home, repo, bin, user] = ["home", "api", "bin", "user"].map(|name| root.join(name));
+        for folder in [&home, &repo, &bin, &user] {
             fs::create_dir_all(folder).expect("the scratch folder is writable");
         }
         for name in TOOLS.split_whitespace() {
@@ -89,7 +109,7 @@ impl World {
         let inherited = env.get(&OsString::from("PATH")).into_iter().flat_map(env::split_paths);
         let path = env::join_paths([bin].into_iter().chain(inherited));
         env.insert("PATH".into(), path.expect("no folder has a colon"));
-        env.entry("HOME".into()).or_insert(root.clone().into());
+        env.entry("HOME".into()).or_insert(user.into());
         env.entry("SHELL".into()).or_insert("/bin/false".into());
         env.insert("ROOT".into(), root.clone().into());
         env.insert("FLOWSMITH_HOME".into(), home.clone().into());
@@ -180,19 +200,19 @@ impl World {
         until("the daemon is gone", || !is_alive(pid));
     }
 
-    /// The command lines of the live processes that have this world's environment.
+    /// The command lines of the live processes whose environment or arguments name this world.
     pub fn processes(&self) -> Vec<String> {
-        let mark = format!("\0ROOT={}\0", self.root.display());
-        let read =
-            |path: PathBuf| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned());
+        let read = |path: PathBuf| {
+            String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).replace('\0', " ")
+        };
         let all = fs::read_dir("/proc")
             .expect("the tests need Linux")
             .flatten()
             .map(|entry| entry.path());
-        let ours = all.filter(|path| {
-            read(path.join("environ")).is_some_and(|env| format!("\0{env}").contains(&mark))
-        });
-        ours.filter_map(|path| Some(read(path.join("cmdline"))?.replace('\0', " "))).collect()
+        let all = all.map(|path| [read(path.join("cmdline")), read(path.join("environ"))]);
+        let ours = all
+            .filter(|texts| texts.iter().any(|text| text.contains(&*self.root.to_string_lossy())));
+        ours.map(|[line, _]| line).collect()
     }
 
     /// Waits until nothing runs but the daemon and its guard.

@@ -1,0 +1,102 @@
+//! The usual places that ordinary work writes to, and those through which it could leave a sandbox.
+
+use std::{
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use flowsmith_host::Env;
+
+use super::variable;
+
+/// A tool's variable, the folder in the home that serves without it, and the parts of that which are caches.
+/// Programs and settings beside them stay read-only, since the user runs those outside any sandbox.
+const CACHES: &[(&str, &str, &[&str])] = &[
+    ("XDG_CACHE_HOME", ".cache", &[""]),
+    ("npm_config_cache", ".npm", &[""]),
+    ("CARGO_HOME", ".cargo", &["registry", "git"]),
+    ("GOPATH", "go", &["pkg"]),
+    ("GRADLE_USER_HOME", ".gradle", &["caches", "daemon", "native", "wrapper", ".tmp"]),
+    ("BUN_INSTALL_CACHE_DIR", ".bun/install/cache", &[""]),
+    ("YARN_GLOBAL_FOLDER", ".yarn/berry", &[""]),
+];
+/// Caches in the home that are writable where they exist.
+const OTHER_CACHES: &[&str] = &[
+    ".cargo/.package-cache",
+    ".cargo/.package-cache-mutate",
+    ".local/share/pnpm/store",
+    ".local/share/virtualenvs",
+    ".m2/repository",
+    ".nuget/packages",
+    "Library/Caches",
+    "Library/pnpm/store",
+];
+/// Variables that name a folder for installs or caches.
+const NAMED: &[&str] = &[
+    "VIRTUAL_ENV",
+    "CARGO_TARGET_DIR",
+    "GOCACHE",
+    "GOMODCACHE",
+    "NPM_CONFIG_CACHE",
+    "PIP_CACHE_DIR",
+    "UV_CACHE_DIR",
+    "SCCACHE_DIR",
+];
+
+pub(super) fn temporary(env: &Env) -> Vec<&Path> {
+    [Path::new("/tmp")].into_iter().chain(variable(env, "TMPDIR")).collect()
+}
+
+/// The caches, and the variables that move those which the user does not have into `ours`. Nothing new appears in
+/// the home folder itself.
+pub(super) fn caches(env: &Env, ours: &Path) -> (Vec<PathBuf>, Vec<(OsString, OsString)>) {
+    let in_home = |path: &str| variable(env, "HOME").map(|home| home.join(path));
+    let mut caches: Vec<PathBuf> =
+        NAMED.iter().filter_map(|name| variable(env, name)).map(Into::into).collect();
+    caches.extend(OTHER_CACHES.iter().filter_map(|path| in_home(path)));
+    let mut moved = Vec::new();
+    for (name, usual, parts) in CACHES {
+        let folders = match variable(env, name)
+            .map(Into::into)
+            .or(in_home(usual).filter(|usual| usual.is_dir()))
+        {
+            Some(folder) => parts.iter().map(|part| folder.join(part)).collect(),
+            None => {
+                moved.push((name.into(), ours.join(name.to_lowercase()).into()));
+                vec![ours.to_owned()]
+            }
+        };
+        // One that cannot be made could not be used without a sandbox either.
+        caches.extend(
+            folders
+                .into_iter()
+                .filter(|folder| folder.is_dir() || fs::create_dir_all(folder).is_ok()),
+        );
+    }
+    (caches, moved)
+}
+
+/// Whoever can talk to one of these can start a process outside the sandbox.
+pub(super) fn control_sockets(env: &Env) -> Vec<PathBuf> {
+    let system = [
+        "/run/docker.sock",
+        "/var/run/docker.sock",
+        "/run/podman",
+        "/run/containerd",
+        "/run/dbus",
+        "/run/systemd/private",
+    ];
+    let own = variable(env, "XDG_RUNTIME_DIR").into_iter().flat_map(|folder| {
+        ["bus", "systemd", "docker.sock", "podman"].map(|name| folder.join(name))
+    });
+    let desktop = variable(env, "HOME")
+        .into_iter()
+        .flat_map(|home| [".docker/run", ".docker/desktop"].map(|name| home.join(name)));
+    let terminals = Path::new("/tmp").join(format!("tmux-{}", flowsmith_host::user_id()));
+    system.map(PathBuf::from).into_iter().chain(own).chain(desktop).chain([terminals]).collect()
+}
+
+pub(super) fn expand(path: &Path, home: &Path, base: &Path) -> PathBuf {
+    path.strip_prefix("~").map_or_else(|_| base.join(path), |rest| home.join(rest))
+}

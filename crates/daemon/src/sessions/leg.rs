@@ -1,0 +1,262 @@
+//! Runs one leg of a turn: one prompt to one agent, and the tool calls that it leaves open.
+
+use std::{sync::Arc, time::Duration};
+
+use flowsmith_agents::Mcp;
+use flowsmith_driver::{Control, Turn, Update};
+use flowsmith_engine::session::{Input, Leg};
+use flowsmith_host::Confined;
+use flowsmith_protocol::{
+    Fault, FaultKind, Item, SessionId, Tier, ToolStatus, TurnEnd, TurnOutcome, rpc::Error,
+};
+use tokio::sync::mpsc;
+
+use super::setting::Setting;
+use crate::{
+    auth::{Principal, TOKEN_VARIABLE},
+    confine::{self, Cell},
+    daemon::Daemon,
+    failure::{Explained, Result},
+    logs::LogWriter,
+    tools::{self, Errands},
+};
+
+/// Batches of updates that may wait for the log. When they are full, the agent waits.
+const UPDATES_QUEUED: usize = 8;
+/// An agent whose context is too full is stopped when a tool call ends, or when it has been quiet for this long. One
+/// that is giving its answer is let finish.
+const QUIET: Duration = Duration::from_secs(5);
+
+impl Daemon {
+    pub(super) fn lead(
+        self: Arc<Self>,
+        id: SessionId,
+        controls: mpsc::UnboundedReceiver<Control>,
+        errands: Arc<Errands>,
+    ) -> impl Future<Output = ()> + Send {
+        // Boxed, since feeding the session can start the next leg.
+        let leg: futures_util::future::BoxFuture<'static, ()> = Box::pin(async move {
+            let input = self.run_leg(id, controls, &errands).await.unwrap_or_else(|error| {
+                let fault =
+                    Fault { hint: error.data.hint, ..Fault::new(FaultKind::Other, error.message) };
+                Input::Ended(TurnEnd::bare(TurnOutcome::Failed { fault }))
+            });
+            errands.abandon().await;
+            self.insist(id, input).await;
+            self.core.lock().forget_idle();
+        });
+        leg
+    }
+
+    async fn run_leg(
+        self: &Arc<Self>,
+        id: SessionId,
+        controls: mpsc::UnboundedReceiver<Control>,
+        errands: &Arc<Errands>,
+    ) -> Result<Input> {
+        let setting = self.setting(id).await?;
+        let leg = setting.session.leg().ok_or_else(|| Error::failed("the turn has ended"))?;
+        let (turn, token) = setting.turn(&leg).await?;
+        let mut log = self.transcript(id)?;
+        let told = turn
+            .summary
+            .as_ref()
+            .filter(|_| turn.native.is_none())
+            .map(|summary| format!("{summary}\n\n"));
+        let prompt = Item::Prompt { text: told.unwrap_or_default() + &turn.prompt };
+        // Tokens are not spent on a leg that could leave no trace.
+        log.items(&Vec::from_iter(
+            leg.notice.map(|text| Item::Notice { text }).into_iter().chain([prompt]),
+        ))?;
+
+        let _editing = self.folders.edit(&turn.cwd);
+        let _grant = self
+            .tokens
+            .grant(token, Principal::Agent { run: setting.session.run, session: Some(id) });
+        let (keeps_warm, (sender, updates)) = (turn.keep_warm, mpsc::channel(UPDATES_QUEUED));
+        let mut listener = Listener {
+            setting: &setting,
+            log,
+            confined: turn.confined.clone(),
+            errands,
+            is_work: leg.is_work,
+            is_too_full: false,
+            has_stopped_it: false,
+        };
+        let (mut end, ()) =
+            tokio::join!(self.driver.turn(turn, sender, controls), listener.listen(updates));
+        if !keeps_warm {
+            self.release(&id.to_string());
+        }
+        if end.outcome == TurnOutcome::Interrupted
+            && listener.has_stopped_it
+            && !errands.stop.is_cancelled()
+        {
+            return Ok(Input::Filled(end));
+        }
+        if end.outcome != TurnOutcome::Done || !leg.is_work {
+            return Ok(Input::Ended(end));
+        }
+        tools::call_by_text(self, id, errands, &mut end.text);
+        Ok(
+            match errands
+                .stop
+                .run_until_cancelled(errands.results())
+                .await
+                .filter(|_| !errands.stop.is_cancelled())
+            {
+                Some(Some(results)) => Input::Followed { end, results },
+                Some(None) => Input::Ended(end),
+                None => Input::Ended(TurnEnd { outcome: TurnOutcome::Interrupted, ..end }),
+            },
+        )
+    }
+}
+
+impl Setting {
+    /// What the driver needs, and the agent's token.
+    async fn turn(&self, leg: &Leg) -> Result<(Turn, String)> {
+        let (daemon, session, message) = (&self.daemon, &self.session, &self.session.message);
+        let config = daemon.config()?;
+        let agent = config.spec(&message.agent)?;
+        let env = daemon.env_for(&agent, &self.env).await;
+        let (mut work, mut extra_env) = self.work(leg.tier);
+        work.state =
+            config.state_of(&agent.id).iter().map(|path| confine::expand(path, &env)).collect();
+        work.state
+            .iter()
+            .filter(|path| !path.exists())
+            .try_for_each(|path| std::fs::create_dir_all(path).cannot("make", path))?;
+        std::fs::create_dir_all(self.artifacts()).cannot("make", &self.artifacts())?;
+        let Cell { confined, variables } = daemon.confine(&work, message.confinement, &env).await?;
+        extra_env.extend(variables);
+
+        // No process may outlive a step's attempt. A warm one keeps its environment, so a chat has one token, which
+        // holds only while a leg runs.
+        let keep_warm = session.run.is_none() && session.parent.is_none();
+        let token = flowsmith_engine::digest([
+            daemon.secret.clone(),
+            session.id.to_string(),
+            if keep_warm { 0 } else { session.epoch }.to_string(),
+        ]);
+        extra_env.push((TOKEN_VARIABLE.into(), token.as_str().into()));
+        let names = tools::offered(session).map(|tool| tool.name.into()).collect();
+        let mcp = true.then(|| Mcp {
+            url: format!("{}/mcp", daemon.url),
+            token: token.clone(),
+            tools: names,
+        });
+        let guides = [
+            (mcp.is_none() && leg.native.is_none()).then(|| tools::text_guide(session)),
+            (message.orchestrates && leg.has_message).then(|| tools::ORCHESTRATOR.into()),
+        ];
+        let surroundings = self.surroundings(leg.native.is_none() && session.has_past()).await;
+        let turn = Turn {
+            session: session.id,
+            model: message.model.clone(),
+            effort: message.effort.clone(),
+            tier: leg.tier,
+            unasked: confined.is_some() && leg.tier == Tier::WorkspaceWrite && !config.sandbox.ask,
+            sub_agents: !message.orchestrates,
+            cwd: session.folder.clone(),
+            prompt: [leg.prompt.clone()]
+                .into_iter()
+                .chain(guides.into_iter().flatten())
+                .collect::<Vec<_>>()
+                .join("\n\n"),
+            attachments: if leg.has_message { message.attachments.clone() } else { Vec::new() },
+            native: leg.native.clone(),
+            summary: session.briefing(&surroundings),
+            stall: config.stall(),
+            agent,
+            confined,
+            mcp,
+            env,
+            extra_env,
+            keep_warm,
+        };
+        Ok((turn, token))
+    }
+}
+
+/// Records what the driver reports.
+struct Listener<'a> {
+    setting: &'a Setting,
+    log: LogWriter,
+    /// Until a denial has been explained.
+    confined: Option<Confined>,
+    errands: &'a Errands,
+    is_work: bool,
+    is_too_full: bool,
+    has_stopped_it: bool,
+}
+
+impl Listener<'_> {
+    async fn listen(&mut self, mut updates: mpsc::Receiver<Update>) {
+        let (daemon, id) = (&self.setting.daemon, self.setting.session.id);
+        // A command that is running is not cut off, however quiet it is.
+        let mut is_in_tool = false;
+        loop {
+            let update = tokio::select! {
+                update = updates.recv() => update,
+                () = tokio::time::sleep(QUIET), if self.is_too_full && !self.has_stopped_it && !is_in_tool => {
+                    self.stop_if_too_full();
+                    continue;
+                }
+            };
+            match update {
+                None => return,
+                Some(Update::Items(items)) => {
+                    let status = items.iter().rev().find_map(|item| {
+                        if let Item::Tool(call) = item { Some(call.status) } else { None }
+                    });
+                    self.record(items).await;
+                    is_in_tool = status.map_or(is_in_tool, |status| status == ToolStatus::Running);
+                    if status.is_some() && !is_in_tool {
+                        self.stop_if_too_full();
+                    }
+                }
+                Some(Update::Context(fill)) => {
+                    self.is_too_full = self.is_work && self.setting.session.is_too_full(Some(fill))
+                }
+                Some(Update::OpenSteps(steps)) => daemon.insist(id, Input::Planned(steps)).await,
+                Some(Update::Quota(windows)) => {
+                    daemon.note_quota(&self.setting.session.message.agent, windows)
+                }
+                Some(Update::Native(native)) => daemon.insist(id, Input::Identified(native)).await,
+                Some(Update::Asked { key, ask }) => {
+                    daemon.insist(id, Input::Asked { key, ask }).await
+                }
+                Some(Update::Withdrawn { key }) => {
+                    daemon.insist(id, Input::Withdrawn { key }).await
+                }
+            }
+        }
+    }
+
+    async fn record(&mut self, mut items: Vec<Item>) {
+        let mut outputs = items
+            .iter()
+            .filter_map(|item| if let Item::Tool(call) = item { Some(&call.output) } else { None });
+        if let Some(advice) = self
+            .confined
+            .as_ref()
+            .and_then(|confined| outputs.find_map(|output| confine::denial(confined, output)))
+        {
+            self.confined = None;
+            items.push(Item::Notice { text: advice.into() });
+        }
+        while let Err(error) = self.log.items(&items) {
+            self.setting.daemon.wait_for_room(self.setting.session.id, error).await;
+        }
+    }
+
+    fn stop_if_too_full(&mut self) {
+        let mut core = self.setting.daemon.core.lock();
+        let Ok(live) = core.session(self.setting.session.id) else { return };
+        let is_free = self.errands.is_idle() && live.session.gates().is_empty();
+        if let Some(task) = live.task.as_ref().filter(|_| self.is_too_full && is_free) {
+            self.has_stopped_it = task.controls.send(Control::Interrupt).is_ok();
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Our tools for agents. MCP over HTTP, MCP over standard streams and the text form all end in [`Caller::perform`].
+
+mod commit;
+mod context;
+mod delegate;
+mod errands;
+pub(crate) mod mcp;
+mod plan;
+mod table;
+mod text;
+
+use std::sync::Arc;
+
+use flowsmith_engine::session::Input;
+use flowsmith_protocol::{Ask, Item, Notes, Reply, SessionId, rpc::Error};
+use serde_json::Value;
+
+use self::table::Call;
+pub(crate) use self::{
+    errands::Errands,
+    table::offered,
+    text::{call_by_text, text_guide},
+};
+use crate::{auth::Principal, daemon::Daemon, failure::Result, sessions::Setting};
+
+pub(crate) const ORCHESTRATOR: &str = "You orchestrate: you can read, and cannot edit. Have all work done with Flowsmith's `delegate` tool, \
+    giving a task that edits the tier workspace-write. For work that should be checked and reviewed, use `propose_plan`. \
+    Answer questions yourself.";
+
+/// Arguments other than an artifact's content.
+const MAX_ARGUMENT_BYTES: usize = 256 << 10;
+
+/// The session whose agent has called.
+struct Caller {
+    setting: Setting,
+    errands: Arc<Errands>,
+}
+
+fn explain(error: &Error) -> String {
+    format!("{error}. {}", error.data.hint.as_deref().unwrap_or_default()).trim_end().into()
+}
+
+impl Daemon {
+    pub(crate) async fn call_tool(
+        self: &Arc<Self>,
+        principal: Principal,
+        name: String,
+        arguments: Value,
+    ) -> Result<String> {
+        let outside = || Error::refused("these tools work only inside a turn that Flowsmith runs");
+        let Principal::Agent { session: Some(id), .. } = principal else { return Err(outside()) };
+        let errands = self.core.lock().session(id)?.errands().ok_or_else(outside)?;
+        let outcome = errands.start(
+            name.clone(),
+            true,
+            self.clone().use_tool(id, errands.clone(), name, arguments),
+        )?;
+        errands.wait_briefly(outcome).await
+    }
+
+    async fn use_tool(
+        self: Arc<Self>,
+        id: SessionId,
+        errands: Arc<Errands>,
+        name: String,
+        arguments: Value,
+    ) -> Result<String> {
+        let setting = self.setting(id).await?;
+        let names: Vec<_> = offered(&setting.session).map(|tool| tool.name).collect();
+        if name != "write_artifact" && arguments.to_string().len() > MAX_ARGUMENT_BYTES {
+            return Err(Error::invalid("the arguments are larger than 256 KiB")
+                .hint("Save long text with write_artifact."));
+        }
+        let arguments =
+            if arguments.is_null() { Value::Object(Default::default()) } else { arguments };
+        let call = Call::parse(&name, arguments).filter(|_| names.contains(&name.as_str()));
+        let call = call.ok_or_else(|| {
+            Error::invalid(format!("you have no tool `{name}`; you have: {}", names.join(", ")))
+        })?;
+        Caller { setting, errands }
+            .perform(call.map_err(|error| Error::invalid(format!("bad arguments: {error}")))?)
+            .await
+    }
+}
+
+impl Caller {
+    async fn perform(&self, call: Call) -> Result<String> {
+        match call {
+            Call::ReadContext(args) => self.read_context(args.key.trim()).await,
+            Call::WriteArtifact(args) => self.write_artifact(&args.name, &args.content),
+            Call::Ask(args) if args.question.trim().is_empty() => {
+                Err(Error::invalid("the question is empty"))
+            }
+            Call::Ask(args) => Ok(format!(
+                "The user answered: {}",
+                self.question(args.question, args.options).await?
+            )),
+            Call::Handoff(args) => {
+                let notes = Notes {
+                    summary: args.summary,
+                    decisions: args.decisions,
+                    open_steps: args.open_steps,
+                };
+                self.feed(Input::Noted { notes, wants_successor: args.successor })?;
+                Ok(if args.successor { "Recorded. End your turn now." } else { "Recorded." }.into())
+            }
+            Call::Heartbeat(args) => {
+                let note = (!args.note.is_empty()).then_some(Item::Notice { text: args.note });
+                self.setting.daemon.transcript(self.setting.session.id)?.items(note.as_slice())?;
+                Ok("Noted.".into())
+            }
+            Call::Commit(args) => self.commit(args).await,
+            Call::Delegate(args) => self.delegate(args.tasks).await,
+            Call::ProposePlan(args) => self.propose(args).await,
+        }
+    }
+
+    fn feed(&self, input: Input) -> Result<()> {
+        let daemon = &self.setting.daemon;
+        daemon.feed_session(&mut daemon.core.lock(), self.setting.session.id, input, None)
+    }
+
+    /// Opens a gate, and waits for its answer.
+    async fn ask(&self, ask: Ask) -> Result<Reply> {
+        let (key, reply) = self.errands.expect_reply();
+        self.feed(Input::Asked { key, ask })?;
+        let reply = self.errands.stop.run_until_cancelled(reply).await;
+        reply
+            .and_then(Result::ok)
+            .ok_or_else(|| Error::refused("the turn ended before the user answered"))
+    }
+
+    async fn question(&self, text: String, options: Vec<String>) -> Result<String> {
+        match self.ask(Ask::Question { text, options }).await? {
+            Reply::Answer { text } => Ok(text),
+            Reply::Allow { .. } | Reply::Deny { .. } => {
+                Err(Error::refused("the user gave no answer"))
+            }
+        }
+    }
+
+    async fn permission(&self, title: String, detail: String) -> Result<()> {
+        match self.ask(Ask::Permission { title, detail, can_remember: false }).await? {
+            Reply::Allow { .. } => Ok(()),
+            Reply::Deny { message: Some(text) } | Reply::Answer { text } => {
+                Err(Error::refused(format!("the user declined, and said: {text}")))
+            }
+            Reply::Deny { message: None } => Err(Error::refused("the user declined")),
+        }
+    }
+}

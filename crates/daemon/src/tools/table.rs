@@ -1,0 +1,158 @@
+//! The tools that agents have of us, and their arguments. Every model request carries this list, so it is kept short.
+
+use flowsmith_engine::session::Session;
+use flowsmith_protocol::Tier;
+use rmcp::schemars::{self, JsonSchema, generate::SchemaSettings};
+use serde::Deserialize;
+use serde_json::Value;
+
+pub(crate) struct Tool {
+    pub(crate) name: &'static str,
+    pub(super) description: &'static str,
+    pub(super) schema: fn() -> Value,
+}
+
+macro_rules! tools {
+    ($($name:literal => $args:ident, $description:literal;)+) => {
+        pub(super) const ALL: &[Tool] = &[$(Tool { name: $name, description: $description, schema: schema::<$args> }),+];
+
+        pub(super) enum Call { $($args($args)),+ }
+
+        impl Call {
+            pub(super) fn parse(name: &str, arguments: Value) -> Option<serde_json::Result<Self>> {
+                match name {
+                    $($name => Some(serde_json::from_value(arguments).map(Self::$args)),)+
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+tools! {
+    "read_context" => ReadContext, "Read what Flowsmith knows of this work. With no key, list the keys.";
+    "write_artifact" => WriteArtifact, "Save a report or other text outside the repository, for the user and later agents.";
+    "ask" => Ask, "Ask the user a question that you cannot settle yourself, and wait for the answer.";
+    "handoff" => Handoff, "Record where the work stands, for whoever has it next. Replaces your earlier notes.";
+    "heartbeat" => Heartbeat, "Show that you are still at work during a long task.";
+    "commit" => Commit, "Commit your changes. Use this in place of git, whose files you cannot write.";
+    "delegate" => Delegate, "Have other agents do tasks at once, and get their replies. Each sees only its task.";
+    "propose_plan" => ProposePlan, "Propose a checked run in its own worktree. The user starts it or sends feedback.";
+}
+
+/// A delegate does not delegate, and only a chat has a person to propose a run to.
+pub(crate) fn offered(session: &Session) -> impl Iterator<Item = &'static Tool> {
+    ALL.iter().filter(|tool| match tool.name {
+        "delegate" => session.parent.is_none(),
+        "propose_plan" => session.parent.is_none() && session.run.is_none(),
+        _ => true,
+    })
+}
+
+/// In the small part of JSON Schema that every vendor takes: no references and no lists of types.
+fn schema<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12()
+        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.remove("title");
+    schema.into()
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ReadContext {
+    #[serde(default)]
+    pub(super) key: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WriteArtifact {
+    /// A file name, such as review.md
+    pub(super) name: String,
+    pub(super) content: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Ask {
+    pub(super) question: String,
+    /// Answers to pick from. The user may give another
+    #[serde(default)]
+    pub(super) options: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Handoff {
+    pub(super) summary: String,
+    #[serde(default)]
+    pub(super) decisions: Vec<String>,
+    #[serde(default)]
+    pub(super) open_steps: Vec<String>,
+    /// Have a fresh context go on with the task once you end your turn
+    #[serde(default)]
+    pub(super) successor: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Heartbeat {
+    #[serde(default)]
+    pub(super) note: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Commit {
+    pub(super) message: String,
+    /// In the user's own checkout: the files to commit. By default, all that changed
+    #[serde(default)]
+    pub(super) paths: Vec<String>,
+    /// In the user's own checkout: a new branch to commit on
+    #[serde(default)]
+    pub(super) branch: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Delegate {
+    /// Up to 8. They share your files, so give each its own
+    pub(super) tasks: Vec<Task>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Task {
+    pub(super) task: String,
+    /// read-only (the default), workspace-write or full-access; at most the session's own
+    #[serde(default = "read_only")]
+    #[schemars(with = "String")]
+    pub(super) tier: Tier,
+    /// By default, the one that you are
+    #[serde(default)]
+    pub(super) agent: String,
+    #[serde(default)]
+    pub(super) model: String,
+    /// A folder inside yours to work in, such as one project
+    #[serde(default)]
+    pub(super) folder: String,
+}
+
+fn read_only() -> Tier {
+    Tier::ReadOnly
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ProposePlan {
+    /// Complete in itself: the run's agent has not seen this conversation
+    pub(super) task: String,
+    /// How you would go about it, for the user
+    pub(super) approach: String,
+    #[serde(default)]
+    pub(super) workflow: String,
+    /// Paths of the repositories. By default, this one
+    #[serde(default)]
+    pub(super) repos: Vec<String>,
+}

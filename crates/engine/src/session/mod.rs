@@ -1,0 +1,145 @@
+//! A session: a conversation in one folder, made of turns. Chat, agent steps and delegates all go through it.
+//!
+//! A turn is one message and its outcome. It takes one [`Leg`], which is one prompt to one agent, or several when a
+//! full context, a spent quota or a tool's late result makes it go on.
+
+mod continuing;
+mod decide;
+mod event;
+mod memory;
+mod view;
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    path::PathBuf,
+};
+
+use flowsmith_protocol::{
+    Ask, Confinement, ContextFill, Continuity, GateId, NativeSession, Notes, RunId, SessionId,
+    Spending, Tier, Timestamp, TurnEnd, TurnView, Usage,
+};
+use serde::{Deserialize, Serialize};
+
+pub use self::{continuing::Leg, decide::Input, event::Event, memory::Surroundings};
+use self::{continuing::Offer, memory::Memory};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Message {
+    pub number: u32,
+    pub agent: String,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    /// For an orchestrator, which only reads, the most that its delegates get.
+    pub tier: Tier,
+    pub prompt: String,
+    pub attachments: Vec<PathBuf>,
+    pub orchestrates: bool,
+    /// Whether the agent may write to the repository itself.
+    pub needs_git: bool,
+    pub continuity: Continuity,
+    pub confinement: Confinement,
+    /// The id of the command that sent it.
+    pub command: Option<String>,
+}
+
+/// What one agent's own conversation holds of the session.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Thread {
+    native: Option<NativeSession>,
+    /// How many of the session's remarks it knows.
+    seen: usize,
+    context: Option<ContextFill>,
+    /// A person has been asked about its context.
+    was_offered: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    #[default]
+    Work,
+    /// The agent writes down where it stands.
+    Note {
+        hands_off: bool,
+    },
+    /// A person decides about the context.
+    Choosing,
+    Parked {
+        until: Timestamp,
+    },
+}
+
+/// What starts afresh with each turn.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Progress {
+    stage: Stage,
+    /// Says in the log why this leg begins.
+    notice: Option<String>,
+    usage: Usage,
+    /// The last words of the work so far, once a leg of it has ended.
+    said: Option<String>,
+    /// The next leg continues work that was cut short.
+    takes_over: bool,
+    /// What the agent's tools gave after its leg had ended.
+    results: Option<String>,
+    follow_ups: u32,
+    /// The agents whose quota is spent, with the times at which they come back.
+    spent: BTreeMap<String, Option<Timestamp>>,
+    parks: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Session {
+    pub id: SessionId,
+    pub seq: u64,
+    pub folder: PathBuf,
+    pub run: Option<RunId>,
+    /// The session that delegated to this one.
+    pub parent: Option<SessionId>,
+    /// What started the latest turn, with the agent that has it now.
+    pub message: Message,
+    /// How the latest turn ended, once it has.
+    pub end: Option<TurnEnd>,
+    /// The daemon stopped under it.
+    pub lost: bool,
+    /// The delegates of the latest turn.
+    pub lanes: Vec<SessionId>,
+    pub notes: Notes,
+    pub spending: Vec<Spending>,
+    /// Grows whenever the session turns to something else, so that a leg or a timer can tell that it is out of date.
+    pub epoch: u64,
+    progress: Progress,
+    queue: VecDeque<Message>,
+    /// The turns before the latest, as far back as a sender can still be waiting for one.
+    earlier: VecDeque<(Option<String>, TurnView)>,
+    threads: BTreeMap<String, Thread>,
+    memory: Memory,
+    asks: BTreeMap<GateId, (String, Ask)>,
+    offer: Option<(GateId, Offer)>,
+    hands_off_unasked: bool,
+    /// The agent itself has asked for a successor.
+    wants_successor: bool,
+    handoffs: u32,
+    usage: Usage,
+}
+
+impl Session {
+    /// Whether a restart must take it up.
+    pub fn is_live(&self) -> bool {
+        self.end.is_none() || self.offer.is_some()
+    }
+
+    /// The newest message, whether or not its turn has begun.
+    pub fn newest(&self) -> &Message {
+        self.queue.back().unwrap_or(&self.message)
+    }
+
+    fn thread(&self) -> Option<&Thread> {
+        self.threads.get(&self.message.agent)
+    }
+
+    fn thread_mut(&mut self) -> &mut Thread {
+        self.threads.entry(self.message.agent.clone()).or_default()
+    }
+}
