@@ -1,19 +1,22 @@
 //! One process of an agent CLI, as a state machine: bytes and replies go in, [`Event`]s come out.
 
 use flowsmith_protocol::{
-    Fault, FaultKind, NativeSession, Reply, ToolCall, ToolStatus, TurnOutcome,
+    Fault, FaultKind, NativeSession, Reply, Tier, ToolCall, ToolStatus, TurnOutcome,
 };
 use serde_json::Value;
 
 use crate::{
-    Command, Event, MAX_LINE_BYTES, Setup, Spec,
+    Command, Event, MAX_LINE_BYTES, Prompt, Setup, Spec,
     acp::Acp,
+    antigravity::Antigravity,
     claude::Claude,
     codex::Codex,
     dialect::Dialect,
     fault::classify,
     lines::{Lines, TooLong},
+    pi::Pi,
     request::{Decision, Need, Next, Request},
+    settings::around_proxy,
     spec::Protocol,
     text::keep_end,
     turn::{State, Turn},
@@ -39,18 +42,30 @@ pub struct Conversation {
 impl Conversation {
     /// The state machine for a new process, and how to start that process.
     pub fn open(spec: &Spec, setup: Setup<'_>) -> Result<(Self, Command), Fault> {
-        let (dialect, command): (Box<dyn Dialect>, _) = match spec.protocol {
+        if setup.tier == Tier::ReadOnly && setup.walls.is_none() && !spec.holds_read_only() {
+            return Err(spec.unheld("its own settings could let it write"));
+        }
+        let (dialect, mut command): (Box<dyn Dialect>, _) = match spec.protocol {
             Protocol::Claude => (Box::<Claude>::default(), Claude::command(setup)),
             Protocol::Codex => (Box::new(Codex::new(setup)), Codex::command()),
+            Protocol::Pi => (Box::<Pi>::default(), Pi::command(setup)),
+            Protocol::Antigravity => (Box::<Antigravity>::default(), Antigravity::command(setup)),
             Protocol::Acp(row) => {
                 let command =
                     row.command(setup).map_err(|why| spec.fault(FaultKind::Other, &why))?;
                 (Box::new(Acp::new(row, setup)), command)
             }
         };
+        if setup.mcp.is_some() {
+            command.env.extend(around_proxy(setup.env));
+        }
+        let mut turn = Turn::new(spec.clone(), setup);
+        if let (Protocol::Antigravity, Some(effort)) = (spec.protocol, setup.effort) {
+            turn.ignores_effort(effort);
+        }
         let conversation = Self {
             dialect,
-            turn: Turn::new(spec.clone(), setup),
+            turn,
             output: Lines::default(),
             errors: Lines::default(),
             last_words: String::new(),
@@ -61,11 +76,18 @@ impl Conversation {
     }
 
     /// Begins a turn.
-    pub fn prompt(&mut self, text: String) {
+    pub fn prompt(&mut self, prompt: Prompt) {
         self.turn.state = State::default();
         self.turn.state.is_open = true;
+        self.turn.state.attached.clone_from(&prompt.attached);
         self.last_words.clear();
-        self.dialect.prompt(text, &mut self.turn);
+        self.dialect.prompt(prompt, &mut self.turn);
+    }
+
+    /// Asks a new process about itself. [`Event::Surveyed`] or a failed [`Event::End`] follows.
+    pub fn survey(&mut self) {
+        self.turn.state.is_open = true;
+        self.dialect.survey(&mut self.turn);
     }
 
     /// Takes the next bytes of standard output, cut anywhere.
@@ -92,7 +114,7 @@ impl Conversation {
     pub fn reply(&mut self, key: &str, reply: Reply) {
         if let Some(at) = self.turn.asked.iter().position(|(open, _)| open == key) {
             let (_, mut request) = self.turn.asked.remove(at);
-            let next = request.take(reply, self.turn.tier);
+            let next = request.take(reply, &self.turn);
             self.advance(request, next);
         }
     }
@@ -149,6 +171,11 @@ impl Conversation {
         !self.turn.asked.is_empty()
     }
 
+    /// Whether our MCP server owes an answer, for which it may wait on a person or another agent.
+    pub fn is_calling_us(&self) -> bool {
+        self.turn.is_calling_us()
+    }
+
     /// The conversation that this process holds.
     pub fn native(&self) -> Option<&NativeSession> {
         self.turn.native.as_ref()
@@ -171,7 +198,7 @@ impl Conversation {
             } else if self.turn.asked.len() >= MAX_OPEN_ASKS {
                 Next::Decide(Decision::Deny("Too many requests are already waiting.".into()))
             } else {
-                request.next(self.turn.tier)
+                request.next(&self.turn)
             };
             self.advance(request, next);
         }
@@ -198,9 +225,10 @@ impl Conversation {
                 if let (Need::Permission { call, .. }, Decision::Deny(reason)) =
                     (&request.need, &decision)
                 {
+                    let paths = call.paths.clone();
                     let call = self.turn.open_tool(&call.id).unwrap_or_else(|| call.clone());
                     let output = reason.clone();
-                    self.turn.tool(ToolCall { status: ToolStatus::Denied, output, ..call });
+                    self.turn.tool(ToolCall { status: ToolStatus::Denied, output, paths, ..call });
                 }
                 self.dialect.answer(&request, decision, &mut self.turn);
             }

@@ -1,45 +1,19 @@
-//! What every dialect is given, must do, and gives back.
+//! What every dialect must do, and gives back.
 
-use std::{collections::BTreeMap, ffi::OsString, path::Path};
-
-use flowsmith_protocol::{Ask, Item, NativeSession, Tier, TurnEnd};
+use flowsmith_protocol::{Ask, ContextFill, Item, ModelView, NativeSession, QuotaWindow, TurnEnd};
 use serde_json::Value;
 
 use crate::{
+    Prompt,
     request::{Decision, Request},
     turn::Turn,
 };
 
-/// What is fixed for the life of one process.
-#[derive(Clone, Copy, Debug)]
-pub struct Setup<'a> {
-    pub model: Option<&'a str>,
-    pub tier: Tier,
-    pub cwd: &'a Path,
-    /// The conversation to continue.
-    pub native: Option<&'a NativeSession>,
-    /// The environment that the process will get.
-    pub env: &'a BTreeMap<OsString, OsString>,
-    /// A fresh random word. It locks any server that the CLI opens on loopback.
-    pub secret: &'a str,
-}
-
-/// Our MCP server, which agents know as `flowsmith`.
+/// What a CLI tells of itself without calling a model.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mcp {
-    /// For streamable HTTP.
-    pub url: String,
-    /// Sent as `Authorization: Bearer`.
-    pub token: String,
-    /// Its tools' names, for CLIs that do not show them to the model.
-    pub tools: Vec<String>,
-}
-
-/// What to add to a [`Spec`](crate::Spec)'s own arguments and variables.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Command {
-    pub args: Vec<String>,
-    pub env: Vec<(String, String)>,
+pub struct Survey {
+    pub signed_in: Option<bool>,
+    pub models: Vec<ModelView>,
 }
 
 /// What the owner of the process must do or pass on.
@@ -49,6 +23,12 @@ pub enum Event {
     Send(String),
     Item(Item),
     Native(NativeSession),
+    Context(ContextFill),
+    /// The steps of the agent's own plan that are not done.
+    OpenSteps(Vec<String>),
+    Quota(Vec<QuotaWindow>),
+    /// The last event of a survey that did not fail.
+    Surveyed(Survey),
     Asked {
         key: String,
         ask: Ask,
@@ -68,7 +48,10 @@ pub enum Event {
 
 pub(crate) trait Dialect: Send + Sync {
     /// Begins a turn, after a handshake if this is the first.
-    fn prompt(&mut self, text: String, turn: &mut Turn);
+    fn prompt(&mut self, prompt: Prompt, turn: &mut Turn);
+
+    /// Asks for the models and the account, in place of any turn.
+    fn survey(&mut self, turn: &mut Turn);
 
     /// Takes one message. `None` means that it is no part of the protocol.
     fn receive(&mut self, message: &Value, turn: &mut Turn) -> Option<()>;

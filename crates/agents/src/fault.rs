@@ -26,6 +26,8 @@ const PHRASES: &[(FaultKind, &[&str])] = &[
             "rate limit",
             "rate_limit",
             "usage limit",
+            "hit your limit",
+            "limit reached",
             "too many requests",
             "resource_exhausted",
             "credit balance",
@@ -43,6 +45,7 @@ const PHRASES: &[(FaultKind, &[&str])] = &[
             "providerautherror",
             "not logged in",
             "not signed in",
+            "no model configured",
         ],
     ),
     (FaultKind::Overloaded, &["overloaded", "service unavailable", "high demand", "at capacity"]),
@@ -63,6 +66,14 @@ pub(crate) fn classify(status: Option<u64>, text: &str) -> Option<FaultKind> {
 }
 
 impl Spec {
+    /// The refusal of a read-only turn outside our sandbox.
+    pub fn unheld(&self, why: &str) -> Fault {
+        let message =
+            format!("{} cannot be held to read-only without the sandbox: {why}.", self.name);
+        let hint = "Turn the sandbox on, or use another agent for read-only work.";
+        Fault { hint: Some(hint.into()), ..Fault::new(FaultKind::Refused, message) }
+    }
+
     /// A fault of this agent. `detail` is the cause in the CLI's words or ours, and may be empty.
     pub fn fault(&self, kind: FaultKind, detail: &str) -> Fault {
         let hint = |text: &str| Some(text.to_owned());

@@ -4,6 +4,8 @@
 //! machine that takes the process's bytes and gives back [`Event`]s.
 
 mod acp;
+mod antigravity;
+mod catalogue;
 mod claude;
 mod codex;
 mod conversation;
@@ -11,13 +13,23 @@ mod dialect;
 mod fault;
 mod json;
 mod lines;
+mod mcp;
+mod pi;
+mod policy;
 mod request;
+mod settings;
+mod setup;
 mod spec;
+mod state;
 mod text;
 mod turn;
 
 pub use conversation::Conversation;
-pub use dialect::{Command, Event, Mcp, Setup};
+pub use dialect::{Event, Survey};
 pub use lines::MAX_LINE_BYTES;
-pub use spec::{ALL_IDS, Spec, UnknownAgent};
+pub use mcp::Mcp;
+pub use settings::Settings;
+pub use setup::{Command, Image, Locate, Place, Prompt, Setup, Walls};
+pub use spec::{ALL_IDS, Package, Spec, UnknownAgent};
+pub use state::{SETTINGS, StateFolder};
 pub use text::MAX_FIELD_BYTES;

@@ -1,11 +1,13 @@
-//! What an agent waits for, and which of it the tier settles without a person.
+//! What an agent waits for, and which of it is settled without a person.
 
-use flowsmith_protocol::{Ask, Reply, Tier, ToolCall, ToolKind};
+use flowsmith_protocol::{Ask, Reply, ToolCall};
 use serde_json::Value;
 
 use crate::{
     json::Lenient,
+    policy,
     text::{MAX_FIELD_BYTES, clip, title},
+    turn::Turn,
 };
 
 /// A person approves what they are shown, so this is far above [`MAX_FIELD_BYTES`].
@@ -17,6 +19,8 @@ pub(crate) struct Request {
     /// What the dialect needs to word its answer.
     pub data: Value,
     pub need: Need,
+    /// Whether the CLI asks because a rule in the user's settings tells it to.
+    pub is_users_rule: bool,
 }
 
 pub(crate) enum Need {
@@ -63,14 +67,16 @@ pub(crate) enum Next {
 
 impl Request {
     pub fn permission(id: &Value, data: Value, call: ToolCall, can_remember: bool) -> Self {
-        Self { id: id.clone(), data, need: Need::Permission { call, can_remember } }
+        let need = Need::Permission { call, can_remember };
+        Self { id: id.clone(), data, need, is_users_rule: false }
     }
 
     pub fn questions(id: &Value, data: Value, questions: Vec<Question>) -> Self {
-        Self { id: id.clone(), data, need: Need::Answers { questions, answers: Vec::new() } }
+        let need = Need::Answers { questions, answers: Vec::new() };
+        Self { id: id.clone(), data, need, is_users_rule: false }
     }
 
-    pub fn next(&self, tier: Tier) -> Next {
+    pub fn next(&self, turn: &Turn) -> Next {
         match &self.need {
             Need::Answers { questions, answers } => match questions.get(answers.len()) {
                 Some(question) => Next::Ask(Ask::Question {
@@ -79,26 +85,25 @@ impl Request {
                 }),
                 None => Next::Decide(Decision::Answers(answers.clone())),
             },
-            Need::Permission { call, can_remember } => match tier {
-                Tier::FullAccess => Next::Decide(Decision::Allow { remember: false }),
-                Tier::ReadOnly if may_write(call.kind) => {
-                    Next::Decide(Decision::Deny("This turn is read-only.".into()))
+            Need::Permission { call, can_remember } => {
+                match policy::settle(call, self.is_users_rule, turn) {
+                    Some(decision) => Next::Decide(decision),
+                    None => Next::Ask(Ask::Permission {
+                        title: title(&call.title),
+                        detail: clip(&call.input, MAX_DETAIL_BYTES),
+                        can_remember: *can_remember,
+                    }),
                 }
-                Tier::ReadOnly | Tier::WorkspaceWrite => Next::Ask(Ask::Permission {
-                    title: title(&call.title),
-                    detail: clip(&call.input, MAX_DETAIL_BYTES),
-                    can_remember: *can_remember,
-                }),
-            },
+            }
         }
     }
 
     /// Takes a person's reply. Anything but a yes to a permission is a no.
-    pub fn take(&mut self, reply: Reply, tier: Tier) -> Next {
+    pub fn take(&mut self, reply: Reply, turn: &Turn) -> Next {
         let decision = match (&mut self.need, reply) {
             (Need::Answers { answers, .. }, Reply::Answer { text }) => {
                 answers.push(text);
-                return self.next(tier);
+                return self.next(turn);
             }
             (Need::Permission { can_remember, .. }, Reply::Allow { remember }) => {
                 Decision::Allow { remember: remember && *can_remember }
@@ -111,12 +116,5 @@ impl Request {
             }
         };
         Next::Decide(decision)
-    }
-}
-
-fn may_write(kind: ToolKind) -> bool {
-    match kind {
-        ToolKind::Read | ToolKind::Search | ToolKind::Fetch => false,
-        ToolKind::Edit | ToolKind::Shell | ToolKind::Agent | ToolKind::Other => true,
     }
 }

@@ -1,10 +1,16 @@
-//! The agents that we know: what each is called, and how a person installs it and signs in.
+//! One agent CLI: how it is found by name, and what it can be relied on for.
 
 use std::ffi::OsString;
 
-use crate::acp;
+use flowsmith_protocol::{Fault, ModelView};
 
-/// Every agent id that is reserved, whether or not it is supported yet.
+use crate::{
+    acp, antigravity,
+    catalogue::{self, Entry, Source},
+    state::Folder,
+};
+
+/// The id of every agent that we know.
 pub const ALL_IDS: [&str; 14] = [
     "claude",
     "codex",
@@ -38,21 +44,32 @@ pub struct Spec {
     pub install: Option<String>,
     /// A sentence that says how to sign in.
     pub sign_in: Option<String>,
+    /// Where its releases are published, if in a registry.
+    pub package: Option<Package>,
     pub(crate) protocol: Protocol,
+    pub(crate) state: &'static [Folder],
+    /// Variables that the program does not inherit.
+    pub(crate) removed: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Package {
+    Npm(&'static str),
+    PyPi(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Protocol {
     Claude,
     Codex,
+    Pi,
+    Antigravity,
     Acp(&'static acp::Row),
 }
 
 /// Why an id names no agent that can run.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UnknownAgent {
-    #[error("the agent `{0}` is not supported yet; use one of: {ids}", ids = supported_ids())]
-    NotYet(String),
     #[error("there is no agent called `{0}`; use one of: {ids}", ids = supported_ids())]
     NoSuch(String),
 }
@@ -64,52 +81,40 @@ fn supported_ids() -> String {
 impl Spec {
     /// The agents that can run, in order of preference.
     pub fn supported() -> Vec<Self> {
-        let spec = |id: &str, name: &str, package: &str, sign_in: &str, protocol| Self {
-            id: id.into(),
-            name: name.into(),
-            program: id.into(),
+        catalogue::ALL.iter().map(Self::of).collect()
+    }
+
+    fn of(entry: &Entry) -> Self {
+        let (install, package) = match entry.source {
+            Source::Registry(package @ Package::Npm(name)) => {
+                (Some(format!("npm install -g {name}")), Some(package))
+            }
+            Source::Registry(package @ Package::PyPi(name)) => {
+                (Some(format!("pip install --pre {name}")), Some(package))
+            }
+            Source::Script(command) => (Some(command.into()), None),
+            Source::Private => (None, None),
+        };
+        Self {
+            id: entry.id.into(),
+            name: entry.name.into(),
+            program: entry.program.into(),
             args: Vec::new(),
             env: Vec::new(),
-            install: Some(format!("npm install -g {package}")),
-            sign_in: Some(sign_in.into()),
-            protocol,
-        };
-        vec![
-            spec(
-                "claude",
-                "Claude Code",
-                "@anthropic-ai/claude-code",
-                "Run `claude auth login`, or set ANTHROPIC_API_KEY.",
-                Protocol::Claude,
-            ),
-            spec("codex", "Codex", "@openai/codex", "Run `codex login`.", Protocol::Codex),
-            spec(
-                "gemini",
-                "Gemini CLI",
-                "@google/gemini-cli",
-                "Run `gemini` and sign in, or set GEMINI_API_KEY.",
-                Protocol::Acp(&acp::GEMINI),
-            ),
-            spec(
-                "opencode",
-                "opencode",
-                "opencode-ai",
-                "Run `opencode auth login`.",
-                Protocol::Acp(&acp::OPENCODE),
-            ),
-        ]
+            install,
+            sign_in: Some(entry.sign_in.into()),
+            package,
+            protocol: entry.protocol,
+            state: entry.state,
+            removed: Vec::new(),
+        }
     }
 
     /// The supported agent with this id, in any letter case.
     pub fn find(id: &str) -> Result<Self, UnknownAgent> {
         let id = id.trim().to_lowercase();
-        Self::supported().into_iter().find(|spec| spec.id == id).ok_or_else(|| {
-            if ALL_IDS.contains(&id.as_str()) {
-                UnknownAgent::NotYet(id)
-            } else {
-                UnknownAgent::NoSuch(id)
-            }
-        })
+        let entry = catalogue::ALL.iter().find(|entry| entry.id == id);
+        entry.map(Self::of).ok_or(UnknownAgent::NoSuch(id))
     }
 
     /// Any other program that speaks the Agent Client Protocol. `command` is the program and then its
@@ -129,7 +134,46 @@ impl Spec {
             env,
             install: None,
             sign_in: None,
+            package: None,
             protocol: Protocol::Acp(&acp::PLAIN),
+            state: &[],
+            removed: Vec::new(),
         }
+    }
+
+    /// Whether it is known to take our MCP server for one process.
+    pub fn has_mcp(&self) -> bool {
+        match self.protocol {
+            Protocol::Claude | Protocol::Codex | Protocol::Pi => true,
+            Protocol::Antigravity => false,
+            Protocol::Acp(row) => row.has_mcp,
+        }
+    }
+
+    /// Whether it can be held to read-only outside our sandbox. If not, such a turn is refused.
+    pub fn holds_read_only(&self) -> bool {
+        match self.protocol {
+            Protocol::Claude | Protocol::Codex | Protocol::Pi => true,
+            Protocol::Antigravity => false,
+            Protocol::Acp(row) => row.holds_read_only,
+        }
+    }
+
+    /// Whether a survey tells if somebody is signed in.
+    pub fn tells_sign_in(&self) -> bool {
+        match self.protocol {
+            Protocol::Claude | Protocol::Codex | Protocol::Pi | Protocol::Antigravity => true,
+            Protocol::Acp(row) => row.checks_sign_in,
+        }
+    }
+
+    /// The argument that makes it print its models, for an agent that has no other survey.
+    pub fn listing_argument(&self) -> Option<&'static str> {
+        (self.protocol == Protocol::Antigravity).then_some("models")
+    }
+
+    /// Reads what the agent printed for [`Spec::listing_argument`].
+    pub fn listed_models(&self, listing: &str) -> Result<Vec<ModelView>, Fault> {
+        antigravity::models(listing).map_err(|kind| self.fault(kind, listing))
     }
 }

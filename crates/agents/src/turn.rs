@@ -3,24 +3,30 @@
 use std::{collections::VecDeque, path::PathBuf};
 
 use flowsmith_protocol::{
-    ContextFill, Fault, FaultKind, Item, MAX_REPLY_BYTES, NativeSession, Tier, Timestamp, ToolCall,
-    ToolKind, ToolStatus, TurnEnd, TurnOutcome, Usage,
+    ContextFill, Fault, FaultKind, Item, MAX_REPLY_BYTES, NativeSession, QuotaWindow, Tier,
+    Timestamp, ToolCall, ToolKind, ToolStatus, TurnEnd, TurnOutcome, Usage,
 };
 use serde_json::Value;
 
 use crate::{
-    Event, Setup, Spec,
+    Event, Locate, Mcp, Place, Setup, Spec, Survey,
+    json::Lenient,
+    policy,
     request::Request,
     text::{MAX_FIELD_BYTES, clip, keep_end, title},
 };
 
 /// With more tool calls under way than this, the oldest is forgotten.
 const MAX_OPEN_TOOLS: usize = 256;
+/// Of a longer plan, only the first steps are reported.
+const MAX_OPEN_STEPS: usize = 200;
 
 pub(crate) struct Turn {
     pub spec: Spec,
     pub tier: Tier,
     cwd: PathBuf,
+    locate: Option<Locate>,
+    pub mcp: Option<Mcp>,
     pub events: Vec<Event>,
     /// Requests that nobody has looked at yet.
     pub raised: Vec<Request>,
@@ -37,6 +43,9 @@ pub(crate) struct State {
     pub is_interrupted: bool,
     pub usage: Usage,
     pub context: Option<ContextFill>,
+    pub attached: Vec<PathBuf>,
+    /// The ids of unfinished calls to our own MCP tools.
+    ours: Vec<String>,
     pub resets_at: Option<Timestamp>,
     /// The message just read, if it only said that the CLI is trying again.
     pub retry: Option<String>,
@@ -68,7 +77,79 @@ impl Turn {
     pub fn new(spec: Spec, setup: Setup<'_>) -> Self {
         let (tier, cwd, native) = (setup.tier, setup.cwd.into(), setup.native.cloned());
         let (events, raised, asked) = Default::default();
-        Self { spec, tier, cwd, events, raised, asked, native, state: State::default() }
+        let (locate, mcp, state) = (setup.locate.cloned(), setup.mcp.cloned(), State::default());
+        Self { spec, tier, cwd, locate, mcp, events, raised, asked, native, state }
+    }
+
+    pub fn place(&self, path: &str) -> Place {
+        match &self.locate {
+            // A CLI takes this for the home folder.
+            Some(locate) if !path.starts_with('~') => locate(&self.cwd.join(path)),
+            _ => Place::Outside,
+        }
+    }
+
+    pub fn is_attached(&self, path: &str) -> bool {
+        self.state.attached.contains(&self.cwd.join(path))
+    }
+
+    /// The call, if the tool that a CLI names `name` is one of our MCP server's.
+    pub fn claim(&mut self, id: &str, name: &str, arguments: &Value) -> Option<ToolCall> {
+        let tool = self.mcp.as_ref()?.tool(name)?;
+        if !self.is_ours(id) && self.state.ours.len() < MAX_OPEN_TOOLS {
+            self.state.ours.push(id.into());
+        }
+        let call = call(id, ToolKind::Other, format!("Flowsmith: {tool}"));
+        Some(ToolCall { input: arguments.shown(), ..call })
+    }
+
+    pub fn is_ours(&self, id: &str) -> bool {
+        self.state.ours.iter().any(|ours| ours == id)
+    }
+
+    /// Whether our MCP server owes the agent an answer.
+    pub fn is_calling_us(&self) -> bool {
+        self.running().any(|call| self.is_ours(&call.id))
+    }
+
+    /// The calls under way, oldest first.
+    pub fn running(&self) -> impl DoubleEndedIterator<Item = &ToolCall> {
+        self.state.tools.iter().filter(|call| call.status == ToolStatus::Running)
+    }
+
+    pub fn context(&mut self, used: u64, window: Option<u64>) {
+        let fill = ContextFill { used, window };
+        if self.state.context.replace(fill) != Some(fill) {
+            self.events.push(Event::Context(fill));
+        }
+    }
+
+    pub fn open_steps<'a>(&mut self, steps: impl Iterator<Item = &'a str>) {
+        self.events.push(Event::OpenSteps(steps.take(MAX_OPEN_STEPS).map(title).collect()));
+    }
+
+    /// Takes a whole plan, in which each step has a `status` and its words under one of `keys`.
+    pub fn plan(&mut self, steps: &Value, keys: &[&str]) {
+        let is_open = |step: &&Value| !matches!(step["status"].text(), "completed" | "cancelled");
+        self.open_steps(steps.list().iter().filter(is_open).map(|step| step.first_text(keys)));
+    }
+
+    pub fn quota(&mut self, windows: Vec<QuotaWindow>) {
+        if !windows.is_empty() {
+            self.events.push(Event::Quota(windows));
+        }
+    }
+
+    pub fn surveyed(&mut self, survey: Survey) {
+        self.state.is_open = false;
+        self.events.push(Event::Surveyed(survey));
+    }
+
+    pub fn ignores_effort(&mut self, effort: &str) {
+        let name = &self.spec.name;
+        self.notice(&format!(
+            "{name} has no effort levels for this model, so `{effort}` is ignored."
+        ));
     }
 
     /// A path as a person wants to read it: relative, if it is inside the folder.
@@ -195,6 +276,9 @@ impl Turn {
             ToolStatus::Done => state.has_worked = true,
             ToolStatus::Failed => {}
         }
+        if call.status != ToolStatus::Running {
+            state.ours.retain(|ours| *ours != call.id);
+        }
         if state.tools.len() > MAX_OPEN_TOOLS {
             state.tools.pop_front();
         }
@@ -205,8 +289,14 @@ impl Turn {
         // The user's own allow rules can let a CLI write without asking us.
         let has_written = call.kind == ToolKind::Edit && call.status == ToolStatus::Done;
         let breach = (has_written && self.tier == Tier::ReadOnly).then(|| call.title.clone());
+        // Few CLIs pass on the reason for a denial, and none knows why our sandbox refused a write.
+        let is_stopped = matches!(call.status, ToolStatus::Denied | ToolStatus::Failed);
+        let fenced = (is_stopped && !was_denied).then(|| policy::fenced(&call, self)).flatten();
         if earlier.as_ref() != Some(&call) {
             self.events.push(Event::Item(Item::Tool(call)));
+        }
+        if let Some(words) = fenced {
+            self.notice(&words);
         }
         if let Some(title) = breach {
             let fault = Fault {

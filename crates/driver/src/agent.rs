@@ -1,46 +1,24 @@
 //! A live agent process with its conversation: starts it, moves bytes both ways, and stops it.
 
-use std::{
-    collections::{BTreeMap, VecDeque},
-    error::Error as _,
-    ffi::OsString,
-    path::PathBuf,
-    time::Duration,
-};
+use std::{collections::VecDeque, time::Duration};
 
-use flowsmith_agents::{Conversation, Setup, Spec};
-use flowsmith_host::{Error, Exit, Host, Launch, Process, Stdin, Stdout};
-use flowsmith_protocol::{Fault, FaultKind, Tier};
+use flowsmith_agents::Conversation;
+use flowsmith_host::{Exit, Host, Process, Stdin, Stdout};
+use flowsmith_protocol::{Fault, NativeSession};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     time::timeout,
 };
 
-use crate::Turn;
+use crate::{
+    Turn,
+    start::{Identity, Scratch, cannot_start},
+};
 
 /// One read, and so roughly the largest batch of items.
 const READ_BYTES: usize = 64 << 10;
 /// How long a CLI has to save its session and leave, first when its input ends and then after TERM.
 const GRACE: Duration = Duration::from_millis(900);
-
-/// What a process was started with. It serves only turns that want the same.
-#[derive(PartialEq)]
-struct Identity {
-    agent: Spec,
-    model: Option<String>,
-    tier: Tier,
-    cwd: PathBuf,
-    env: BTreeMap<OsString, OsString>,
-}
-
-impl Identity {
-    fn of(turn: &Turn) -> Self {
-        let mut env = (*turn.env).clone();
-        env.extend(turn.agent.env.iter().chain(&turn.extra_env).cloned());
-        let (agent, model, cwd) = (turn.agent.clone(), turn.model.clone(), turn.cwd.clone());
-        Self { agent, model, tier: turn.tier, cwd, env }
-    }
-}
 
 /// Dropping it kills the process and its descendants.
 pub(crate) struct Agent {
@@ -50,31 +28,21 @@ pub(crate) struct Agent {
     unsent: VecDeque<u8>,
     output: Vec<u8>,
     errors: Vec<u8>,
+    _scratch: Scratch,
 }
 
 impl Agent {
-    pub fn start(host: &Host, turn: &Turn) -> Result<Self, Fault> {
-        let (identity, spec) = (Identity::of(turn), &turn.agent);
-        let setup = Setup {
-            model: turn.model.as_deref(),
-            tier: turn.tier,
-            cwd: &turn.cwd,
-            native: turn.native.as_ref(),
-            env: &identity.env,
-            secret: &uuid::Uuid::new_v4().simple().to_string(),
-        };
-        let (conversation, command) = Conversation::open(spec, setup)?;
-        let launch = Launch::new(&spec.program, &turn.cwd, identity.env.clone().into())
-            .args(&spec.args)
-            .args(command.args)
-            // Some CLIs believe PWD over their real folder, and the caller's is that of another.
-            .var("PWD", &turn.cwd)
-            .with_stdin();
-        let launch =
-            command.env.into_iter().fold(launch, |all, (name, value)| all.var(name, value));
-        let process = host.spawn(launch).map_err(|error| cannot_start(spec, &error))?;
-        let (output, errors) = (vec![0; READ_BYTES], vec![0; READ_BYTES]);
-        Ok(Self { conversation, identity, process, unsent: VecDeque::new(), output, errors })
+    pub fn start(
+        host: &Host,
+        identity: Identity,
+        native: Option<&NativeSession>,
+        prompt: &str,
+    ) -> Result<Self, Fault> {
+        let scratch = Scratch::new(&identity.env);
+        let (conversation, launch) = identity.launch(native, prompt, &scratch)?;
+        let process = host.spawn(launch).map_err(|error| cannot_start(&identity.agent, &error))?;
+        let (output, errors, unsent) = (vec![0; READ_BYTES], vec![0; READ_BYTES], VecDeque::new());
+        Ok(Self { conversation, identity, process, unsent, output, errors, _scratch: scratch })
     }
 
     /// Whether this process holds the conversation that `turn` continues, under the same settings.
@@ -152,17 +120,4 @@ async fn read<'a>(pipe: &mut Option<Stdout>, buffer: &'a mut [u8]) -> &'a [u8] {
         *pipe = None;
     }
     &buffer[..count]
-}
-
-fn cannot_start(spec: &Spec, error: &Error) -> Fault {
-    let cause = error.source().map_or(error.to_string(), |source| format!("{error}: {source}"));
-    match error {
-        Error::NotFound { .. } | Error::NoInterpreter { .. } => {
-            spec.fault(FaultKind::NotInstalled, &cause)
-        }
-        _ => Fault {
-            hint: Some("Check the folder and the agent's command.".into()),
-            ..Fault::new(FaultKind::Exited, format!("{} could not start: {cause}", spec.name))
-        },
-    }
 }

@@ -1,23 +1,21 @@
-//! Finds out whether an agent is installed, without starting a conversation.
+//! Finds out whether an agent is installed and signed in, without starting a turn.
 
 use std::time::Duration;
 
 use flowsmith_agents::Spec;
-use flowsmith_host::{Env, Host, Launch, find_program};
-use flowsmith_protocol::AgentView;
+use flowsmith_host::{Env, Host, Launch, Output, find_program};
+use flowsmith_protocol::{AgentView, Fault, FaultKind};
+
+use crate::{start::cannot_start, survey::survey};
 
 const TIME_LIMIT: Duration = Duration::from_secs(20);
-const OUTPUT_LIMIT: usize = 64 << 10;
+pub(crate) const OUTPUT_LIMIT: usize = 256 << 10;
 
 pub(crate) async fn detect(host: &Host, spec: &Spec, env: &Env) -> AgentView {
-    let path = find_program(&spec.program, env);
-    let version = match &path {
-        Some(path) => {
-            let launch =
-                Launch { extra_env: spec.env.clone(), ..Launch::new(path, "/", env.clone()) };
-            version(host, launch.args(&spec.args).arg("--version")).await
-        }
-        None => None,
+    let path = find_program(&spec.program, &Env::new(spec.environment(env)));
+    let (version, signed_in) = match &path {
+        Some(_) => tokio::join!(version(host, spec, env), signed_in(host, spec, env)),
+        None => (None, None),
     };
     AgentView {
         id: spec.id.clone(),
@@ -26,16 +24,43 @@ pub(crate) async fn detect(host: &Host, spec: &Spec, env: &Env) -> AgentView {
         version,
         path,
         install: spec.install.clone(),
+        signed_in,
+        sign_in: spec.sign_in.clone(),
     }
 }
 
+/// Runs the agent with one argument, to its end.
+pub(crate) async fn output(
+    host: &Host,
+    spec: &Spec,
+    env: &Env,
+    arg: &str,
+) -> Result<Output, Fault> {
+    let launch = Launch::new(&spec.program, "/", spec.environment(env).into());
+    let output = host.output(launch.args(&spec.args).arg(arg), b"", OUTPUT_LIMIT).await;
+    output.map_err(|error| cannot_start(spec, &error))
+}
+
+async fn version(host: &Host, spec: &Spec, env: &Env) -> Option<String> {
+    let output = tokio::time::timeout(TIME_LIMIT, output(host, spec, env, "--version"));
+    first_version(&output.await.ok()?.ok().filter(|output| output.exit.success())?.stdout)
+}
+
 /// The first word that looks like `1.2.3` or `v1.2`.
-async fn version(host: &Host, launch: Launch) -> Option<String> {
-    let output = tokio::time::timeout(TIME_LIMIT, host.output(launch, b"", OUTPUT_LIMIT));
-    let output = output.await.ok()?.ok().filter(|output| output.exit.success())?;
-    String::from_utf8_lossy(&output.stdout)
+pub(crate) fn first_version(text: &[u8]) -> Option<String> {
+    String::from_utf8_lossy(text)
         .split_whitespace()
-        .map(|word| word.trim_start_matches('v'))
+        .map(|word| word.trim_start_matches(['v', '(', '"']).trim_end_matches(['.', ',', ')', '"']))
         .find(|word| word.starts_with(|first: char| first.is_ascii_digit()) && word.contains('.'))
         .map(Into::into)
+}
+
+async fn signed_in(host: &Host, spec: &Spec, env: &Env) -> Option<bool> {
+    if !spec.tells_sign_in() {
+        return None;
+    }
+    match survey(host, spec, env, TIME_LIMIT).await {
+        Ok(survey) => survey.signed_in,
+        Err(fault) => (fault.kind == FaultKind::NotSignedIn).then_some(false),
+    }
 }

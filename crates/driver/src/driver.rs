@@ -1,8 +1,12 @@
 //! Picks the process for a turn: the warm one, one that resumes, or one that starts from a summary.
 
+use std::{ffi::OsStr, time::Duration};
+
 use flowsmith_agents::Spec;
 use flowsmith_host::{Env, Host};
-use flowsmith_protocol::{AgentView, FaultKind, Item, SessionId, TurnEnd, TurnOutcome};
+use flowsmith_protocol::{
+    AgentView, Fault, FaultKind, Item, ModelView, SessionId, TurnEnd, TurnOutcome,
+};
 use tokio::sync::mpsc;
 
 use crate::{
@@ -10,7 +14,12 @@ use crate::{
     agent::Agent,
     exchange::{Ending, Exchange},
     pool::Pool,
+    prompt::prompt,
+    reset::{reset_time, zone_named},
+    start::Identity,
 };
+
+const MODELS_LIMIT: Duration = Duration::from_secs(60);
 
 /// Runs turns. Clones share the warm processes, and dropping the last clone kills those.
 #[derive(Clone)]
@@ -33,7 +42,15 @@ impl Driver {
         controls: mpsc::UnboundedReceiver<Control>,
     ) -> TurnEnd {
         let mut exchange = Exchange::new(updates, controls, turn.stall);
-        let end = self.converse(turn, &mut exchange).await;
+        let zone = Identity::of(&turn).env.remove(OsStr::new("TZ"));
+        let mut end = self.converse(turn, &mut exchange).await;
+        if let TurnOutcome::Failed {
+            fault: fault @ Fault { kind: FaultKind::Quota, resets_at: None, .. },
+        } = &mut end.outcome
+        {
+            let zone = zone_named(zone.as_deref().and_then(OsStr::to_str));
+            fault.resets_at = reset_time(&fault.message, jiff::Timestamp::now(), &zone);
+        }
         exchange.finish().await;
         end
     }
@@ -45,9 +62,32 @@ impl Driver {
         }
     }
 
-    /// Whether the agent is on the PATH of `env`, and its version if it tells one within 20 seconds.
+    /// Whether the agent is on the PATH of `env`, and its version and sign-in if it tells them within
+    /// 20 seconds.
     pub async fn detect(&self, spec: &Spec, env: &Env) -> AgentView {
         crate::detect::detect(&self.host, spec, env).await
+    }
+
+    /// The models that the agent offers, within a minute and without a model call.
+    pub async fn models(&self, spec: &Spec, env: &Env) -> Result<Vec<ModelView>, Fault> {
+        Ok(crate::survey::survey(&self.host, spec, env, MODELS_LIMIT).await?.models)
+    }
+
+    /// The newest release, if it is newer than `installed`. The npm or pip of `env` asks its registry,
+    /// and has 20 seconds.
+    pub async fn available_update(
+        &self,
+        spec: &Spec,
+        env: &Env,
+        installed: &str,
+    ) -> Result<Option<String>, Fault> {
+        crate::update::newer(&self.host, spec, env, installed).await
+    }
+
+    /// How many processes may wait for a next turn, and for how long. Those over the number go at once;
+    /// the time holds from each one's next turn.
+    pub fn set_limits(&self, max_warm: usize, idle: Duration) {
+        self.pool.set_limits(max_warm, idle);
     }
 
     async fn converse(&self, mut turn: Turn, exchange: &mut Exchange) -> TurnEnd {
@@ -57,7 +97,14 @@ impl Driver {
         }
         loop {
             let was_warm = warm.is_some();
-            let mut agent = match warm.take().map_or_else(|| Agent::start(&self.host, &turn), Ok) {
+            let prompt = match prompt(&turn).await {
+                Ok(prompt) => prompt,
+                Err(fault) => return TurnEnd::bare(TurnOutcome::Failed { fault }),
+            };
+            let start = || {
+                Agent::start(&self.host, Identity::of(&turn), turn.native.as_ref(), &prompt.text)
+            };
+            let mut agent = match warm.take().map_or_else(start, Ok) {
                 Ok(agent) => agent,
                 Err(fault) => return TurnEnd::bare(TurnOutcome::Failed { fault }),
             };
@@ -65,7 +112,7 @@ impl Driver {
                 agent.catch_up();
             }
             let progress = agent.conversation.progress();
-            match exchange.run(&mut agent, prompt(&turn)).await {
+            match exchange.run(&mut agent, prompt).await {
                 // It died while it waited, and so never saw the prompt.
                 Ending::Over(end)
                     if was_warm
@@ -73,7 +120,8 @@ impl Driver {
                         && has_exited(&end) => {}
                 Ending::Over(end) => {
                     // After anything but success, commands that it started may still be running.
-                    let stays = turn.keep_warm && end.outcome == TurnOutcome::Done;
+                    let stays =
+                        turn.keep_warm && end.outcome == TurnOutcome::Done && agent.has_input();
                     let leaving =
                         if stays { self.pool.put(turn.session, agent) } else { Some(agent) };
                     if let Some(agent) = leaving {
@@ -98,13 +146,6 @@ impl Driver {
                 }
             }
         }
-    }
-}
-
-fn prompt(turn: &Turn) -> String {
-    match (&turn.native, &turn.summary) {
-        (None, Some(summary)) => format!("{summary}\n\n{}", turn.prompt),
-        _ => turn.prompt.clone(),
     }
 }
 

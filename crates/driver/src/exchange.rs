@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use flowsmith_agents::Event;
+use flowsmith_agents::{Event, Prompt};
 use flowsmith_protocol::{Reply, TurnEnd};
 use tokio::{
     sync::mpsc,
@@ -45,7 +45,7 @@ impl Exchange {
         self.interrupted.is_some()
     }
 
-    pub async fn run(&mut self, agent: &mut Agent, prompt: String) -> Ending {
+    pub async fn run(&mut self, agent: &mut Agent, prompt: Prompt) -> Ending {
         agent.conversation.prompt(prompt);
         let first_word_limit = self.stall.min(FIRST_WORD_LIMIT);
         let mut progress = agent.conversation.progress();
@@ -58,7 +58,9 @@ impl Exchange {
                 (progress, quiet) = (agent.conversation.progress(), Duration::ZERO);
             }
             let limit = if progress == 0 { first_word_limit } else { self.stall };
-            let is_agents_move = self.outbox.is_empty() && !agent.conversation.is_asking();
+            let is_agents_move = self.outbox.is_empty()
+                && !agent.conversation.is_asking()
+                && !agent.conversation.is_calling_us();
             let left = match self.interrupted {
                 Some(at) => Some(INTERRUPT_LIMIT.saturating_sub(at.elapsed())),
                 None => is_agents_move.then(|| limit.saturating_sub(quiet)),
@@ -130,6 +132,11 @@ impl Exchange {
                     Event::Send(line) => agent.send(&line),
                     Event::Item(item) => self.outbox.item(item),
                     Event::Native(native) => self.outbox.push(Update::Native(native)),
+                    Event::Context(fill) => self.outbox.push(Update::Context(fill)),
+                    Event::OpenSteps(steps) => self.outbox.push(Update::OpenSteps(steps)),
+                    Event::Quota(windows) => self.outbox.push(Update::Quota(windows)),
+                    // Only a survey asks for one.
+                    Event::Surveyed(_) => {}
                     Event::Asked { key, ask } => {
                         self.open.push(key.clone());
                         self.outbox.push(Update::Asked { key, ask });

@@ -4,9 +4,15 @@ mod agent;
 mod detect;
 mod driver;
 mod exchange;
+mod fence;
 mod outbox;
 mod pool;
+mod prompt;
+mod reset;
+mod start;
+mod survey;
 mod turn;
+mod update;
 
 pub use driver::Driver;
 pub use turn::{Control, Turn, Update};

@@ -17,29 +17,53 @@ struct Warm {
     _expiry: AbortOnDropHandle<()>,
 }
 
-/// Oldest first. Dropping the last clone kills them all.
-#[derive(Clone, Default)]
-pub(crate) struct Pool(Arc<Mutex<VecDeque<Warm>>>);
+struct Waiting {
+    /// Oldest first.
+    all: VecDeque<Warm>,
+    max_warm: usize,
+    idle: Duration,
+}
+
+/// Dropping the last clone kills them all.
+#[derive(Clone)]
+pub(crate) struct Pool(Arc<Mutex<Waiting>>);
+
+impl Default for Pool {
+    fn default() -> Self {
+        let waiting = Waiting { all: VecDeque::new(), max_warm: MAX_WARM, idle: IDLE_LIMIT };
+        Self(Arc::new(Mutex::new(waiting)))
+    }
+}
 
 impl Pool {
+    pub fn set_limits(&self, max_warm: usize, idle: Duration) {
+        let mut waiting = self.0.lock();
+        (waiting.max_warm, waiting.idle) = (max_warm, idle);
+        let excess = waiting.all.len().saturating_sub(max_warm);
+        let leaving: Vec<Warm> = waiting.all.drain(..excess).collect();
+        // Killing them takes a moment, for which others need not wait.
+        drop(waiting);
+        drop(leaving);
+    }
+
     pub fn take(&self, session: SessionId) -> Option<Agent> {
-        let mut all = self.0.lock();
+        let all = &mut self.0.lock().all;
         let at = all.iter().position(|warm| warm.session == session)?;
         all.remove(at).map(|warm| warm.agent)
     }
 
     /// Gives back the process that had to make room, if any.
     pub fn put(&self, session: SessionId, agent: Agent) -> Option<Agent> {
-        let (pool, idle) = (Arc::downgrade(&self.0), tokio::time::sleep(IDLE_LIMIT));
+        let (pool, idle) = (Arc::downgrade(&self.0), tokio::time::sleep(self.0.lock().idle));
         let expiry = tokio::spawn(async move {
             idle.await;
             // Long idle, it has nothing left to save.
             drop(pool.upgrade().and_then(|pool| Self(pool).take(session)));
         });
         let replaced = self.take(session);
-        let mut all = self.0.lock();
+        let Waiting { all, max_warm, .. } = &mut *self.0.lock();
         all.push_back(Warm { session, agent, _expiry: AbortOnDropHandle::new(expiry) });
-        let oldest = if all.len() > MAX_WARM { all.pop_front() } else { None };
+        let oldest = if all.len() > *max_warm { all.pop_front() } else { None };
         oldest.map(|warm| warm.agent).or(replaced)
     }
 }

@@ -27,6 +27,26 @@ pub struct AgentView {
     pub path: Option<PathBuf>,
     /// The command that installs it.
     pub install: Option<String>,
+    /// Whether the CLI has credentials, which may still be stale. `None` when it does not tell.
+    #[serde(default)]
+    pub signed_in: Option<bool>,
+    /// A sentence that says how to sign in.
+    #[serde(default)]
+    pub sign_in: Option<String>,
+}
+
+/// A model that an agent offers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelView {
+    /// What a turn names it by.
+    pub id: String,
+    pub name: String,
+    pub description: Option<String>,
+    /// The agent's own words for how hard it can think.
+    pub efforts: Vec<String>,
+    /// Whether a turn that names no model gets it.
+    pub is_default: bool,
 }
 
 /// What one turn used, or the sum over several.

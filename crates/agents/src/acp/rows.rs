@@ -1,63 +1,53 @@
 //! How the ACP agents differ, as data.
 
-use std::ffi::OsStr;
+use flowsmith_protocol::ToolKind;
 
-use flowsmith_protocol::Tier;
-use serde_json::{Value, json};
+use super::row::{Layer, PLAIN, Row, UNSET};
 
-use crate::{Command, Setup};
-
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Row {
-    args: &'static [&'static str],
-    read_only: Rights,
-    workspace_write: Rights,
-    full_access: Rights,
-    /// A variable that holds the CLI's settings as JSON, and where in them the tier's rules go.
-    settings: Option<(&'static str, &'static [&'static [&'static str]])>,
-    /// A variable that sets the password of a server which the CLI opens.
-    password: Option<&'static str>,
-    /// How a message begins that is the CLI's status and not the model's reply.
-    pub status_prefix: Option<&'static str>,
-    /// How a thought begins that only reports a retry.
-    pub retry_prefix: Option<&'static str>,
+const fn mode(mode: &'static str) -> Layer {
+    Layer { mode: Some(mode), ..UNSET }
 }
 
-/// What sets one tier.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Rights {
-    args: &'static [&'static str],
-    /// For `session/set_mode`.
-    pub mode: Option<&'static str>,
-    env: &'static [(&'static str, &'static str)],
-    rules: &'static [(&'static str, &'static str)],
+const fn args(args: &'static [&'static str]) -> Layer {
+    Layer { args, ..UNSET }
 }
 
-const UNSET: Rights = Rights { args: &[], mode: None, env: &[], rules: &[] };
+const fn env(env: &'static [(&'static str, &'static str)]) -> Layer {
+    Layer { env, ..UNSET }
+}
 
-pub(crate) const PLAIN: Row = Row {
-    args: &[],
-    read_only: UNSET,
-    workspace_write: UNSET,
-    full_access: UNSET,
-    settings: None,
-    password: None,
-    status_prefix: None,
-    retry_prefix: None,
-};
-
-/// The modes that write need a trusted folder. `--skip-trust` grants that for one process, and also
-/// loads the repository's own allow rules, so a read-only turn trusts no folder.
+/// The modes that write, and any MCP server, need a trusted folder. Trust also loads the repository's
+/// own allow rules, which only an administrator's policy outranks.
 pub(crate) const GEMINI: Row = Row {
     args: &["--acp"],
-    read_only: Rights {
-        mode: Some("default"),
+    read_only: Layer {
+        args: &["--admin-policy={scratch}/read-only.toml"],
+        files: &[(
+            "read-only.toml",
+            "[[rule]]\ntoolName = [\"write_file\", \"replace\", \"run_shell_command\"]\n\
+             decision = \"deny\"\npriority = 999\n",
+        )],
         env: &[("GEMINI_CLI_TRUST_WORKSPACE", "false")],
+        ..mode("default")
+    },
+    workspace_write: Layer { args: &["--skip-trust"], ..mode("autoEdit") },
+    full_access: Layer { args: &["--skip-trust"], ..mode("yolo") },
+    confined: env(&[("GEMINI_SANDBOX", "false")]),
+    // This mode is a rule of the lowest rank, so the user's policies still hold.
+    unasked: mode("yolo"),
+    mcp: env(&[("GEMINI_CLI_TRUST_WORKSPACE", "true")]),
+    no_sub_agents: Layer {
+        args: &["--admin-policy={scratch}/alone.toml"],
+        files: &[(
+            "alone.toml",
+            "[[rule]]\ntoolName = \"invoke_agent\"\ndecision = \"deny\"\npriority = 999\n",
+        )],
         ..UNSET
     },
-    workspace_write: Rights { args: &["--skip-trust"], mode: Some("autoEdit"), ..UNSET },
-    full_access: Rights { args: &["--skip-trust"], mode: Some("yolo"), ..UNSET },
-    status_prefix: Some("[MODE_UPDATE]"),
+    has_mcp: true,
+    checks_sign_in: true,
+    links_files: true,
+    status_prefixes: &["[MODE_UPDATE]"],
     retry_prefix: Some("[Retry "),
     ..PLAIN
 };
@@ -66,60 +56,171 @@ pub(crate) const GEMINI: Row = Row {
 /// set at both levels, in the source that is read last.
 pub(crate) const OPENCODE: Row = Row {
     args: &["acp"],
-    read_only: Rights { rules: &[("edit", "deny"), ("bash", "deny"), ("task", "deny")], ..UNSET },
-    workspace_write: Rights {
+    read_only: Layer { rules: &[("edit", "deny"), ("bash", "deny"), ("task", "deny")], ..UNSET },
+    workspace_write: Layer {
         rules: &[("edit", "allow"), ("bash", "ask"), ("external_directory", "ask")],
         ..UNSET
     },
-    full_access: Rights {
+    full_access: Layer {
         rules: &[("edit", "allow"), ("bash", "allow"), ("external_directory", "allow")],
         ..UNSET
     },
+    // Left alone it asks for no edit and no command, unless the user's own rules say so.
+    unasked: Layer { drops_rules: true, ..UNSET },
+    mcp: Layer {
+        rules: &[("flowsmith_*", "allow")],
+        limit_at: Some(&["experimental", "mcp_timeout"]),
+        ..UNSET
+    },
+    no_sub_agents: Layer { rules: &[("task", "deny")], ..UNSET },
     settings: Some((
         "OPENCODE_CONFIG_CONTENT",
         &[&["permission"], &["agent", "build", "permission"]],
     )),
     password: Some("OPENCODE_SERVER_PASSWORD"),
+    has_mcp: true,
+    // It turns a call to a tool that we took away into one to this.
+    kinds: &[("invalid", ToolKind::Other)],
     ..PLAIN
 };
 
-impl Row {
-    pub fn rights(&self, tier: Tier) -> &Rights {
-        match tier {
-            Tier::ReadOnly => &self.read_only,
-            Tier::WorkspaceWrite => &self.workspace_write,
-            Tier::FullAccess => &self.full_access,
-        }
-    }
+/// Its mode `auto-edit` also writes outside the folder, so it asks for each edit and we answer.
+pub(crate) const QWEN: Row = Row {
+    args: &["--acp"],
+    read_only: Layer {
+        args: &["--exclude-tools=write_file,edit,notebook_edit,run_shell_command,monitor,agent,\
+                 enter_worktree"],
+        ..mode("default")
+    },
+    workspace_write: mode("default"),
+    full_access: mode("yolo"),
+    confined: env(&[("QWEN_SANDBOX", "false")]),
+    unasked: args(&["--allowed-tools=run_shell_command"]),
+    // Otherwise the first prompt races the server's start.
+    mcp: env(&[
+        ("QWEN_CODE_LEGACY_MCP_BLOCKING", "1"),
+        ("QWEN_CODE_MCP_TOOL_IDLE_TIMEOUT_MS", "{limit}"),
+    ]),
+    no_sub_agents: args(&["--exclude-tools=agent"]),
+    has_mcp: true,
+    mcp_guide: Some(
+        "Call one through `tool_call`, with {\"name\": \"mcp__flowsmith__NAME\", \"arguments\": {...}}.",
+    ),
+    checks_sign_in: true,
+    ..PLAIN
+};
 
-    /// Fails when the user's own settings variable cannot take our rules.
-    pub fn command(&self, setup: Setup<'_>) -> Result<Command, String> {
-        let rights = self.rights(setup.tier);
-        let args = self.args.iter().chain(rights.args).map(|arg| (*arg).into()).collect();
-        let fixed =
-            rights.env.iter().copied().chain(self.password.map(|name| (name, setup.secret)));
-        let mut env: Vec<_> = fixed.map(|(name, value)| (name.into(), value.into())).collect();
-        if let Some((name, places)) = self.settings {
-            let own = setup.env.get(OsStr::new(name)).filter(|own| !own.is_empty());
-            let mut settings = own
-                .map_or(Ok(json!({})), |own| serde_json::from_slice(own.as_encoded_bytes()))
-                .map_err(|error| format!("{name} is not plain JSON: {error}"))?;
-            for place in places {
-                for (tool, rule) in rights.rules {
-                    *make_path(&mut settings, place.iter().chain([tool])) = (*rule).into();
-                }
-            }
-            env.push((name.into(), settings.to_string()));
-        }
-        Ok(Command { args, env })
-    }
+pub(crate) const COPILOT: Row = Row {
+    args: &["--acp"],
+    read_only: args(&["--deny-tool=write", "--deny-tool=shell"]),
+    workspace_write: args(&["--allow-tool=write", "--disallow-temp-dir"]),
+    full_access: args(&["--allow-all"]),
+    unasked: args(&["--allow-tool=shell"]),
+    mcp: args(&["--allow-tool=flowsmith"]),
+    no_sub_agents: args(&["--excluded-tools=task"]),
+    effort_flag: Some("--reasoning-effort"),
+    has_mcp: true,
+    status_prefixes: &["Info: "],
+    error_prefix: Some("Error: "),
+    ..PLAIN
+};
+
+/// Its `default` writes in the folder unasked, and its `yolo` still asks for what it finds risky.
+pub(crate) const KIMI: Row = Row {
+    args: &["acp"],
+    read_only: mode("plan"),
+    workspace_write: mode("default"),
+    full_access: mode("auto"),
+    unasked: mode("yolo"),
+    mcp: env(&[("KIMI_MCP_TOOL_TIMEOUT_MS", "{limit}")]),
+    holds_read_only: false,
+    has_mcp: true,
+    checks_sign_in: true,
+    ..PLAIN
+};
+
+const fn approval(value: &'static str) -> Layer {
+    Layer { option: Some(("tool_approval", value)), ..UNSET }
 }
 
-fn make_path<'a>(root: &mut Value, path: impl Iterator<Item = &'a &'a str>) -> &mut Value {
-    path.fold(root, |value, key| {
-        if !value.is_object() {
-            *value = json!({});
-        }
-        &mut value[key]
-    })
-}
+/// A model switch in a live session drops the history, so the model is named at the start.
+pub(crate) const REASONIX: Row = Row {
+    args: &["acp"],
+    read_only: approval("read-only"),
+    workspace_write: approval("workspace-write"),
+    full_access: approval("danger-full-access"),
+    // The only value that turns its own sandbox off.
+    confined_write: approval("danger-full-access"),
+    model_flag: Some("--model"),
+    holds_read_only: false,
+    has_mcp: true,
+    mcp_guide: Some(
+        "Call one through `use_capability`, with {\"action\": \"call\", \"capability_id\": \
+         \"mcp-tool:flowsmith/NAME\", \"arguments\": {...}}.",
+    ),
+    checks_sign_in: true,
+    ..PLAIN
+};
+
+pub(crate) const DEEPSEEK: Row = Row {
+    args: &["--profile", "acp"],
+    read_only: env(&[("DSH_PERMISSION_MODE", "read-only")]),
+    workspace_write: env(&[("DSH_PERMISSION_MODE", "workspace-write")]),
+    full_access: env(&[("DSH_PERMISSION_MODE", "danger-full-access")]),
+    // The only value that turns its own sandbox off.
+    confined_write: env(&[("DSH_PERMISSION_MODE", "danger-full-access")]),
+    no_sub_agents: Layer {
+        args: &["--patch={scratch}/alone.yml"],
+        files: &[(
+            "alone.yml",
+            "- {id: tool-subagent, disabled: true}\n- {id: tool-subagent-fork, disabled: true}\n\
+             - {id: tool-workflow, disabled: true}\n",
+        )],
+        ..UNSET
+    },
+    fixed_by: Some("DSH_PERMISSION_MODE"),
+    has_mcp: true,
+    kinds: &[
+        ("read", ToolKind::Read),
+        ("write", ToolKind::Edit),
+        ("edit", ToolKind::Edit),
+        ("bash", ToolKind::Shell),
+        ("glob", ToolKind::Search),
+        ("grep", ToolKind::Search),
+    ],
+    ..PLAIN
+};
+
+// The last three follow their makers' documentation. No turn has run on the real CLIs, so we rely
+// neither on their read-only modes nor on their taking our MCP server.
+
+pub(crate) const CURSOR: Row = Row {
+    args: &["acp"],
+    read_only: mode("ask"),
+    workspace_write: mode("agent"),
+    full_access: mode("agent"),
+    confined: args(&["--sandbox", "disabled"]),
+    unasked: args(&["--force"]),
+    holds_read_only: false,
+    authenticate: Some("cursor_login"),
+    outcomes: &[("cursor/ask_question", "skipped"), ("cursor/create_plan", "rejected")],
+    ..PLAIN
+};
+
+pub(crate) const QODER: Row = Row {
+    args: &["--acp"],
+    read_only: args(&["--permission-mode=default", "--disallowed-tools=Write,Edit,Bash"]),
+    workspace_write: args(&["--permission-mode=accept_edits"]),
+    full_access: args(&["--permission-mode=accept_edits"]),
+    unasked: args(&["--allowed-tools=Bash"]),
+    holds_read_only: false,
+    checks_sign_in: true,
+    ..PLAIN
+};
+
+pub(crate) const TRAE: Row = Row {
+    args: &["acp", "serve"],
+    unasked: args(&["--allowed-tool=Bash"]),
+    holds_read_only: false,
+    ..PLAIN
+};

@@ -1,6 +1,6 @@
 //! What an ACP agent reports while a turn runs, and how the turn ends.
 
-use flowsmith_protocol::{ContextFill, FaultKind, Usage};
+use flowsmith_protocol::{FaultKind, Usage};
 use serde_json::Value;
 
 use super::{Acp, tools};
@@ -14,8 +14,18 @@ impl Acp {
         let text = update["content"]["text"].text();
         let begins = |prefix: Option<&str>| prefix.is_some_and(|prefix| text.starts_with(prefix));
         match update["sessionUpdate"].as_str()? {
-            "agent_message_chunk" if begins(self.row.status_prefix) => {}
+            "agent_message_chunk"
+                if self.row.status_prefixes.iter().any(|one| begins(Some(one))) => {}
+            // Qwen reports each model request's usage on a chunk without text.
+            "agent_message_chunk" if text.is_empty() => {
+                turn.state.usage += usage(&update["_meta"]["usage"]);
+            }
             "agent_message_chunk" => {
+                self.release(turn);
+                if begins(self.row.error_prefix) {
+                    self.error = Some(text.into());
+                    return Some(());
+                }
                 if update["messageId"] != self.message {
                     self.message = update["messageId"].clone();
                     turn.end_message();
@@ -24,10 +34,18 @@ impl Acp {
             }
             "agent_thought_chunk" if begins(self.row.retry_prefix) => turn.retrying(text),
             "agent_thought_chunk" => turn.reasoning(text),
-            "tool_call" | "tool_call_update" => turn.tool(tools::describe(update, turn)),
+            "tool_call" | "tool_call_update" => {
+                self.release(turn);
+                let call = tools::describe(update["toolCallId"].text(), update, self.row, turn);
+                turn.tool(call);
+                // Some agents show their plan only as the input of the tool that keeps it.
+                if update["rawInput"]["todos"].is_array() {
+                    turn.plan(&update["rawInput"]["todos"], &["content", "title", "description"]);
+                }
+            }
+            "plan" => turn.plan(&update["entries"], &["content"]),
             "usage_update" => {
-                let (used, window) = (update["used"].count(), update["size"].as_u64());
-                turn.state.context = Some(ContextFill { used, window });
+                turn.context(update["used"].count(), update["size"].as_u64());
                 if update["cost"]["currency"] == "USD" {
                     let usd = update["cost"]["amount"].as_f64();
                     let growth = turn.totals(Usage { usd, ..Usage::default() });
@@ -35,7 +53,6 @@ impl Acp {
                 }
             }
             "user_message_chunk"
-            | "plan"
             | "available_commands_update"
             | "current_mode_update"
             | "config_option_update"
@@ -44,11 +61,32 @@ impl Acp {
         }
         Some(())
     }
+
+    /// More has followed what looked like an error, so the model wrote it.
+    fn release(&mut self, turn: &mut Turn) {
+        if let Some(text) = self.error.take() {
+            turn.text(&text);
+        }
+    }
+
+    /// Takes the result of `session/prompt`.
+    pub(super) fn stopped(&mut self, result: &Value, turn: &mut Turn) {
+        if result["usage"].is_object() {
+            turn.state.usage = Usage { usd: turn.state.usage.usd, ..usage(&result["usage"]) };
+        }
+        if let Some(error) = self.error.take() {
+            return turn.fail(classify(None, &error).unwrap_or(FaultKind::Other), &error);
+        }
+        match result["stopReason"].text() {
+            "end_turn" => turn.finish(),
+            "refusal" => turn.fail(FaultKind::Refused, ""),
+            "max_tokens" => turn.fail(FaultKind::ContextFull, "it reached its token limit"),
+            reason => turn.fail(FaultKind::Other, &format!("it ended the turn as `{reason}`")),
+        }
+    }
 }
 
-/// Takes the result of `session/prompt`.
-pub(super) fn stopped(result: &Value, turn: &mut Turn) {
-    let usage = &result["usage"];
+fn usage(usage: &Value) -> Usage {
     let output_tokens = usage.sum(&["outputTokens", "thoughtTokens"]);
     // Agents disagree on whether `inputTokens` counts the cached ones. The total always does.
     let input_tokens = usage["totalTokens"]
@@ -56,13 +94,26 @@ pub(super) fn stopped(result: &Value, turn: &mut Turn) {
         .saturating_sub(output_tokens)
         .max(usage["inputTokens"].count());
     let cached_tokens = usage["cachedReadTokens"].count();
-    turn.state.usage += Usage { input_tokens, cached_tokens, output_tokens, usd: None };
-    match result["stopReason"].text() {
-        "end_turn" => turn.finish(),
-        "refusal" => turn.fail(FaultKind::Refused, ""),
-        "max_tokens" => turn.fail(FaultKind::ContextFull, "it reached its token limit"),
-        reason => turn.fail(FaultKind::Other, &format!("it ended the turn as `{reason}`")),
+    Usage { input_tokens, cached_tokens, output_tokens, usd: None }
+}
+
+/// Takes a notification that is an agent's own addition to the protocol.
+pub(super) fn extension(method: &str, params: &Value, turn: &mut Turn) -> Option<()> {
+    match method {
+        "_reasonix.io/session/status_update" if params["event"] == "completion" => {
+            let usage = &params["status"]["usage"]["turn"];
+            turn.state.usage = Usage {
+                input_tokens: usage["promptTokens"].count(),
+                cached_tokens: usage["cacheHitTokens"].count(),
+                output_tokens: usage["completionTokens"].count(),
+                usd: None,
+            };
+        }
+        "cursor/update_todos" => turn.plan(&params["todos"], &["content"]),
+        _ if method.starts_with('_') || method.starts_with("qwen/") => {}
+        _ => return None,
     }
+    Some(())
 }
 
 /// The kind of a JSON-RPC error, and its words.

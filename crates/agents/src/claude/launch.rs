@@ -1,9 +1,13 @@
 //! Claude Code's command line for each tier.
 
 use flowsmith_protocol::Tier;
+use serde_json::json;
 
-use super::Claude;
-use crate::{Command, Setup};
+use super::{Claude, tasks};
+use crate::{
+    Command, Setup,
+    mcp::{CALL_LIMIT_SECONDS, SERVER, TOKEN_VARIABLE},
+};
 
 const ALWAYS: &[&str] = &[
     "-p",
@@ -13,30 +17,55 @@ const ALWAYS: &[&str] = &[
     "--include-partial-messages",
     "--permission-prompt-tool=stdio",
     "--thinking-display=summarized",
-    // These tools act after the turn has ended, leave the folder, or change the permission mode.
-    "--disallowedTools=CronCreate,ScheduleWakeup,Monitor,Workflow,EnterWorktree,ExitWorktree,\
-     EnterPlanMode,ExitPlanMode",
 ];
+
+/// These tools act after the turn has ended, leave the folder, or change the permission mode.
+const NEVER: &str = "CronCreate,ScheduleWakeup,Monitor,Workflow,EnterWorktree,ExitWorktree,EnterPlanMode,ExitPlanMode";
 
 impl Claude {
     pub fn command(setup: Setup<'_>) -> Command {
         let mut args: Vec<String> = ALWAYS.iter().map(|arg| (*arg).into()).collect();
+        // A sub-agent in the background would still be editing when the checks begin.
+        let mut env = vec![("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS".into(), "1".into())];
+        let mut allowed = vec![tasks::TOOLS.to_owned()];
         match setup.tier {
             // A mode gives way to the user's allow rules; a tool that is not there does not.
             Tier::ReadOnly => args.extend([
                 "--permission-mode=default".into(),
-                "--tools=Read,Glob,Grep,AskUserQuestion".into(),
+                format!("--tools=Read,Glob,Grep,AskUserQuestion,{}", tasks::TOOLS),
             ]),
-            // The CLI's own sandbox is left as the user set it. Turning it on would edit their global
-            // git ignore file, and a kill would leave its placeholders and a lock in the repository.
+            // We never turn on the CLI's own sandbox. That would edit the user's global git ignore
+            // file, and a kill would leave its placeholders and a lock in the repository.
             // At full access we say yes to each prompt, which unlike `bypassPermissions` works for root.
             Tier::WorkspaceWrite | Tier::FullAccess => {
                 args.push("--permission-mode=acceptEdits".into());
             }
         }
+        if setup.walls.is_some() {
+            args.push(format!("--settings={}", json!({"sandbox": {"enabled": false}})));
+        }
+        // The user's ask and deny rules outrank an allow rule.
+        allowed.extend(setup.is_unasked().then(|| "Bash".into()));
+        if let Some(mcp) = setup.mcp {
+            let server = json!({
+                "type": "http",
+                "url": mcp.url,
+                "headers": {"Authorization": format!("Bearer ${{{TOKEN_VARIABLE}}}")},
+                "alwaysLoad": true,
+                "timeout": CALL_LIMIT_SECONDS * 1000,
+            });
+            args.push(format!("--mcp-config={}", json!({"mcpServers": {SERVER: server}})));
+            allowed.push(format!("mcp__{SERVER}"));
+            env.push((TOKEN_VARIABLE.into(), mcp.token.clone()));
+        }
+        args.push(format!("--allowedTools={}", allowed.join(",")));
+        args.push(format!(
+            "--disallowedTools={NEVER}{}",
+            if setup.sub_agents { "" } else { ",Agent" }
+        ));
         args.extend(setup.model.map(|model| format!("--model={model}")));
+        args.extend(setup.effort.map(|effort| format!("--effort={effort}")));
         args.extend(setup.native.map(|native| format!("--resume={}", native.id)));
-        // A sub-agent in the background would still be editing when the checks begin.
-        Command { args, env: vec![("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS".into(), "1".into())] }
+        Command { args, env, ..Command::default() }
     }
 }

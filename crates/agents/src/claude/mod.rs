@@ -1,12 +1,15 @@
 //! Claude Code: `stream-json` in both directions, with its control protocol.
 
+mod account;
 mod launch;
+mod tasks;
 mod tools;
 
-use flowsmith_protocol::{ContextFill, FaultKind, ToolCall, Usage};
+use flowsmith_protocol::{FaultKind, ToolCall, Usage};
 use serde_json::{Value, json};
 
 use crate::{
+    Image, Prompt,
     dialect::Dialect,
     fault::classify,
     json::Lenient,
@@ -28,12 +31,43 @@ pub(crate) struct Claude {
     model: String,
     /// The CLI's word for the error that is ending this turn.
     error: String,
+    /// How many of our questions about the window are unanswered.
+    unanswered: usize,
+    /// Whether the CLI has answered one.
+    does_measure: bool,
+    /// Whether to ask again once the turn's first model request is out, which can lower the limit.
+    should_measure: bool,
+    /// A result that waits for those answers.
+    held: Option<Value>,
+    /// The fill at which the CLI would shorten its history, which can be far below the model's window.
+    window: Option<u64>,
+    /// The fill at this turn's last reply.
+    used: Option<u64>,
+    tasks: tasks::Tasks,
 }
 
 impl Dialect for Claude {
-    fn prompt(&mut self, text: String, turn: &mut Turn) {
+    fn prompt(&mut self, prompt: Prompt, turn: &mut Turn) {
         self.error.clear();
-        turn.send(json!({"type": "user", "message": {"role": "user", "content": text}}));
+        (self.should_measure, self.used) = (true, None);
+        if self.window.is_none() {
+            self.measure(turn);
+        }
+        let image = |image: &Image| {
+            let source = json!({"type": "base64", "media_type": image.mime, "data": image.base64});
+            json!({"type": "image", "source": source})
+        };
+        let content: Value = if prompt.images.is_empty() {
+            prompt.text.into()
+        } else {
+            let text = json!({"type": "text", "text": prompt.text});
+            prompt.images.iter().map(image).chain([text]).collect()
+        };
+        turn.send(json!({"type": "user", "message": {"role": "user", "content": content}}));
+    }
+
+    fn survey(&mut self, turn: &mut Turn) {
+        ask("survey", json!({"subtype": "initialize"}), turn);
     }
 
     fn receive(&mut self, message: &Value, turn: &mut Turn) -> Option<()> {
@@ -45,17 +79,14 @@ impl Dialect for Claude {
             "user" => {
                 let blocks = message["message"]["content"].list();
                 blocks.iter().for_each(|block| tools::finish(block, turn));
+                self.tasks.follow(&message["tool_use_result"], turn);
             }
             "result" => self.result(message, turn),
             "control_request" => control(&message["request_id"], &message["request"], turn),
             "control_cancel_request" => turn.withdraw(&message["request_id"]),
-            "rate_limit_event" => {
-                let limit = &message["rate_limit_info"];
-                let seconds = limit["resetsAt"].as_u64().filter(|_| limit["status"] == "rejected");
-                turn.state.resets_at = seconds.map(|seconds| seconds.saturating_mul(1000));
-            }
-            "stream_event" | "control_response" | "tool_progress" | "tool_use_summary"
-            | "keep_alive" => {}
+            "rate_limit_event" => account::limit(&message["rate_limit_info"], turn),
+            "control_response" => self.answered(&message["response"], turn),
+            "stream_event" | "tool_progress" | "tool_use_summary" | "keep_alive" => {}
             _ => return None,
         }
         Some(())
@@ -70,13 +101,51 @@ impl Dialect for Claude {
     }
 
     fn interrupt(&mut self, turn: &mut Turn) -> bool {
-        let request = json!({"subtype": "interrupt"});
-        turn.send(json!({"type": "control_request", "request_id": "stop", "request": request}));
+        ask("stop", json!({"subtype": "interrupt"}), turn);
         true
     }
 }
 
 impl Claude {
+    fn measure(&mut self, turn: &mut Turn) {
+        self.unanswered += 1;
+        ask("window", json!({"subtype": "get_context_usage", "detail": "summary"}), turn);
+    }
+
+    /// Whether an answer is on its way from a CLI that has shown that it gives them.
+    fn is_measuring(&self) -> bool {
+        self.does_measure && self.unanswered > 0
+    }
+
+    fn report_fill(&mut self, turn: &mut Turn) {
+        if self.does_measure && self.used.is_some() && std::mem::take(&mut self.should_measure) {
+            self.measure(turn);
+        }
+        if let Some(used) = self.used.filter(|_| !self.is_measuring()) {
+            turn.context(used, self.window);
+        }
+    }
+
+    fn answered(&mut self, answer: &Value, turn: &mut Turn) {
+        let body = &answer["response"];
+        match answer["request_id"].text() {
+            "survey" if answer["subtype"] == "error" => {
+                turn.fail(FaultKind::Other, answer["error"].text());
+            }
+            "survey" => turn.surveyed(account::survey(body)),
+            "window" => {
+                (self.does_measure, self.unanswered) = (true, self.unanswered.saturating_sub(1));
+                let limit = body["autoCompactThreshold"].as_u64().or(body["maxTokens"].as_u64());
+                self.window = limit.or(self.window);
+                self.report_fill(turn);
+                if let Some(result) = self.held.take() {
+                    self.result(&result, turn);
+                }
+            }
+            _ => {}
+        }
+    }
+
     fn stream(&mut self, event: &Value, turn: &mut Turn) {
         let delta = &event["delta"];
         match (event["type"].text(), delta["type"].text()) {
@@ -102,7 +171,8 @@ impl Claude {
         let used = message["usage"].sum(INPUT);
         if parent.is_none() && used > 0 {
             self.model = message["model"].text().into();
-            turn.state.context = Some(ContextFill { used, window: None });
+            self.used = Some(used);
+            self.report_fill(turn);
         }
         let is_news = parent.is_none() && message["id"] != self.streaming;
         for block in message["content"].list() {
@@ -123,13 +193,16 @@ impl Claude {
     }
 
     fn result(&mut self, result: &Value, turn: &mut Turn) {
+        if self.is_measuring() && result["origin"]["kind"] != "task-notification" {
+            self.held = Some(result.clone());
+            return;
+        }
         turn.state.usage += usage(result);
         if result["origin"]["kind"] == "task-notification" {
             return;
         }
-        if let Some(context) = &mut turn.state.context {
-            context.window = result["modelUsage"][&self.model]["contextWindow"].as_u64();
-        }
+        self.window = self.window.or(result["modelUsage"][&self.model]["contextWindow"].as_u64());
+        self.report_fill(turn);
         let errors: Vec<&str> = result["errors"].list().iter().map(Value::text).collect();
         let detail = result["result"].as_str().map_or_else(|| errors.join("\n"), Into::into);
         if result["startup_failure_reason"] == "resume_target_not_found"
@@ -170,9 +243,14 @@ fn system(message: &Value, turn: &mut Turn) {
     }
 }
 
+fn ask(id: &str, request: Value, turn: &mut Turn) {
+    turn.send(json!({"type": "control_request", "request_id": id, "request": request}));
+}
+
 fn control(id: &Value, request: &Value, turn: &mut Turn) {
     if request["subtype"] == "can_use_tool" {
-        return turn.raise(tools::request(id, request, turn));
+        let request = tools::request(id, request, turn);
+        return turn.raise(request);
     }
     let response = json!({"subtype": "error", "request_id": id, "error": "Not supported"});
     turn.send(json!({"type": "control_response", "response": response}));

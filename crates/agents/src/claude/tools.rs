@@ -10,7 +10,10 @@ use crate::{
     turn::{Turn, call},
 };
 
-pub(super) fn describe(id: &str, name: &str, input: &Value, turn: &Turn) -> ToolCall {
+pub(super) fn describe(id: &str, name: &str, input: &Value, turn: &mut Turn) -> ToolCall {
+    if let Some(ours) = turn.claim(id, name, input) {
+        return ours;
+    }
     let path = turn.path(input.first_text(&["file_path", "notebook_path"]));
     let about = input.first_text(&["pattern", "url", "query", "description", "host", "skill"]);
     let (kind, title, shown) = match name {
@@ -48,7 +51,7 @@ pub(super) fn finish(block: &Value, turn: &mut Turn) {
 }
 
 /// Takes a `can_use_tool` request.
-pub(super) fn request(id: &Value, request: &Value, turn: &Turn) -> Request {
+pub(super) fn request(id: &Value, request: &Value, turn: &mut Turn) -> Request {
     let (name, input) = (request["tool_name"].text(), &request["input"]);
     if name == "AskUserQuestion" {
         let questions = input["questions"].list().iter().map(Question::labelled).collect();
@@ -66,7 +69,10 @@ pub(super) fn request(id: &Value, request: &Value, turn: &Turn) -> Request {
         .collect();
     let call = describe(request["tool_use_id"].text(), name, input, turn);
     let can_remember = !rules.is_empty();
-    Request::permission(id, json!({"input": input, "rules": rules}), call, can_remember)
+    let is_users_rule =
+        request["decision_reason_type"] == "rule" || request["matched_ask_rule"].is_object();
+    let data = json!({"input": input, "rules": rules});
+    Request { is_users_rule, ..Request::permission(id, data, call, can_remember) }
 }
 
 /// The body of our answer, if the CLI needs one.

@@ -3,8 +3,10 @@
 use flowsmith_protocol::{ToolCall, ToolKind, ToolStatus};
 use serde_json::{Value, json};
 
+use super::Mode;
 use crate::{
     json::Lenient,
+    mcp::SERVER,
     request::{Decision, Question, Request},
     text::{diff, run},
     turn::{Turn, call},
@@ -17,7 +19,7 @@ const QUESTIONS: &str = "item/tool/requestUserInput";
 const MCP: &str = "mcpServer/elicitation/request";
 
 /// The call that an item stands for, if it is one.
-pub(super) fn describe(item: &Value, is_over: bool, turn: &Turn) -> Option<ToolCall> {
+pub(super) fn describe(item: &Value, is_over: bool, turn: &mut Turn) -> Option<ToolCall> {
     let named = |kind, title| call(item["id"].text(), kind, title);
     let call = match item["type"].text() {
         "commandExecution" => ToolCall {
@@ -27,18 +29,24 @@ pub(super) fn describe(item: &Value, is_over: bool, turn: &Turn) -> Option<ToolC
         },
         "fileChange" => {
             let changes = item["changes"].list();
-            let paths: Vec<_> = changes.iter().map(|one| turn.path(one["path"].text())).collect();
+            let mut paths: Vec<_> =
+                changes.iter().map(|one| turn.path(one["path"].text())).collect();
             let input = changes.iter().zip(&paths).map(|(one, path)| patch(one, path)).collect();
+            let moved = changes.iter().filter_map(|one| one["kind"]["move_path"].as_str());
+            paths.extend(moved.map(|path| turn.path(path)));
             let call = named(ToolKind::Edit, format!("Edit {}", paths.join(", ")));
             ToolCall { input, paths, ..call }
         }
         "mcpToolCall" | "dynamicToolCall" => {
             let texts = item["result"]["content"].list().iter().map(|part| part["text"].text());
-            let title = format!("{} {}", item["server"].text(), item["tool"].text());
+            let (server, tool) = (item["server"].text(), item["tool"].text());
+            let name =
+                if server == SERVER { format!("mcp__{server}__{tool}") } else { String::new() };
+            let ours = turn.claim(item["id"].text(), &name, &item["arguments"]);
             ToolCall {
                 input: item["arguments"].shown(),
                 output: texts.chain([item["error"]["message"].text()]).collect(),
-                ..named(ToolKind::Other, title)
+                ..ours.unwrap_or_else(|| named(ToolKind::Other, format!("{server} {tool}")))
             }
         }
         "webSearch" => named(ToolKind::Fetch, format!("Look up {}", item["query"].text())),
@@ -77,7 +85,13 @@ fn patch(change: &Value, path: &str) -> String {
 }
 
 /// Takes a request from the CLI, if it is one that a person can answer.
-pub(super) fn request(id: &Value, method: &str, params: &Value, turn: &Turn) -> Option<Request> {
+pub(super) fn request(
+    id: &Value,
+    method: &str,
+    params: &Value,
+    mode: &Mode,
+    turn: &Turn,
+) -> Option<Request> {
     let item = params["itemId"].text();
     let data = json!({"method": method, "params": params});
     let (call, can_remember) = match method {
@@ -86,7 +100,9 @@ pub(super) fn request(id: &Value, method: &str, params: &Value, turn: &Turn) -> 
             return Some(Request::questions(id, data, questions));
         }
         COMMAND => {
-            let title = format!("{} outside the sandbox", run(script(params)));
+            // No answer lets a command out of our sandbox.
+            let title =
+                run(script(params)) + if mode.is_external() { "" } else { " outside the sandbox" };
             let input = format!("{}\n\n{}", params["command"].text(), params["reason"].text());
             let offered = params["availableDecisions"].as_array();
             (

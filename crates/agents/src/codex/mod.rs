@@ -1,13 +1,15 @@
 //! Codex: JSON-RPC with `codex app-server`, one thread to a process.
 
+mod account;
 mod items;
 mod notices;
+mod thread;
 
-use flowsmith_protocol::Tier;
 use serde_json::{Value, json};
 
+use self::thread::Mode;
 use crate::{
-    Command, Setup,
+    Command, Image, Prompt, Setup, Survey,
     dialect::Dialect,
     json::{Calls, Lenient, Rpc, no_such_method, notification, reply},
     request::{Decision, Request},
@@ -16,6 +18,8 @@ use crate::{
 
 enum Call {
     Initialize,
+    Account,
+    Models { signed_in: Option<bool> },
     Start,
     Resume,
     Turn,
@@ -25,43 +29,35 @@ enum Call {
 
 pub(crate) struct Codex {
     calls: Calls<Call>,
-    model: Option<String>,
+    /// The parameters that open the thread.
+    thread: Value,
+    effort: Option<String>,
     cwd: String,
     mode: Mode,
     /// The sandbox to name on each turn, once the thread is open.
     policy: Option<Value>,
-    /// The first prompt, while the handshake lasts.
-    waiting: String,
+    /// The first prompt, while the handshake lasts. A survey has none.
+    waiting: Option<Prompt>,
     turn_id: Option<String>,
     /// Whether the current message has come as deltas.
     has_streamed: bool,
 }
 
-/// A tier in Codex's words.
-struct Mode {
-    sandbox: &'static str,
-    policy: &'static str,
-    approval: &'static str,
-}
-
 impl Codex {
     pub fn command() -> Command {
-        Command { args: vec!["app-server".into()], env: Vec::new() }
+        Command { args: vec!["app-server".into()], ..Command::default() }
     }
 
     pub fn new(setup: Setup<'_>) -> Self {
-        let (sandbox, policy, approval) = match setup.tier {
-            Tier::ReadOnly => ("read-only", "readOnly", "never"),
-            Tier::WorkspaceWrite => ("workspace-write", "workspaceWrite", "on-request"),
-            Tier::FullAccess => ("danger-full-access", "dangerFullAccess", "never"),
-        };
+        let mode = Mode::of(setup);
         Self {
             calls: Calls::new(),
-            model: setup.model.map(Into::into),
+            thread: thread::parameters(setup, &mode),
+            effort: setup.effort.map(Into::into),
             cwd: setup.cwd.display().to_string(),
-            mode: Mode { sandbox, policy, approval },
+            mode,
             policy: None,
-            waiting: String::new(),
+            waiting: None,
             turn_id: None,
             has_streamed: false,
         }
@@ -71,18 +67,13 @@ impl Codex {
         turn.send(self.calls.request(call, method, params));
     }
 
+    fn initialize(&mut self, turn: &mut Turn) {
+        let client = json!({"name": "flowsmith", "version": env!("CARGO_PKG_VERSION")});
+        self.call(Call::Initialize, "initialize", json!({"clientInfo": client}), turn);
+    }
+
     fn open_thread(&mut self, turn: &mut Turn) {
-        // No `cwd` for a new thread: Codex then takes the process's own, and does not record the
-        // folder as trusted in the user's config.toml.
-        let mut params = json!({
-            "model": self.model,
-            "sandbox": self.mode.sandbox,
-            "approvalPolicy": self.mode.approval,
-            "config": {
-                "features.default_mode_request_user_input": true,
-                "suppress_unstable_features_warning": true,
-            },
-        });
+        let mut params = self.thread.clone();
         let Some(native) = &turn.native else {
             return self.call(Call::Start, "thread/start", params, turn);
         };
@@ -96,21 +87,34 @@ impl Codex {
         match (call, result) {
             (Call::Initialize, Ok(_)) => {
                 turn.send(notification("initialized", json!({})));
-                self.open_thread(turn);
+                match self.waiting {
+                    Some(_) => self.open_thread(turn),
+                    None => self.call(Call::Account, "account/read", json!({}), turn),
+                }
+            }
+            (Call::Account, result) => {
+                let signed_in = result.ok().and_then(account::signed_in);
+                self.call(Call::Models { signed_in }, "model/list", json!({"limit": 1000}), turn);
+            }
+            (Call::Models { signed_in }, Ok(result)) => {
+                turn.surveyed(Survey { signed_in, models: account::models(result) });
             }
             (Call::Start | Call::Resume, Ok(result)) => {
                 turn.session(result["thread"]["id"].text());
                 // The thread's own policy has the user's extra folders and network setting.
-                let own = Some(&result["sandbox"]).filter(|own| own["type"] == self.mode.policy);
-                self.policy = own.cloned().or_else(|| Some(json!({"type": self.mode.policy})));
-                let prompt = std::mem::take(&mut self.waiting);
+                let own =
+                    Some(&result["sandbox"]).filter(|own| own["type"] == self.mode.policy["type"]);
+                self.policy = Some(own.unwrap_or(&self.mode.policy).clone());
+                let prompt = self.waiting.take().unwrap_or_default();
                 self.prompt(prompt, turn);
             }
             (Call::Turn, Ok(result)) => {
                 self.turn_id = result["turn"]["id"].as_str().map(Into::into)
             }
             (Call::Resume, Err(error)) => turn.reject_resume(error["message"].text()),
-            (Call::Initialize | Call::Start | Call::Turn, Err(error)) => notices::fail(error, turn),
+            (Call::Initialize | Call::Models { .. } | Call::Start | Call::Turn, Err(error)) => {
+                notices::fail(error, turn)
+            }
             (Call::Steer, Err(_)) => turn.notice("The answer came too late for Codex to use."),
             (Call::Steer, Ok(_)) | (Call::Interrupt, _) => {}
         }
@@ -122,22 +126,29 @@ fn thread(turn: &Turn) -> Option<&str> {
 }
 
 impl Dialect for Codex {
-    fn prompt(&mut self, text: String, turn: &mut Turn) {
+    fn prompt(&mut self, prompt: Prompt, turn: &mut Turn) {
         self.turn_id = None;
         let Some(policy) = &self.policy else {
-            self.waiting = text;
-            let client = json!({"name": "flowsmith", "version": env!("CARGO_PKG_VERSION")});
-            return self.call(Call::Initialize, "initialize", json!({"clientInfo": client}), turn);
+            self.waiting = Some(prompt);
+            return self.initialize(turn);
         };
+        let image = |image: &Image| json!({"type": "image", "url": format!("data:{};base64,{}", image.mime, image.base64)});
+        let text = json!({"type": "text", "text": prompt.text});
+        let input: Value = [text].into_iter().chain(prompt.images.iter().map(image)).collect();
         // A resumed thread can come back with the rights of an earlier turn, so each names its own.
         let params = json!({
             "threadId": thread(turn),
-            "input": [{"type": "text", "text": text}],
+            "input": input,
+            "effort": self.effort,
             "sandboxPolicy": policy,
             "approvalPolicy": self.mode.approval,
             "summary": "auto",
         });
         self.call(Call::Turn, "turn/start", params, turn);
+    }
+
+    fn survey(&mut self, turn: &mut Turn) {
+        self.initialize(turn);
     }
 
     fn receive(&mut self, message: &Value, turn: &mut Turn) -> Option<()> {
@@ -146,10 +157,12 @@ impl Dialect for Codex {
                 let call = self.calls.settle(id)?;
                 self.settled(call, result, turn);
             }
-            Rpc::Request { id, method, params } => match items::request(id, method, params, turn) {
-                Some(request) => turn.raise(request),
-                None => turn.send(no_such_method(id)),
-            },
+            Rpc::Request { id, method, params } => {
+                match items::request(id, method, params, &self.mode, turn) {
+                    Some(request) => turn.raise(request),
+                    None => turn.send(no_such_method(id)),
+                }
+            }
             Rpc::Notification { method, params } => self.notified(method, params, turn)?,
         }
         Some(())

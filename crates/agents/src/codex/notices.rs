@@ -1,9 +1,9 @@
 //! What Codex reports while a turn runs.
 
-use flowsmith_protocol::{ContextFill, FaultKind, Usage};
+use flowsmith_protocol::{FaultKind, Usage};
 use serde_json::Value;
 
-use super::{Codex, items};
+use super::{Codex, account, items};
 use crate::{
     fault::classify,
     json::Lenient,
@@ -43,12 +43,8 @@ impl Codex {
             }
             "turn/completed" if is_ours => completed(&params["turn"], turn),
             "thread/tokenUsage/updated" if is_ours => self.used(params, turn),
-            "account/rateLimits/updated" => {
-                let windows = ["primary", "secondary"].map(|name| &params["rateLimits"][name]);
-                let spent = windows.iter().filter(|one| one["usedPercent"].as_f64() >= Some(100.0));
-                let seconds = spent.filter_map(|one| one["resetsAt"].as_u64()).max();
-                turn.state.resets_at = seconds.map(|seconds| seconds.saturating_mul(1000));
-            }
+            "turn/plan/updated" if is_ours => turn.plan(&params["plan"], &["step"]),
+            "account/rateLimits/updated" => account::limits(&params["rateLimits"], turn),
             "serverRequest/resolved" => turn.withdraw(&params["requestId"]),
             "error" if params["willRetry"] == true => turn.retrying(&words(&params["error"])),
             "warning" => turn.notice(params["message"].text()),
@@ -96,9 +92,7 @@ impl Codex {
         if is_news && self.turn_id.as_deref() == Some(params["turnId"].text()) {
             turn.state.usage += tokens(&usage["last"]);
         }
-        let window = usage["modelContextWindow"].as_u64();
-        turn.state.context =
-            Some(ContextFill { used: usage["last"]["totalTokens"].count(), window });
+        turn.context(usage["last"]["totalTokens"].count(), usage["modelContextWindow"].as_u64());
     }
 }
 

@@ -69,12 +69,9 @@ fn can_use(tool: &str, input: Value, suggestions: Value) -> Value {
 #[test]
 fn ids_are_found_as_people_type_them() {
     assert_eq!(Spec::find(" Claude\r\n").unwrap().name, "Claude Code");
-    assert!(Spec::supported().iter().all(|spec| ALL_IDS.contains(&spec.id.as_str())));
-    let errors = ["qwen", "clod"].map(|id| Spec::find(id).unwrap_err().to_string());
-    expect![[r#"
-        the agent `qwen` is not supported yet; use one of: claude, codex, gemini, opencode
-        there is no agent called `clod`; use one of: claude, codex, gemini, opencode"#]]
-    .assert_eq(&errors.join("\n"));
+    assert_eq!(ALL_IDS.map(|id| Spec::find(id).unwrap().id), ALL_IDS);
+    assert_eq!(Spec::supported().len(), ALL_IDS.len());
+    expect!["there is no agent called `clod`; use one of: claude, codex, gemini, opencode, qwen, copilot, kimi, pi, reasonix, deepseek, cursor, qoder, trae, antigravity"].assert_eq(&Spec::find("clod").unwrap_err().to_string());
 }
 
 #[test]
@@ -184,7 +181,8 @@ fn claude_tells_when_its_quota_comes_back() {
         json!({"type": "result", "subtype": "success", "is_error": true, "result": "Limit hit"}),
     ];
     let events = hear(&mut running("claude", Tier::WorkspaceWrite), messages);
-    let [Event::End(end)] = &events[..] else { panic!("{events:?}") };
+    let [Event::Quota(windows), Event::End(end)] = &events[..] else { panic!("{events:?}") };
+    assert_eq!((windows[0].used_percent, windows[0].resets_at), (100.0, Some(1_800_000_000_000)));
     let TurnOutcome::Failed { fault } = &end.outcome else { panic!("{end:?}") };
     assert_eq!(fault.resets_at, Some(1_800_000_000_000));
 }
@@ -287,7 +285,7 @@ fn opencode_keeps_the_users_settings_or_says_why_it_cannot() {
     let command = |own: &str| {
         let env = &BTreeMap::from([("OPENCODE_CONFIG_CONTENT".into(), own.into())]);
         let (tier, cwd) = (Tier::ReadOnly, Path::new("/"));
-        let setup = Setup { model: None, tier, cwd, native: None, env, secret: "word" };
+        let setup = Setup { secret: "word", ..Setup::new(tier, cwd, env) };
         Conversation::open(&Spec::find("opencode").unwrap(), setup).map(|(_, command)| command)
     };
     let env = BTreeMap::from_iter(command(r#"{"model": "m", "permission": "allow"}"#).unwrap().env);

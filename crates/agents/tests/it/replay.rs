@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 pub fn open(spec: &Spec, tier: Tier, native: Option<&str>) -> Conversation {
     let native = native.map(|id| NativeSession { id: id.into(), totals: Default::default() });
     let (cwd, native, env) = (Path::new("/repo"), native.as_ref(), &BTreeMap::new());
-    Conversation::open(spec, Setup { model: None, tier, cwd, native, env, secret: "x" }).unwrap().0
+    Conversation::open(spec, Setup { native, ..Setup::new(tier, cwd, env) }).unwrap().0
 }
 
 /// Decides how a message from the CLI reaches the conversation.

@@ -6,7 +6,8 @@ use flowsmith_agents::Spec;
 use flowsmith_driver::{Control, Driver, Turn, Update};
 use flowsmith_host::{Env, Host};
 use flowsmith_protocol::{
-    Ask, Fault, Item, NativeSession, Reply, SessionId, Tier, ToolCall, TurnEnd, TurnOutcome,
+    Ask, ContextFill, Fault, Item, NativeSession, QuotaWindow, Reply, SessionId, Tier, ToolCall,
+    TurnEnd, TurnOutcome,
 };
 use tokio::sync::mpsc;
 
@@ -44,6 +45,9 @@ pub struct Seen {
     pub native: Option<NativeSession>,
     pub asks: Vec<Ask>,
     pub withdrawn: usize,
+    pub contexts: Vec<ContextFill>,
+    pub open_steps: Vec<String>,
+    pub quota: Vec<QuotaWindow>,
 }
 
 /// Runs a turn that must ask nothing.
@@ -70,10 +74,33 @@ pub fn interrupting_at_text(update: &Update) -> Option<Control> {
 pub async fn run_with(
     driver: &Driver,
     turn: Turn,
+    react: impl FnMut(&Update) -> Option<Control>,
+) -> Seen {
+    watch(driver, turn, mpsc::unbounded_channel(), react).await
+}
+
+/// Interrupts the turn once `is_time`.
+pub async fn run_until(driver: &Driver, turn: Turn, is_time: impl Fn() -> bool) -> Seen {
+    let (control, controls) = mpsc::unbounded_channel();
+    let stop = control.clone();
+    let interrupt = async {
+        while !is_time() && !stop.is_closed() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        let _ = stop.send(Control::Interrupt);
+    };
+    tokio::join!(watch(driver, turn, (control, controls), |_| None), interrupt).0
+}
+
+async fn watch(
+    driver: &Driver,
+    turn: Turn,
+    (control, controls): (mpsc::UnboundedSender<Control>, mpsc::UnboundedReceiver<Control>),
     mut react: impl FnMut(&Update) -> Option<Control>,
 ) -> Seen {
-    let ((updates, mut inbox), (control, controls)) = (mpsc::channel(4), mpsc::unbounded_channel());
+    let (updates, mut inbox) = mpsc::channel(4);
     let (mut items, mut native, mut asks, mut withdrawn) = (Vec::new(), None, Vec::new(), 0);
+    let (mut contexts, mut open_steps, mut quota) = (Vec::new(), Vec::new(), Vec::new());
     let listen = async {
         while let Some(update) = inbox.recv().await {
             if let Some(reaction) = react(&update) {
@@ -84,12 +111,14 @@ pub async fn run_with(
                 Update::Native(session) => native = Some(session),
                 Update::Asked { ask, .. } => asks.push(ask),
                 Update::Withdrawn { .. } => withdrawn += 1,
-                Update::Context(_) | Update::OpenSteps(_) | Update::Quota(_) => {}
+                Update::Context(fill) => contexts.push(fill),
+                Update::OpenSteps(steps) => open_steps = steps,
+                Update::Quota(windows) => quota = windows,
             }
         }
     };
     let (end, ()) = tokio::join!(driver.turn(turn, updates, controls), listen);
-    Seen { end, items, native, asks, withdrawn }
+    Seen { end, items, native, asks, withdrawn, contexts, open_steps, quota }
 }
 
 impl Seen {

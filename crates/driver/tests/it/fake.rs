@@ -9,7 +9,11 @@ use tempfile::TempDir;
 use crate::caller;
 
 /// `hello` also starts a descendant that leaves the session and ignores TERM, and records both ids.
+/// `prompted` reads up to and including the first prompt.
 const PRELUDE: &str = r#"
+prompted() {
+  while read -r line; do case $line in *'"role":"user"'*) printf '%s\n' "$line"; return;; esac; done
+}
 hello() {
   (trap '' TERM; exec setsid sleep 600) &
   echo $$ $! >> pids

@@ -93,7 +93,7 @@ async fn a_session_resumes_in_its_folder_and_starts_from_the_summary_elsewhere()
         case "$*" in *--resume=native-1*) [ -e pids ] || {
           echo '{"type":"result","is_error":true,"errors":["No conversation found"]}'; exit 1; }
         esac
-        head -n 1 > heard; hello; say ok; finish"#;
+        prompted > heard; hello; say ok; finish"#;
     let (here, elsewhere, driver) = (Fake::new(script), Fake::new(script), driver());
     let native = run(&driver, here.turn()).await.done().native;
     let again = |fake: &Fake| Turn {
@@ -170,7 +170,8 @@ async fn a_clean_exit_with_no_work_is_not_a_success() {
 
 #[tokio::test]
 async fn a_person_may_take_longer_than_the_stall_limit() {
-    let (fake, driver) = (Fake::new("read -r _; ask; head -n 1 > heard; say ok; finish"), driver());
+    let (fake, driver) =
+        (Fake::new("prompted > prompt; ask; head -n 1 > heard; say ok; finish"), driver());
     let ((updates, mut inbox), (control, controls)) = (mpsc::channel(9), mpsc::unbounded_channel());
     let person = async {
         let Some(Update::Asked { key, .. }) = inbox.recv().await else {
@@ -186,7 +187,7 @@ async fn a_person_may_take_longer_than_the_stall_limit() {
 
 #[tokio::test]
 async fn a_request_that_nobody_can_answer_is_denied_with_a_reason() {
-    let fake = Fake::new("read -r _; ask; head -n 1 > heard; finish");
+    let fake = Fake::new("prompted > prompt; ask; head -n 1 > heard; finish");
     let (updates, controls) = (mpsc::channel(1).0, mpsc::unbounded_channel().1);
     let end = driver().turn(fake.turn(), updates, controls).await;
     assert!(
@@ -232,7 +233,8 @@ async fn small_deltas_come_in_batches_of_bounded_size() {
 
 #[tokio::test]
 async fn a_long_prompt_reaches_an_agent_that_talks_before_it_reads() {
-    let fake = Fake::new(r#"yes "$(delta x)" | head -n 5000; head -n 1 > heard; finish"#);
+    let fake =
+        Fake::new(r#"yes "$(delta x)" | head -n 5000; head -n 2 | tail -n 1 > heard; finish"#);
     let prompt = "$(touch injected) `id` 'quoted' ".repeat(100_000);
     run(&driver(), Turn { prompt: prompt.clone(), ..fake.turn() }).await.done();
     assert!(fake.file("heard").contains(&prompt));

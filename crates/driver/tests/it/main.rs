@@ -1,5 +1,5 @@
 mod caller;
+mod conformance;
 mod fake;
 mod faults;
 mod pool;
-mod real;

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Replies with its process id.
-const CHATTY: &str = "read -r _; hello; while say $$; finish; read -r _; do :; done";
+const CHATTY: &str = "prompted > prompt; hello; while say $$; finish; read -r _; do :; done";
 
 fn warm(fake: &Fake, session: u64) -> Turn {
     let native = Some(NativeSession { id: "native-1".into(), totals: Default::default() });
@@ -74,7 +74,7 @@ async fn a_process_goes_ten_minutes_after_its_last_turn() {
 
 #[tokio::test]
 async fn a_process_that_died_while_warm_is_replaced() {
-    let (fake, driver) = (Fake::new("read -r _; hello; say $$; finish"), driver());
+    let (fake, driver) = (Fake::new("prompted > prompt; hello; say $$; finish"), driver());
     let first = run(&driver, warm(&fake, 1)).await.done();
     assert_ne!(run(&driver, warm(&fake, 1)).await.done().end.text, first.end.text);
 }

@@ -1,11 +1,12 @@
-//! Anthropic Messages, with Claude Code's tools.
+//! Anthropic Messages.
 
 use serde_json::{Value, json};
 
 use super::{
-    CACHED_TOKENS, Failure, INPUT_TOKENS, OUTPUT_TOKENS, Step, Tool,
+    Failure, OUTPUT_TOKENS, Step,
     script::Entry,
-    wire::{Events, Refusal, Wire, has_call, list, questions, text_of, words},
+    tools,
+    wire::{Events, Refusal, Wire, has_call, input_tokens, list, text_of, words},
 };
 
 pub(super) const WIRE: Wire = Wire { history, stream, error };
@@ -27,30 +28,18 @@ fn history(request: &Value) -> Vec<Entry> {
     entries
 }
 
-fn tool(tool: &Tool) -> (&'static str, Value) {
-    match tool {
-        Tool::Read { path } => ("Read", json!({"file_path": path})),
-        Tool::Write { path, content } => ("Write", json!({"file_path": path, "content": content})),
-        Tool::Shell { command, leaves_sandbox } => {
-            ("Bash", json!({"command": command, "dangerouslyDisableSandbox": leaves_sandbox}))
-        }
-        Tool::Ask { question, options } => {
-            ("AskUserQuestion", questions(question, options, ("multiSelect", false.into())))
-        }
-    }
-}
-
-fn stream(id: usize, model: &str, steps: &[Step]) -> Events {
+fn stream(id: usize, cli: &str, model: &str, steps: &[Step]) -> Events {
+    let (input, cached) = input_tokens(steps);
     let usage = json!({
-        "input_tokens": INPUT_TOKENS - CACHED_TOKENS,
-        "cache_read_input_tokens": CACHED_TOKENS,
+        "input_tokens": input - cached,
+        "cache_read_input_tokens": cached,
         "output_tokens": 1,
     });
     let mut body = vec![json!({"type": "message_start", "message": {
         "id": format!("msg_{id}"), "type": "message", "role": "assistant", "model": model,
         "content": [], "stop_reason": null, "usage": usage,
     }})];
-    for (index, step) in steps.iter().enumerate() {
+    for (index, step) in steps.iter().filter(|step| !matches!(step, Step::Tokens(_))).enumerate() {
         let (block, deltas): (Value, Vec<Value>) = match step {
             Step::Say(text) => (
                 json!({"type": "text", "text": ""}),
@@ -63,13 +52,13 @@ fn stream(id: usize, model: &str, steps: &[Step]) -> Events {
                     .collect(),
             ),
             Step::Call(call) => {
-                let (name, input) = tool(call);
+                let (name, input) = tools::call(cli, call);
                 (
                     json!({"type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {}}),
                     vec![json!({"type": "input_json_delta", "partial_json": input.to_string()})],
                 )
             }
-            Step::Fail(_) | Step::Hang => break,
+            Step::Tokens(_) | Step::Fail(_) | Step::Limit(_) | Step::Hang => break,
         };
         let delta = |delta| json!({"type": "content_block_delta", "index": index, "delta": delta});
         body.push(json!({"type": "content_block_start", "index": index, "content_block": block}));

@@ -1,12 +1,13 @@
-//! OpenAI chat completions, with opencode's tools.
+//! OpenAI chat completions.
 
 use serde_json::{Value, json};
 
 use super::{
-    CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, Step, Tool,
+    OUTPUT_TOKENS, Step,
     responses::error,
     script::Entry,
-    wire::{Events, Wire, has_call, list, questions, text_of, words},
+    tools,
+    wire::{Events, Wire, has_call, input_tokens, list, text_of, words},
 };
 
 pub(super) const WIRE: Wire = Wire { history, stream, error };
@@ -22,21 +23,8 @@ fn history(request: &Value) -> Vec<Entry> {
     list(&request["messages"]).iter().filter_map(entry).collect()
 }
 
-fn tool(tool: &Tool) -> Value {
-    let (name, arguments) = match tool {
-        Tool::Read { path } => ("read", json!({"filePath": path})),
-        Tool::Write { path, content } => ("write", json!({"filePath": path, "content": content})),
-        Tool::Shell { command, .. } => {
-            ("bash", json!({"command": command, "description": "Run it"}))
-        }
-        Tool::Ask { question, options } => {
-            ("question", questions(question, options, ("multiple", false.into())))
-        }
-    };
-    json!({"name": name, "arguments": arguments.to_string()})
-}
-
-fn stream(id: usize, model: &str, steps: &[Step]) -> Events {
+fn stream(id: usize, cli: &str, model: &str, steps: &[Step]) -> Events {
+    let (input, cached) = input_tokens(steps);
     let chunk = |delta: Value, finish: Option<&str>| {
         json!({
             "id": format!("chatcmpl-{id}"), "object": "chat.completion.chunk", "created": 1,
@@ -50,18 +38,23 @@ fn stream(id: usize, model: &str, steps: &[Step]) -> Events {
             Step::Think(text) => {
                 deltas.extend(words(text).map(|word| json!({"reasoning_content": word})));
             }
-            Step::Call(call) => deltas.push(json!({"tool_calls": [
-                {"index": 0, "id": format!("call_{id}"), "type": "function", "function": tool(call)},
-            ]})),
-            Step::Fail(_) | Step::Hang => break,
+            Step::Call(call) => {
+                let (name, arguments) = tools::call(cli, call);
+                let function = json!({"name": name, "arguments": arguments.to_string()});
+                deltas.push(json!({"tool_calls": [
+                    {"index": 0, "id": format!("call_{id}"), "type": "function", "function": function},
+                ]}));
+            }
+            Step::Tokens(_) => {}
+            Step::Fail(_) | Step::Limit(_) | Step::Hang => break,
         }
     }
     let mut last = chunk(json!({}), Some(if has_call(steps) { "tool_calls" } else { "stop" }));
     last["usage"] = json!({
-        "prompt_tokens": INPUT_TOKENS,
-        "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
+        "prompt_tokens": input,
+        "prompt_tokens_details": {"cached_tokens": cached},
         "completion_tokens": OUTPUT_TOKENS,
-        "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+        "total_tokens": input + OUTPUT_TOKENS,
     });
     let body = deltas.into_iter().map(|delta| chunk(delta, None)).collect();
     Events { body, closing: vec![last, "[DONE]".into()] }

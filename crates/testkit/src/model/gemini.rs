@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{
-    CACHED_TOKENS, Failure, INPUT_TOKENS, OUTPUT_TOKENS, Step, Tool,
+    Failure, OUTPUT_TOKENS, Step, Tool,
     script::Entry,
-    wire::{Events, Refusal, Wire, list, questions, text_of, words},
+    wire::{Events, Refusal, Wire, input_tokens, list, questions, text_of, words},
 };
 
 pub(super) const WIRE: Wire = Wire { history, stream, error };
@@ -35,6 +35,10 @@ fn tool(tool: &Tool) -> Value {
             ("write_file", json!({"file_path": path, "content": content}))
         }
         Tool::Shell { command, .. } => ("run_shell_command", json!({"command": command})),
+        Tool::Plan { step } => {
+            ("write_todos", json!({"todos": [{"description": step, "status": "pending"}]}))
+        }
+        Tool::Mcp { tool, arguments } => (&*format!("mcp_flowsmith_{tool}"), arguments.clone()),
         Tool::Ask { question, options } => {
             ("ask_user", questions(question, options, ("type", "choice".into())))
         }
@@ -42,7 +46,8 @@ fn tool(tool: &Tool) -> Value {
     json!({"functionCall": {"name": name, "args": args}})
 }
 
-fn stream(_id: usize, model: &str, steps: &[Step]) -> Events {
+fn stream(_id: usize, _cli: &str, model: &str, steps: &[Step]) -> Events {
+    let (input, cached) = input_tokens(steps);
     let chunk = |part: Value| {
         let content = json!({"role": "model", "parts": [part]});
         json!({"candidates": [{"index": 0, "content": content}], "modelVersion": model})
@@ -53,16 +58,17 @@ fn stream(_id: usize, model: &str, steps: &[Step]) -> Events {
             Step::Say(text) => parts.extend(words(text).map(|word| json!({"text": word}))),
             Step::Think(text) => parts.push(json!({"text": text, "thought": true})),
             Step::Call(call) => parts.push(tool(call)),
-            Step::Fail(_) | Step::Hang => break,
+            Step::Tokens(_) => {}
+            Step::Fail(_) | Step::Limit(_) | Step::Hang => break,
         }
     }
     let mut last = chunk(json!({"text": ""}));
     last["candidates"][0]["finishReason"] = "STOP".into();
     last["usageMetadata"] = json!({
-        "promptTokenCount": INPUT_TOKENS,
-        "cachedContentTokenCount": CACHED_TOKENS,
+        "promptTokenCount": input,
+        "cachedContentTokenCount": cached,
         "candidatesTokenCount": OUTPUT_TOKENS,
-        "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
+        "totalTokenCount": input + OUTPUT_TOKENS,
     });
     Events { body: parts.into_iter().map(chunk).collect(), closing: vec![last] }
 }

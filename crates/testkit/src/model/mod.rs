@@ -4,19 +4,22 @@
 mod anthropic;
 mod chat;
 mod gemini;
+mod mcp;
 mod responses;
 mod script;
 mod server;
+mod tools;
 mod wire;
 
 use std::{sync::Arc, time::Duration};
 
-use axum::{Router, extract::DefaultBodyLimit};
+use axum::{Router, extract::DefaultBodyLimit, routing::post};
+pub use mcp::{MCP_TOKEN, MCP_TOOL};
 use parking_lot::{Condvar, Mutex};
 pub use script::{Failure, Step, Tool};
 use tokio::{net::TcpListener, sync::oneshot};
 
-/// What every reply reports as its input, cached tokens included.
+/// What a reply reports as its input, cached tokens included, unless [`Step::Tokens`] says otherwise.
 pub const INPUT_TOKENS: u64 = 3000;
 pub const CACHED_TOKENS: u64 = 1000;
 pub const OUTPUT_TOKENS: u64 = 20;
@@ -25,14 +28,14 @@ pub const QUOTA_RESETS_AT: u64 = 4_000_000_000_000;
 
 const PATIENCE: Duration = Duration::from_secs(180);
 
-/// A vendor's format. In the [rig](crate::real) it also tells which CLI called.
+/// A vendor's format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
-    /// Claude Code.
+    /// Claude Code and DeepSeek Harness.
     Anthropic,
     /// Codex.
     Responses,
-    /// opencode.
+    /// opencode, Qwen, Copilot, Kimi, Reasonix and Pi.
     Chat,
     /// Gemini CLI.
     Gemini,
@@ -42,6 +45,8 @@ pub enum Api {
 #[derive(Clone, Debug)]
 pub struct Request {
     pub api: Api,
+    /// The id of the agent that called, as the [rig](crate::real) sets them up.
+    pub agent: String,
     pub model: String,
     /// The user's text in this turn, with whatever the CLI put around it.
     pub prompt: String,
@@ -72,8 +77,8 @@ impl Model {
         listener.set_nonblocking(true).expect("a socket can be non-blocking");
         let url = format!("http://{}", listener.local_addr().expect("the socket is bound"));
         let shared = Arc::<Shared>::default();
-        let app = Router::new().fallback(server::answer).layer(DefaultBodyLimit::disable());
-        let app = app.with_state(shared.clone());
+        let app = Router::new().route("/mcp", post(mcp::answer)).fallback(server::answer);
+        let app = app.layer(DefaultBodyLimit::disable()).with_state(shared.clone());
         let (stop, stopped) = oneshot::channel();
         std::thread::spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -90,6 +95,11 @@ impl Model {
     /// Such as `http://127.0.0.1:4321`.
     pub fn url(&self) -> &str {
         &self.url
+    }
+
+    /// The address of an MCP server that has [`MCP_TOOL`] and demands [`MCP_TOKEN`].
+    pub fn mcp_url(&self) -> String {
+        format!("{}/mcp", self.url)
     }
 
     /// Scripts every turn whose prompt contains `text`. Where several scripts fit, the one added last

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{
-    CACHED_TOKENS, Failure, INPUT_TOKENS, OUTPUT_TOKENS, QUOTA_RESETS_AT, Step, Tool,
+    Failure, OUTPUT_TOKENS, QUOTA_RESETS_AT, Step, Tool,
     script::Entry,
-    wire::{Events, Refusal, Wire, list, questions, text_of, words},
+    wire::{Events, Refusal, Wire, input_tokens, list, questions, text_of, words},
 };
 
 pub(super) const WIRE: Wire = Wire { history, stream, error };
@@ -42,6 +42,15 @@ fn tool(tool: &Tool) -> Value {
                 "justification": "The script says so.",
             }),
         ),
+        Tool::Plan { step } => {
+            ("update_plan", json!({"plan": [{"step": step, "status": "pending"}]}))
+        }
+        Tool::Mcp { tool, arguments } => {
+            return json!({
+                "type": "function_call", "namespace": "mcp__flowsmith", "name": tool,
+                "arguments": arguments.to_string(),
+            });
+        }
         Tool::Ask { question, options } => {
             ("request_user_input", questions(question, options, ("id", "choice".into())))
         }
@@ -49,7 +58,8 @@ fn tool(tool: &Tool) -> Value {
     json!({"type": "function_call", "name": name, "arguments": arguments.to_string()})
 }
 
-fn stream(id: usize, _model: &str, steps: &[Step]) -> Events {
+fn stream(id: usize, _cli: &str, _model: &str, steps: &[Step]) -> Events {
+    let (input, cached) = input_tokens(steps);
     let mut body =
         vec![json!({"type": "response.created", "response": {"id": format!("resp_{id}")}})];
     for (index, step) in steps.iter().enumerate() {
@@ -70,7 +80,8 @@ fn stream(id: usize, _model: &str, steps: &[Step]) -> Events {
                 body.push(json!({"type": "response.output_item.done", "item": item}));
                 continue;
             }
-            Step::Fail(_) | Step::Hang => break,
+            Step::Tokens(_) => continue,
+            Step::Fail(_) | Step::Limit(_) | Step::Hang => break,
         };
         let delta =
             |word| json!({"type": event, "item_id": name, "summary_index": 0, "delta": word});
@@ -80,10 +91,10 @@ fn stream(id: usize, _model: &str, steps: &[Step]) -> Events {
         body.push(json!({"type": "response.output_item.done", "item": item}));
     }
     let usage = json!({
-        "input_tokens": INPUT_TOKENS,
-        "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
+        "input_tokens": input,
+        "input_tokens_details": {"cached_tokens": cached},
         "output_tokens": OUTPUT_TOKENS,
-        "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+        "total_tokens": input + OUTPUT_TOKENS,
     });
     let response = json!({"id": format!("resp_{id}"), "usage": usage});
     Events { body, closing: vec![json!({"type": "response.completed", "response": response})] }

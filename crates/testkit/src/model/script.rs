@@ -1,6 +1,9 @@
 //! What the model is told to do, in words that fit every vendor, and which part of it a request gets.
 
-/// One thing that the model does. A path may be relative to the agent's folder.
+use serde_json::Value;
+
+/// One thing that the model does. A path may be relative to the agent's folder, except for Qwen and
+/// Copilot.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Say(String),
@@ -8,6 +11,10 @@ pub enum Step {
     Call(Tool),
     /// Answers the request with an HTTP error, however often it is repeated.
     Fail(Failure),
+    /// Like [`Failure::Quota`], but with these words and no other sign of when the quota comes back.
+    Limit(String),
+    /// Makes the reply that it is part of report this much input. A reply ends with each tool call.
+    Tokens(u64),
     /// Sends what came before, then keeps the stream open for ever.
     Hang,
 }
@@ -30,6 +37,15 @@ pub enum Tool {
     Ask {
         question: String,
         options: Vec<String>,
+    },
+    /// Adds an open step to the agent's own plan. Only for Claude Code, Codex, Gemini and opencode.
+    Plan {
+        step: String,
+    },
+    /// A tool of the MCP server `flowsmith`.
+    Mcp {
+        tool: String,
+        arguments: Value,
     },
 }
 
@@ -69,6 +85,14 @@ impl Step {
     /// A command that asks to run outside the CLI's sandbox, so every CLI prompts for it.
     pub fn shell_outside_sandbox(command: impl Into<String>) -> Self {
         Self::Call(Tool::Shell { command: command.into(), leaves_sandbox: true })
+    }
+
+    pub fn mcp(tool: impl Into<String>, arguments: Value) -> Self {
+        Self::Call(Tool::Mcp { tool: tool.into(), arguments })
+    }
+
+    pub fn plan(step: impl Into<String>) -> Self {
+        Self::Call(Tool::Plan { step: step.into() })
     }
 
     pub fn ask(question: impl Into<String>, options: &[&str]) -> Self {

@@ -11,19 +11,22 @@ use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use super::{
-    Api, Request, Shared, Step, anthropic, chat, gemini, responses,
+    Api, Failure, Request, Shared, Step, anthropic, chat, gemini, responses,
     script::place,
     wire::{Wire, list},
 };
 
-fn route(path: &str) -> Option<(Api, Wire)> {
-    Some(match path {
-        "/v1/messages" => (Api::Anthropic, anthropic::WIRE),
-        "/v1/responses" => (Api::Responses, responses::WIRE),
-        "/v1/chat/completions" => (Api::Chat, chat::WIRE),
-        _ if path.ends_with(":streamGenerateContent") => (Api::Gemini, gemini::WIRE),
+/// A CLI that shares its format with another puts its id before the usual path.
+fn route(path: &str) -> Option<(Api, Wire, &str)> {
+    let (before, rest) = path.split_at(path.find("/v1")?);
+    let (api, wire, usual) = match rest {
+        "/v1/messages" => (Api::Anthropic, anthropic::WIRE, "claude"),
+        "/v1/responses" => (Api::Responses, responses::WIRE, "codex"),
+        "/v1/chat/completions" => (Api::Chat, chat::WIRE, "opencode"),
+        _ if path.ends_with(":streamGenerateContent") => (Api::Gemini, gemini::WIRE, "gemini"),
         _ => return None,
-    })
+    };
+    Some((api, wire, before.strip_prefix('/').unwrap_or(usual)))
 }
 
 pub(super) async fn answer(
@@ -31,7 +34,8 @@ pub(super) async fn answer(
     uri: Uri,
     body: String,
 ) -> Response<Body> {
-    let (Some((api, wire)), Ok(json)) = (route(uri.path()), serde_json::from_str::<Value>(&body))
+    let (Some((api, wire, cli)), Ok(json)) =
+        (route(uri.path()), serde_json::from_str::<Value>(&body))
     else {
         return respond(StatusCode::NOT_FOUND.as_u16(), "application/json", &[], "{}".into());
     };
@@ -44,18 +48,40 @@ pub(super) async fn answer(
         let place = place(&shared.turns.lock(), &(wire.history)(&json));
         let mut requests = shared.requests.lock();
         let (prompt, tool_results) = (place.prompt, place.tool_results);
-        requests.push(Request { api, model: model.clone(), prompt, tool_results, body });
+        requests.push(Request {
+            api,
+            agent: cli.into(),
+            model: model.clone(),
+            prompt,
+            tool_results,
+            body,
+        });
         shared.arrived.notify_all();
         (requests.len(), place.steps)
     };
     for step in &steps {
-        if let Step::Fail(failure) = step {
-            let refusal = (wire.error)(*failure);
-            let body = refusal.body.to_string().into();
-            return respond(refusal.status, "application/json", &refusal.headers, body);
-        }
+        let refusal = match step {
+            Step::Fail(failure) => (wire.error)(*failure),
+            Step::Limit(words) => {
+                let mut refusal = (wire.error)(Failure::Quota);
+                refusal.headers.retain(|(name, _)| name.starts_with("retry-after"));
+                refusal.body["error"]["message"] = words.as_str().into();
+                refusal.body["error"].as_object_mut().map(|error| error.remove("details"));
+                // For its own code, Codex replaces the server's words.
+                if api == Api::Responses {
+                    let error =
+                        serde_json::json!({"code": "rate_limit_exceeded", "message": words});
+                    let event = serde_json::json!({"type": "response.failed", "response": {"error": error}});
+                    return respond(200, "text/event-stream", &[], frame(&event).into());
+                }
+                refusal
+            }
+            _ => continue,
+        };
+        let body = refusal.body.to_string().into();
+        return respond(refusal.status, "application/json", &refusal.headers, body);
     }
-    let events = (wire.stream)(id, &model, &steps);
+    let events = (wire.stream)(id, cli, &model, &steps);
     let opening: String = events.body.iter().map(frame).collect();
     let body = if steps.contains(&Step::Hang) {
         Body::from_stream(stream::iter([Ok::<_, Infallible>(opening)]).chain(stream::pending()))

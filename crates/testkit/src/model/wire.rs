@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{Failure, Step, script::Entry};
+use super::{CACHED_TOKENS, Failure, INPUT_TOKENS, Step, script::Entry};
 
 /// One vendor's format.
 pub(super) struct Wire {
     pub history: fn(&Value) -> Vec<Entry>,
     /// The events of a reply. `id` is unique to the request.
-    pub stream: fn(id: usize, model: &str, steps: &[Step]) -> Events,
+    pub stream: fn(id: usize, cli: &str, model: &str, steps: &[Step]) -> Events,
     pub error: fn(Failure) -> Refusal,
 }
 
@@ -37,6 +37,16 @@ pub(super) fn text_of(content: &Value) -> String {
 /// Text is streamed a word at a time.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(' ')
+}
+
+/// The input that a reply reports, and how much of it was cached.
+pub(super) fn input_tokens(steps: &[Step]) -> (u64, u64) {
+    let set = steps.iter().rev().find_map(|step| match step {
+        Step::Tokens(count) => Some(*count),
+        _ => None,
+    });
+    let input = set.unwrap_or(INPUT_TOKENS);
+    (input, input.min(CACHED_TOKENS))
 }
 
 pub(super) fn has_call(steps: &[Step]) -> bool {

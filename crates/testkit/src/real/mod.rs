@@ -15,7 +15,7 @@ use std::{
 pub use self::namespace::is_isolated;
 use crate::model::Model;
 
-/// Everything that `claude`, `codex`, `gemini` and `opencode` need to run against [`Rig::model`].
+/// Everything that the ten pinned CLIs need to run against [`Rig::model`].
 pub struct Rig {
     pub model: Model,
     /// The CLIs' home, with their settings.
@@ -41,17 +41,21 @@ impl Rig {
     fn new(path: String, scratch: &Path) -> Self {
         let model = Model::start();
         let [home, folder, temporary] = ["home", "work", "tmp"].map(|name| scratch.join(name));
-        for folder in [&folder, &temporary, &home.join(".codex"), &home.join(".gemini")] {
+        for folder in [&folder, &temporary] {
             fs::create_dir_all(folder).expect("the scratch folder is writable");
         }
         for (file, text) in settings::files(model.url()) {
-            fs::write(home.join(file), text).expect("the scratch folder is writable");
+            let file = home.join(file);
+            fs::create_dir_all(file.parent().expect("it is in the home folder"))
+                .expect("the scratch folder is writable");
+            fs::write(file, text).expect("the scratch folder is writable");
         }
         let basics = [("PATH", path), ("SHELL", "/bin/bash".into()), ("LANG", "C.UTF-8".into())];
         let texts = basics.into_iter().chain(settings::variables(model.url()));
         let mut env: BTreeMap<_, _> =
             texts.map(|(name, text)| (name.into(), text.into())).collect();
         env.insert("HOME".into(), home.clone().into());
+        env.insert("DSH_HOME".into(), home.join(".dsh").into());
         for name in ["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"] {
             env.insert(name.into(), temporary.clone().into());
         }

@@ -1,0 +1,66 @@
+//! Asks a CLI for its models and its sign-in, without a prompt and so without a model call.
+
+use std::time::Duration;
+
+use flowsmith_agents::{Event, Spec, Survey};
+use flowsmith_host::{Env, Host};
+use flowsmith_protocol::{Fault, FaultKind, Tier, TurnEnd, TurnOutcome};
+
+use crate::{
+    agent::Agent,
+    detect::output,
+    start::{Identity, Scratch},
+};
+
+pub(crate) async fn survey(
+    host: &Host,
+    spec: &Spec,
+    env: &Env,
+    limit: Duration,
+) -> Result<Survey, Fault> {
+    let late = |_| {
+        let limit = humantime::format_duration(limit);
+        Err(spec.fault(FaultKind::Stalled, &format!("it listed no models within {limit}")))
+    };
+    tokio::time::timeout(limit, ask(host, spec, env)).await.unwrap_or_else(late)
+}
+
+async fn ask(host: &Host, spec: &Spec, env: &Env) -> Result<Survey, Fault> {
+    if let Some(argument) = spec.listing_argument() {
+        let output = output(host, spec, env, argument).await?;
+        let [listing, errors] =
+            [&output.stdout, &output.stderr].map(|all| String::from_utf8_lossy(all));
+        if !output.exit.success() {
+            spec.listed_models(&format!("{listing}\n{errors}"))?;
+            return Err(spec.fault(FaultKind::Exited, &format!("{}\n{errors}", output.exit)));
+        }
+        return Ok(Survey { signed_in: Some(true), models: spec.listed_models(&listing)? });
+    }
+    // An empty folder has no settings or hooks for the CLI to load.
+    let env = spec.environment(env);
+    let folder = Scratch::new(&env);
+    folder.fill(&[]).map_err(|error| spec.fault(FaultKind::Exited, &error))?;
+    let identity = Identity::plain(spec, Tier::WorkspaceWrite, folder.path(), env);
+    let mut agent = Agent::start(host, identity, None, "")?;
+    agent.conversation.survey();
+    let result = 'talk: loop {
+        for event in agent.conversation.events() {
+            match event {
+                Event::Send(line) => agent.send(&line),
+                Event::Surveyed(survey) => break 'talk Ok(survey),
+                Event::End(TurnEnd { outcome: TurnOutcome::Failed { fault }, .. }) => {
+                    break 'talk Err(fault);
+                }
+                Event::End(_) | Event::ResumeRejected { .. } => {
+                    break 'talk Err(spec.fault(FaultKind::Other, "it listed no models"));
+                }
+                _ => {}
+            }
+        }
+        if let Some(exit) = agent.step(true).await {
+            agent.conversation.exited(&exit.to_string());
+        }
+    };
+    agent.stop().await;
+    result
+}
