@@ -27,16 +27,25 @@ pub(crate) async fn within<T>(
     ended.map_err(|_| Error::TimedOut { command: command.into(), seconds })?
 }
 
-/// What a command that succeeds prints: its standard output, or if that is empty, its standard error.
+pub(crate) async fn output(host: &Host, launch: Launch, seconds: u64) -> Result<Output> {
+    let command = describe(&launch);
+    within(&command, seconds, async { Ok(host.output(launch, &[], MAX_OUTPUT_BYTES).await?) }).await
+}
+
+/// What a command that must succeed prints.
 pub(crate) async fn words(host: &Host, launch: Launch, seconds: u64) -> Result<String> {
     let command = describe(&launch);
-    let run = async { Ok(host.output(launch, &[], MAX_OUTPUT_BYTES).await?) };
-    let output = within(&command, seconds, run).await?;
+    let output = output(host, launch, seconds).await?;
     if !output.exit.success() {
         return Err(Error::Command { command, said: complaint(&output) });
     }
+    Ok(said(&output))
+}
+
+/// Standard output, or standard error for the CLIs that print their results there.
+pub(crate) fn said(output: &Output) -> String {
     let said = text::printed(&output.stdout);
-    Ok(if said.is_empty() { text::printed(&output.stderr) } else { said })
+    if said.is_empty() { text::printed(&output.stderr) } else { said }
 }
 
 /// Why a command says that it failed.

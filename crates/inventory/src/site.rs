@@ -37,7 +37,7 @@ impl Site {
     pub(crate) fn resolve(&self, path: &str) -> Result<PathBuf> {
         Ok(match Path::new(path).strip_prefix("~") {
             Ok(rest) => self.home()?.join(rest),
-            Err(_) => self.folder.join(path),
+            Err(_) => self.folder.join(path).components().collect(),
         })
     }
 }

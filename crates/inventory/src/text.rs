@@ -4,6 +4,7 @@ use std::{fs, path::Path, sync::LazyLock};
 
 use regex::{Captures, Regex};
 use serde::de::DeserializeOwned;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
 
@@ -46,7 +47,8 @@ pub(crate) fn clip(text: &str, chars: usize) -> String {
 /// One line with no control characters, which would otherwise reach a terminal.
 pub(crate) fn one_line(text: &str, chars: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    clip(&words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "), chars)
+    let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    clip(&line.nfc().collect::<String>(), chars)
 }
 
 /// A program's words, for an error message.
@@ -85,8 +87,13 @@ pub(crate) fn is_plain_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
 }
 
+/// Text to compare: lower case, with accents composed and full-width letters as plain ones.
+pub(crate) fn fold(text: &str) -> String {
+    text.nfkc().flat_map(char::to_lowercase).collect()
+}
+
 pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
-    a.to_lowercase() == b.to_lowercase()
+    fold(a) == fold(b)
 }
 
 #[cfg(test)]

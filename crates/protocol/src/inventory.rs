@@ -123,6 +123,8 @@ pub struct ImportedSession {
     pub exchanges: Vec<Exchange>,
     /// How many were left out after the first.
     pub omitted: u64,
+    /// How many lines of the file could not be read.
+    pub damaged: u64,
 }
 
 words! {

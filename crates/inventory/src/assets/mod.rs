@@ -1,7 +1,7 @@
 //! The skills, commands and rules on disk, and the prompt that a `/name` stands for.
 
-mod claude_plugins;
 pub(crate) mod document;
+mod plugins;
 mod prompt;
 pub(crate) mod scan;
 pub(crate) mod table;

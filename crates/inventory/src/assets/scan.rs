@@ -9,8 +9,8 @@ use flowsmith_protocol::inventory::{AssetKind, AssetView, Scope};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
-    claude_plugins,
     document::{Document, has_extension},
+    plugins,
     table::LAYOUTS,
 };
 use crate::{Error, Result, Site, bundle::STAGING, site::real, text};
@@ -56,7 +56,7 @@ pub(super) fn all(site: &Site) -> Result<Vec<AssetView>> {
 }
 
 fn places(site: &Site) -> Result<Vec<Place>> {
-    let mut places = claude_plugins::places(site)?;
+    let mut places = plugins::places(site)?;
     for layout in LAYOUTS {
         let kinds = [
             (AssetKind::Command, layout.commands),

@@ -1,7 +1,7 @@
 //! Reads the commands and flags that a CLI's `--help` shows.
 
 /// One line of a list of commands.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Entry {
     /// The name and its aliases.
     names: Vec<String>,
@@ -15,19 +15,23 @@ pub(super) fn commands(help: &str, programs: &[&str], group: Option<&str>) -> Ve
     let mut entries = Vec::new();
     // Within a list, the indentation of its entries once that is known. Deeper lines continue one.
     let mut list: Option<Option<usize>> = None;
+    let mut is_usage = false;
     for line in help.lines().filter(|line| !line.trim().is_empty()) {
         if indent(line) == 0 {
             let heading = line.trim_end().trim_end_matches(':').to_lowercase();
-            list = heading.ends_with("commands").then_some(None);
+            is_usage = heading == "usage";
+            list = (is_usage || heading.ends_with("commands")).then_some(None);
             continue;
         }
         if list.as_mut().is_none_or(|depth| indent(line) != *depth.get_or_insert(indent(line))) {
             continue;
         }
         let mut words = line.split_whitespace().peekable();
-        if words.next_if(|word| programs.contains(word)).is_some()
-            && group.is_some_and(|group| words.next() != Some(group))
-        {
+        let is_entry = match words.next_if(|word| programs.contains(word)) {
+            Some(_) => group.is_none_or(|group| words.next() == Some(group)),
+            None => !is_usage,
+        };
+        if !is_entry {
             continue;
         }
         if let Some(names) = words.next().filter(|word| word.starts_with(char::is_alphabetic)) {

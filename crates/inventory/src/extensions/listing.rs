@@ -3,7 +3,7 @@
 use flowsmith_protocol::inventory::{PluginView, ServerStatus, ServerView};
 use serde_json::Value;
 
-use crate::text::{one_line, quote};
+use crate::text::{fold, one_line, quote};
 
 /// The first of these in a CLI's words decides.
 const STATUSES: &[(&str, ServerStatus)] = &[
@@ -42,31 +42,39 @@ fn json(text: &str) -> Option<Value> {
 }
 
 fn says_none(text: &str) -> bool {
-    text.trim().is_empty() || text.lines().any(|line| unmarked(line).starts_with("No "))
+    text.trim().is_empty() || text.lines().any(|line| fold(unmarked(line)).starts_with("no "))
 }
 
 fn unmarked(line: &str) -> &str {
     line.trim_start_matches(|c: char| !c.is_alphanumeric())
 }
 
+/// A list, `{servers: [...]}` or `{mcpServers: {NAME: ...}}`.
 pub(super) fn servers_from_json(text: &str) -> Option<Vec<ServerView>> {
-    let row = |row: &Value| {
-        let transport = &row["transport"];
+    let view = |name: &str, row: &Value| {
+        let transport = row.get("transport").unwrap_or(row);
         let arguments = transport["args"].as_array().into_iter().flatten();
-        let parts = [&transport["url"], &transport["command"]].into_iter().chain(arguments);
+        let parts =
+            [transport, &transport["url"], &transport["command"]].into_iter().chain(arguments);
         let target = parts.filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
-        let detail = ["auth_status", "status", "state"].iter().find_map(|key| row[key].as_str());
-        let detail = if row["enabled"] == false { Some("disabled") } else { detail };
-        Some(server(row["name"].as_str()?, &target, detail.unwrap_or_default()))
+        let words =
+            ["auth_status", "status", "state", "error"].iter().filter_map(|key| row[key].as_str());
+        let detail = words.collect::<Vec<_>>().join(": ");
+        server(name, &target, if row["enabled"] == false { "disabled" } else { &detail })
     };
-    json(text)?.as_array()?.iter().map(row).collect()
+    let value = json(text)?;
+    if let Some(named) = value["mcpServers"].as_object() {
+        return Some(named.iter().map(|(name, row)| view(name, row)).collect());
+    }
+    let rows = value.as_array().or(value["servers"].as_array())?;
+    rows.iter().map(|row| Some(view(row["name"].as_str()?, row))).collect()
 }
 
 pub(super) fn servers_from_text(text: &str) -> Option<Vec<ServerView>> {
     let servers: Vec<_> = if text.contains('┌') {
         text.split("\n●").skip(1).filter_map(boxed_server).collect()
     } else {
-        text.lines().filter_map(server_line).collect()
+        text.lines().filter_map(|line| plain_server(line).or_else(|| server_line(line))).collect()
     };
     (!servers.is_empty() || says_none(text)).then_some(servers)
 }
@@ -78,6 +86,14 @@ fn server_line(line: &str) -> Option<ServerView> {
     let marked = rest.match_indices(" - ").find(|(at, _)| rest[at + 3..].starts_with(is_mark));
     let at = marked.map(|(at, _)| at).or_else(|| rest.rfind(" - "))?;
     Some(server(name, rest[..at].trim_end_matches(" -"), &rest[at + 3..]))
+}
+
+/// Reasonix's `NAME (TRANSPORT) TARGET`, which has no status.
+fn plain_server(line: &str) -> Option<ServerView> {
+    let (name, rest) = line.split_once(' ').filter(|(name, _)| !name.ends_with(':'))?;
+    let starts = ["(stdio)", "(http)", "(sse)"];
+    let target = starts.iter().find_map(|start| rest.trim_start().strip_prefix(start))?;
+    Some(server(name, target, ""))
 }
 
 /// opencode's `MARK NAME STATUS`, then any error, then the target, each on a line of a box.
@@ -96,7 +112,7 @@ fn boxed_server(block: &str) -> Option<ServerView> {
 
 /// `{installed, available}`, or a list of those installed.
 pub(super) fn plugins(text: &str) -> Option<Vec<PluginView>> {
-    let Some(value) = json(text) else { return says_none(text).then(Vec::new) };
+    let Some(value) = json(text) else { return plugins_from_text(text) };
     let installed = value.as_array().or(value["installed"].as_array())?;
     let available = value["available"].as_array().into_iter().flatten();
     let rows = installed.iter().map(|row| (row, true)).chain(available.map(|row| (row, false)));
@@ -114,6 +130,32 @@ pub(super) fn plugins(text: &str) -> Option<Vec<PluginView>> {
     .collect()
 }
 
+/// Qwen's `MARK NAME (VERSION)`, or Pi's sources under a heading, each followed by its folder.
+fn plugins_from_text(text: &str) -> Option<Vec<PluginView>> {
+    let plugin = |name: &str, version: Option<&str>, enabled| PluginView {
+        name: one_line(name, 1024),
+        version: version.map(|version| one_line(version, 100)),
+        description: None,
+        installed: true,
+        enabled,
+    };
+    let lines: Vec<_> = text.lines().collect();
+    let has_packages = lines.iter().any(|line| line.ends_with(" packages:"));
+    let entry = |(at, line): (usize, &&str)| {
+        if let Some(rest) = line.strip_prefix(['✓', '✗']) {
+            let (name, version) = rest.strip_suffix(')')?.rsplit_once(" (")?;
+            return Some(plugin(name, Some(version), line.starts_with('✓')));
+        }
+        let source =
+            line.strip_prefix("  ").filter(|rest| has_packages && !rest.starts_with(' '))?;
+        // A relative source is relative to Pi's settings, which is not where the person stands.
+        let folder = lines.get(at + 1).filter(|_| source.starts_with('.'));
+        Some(plugin(folder.unwrap_or(&source), None, true))
+    };
+    let plugins: Vec<_> = lines.iter().enumerate().filter_map(entry).collect();
+    (!plugins.is_empty() || says_none(text)).then_some(plugins)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
@@ -125,6 +167,23 @@ mod tests {
         assert_eq!(servers_from_text("No MCP servers configured."), Some(vec![]));
         assert_eq!(servers_from_text("NAME  STATE\nweb   up"), None);
         assert_eq!(plugins("hello 1.0"), None);
+    }
+
+    #[test]
+    fn the_lists_of_copilot_pi_reasonix_and_qwen_are_read() {
+        let copilot =
+            r#"{"mcpServers": {"web": {"command": "node", "args": ["a.js"], "enabled": true}}}"#;
+        let pi = r#"{"servers": [{"name": "web", "transport": "node a.js", "state": "failed", "error": "EPIPE"}]}"#;
+        assert_eq!(servers_from_json(copilot).unwrap(), [server("web", "node a.js", "")]);
+        assert_eq!(servers_from_json(pi).unwrap(), [server("web", "node a.js", "failed: EPIPE")]);
+        let reasonix = "web      (stdio)  node a.js";
+        assert_eq!(servers_from_text(reasonix).unwrap(), [server("web", "node a.js", "")]);
+        let names = |text| plugins(text).unwrap().into_iter().map(|it| it.name).collect::<Vec<_>>();
+        assert_eq!(names("✓ qx (1.0.0)\n Path: /x\n Enabled (User): true"), ["qx"]);
+        assert_eq!(
+            names("User packages:\n  ../x\n    /srv/x\n  npm:y\n    /srv/y"),
+            ["/srv/x", "npm:y"]
+        );
     }
 
     proptest! {

@@ -33,7 +33,8 @@ pub struct Cli<'a> {
 /// A command such as `mcp`, and those under it.
 #[derive(Default)]
 struct Group {
-    name: &'static str,
+    /// `None` where they are the CLI's own commands.
+    name: Option<&'static str>,
     entries: Vec<Entry>,
     /// It has no commands, and installs what follows it.
     installs: bool,
@@ -41,14 +42,15 @@ struct Group {
 
 impl Group {
     fn command(&self, names: &[&'static str]) -> Option<Vec<&'static str>> {
-        help::find(&self.entries, names).map(|(name, _)| vec![self.name, name])
+        help::find(&self.entries, names)
+            .map(|(name, _)| self.name.into_iter().chain([name]).collect())
     }
 
     fn offers(&self, action: ExtensionAction) -> Option<Vec<&'static str>> {
         match action {
             ExtensionAction::Login => self.command(&["login", "auth"]),
             ExtensionAction::Logout => self.command(&["logout"]),
-            ExtensionAction::Install if self.installs => Some(vec![self.name]),
+            ExtensionAction::Install if self.installs => self.name.map(|name| vec![name]),
             ExtensionAction::Install => self.command(&["install", "add"]),
             ExtensionAction::Uninstall => self.command(&["uninstall", "remove"]),
         }
@@ -120,10 +122,23 @@ impl Cli<'_> {
     }
 
     async fn group(&self, top: &[Entry], names: &[&'static str]) -> Result<Group> {
-        let Some((name, entry)) = help::find(top, names) else { return Ok(Group::default()) };
+        let Some((name, entry)) = help::find(top, names) else {
+            // A bare `install` may install the CLI itself, so it must say what it is for.
+            let is_for_these = |entry: &Entry| {
+                names
+                    .iter()
+                    .any(|name| entry.rest.to_lowercase().contains(name.trim_end_matches('s')))
+            };
+            let is_bare = names == PLUGINS
+                && help::find(top, &["install"]).is_some_and(|(_, it)| is_for_these(it));
+            return Ok(Group {
+                entries: if is_bare { top.to_vec() } else { Vec::new() },
+                ..Group::default()
+            });
+        };
         let entries = self.commands(Some(name)).await?;
         let installs = entries.is_empty() && entry.rest.to_lowercase().contains("> install ");
-        Ok(Group { name, entries, installs })
+        Ok(Group { name: Some(name), entries, installs })
     }
 
     async fn servers(&self, group: &Group) -> Result<Option<Vec<ServerView>>> {
@@ -147,11 +162,26 @@ impl Cli<'_> {
         self.listing(&words, listing::plugins).await
     }
 
-    async fn listing<T>(&self, words: &[&str], read: fn(&str) -> Option<T>) -> Result<Option<T>> {
-        let printed = self.run(words, LIST_SECONDS).await?;
-        read(&printed).map(Some).ok_or_else(|| Error::Command {
-            command: run::describe(&self.launch(words)),
-            said: format!("its list has a form that is not known: {}", text::quote(&printed)),
-        })
+    async fn listing<T>(
+        &self,
+        words: &[&str],
+        read: fn(&str) -> Option<Vec<T>>,
+    ) -> Result<Option<Vec<T>>> {
+        let launch = self.launch(words);
+        let command = run::describe(&launch);
+        let output = run::output(self.host, launch, LIST_SECONDS).await?;
+        let printed = run::said(&output);
+        // Pi exits with 1 when a server in its list has failed.
+        let said = match (read(&printed), output.exit.success()) {
+            (Some(list), true) => return Ok(Some(list)),
+            (Some(list), false) if !list.is_empty() && words.contains(&"--json") => {
+                return Ok(Some(list));
+            }
+            (None, true) => {
+                format!("its list has a form that is not known: {}", text::quote(&printed))
+            }
+            (_, false) => run::complaint(&output),
+        };
+        Err(Error::Command { command, said })
     }
 }

@@ -1,4 +1,4 @@
-//! Reads a transcript a line at a time, in bounded memory. Lines that make no sense are passed over.
+//! Reads a transcript a line at a time, in bounded memory. Damaged lines are counted and passed over.
 
 use std::{
     collections::VecDeque,
@@ -50,7 +50,7 @@ pub(super) fn whole(file: &Stored) -> Result<ImportedSession> {
     let mut session = blank(file);
     let mut exchanges = VecDeque::<Exchange>::new();
     let mut omitted = 0;
-    each_row(file, MAX_FILE_BYTES, |row| {
+    let damaged = each_row(file, MAX_FILE_BYTES, |row| {
         note(&mut session, &row);
         match (row.said, exchanges.back_mut()) {
             (Some(Said::User(user)), _) => {
@@ -72,7 +72,7 @@ pub(super) fn whole(file: &Stored) -> Result<ImportedSession> {
         let problem = "it has no message from a person, as UTF-8 JSON with one record on each line";
         return Err(Error::invalid(&file.path, problem));
     }
-    Ok(ImportedSession { session, exchanges: exchanges.into(), omitted })
+    Ok(ImportedSession { session, exchanges: exchanges.into(), omitted, damaged })
 }
 
 /// A long reply keeps its end, where the conclusion is.
@@ -107,22 +107,27 @@ fn note(view: &mut ImportView, row: &Row) {
     }
 }
 
-fn each_row(file: &Stored, bytes: u64, mut take: impl FnMut(Row) -> ControlFlow<()>) -> Result<()> {
+/// Gives the number of damaged lines.
+fn each_row(
+    file: &Stored,
+    bytes: u64,
+    mut take: impl FnMut(Row) -> ControlFlow<()>,
+) -> Result<u64> {
     let mut read = || {
         let mut reader = BufReader::new(File::open(&file.path)?.take(bytes));
-        let mut line = Vec::new();
+        let (mut line, mut damaged) = (Vec::new(), 0);
         while reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
-            if !line.ends_with(b"\n") {
+            if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
                 reader.skip_until(b'\n')?;
             }
-            if let Ok(value) = serde_json::from_str(&encoding_rs::UTF_8.decode(&line).0)
-                && take(file.format.row(&value)).is_break()
-            {
-                break;
+            match serde_json::from_str(&encoding_rs::UTF_8.decode(&line).0) {
+                Ok(value) if take(file.format.row(&value)).is_break() => break,
+                Ok(_) => {}
+                Err(_) => damaged += u64::from(!line.trim_ascii().is_empty()),
             }
             line.clear();
         }
-        Ok(())
+        Ok(damaged)
     };
     read().map_err(Error::file("read", &file.path))
 }

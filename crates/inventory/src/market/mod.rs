@@ -14,7 +14,7 @@ use crate::{
     bundle::{self, Bundle},
     catalogue::Catalogue,
     run::blocking,
-    text,
+    text::{self, fold},
 };
 
 struct Offer {
@@ -167,15 +167,6 @@ fn with_installs(offer: OfferView, folders: &[Folder]) -> OfferView {
     let copies = folders.iter().map(|folder| folder.path.join(&offer.name));
     let installed = copies.filter(|copy| bundle::has_receipt(copy)).collect();
     OfferView { installed, ..offer }
-}
-
-/// Lower case, with the full-width letters of a Chinese keyboard as plain ones.
-fn fold(text: &str) -> String {
-    let narrow = |c: char| match c {
-        '！'..='～' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),
-        _ => c,
-    };
-    text.chars().map(narrow).flat_map(char::to_lowercase).collect()
 }
 
 /// Chinese has no spaces, so a word also ends where the script changes, as in `pdf表单`.

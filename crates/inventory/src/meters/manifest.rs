@@ -65,9 +65,10 @@ impl Manifest {
         let seconds =
             fields.refresh_sec.map(|it| it.clamp(MIN_REFRESH_SECONDS, MAX_REFRESH_SECONDS));
         let line = |text: String| text::one_line(&text, 300);
+        let name = Some(line(fields.name)).filter(|name| !name.is_empty());
         let view = MeterView {
+            name: name.unwrap_or_else(|| id.clone()),
             id,
-            name: line(fields.name),
             provider: fields.provider.map(line),
             version: fields.version.map(line),
             description: fields.description.map(line),

@@ -134,8 +134,8 @@ impl Meters {
         .await
     }
 
-    /// Installs or replaces a meter. `what` is a built-in meter's id, a folder with a manifest, or
-    /// the id of a meter in `catalogues`, tried in that order.
+    /// Installs or replaces a meter. `what` is a built-in meter's id, the id of a meter in
+    /// `catalogues`, or a folder with a manifest, tried in that order.
     pub async fn install(
         &self,
         catalogues: &Catalogues,
@@ -147,8 +147,10 @@ impl Meters {
             return self.on_shelf(move |shelf| shelf.set_built_in(native, true)).await;
         }
         let folder = site.resolve(what)?;
+        // An id comes first, so that a repository's folder cannot stand in for a catalogue's meter.
+        let found = if what.contains('/') { None } else { offered(catalogues, site, &id).await? };
         let is_folder = what.contains('/') || folder.join(manifest::FILE).exists();
-        let folder = if is_folder { folder } else { offered(catalogues, site, &id).await? };
+        let folder = found.or(is_folder.then_some(folder)).ok_or(Error::NoMeter { id })?;
         let view = self.on_shelf(move |shelf| shelf.install(&folder)).await?;
         self.cache.lock().remove(&view.id);
         Ok(view)
@@ -175,13 +177,13 @@ impl Meters {
     }
 }
 
-async fn offered(catalogues: &Catalogues, site: &Site, id: &str) -> Result<PathBuf> {
+async fn offered(catalogues: &Catalogues, site: &Site, id: &str) -> Result<Option<PathBuf>> {
     for source in catalogues.named() {
         let catalogue = catalogues.open(site, source).await?;
         let all = blocking(move || shelf::offered(&catalogue)).await?;
         if let Some((_, folder)) = all.into_iter().find(|(view, _)| view.id == id) {
-            return Ok(folder);
+            return Ok(Some(folder));
         }
     }
-    Err(Error::NoMeter { id: id.into() })
+    Ok(None)
 }

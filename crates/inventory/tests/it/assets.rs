@@ -77,6 +77,8 @@ async fn any_agent_runs_any_command_and_prefers_its_own() {
     assert_eq!(prompt(&scratch, "gemini", "/fix 12\nnow").await.unwrap(), "Gemini: 12\nnow");
     assert_eq!(prompt(&scratch, "claude", " /FIX　登录").await.unwrap(), "Claude: 登录");
     assert_eq!(prompt(&scratch, "my-own-agent", "/fix 12").await.unwrap(), "Claude: 12");
+    scratch.write("repo/.claude/commands/cafe\u{301}.md", "Brew");
+    assert_eq!(prompt(&scratch, "claude", "/Café").await.unwrap(), "Brew");
     for message in ["fix", "/", "/compact", "/fix/a.rs is broken", "see /fix", "/ fix"] {
         assert_eq!(prompt(&scratch, "claude", message).await, None, "{message}");
     }

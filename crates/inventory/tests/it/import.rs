@@ -78,6 +78,7 @@ async fn only_what_the_person_and_the_agent_said_is_read() {
     let read = import::read(&scratch.site, "s").await.unwrap();
     let said: Vec<_> = read.exchanges.iter().map(|it| (&*it.user, &*it.assistant)).collect();
     assert_eq!(said, [("<b>bold</b> fails", "Looking.\n\nFixed.")]);
+    assert_eq!(read.damaged, 0);
 }
 
 #[tokio::test]
@@ -126,5 +127,6 @@ proptest! {
         let read = runtime.block_on(import::read(&scratch.site, "s")).unwrap();
         let said: Vec<_> = read.exchanges.iter().map(|it| (&*it.user, &*it.assistant)).collect();
         prop_assert_eq!(said, [("问", "答")]);
+        prop_assert!(read.damaged >= 1);
     }
 }

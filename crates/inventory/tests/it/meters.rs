@@ -171,12 +171,13 @@ async fn meters_are_installed_from_the_catalogue_and_removed_for_good() {
             .collect::<String>()
     };
     assert_eq!(list(&world).await, "+claude+codex+gemini+cursor-acme");
-    world.install("ACME").await.unwrap();
+    world.scratch.write("repo/acme/manifest.json", "not the catalogue's");
+    world.install("acme").await.unwrap();
     sent(world.meters.remove("gemini")).await.unwrap();
     world.meters = Meters::new(world.scratch.host.clone(), world.scratch.path("meters"));
     assert_eq!(list(&world).await, "+claude+codex-gemini+cursor+acme");
     assert_eq!(world.meters.read(&world.scratch.site.env, &[], 0).await.unwrap().len(), 4);
-    world.install("gemini").await.unwrap();
+    world.install("Gemini").await.unwrap();
     world.meters.remove("acme").await.unwrap();
     assert_eq!(list(&world).await, "+claude+codex+gemini+cursor-acme");
     for id in ["acme", "..", ""] {

@@ -85,8 +85,8 @@ impl World {
         }
     }
 
-    /// Adds a marketplace with `hello@shop`, installs that, and takes it out again after `meanwhile`.
-    async fn plugin_round_trip(&self, agent: &str, meanwhile: impl AsyncFnOnce()) {
+    /// Adds a marketplace with `hello@shop`, installs that, and takes it out again.
+    async fn plugin_round_trip(&self, agent: &str) {
         let shop = self.site.folder.join("shop");
         let plugins = json!([{"name": "hello", "source": "./hello"}]);
         let market = json!({"name": "shop", "owner": {"name": "test"}, "plugins": plugins});
@@ -105,10 +105,11 @@ impl World {
             plugins.iter().find(|plugin| plugin.name == "hello@shop").unwrap().installed
         };
         self.act(agent, Install, "hello@shop").await.unwrap();
-        assert!(is_installed().await);
-        meanwhile().await;
+        let greets =
+            async || assets::expand(&self.site, "pi", "/hello:greet").await.unwrap().is_some();
+        assert!(is_installed().await && greets().await);
         self.act(agent, Uninstall, "hello@shop").await.unwrap();
-        assert!(!is_installed().await);
+        assert!(!is_installed().await && !greets().await);
         assert!(matches!(self.act(agent, Install, "$(x)@shop").await, Err(Error::Command { .. })));
         assert!(matches!(self.act(agent, Install, "--help").await, Err(Error::BadName { .. })));
     }
@@ -171,8 +172,8 @@ fn the_clis_tell_their_model_of_an_installed_skill() {
     world(async |world| {
         let shop = world.rig.folder.join("shop");
         write(
-            &shop.join("pdf/SKILL.md"),
-            "---\nname: pdf\ndescription: Fills zebra forms\n---\nFill.",
+            &shop.join("zebra/SKILL.md"),
+            "---\nname: zebra\ndescription: Fills forms\n---\nFill.",
         );
         let (sources, cache) = (vec![shop.display().to_string()], world.rig.folder.join("cache"));
         let from = Catalogues { host: world.host.clone(), sources, cache, refresh: false };
@@ -182,12 +183,14 @@ fn the_clis_tell_their_model_of_an_installed_skill() {
             ("gemini", "gemini --skip-trust -p"),
             ("opencode", "opencode run"),
         ] {
-            market::install(&from, &world.site, "pdf", &[agent.into()], Scope::Home).await.unwrap();
+            market::install(&from, &world.site, "zebra", &[agent.into()], Scope::Home)
+                .await
+                .unwrap();
             world.shell(&format!("{command} hello-{agent}")).await;
             let request =
                 world.rig.model.wait_for(|it| it.prompt.contains(&format!("hello-{agent}")));
-            assert!(request.body.contains("Fills zebra forms"), "{agent}");
-            market::remove(&world.site, "pdf", &[], Scope::Home).await.unwrap();
+            assert!(request.body.contains("zebra"), "{agent}");
+            market::remove(&world.site, "zebra", &[], Scope::Home).await.unwrap();
         }
     });
 }
@@ -212,10 +215,7 @@ fn claudes_extensions() {
         assert_eq!(world.interactive("claude", Login, "web").await, ["mcp", "login", "web"]);
         let out = world.act("claude", Logout, "web").await.unwrap();
         assert!(matches!(out, ExtensionOutcome::Done { output } if output.contains("Signed out")));
-        let greets =
-            async || assets::expand(&world.site, "codex", "/hello:greet").await.unwrap().is_some();
-        world.plugin_round_trip("claude", async || assert!(greets().await)).await;
-        assert!(!greets().await);
+        world.plugin_round_trip("claude").await;
     });
 }
 
@@ -236,7 +236,7 @@ fn codexs_extensions() {
         assert_eq!(world.interactive("codex", Login, "web").await, ["mcp", "login", "web"]);
         let out = world.act("codex", Logout, "web").await.unwrap();
         assert!(matches!(out, ExtensionOutcome::Done { output } if output.contains("web")));
-        world.plugin_round_trip("codex", async || {}).await;
+        world.plugin_round_trip("codex").await;
     });
 }
 

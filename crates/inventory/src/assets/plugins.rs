@@ -1,4 +1,4 @@
-//! The skills and commands that come with Claude Code's installed plugins, named `PLUGIN:NAME`.
+//! The skills and commands that come with the plugins of Claude Code and Codex, named `PLUGIN:NAME`.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,39 @@ use flowsmith_protocol::inventory::{AssetKind, Scope};
 use serde_json::Value;
 
 use super::{scan::Place, table::layout};
-use crate::{Result, Site, site::real, text::read_json};
+use crate::{
+    Result, Site,
+    site::real,
+    text::{self, read_json},
+};
 
 pub(super) fn places(site: &Site) -> Result<Vec<Place>> {
+    let mut places = claude(site)?;
+    places.extend(codex(site)?);
+    Ok(places)
+}
+
+fn codex(site: &Site) -> Result<Vec<Place>> {
+    let own = layout("codex")?.own_folder(site)?;
+    let config = text::read(&own.join("config.toml")).ok();
+    let config: Value = config.and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
+    let place = |(id, plugin): (&String, &Value)| {
+        let (name, market) = id.split_once('@').filter(|_| plugin["enabled"] != false)?;
+        let versions = own.join("plugins/cache").join(market).join(name).read_dir().ok()?.flatten();
+        let latest = versions.max_by_key(|it| it.metadata().and_then(|it| it.modified()).ok())?;
+        Some(Place {
+            kind: AssetKind::Skill,
+            scope: Scope::Home,
+            path: Some(latest.path().join("skills")).filter(|path| path.is_dir())?,
+            extension: None,
+            prefix: format!("{name}:"),
+            agents: vec!["codex"],
+        })
+    };
+    Ok(config["plugins"].as_object().into_iter().flatten().filter_map(place).collect())
+}
+
+fn claude(site: &Site) -> Result<Vec<Place>> {
     let own = layout("claude")?.own_folder(site)?;
     let project = site.project().join(".claude");
     // Claude Code too goes on without a file of these that it cannot read.
