@@ -91,7 +91,7 @@ pub(crate) const ALL: [Entry; 14] = [
         state: &[
             home(".copilot").or("COPILOT_HOME", ""),
             if cfg!(target_os = "macos") {
-                home("Library/Caches/copilot").unlinked()
+                home("Library/Caches/copilot").cache()
             } else {
                 cache(".cache/copilot", "copilot")
             },
@@ -129,6 +129,8 @@ pub(crate) const ALL: [Entry; 14] = [
             home(".reasonix").or("REASONIX_HOME", ""),
             home(".reasonix").or("REASONIX_STATE_HOME", ""),
             cache(".cache/reasonix", "reasonix"),
+            // It takes its locks here, whatever TMPDIR says.
+            home("/tmp/reasonix-config-locks-{user}").cache(),
         ],
     },
     Entry {
@@ -138,7 +140,11 @@ pub(crate) const ALL: [Entry; 14] = [
         source: Source::Registry(Package::PyPi("deepseek-harness-runtime-bin")),
         sign_in: "Set DEEPSEEK_API_KEY, and DSH_HOME to a folder for its state.",
         protocol: Protocol::Acp(&rows::DEEPSEEK),
-        state: &[home(".dsh").or("DSH_HOME", "")],
+        state: &[
+            home(".dsh").or("DSH_HOME", ""),
+            // Its single file unpacks native modules here.
+            home(".cache/pkg").or("PKG_NATIVE_CACHE_PATH", "pkg").cache(),
+        ],
     },
     Entry {
         id: "cursor",

@@ -63,6 +63,12 @@ impl Conversation {
         if let (Protocol::Antigravity, Some(effort)) = (spec.protocol, setup.effort) {
             turn.ignores_effort(effort);
         }
+        if !setup.sub_agents && spec.keeps_sub_agents() {
+            turn.notice(&format!(
+                "{} keeps its own sub-agents, within this turn's tier.",
+                spec.name
+            ));
+        }
         let conversation = Self {
             dialect,
             turn,

@@ -159,6 +159,17 @@ impl Spec {
         }
     }
 
+    /// Whether it is known to have sub-agents that no setting for one process turns off.
+    pub(crate) fn keeps_sub_agents(&self) -> bool {
+        match self.protocol {
+            Protocol::Claude | Protocol::Codex | Protocol::Pi => false,
+            Protocol::Antigravity => true,
+            Protocol::Acp(row) => {
+                *row != acp::PLAIN && row.no_sub_agents == acp::PLAIN.no_sub_agents
+            }
+        }
+    }
+
     /// Whether a survey tells if somebody is signed in.
     pub fn tells_sign_in(&self) -> bool {
         match self.protocol {

@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use sha2::{Digest, Sha256};
+
 use crate::{Spec, spec::Protocol};
 
 /// The settings, hooks, skills, commands and instructions in any CLI's state folder. An agent that
@@ -59,15 +61,15 @@ pub const SETTINGS: &[&str] = &[
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Folder {
-    /// From the home folder.
+    /// From the home folder. `{user}` stands for the start of the SHA-256 of the user's id.
     usual: &'static str,
     /// A variable that moves it, and the way from that variable's folder.
     moved: Option<(&'static str, &'static str)>,
-    may_be_link: bool,
+    is_cache: bool,
 }
 
 pub(crate) const fn home(usual: &'static str) -> Folder {
-    Folder { usual, moved: None, may_be_link: true }
+    Folder { usual, moved: None, is_cache: false }
 }
 
 pub(crate) const fn xdg(usual: &'static str, variable: &'static str, name: &'static str) -> Folder {
@@ -75,7 +77,7 @@ pub(crate) const fn xdg(usual: &'static str, variable: &'static str, name: &'sta
 }
 
 pub(crate) const fn cache(usual: &'static str, name: &'static str) -> Folder {
-    xdg(usual, "XDG_CACHE_HOME", name).unlinked()
+    xdg(usual, "XDG_CACHE_HOME", name).cache()
 }
 
 impl Folder {
@@ -83,8 +85,8 @@ impl Folder {
         Self { moved: Some((variable, below)), ..self }
     }
 
-    pub const fn unlinked(self) -> Self {
-        Self { may_be_link: false, ..self }
+    pub const fn cache(self) -> Self {
+        Self { is_cache: true, ..self }
     }
 }
 
@@ -92,29 +94,37 @@ impl Folder {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StateFolder {
     pub path: PathBuf,
-    /// False among caches: confined work can write there, so a link may not be the user's.
-    pub may_be_link: bool,
+    /// Confined work can write among caches, so a link there may not be the user's.
+    pub is_cache: bool,
 }
 
 impl Spec {
-    /// The folders that the CLI writes in when it runs with `env`.
-    pub fn state_folders(&self, env: &BTreeMap<OsString, OsString>) -> Vec<StateFolder> {
+    /// The folders that the CLI writes in when it runs with `env`, for the user whose id is `user`.
+    pub fn state_folders(&self, env: &BTreeMap<OsString, OsString>, user: u32) -> Vec<StateFolder> {
+        let digest = Sha256::digest(user.to_string());
+        let user = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect::<String>();
         let named = |name: &str| env.get(OsStr::new(name)).map(Path::new);
         let absolute = |name: &str| named(name).filter(|path| path.is_absolute());
         let find = |folder: &Folder| {
             let moved = folder.moved.and_then(|(name, below)| Some(absolute(name)?.join(below)));
-            let path = moved.or_else(|| Some(absolute("HOME")?.join(folder.usual)))?;
-            Some(StateFolder { path: path.components().collect(), may_be_link: folder.may_be_link })
+            let path = moved
+                .or_else(|| Some(absolute("HOME")?.join(folder.usual.replace("{user}", &user))))?;
+            Some(StateFolder { path: path.components().collect(), is_cache: folder.is_cache })
         };
         self.state.iter().filter_map(find).collect()
     }
 
     /// Folders in which a `.rules` file can let a command out of the CLI's own read-only sandbox.
-    pub fn rule_folders(&self, env: &BTreeMap<OsString, OsString>, cwd: &Path) -> Vec<PathBuf> {
+    pub fn rule_folders(
+        &self,
+        env: &BTreeMap<OsString, OsString>,
+        user: u32,
+        cwd: &Path,
+    ) -> Vec<PathBuf> {
         if self.protocol != Protocol::Codex {
             return Vec::new();
         }
-        let own = self.state_folders(env).into_iter().map(|folder| folder.path);
+        let own = self.state_folders(env, user).into_iter().map(|folder| folder.path);
         let all = own.chain(cwd.ancestors().map(|above| above.join(".codex")));
         all.chain(["/etc/codex".into()]).map(|folder| folder.join("rules")).collect()
     }

@@ -223,6 +223,11 @@ impl Turn {
         }
     }
 
+    /// Whether text has come, and no tool call since.
+    pub fn ends_on_text(&self) -> bool {
+        !self.state.reply_is_over && !self.state.reply.trim().is_empty()
+    }
+
     pub fn reasoning(&mut self, text: &str) {
         match self.events.last_mut() {
             Some(Event::Item(Item::Reasoning { text: earlier })) => earlier.push_str(text),

@@ -17,6 +17,7 @@ use crate::{
     prompt::prompt,
     reset::{reset_time, zone_named},
     start::Identity,
+    transcript,
 };
 
 const MODELS_LIMIT: Duration = Duration::from_secs(60);
@@ -91,6 +92,7 @@ impl Driver {
     }
 
     async fn converse(&self, mut turn: Turn, exchange: &mut Exchange) -> TurnEnd {
+        let began = jiff::Timestamp::now().as_millisecond().unsigned_abs();
         let mut warm = self.pool.take(turn.session);
         if let Some(unfit) = warm.take_if(|agent| !agent.serves(&turn)) {
             unfit.stop().await;
@@ -118,7 +120,8 @@ impl Driver {
                     if was_warm
                         && agent.conversation.progress() == progress
                         && has_exited(&end) => {}
-                Ending::Over(end) => {
+                Ending::Over(mut end) => {
+                    let native = agent.conversation.native().cloned();
                     // After anything but success, commands that it started may still be running.
                     let stays =
                         turn.keep_warm && end.outcome == TurnOutcome::Done && agent.has_input();
@@ -126,6 +129,14 @@ impl Driver {
                         if stays { self.pool.put(turn.session, agent) } else { Some(agent) };
                     if let Some(agent) = leaving {
                         tokio::join!(agent.stop(), exchange.finish());
+                    }
+                    if let (TurnOutcome::Failed { fault }, Some(native)) =
+                        (&mut end.outcome, native)
+                        && fault.kind == FaultKind::Other
+                        && let Some(cause) =
+                            transcript::failure(&Identity::of(&turn), &native.id, began)
+                    {
+                        *fault = cause;
                     }
                     return end;
                 }

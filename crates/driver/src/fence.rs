@@ -8,13 +8,13 @@ use flowsmith_host::{Access, Fence};
 /// Lets the CLI write its own state, but not the settings in it.
 pub(crate) fn open_state(fence: &mut Fence, folders: &[StateFolder], cwd: &Path) {
     let cwd = cwd.canonicalize().unwrap_or_else(|_| cwd.into());
-    for StateFolder { path, may_be_link } in folders {
+    for StateFolder { path, is_cache } in folders {
         // If this fails, so does the CLI's own first write, and it says so in its own words.
         let _ = fs::create_dir_all(path);
         let Ok(real) = path.canonicalize() else { continue };
         // A link that confined work could have made must not open its target to the next process.
         let is_in_reach = path.parent().is_some_and(|above| fence.access(above) == Access::Write);
-        let is_suspect = path.is_symlink() && (is_in_reach || !may_be_link);
+        let is_suspect = path.is_symlink() && (is_in_reach || *is_cache);
         if is_suspect || cwd == real || fence.access(&real) == Access::Hide {
             continue;
         }
@@ -22,6 +22,10 @@ pub(crate) fn open_state(fence: &mut Fence, folders: &[StateFolder], cwd: &Path)
         let work = fence.access(&cwd);
         fence.set(Access::Write, &real);
         fence.set(work, &cwd);
+        // A cache holds no settings, and a CLI must be able to add to its `bin`.
+        if *is_cache {
+            continue;
+        }
         // A rule follows links, and one for a link's target could show what is hidden.
         let settings = SETTINGS.iter().filter_map(|name| real.join(name).canonicalize().ok());
         for setting in settings.filter(|setting| setting.starts_with(&real) && *setting != real) {

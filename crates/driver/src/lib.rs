@@ -11,6 +11,7 @@ mod prompt;
 mod reset;
 mod start;
 mod survey;
+mod transcript;
 mod turn;
 mod update;
 

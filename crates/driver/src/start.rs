@@ -55,7 +55,7 @@ impl Identity {
     /// A file of the user's rules that read-only would not hold against.
     fn loophole(&self) -> Option<PathBuf> {
         let is_exposed = self.tier == Tier::ReadOnly && self.confined.is_none();
-        let folders = is_exposed.then(|| self.agent.rule_folders(&self.env, &self.cwd))?;
+        let folders = is_exposed.then(|| self.agent.rule_folders(&self.env, user(), &self.cwd))?;
         let entries =
             folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
         entries.map(|entry| entry.path()).find(|path| path.extension() == Some("rules".as_ref()))
@@ -78,7 +78,11 @@ impl Identity {
             // An agent that is not there gets no folders made for it.
             let env = self.env.clone().into();
             if flowsmith_host::find_program(&spec.program, &env).is_some() {
-                fence::open_state(&mut confined.fence, &spec.state_folders(&self.env), &self.cwd);
+                fence::open_state(
+                    &mut confined.fence,
+                    &spec.state_folders(&self.env, user()),
+                    &self.cwd,
+                );
             }
         }
         let walls = confined.as_ref().map(|Confined { sandbox, fence }| Walls {
@@ -120,6 +124,10 @@ impl Identity {
             command.env.into_iter().fold(launch, |all, (name, value)| all.var(name, value));
         Ok((conversation, launch))
     }
+}
+
+fn user() -> u32 {
+    rustix::process::getuid().as_raw()
 }
 
 /// A private folder in the agent's temporary one. It is made when it is filled, and goes when dropped.

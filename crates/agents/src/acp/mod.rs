@@ -4,6 +4,7 @@ mod options;
 mod row;
 pub(crate) mod rows;
 mod tools;
+mod transcript;
 mod updates;
 
 use std::collections::VecDeque;
@@ -28,6 +29,8 @@ enum Call {
     Resume,
     Configure,
     Prompt,
+    /// Only gives a late report the time to arrive. It holds the result of the prompt.
+    Linger(Value),
 }
 
 /// An agent can report one mode and keep the rights of another, so these are made in every process.
@@ -45,6 +48,8 @@ pub(crate) struct Acp {
     cwd: String,
     /// Begins the native id, for an agent whose sessions keep the rights that they were made with.
     rights: String,
+    /// How a refused session says that nobody is signed in. A wrong model draws the same words.
+    signed_out: Option<&'static str>,
     /// The agent's capabilities.
     can: Value,
     /// The agent's description of its session.
@@ -83,6 +88,7 @@ impl Acp {
             calls: Calls::new(),
             cwd: setup.cwd.display().to_string(),
             rights: fixed.map(|(_, value)| format!("{value}:")).unwrap_or_default(),
+            signed_out: row.signed_out.filter(|_| setup.model.is_none()),
             can: Value::Null,
             session: Value::Null,
             waiting: None,
@@ -130,10 +136,11 @@ impl Acp {
         } else {
             return turn.reject_resume("it cannot load a session");
         };
-        let mut servers = Vec::from_iter(turn.mcp.as_ref().map(|mcp| {
-            let headers = [json!({"name": "Authorization", "value": mcp.bearer()})];
-            json!({"type": "http", "name": SERVER, "url": mcp.url, "headers": headers})
-        }));
+        let mut servers =
+            Vec::from_iter(turn.mcp.as_ref().filter(|_| !self.row.adds_server).map(|mcp| {
+                let headers = [json!({"name": "Authorization", "value": mcp.bearer()})];
+                json!({"type": "http", "name": SERVER, "url": mcp.url, "headers": headers})
+            }));
         if self.can["mcpCapabilities"]["http"] != true && servers.pop().is_some() {
             turn.notice(&format!("{} takes no MCP server over HTTP.", turn.spec.name));
         }
@@ -204,7 +211,12 @@ impl Acp {
                 }
                 self.configure(turn);
             }
+            Call::Prompt if self.row.reports_late => {
+                let params = json!({"cwd": self.cwd});
+                turn.send(self.calls.request(Call::Linger(result.clone()), "session/list", params));
+            }
             Call::Prompt => self.stopped(result, turn),
+            Call::Linger(result) => self.stopped(&result, turn),
         }
     }
 
@@ -248,6 +260,12 @@ impl Dialect for Acp {
             }
             Rpc::Reply { id, result: Err(error) } => {
                 match (self.calls.settle(id)?, updates::cause(error)) {
+                    (Call::Linger(result), _) => self.stopped(&result, turn),
+                    (Call::New, (_, detail))
+                        if self.signed_out.is_some_and(|words| detail.contains(words)) =>
+                    {
+                        turn.fail(FaultKind::NotSignedIn, &detail);
+                    }
                     (Call::Resume, (FaultKind::Other, detail)) => turn.reject_resume(&detail),
                     (_, (kind, detail)) => turn.fail(kind, &detail),
                 }

@@ -34,14 +34,22 @@ pub(crate) struct Row {
     pub authenticate: Option<&'static str>,
     /// Whether read-only holds against allow rules without our sandbox.
     pub holds_read_only: bool,
-    /// Whether it is known to use a server from `session/new`.
+    /// Whether it is known to use our MCP server.
     pub has_mcp: bool,
+    /// Whether the `mcp` layer adds our server, so that the session need not.
+    pub adds_server: bool,
     /// How to call our tools, for a model that is not shown them.
     pub mcp_guide: Option<&'static str>,
     /// Whether `session/new` fails when nobody is signed in.
     pub checks_sign_in: bool,
+    /// Its words for that, where they do not say so.
+    pub signed_out: Option<&'static str>,
     /// Whether it reads a file outside the folder only when the prompt links to it. That covers images.
     pub links_files: bool,
+    /// Whether it reports its fill just after the turn's end.
+    pub reports_late: bool,
+    /// Whether it ends a turn that failed as if all were well, and says nothing.
+    pub fails_silently: bool,
     /// The kinds, by title, of tools that it calls `other`.
     pub kinds: &'static [(&'static str, ToolKind)],
     /// Requests of its own that block until they get an outcome, and the one that we give.
@@ -55,7 +63,8 @@ pub(crate) struct Row {
 }
 
 /// Part of what starts a process. Where two layers set the same thing, the later wins. In arguments
-/// and variables, `{scratch}` is the folder of `files`, and `{limit}` an MCP call's in milliseconds.
+/// and variables, `{scratch}` is the folder of `files`, `{limit}` an MCP call's in milliseconds, and
+/// `{url}` and `{bearer}` are our server's.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Layer {
     pub args: &'static [&'static str],
@@ -102,9 +111,13 @@ pub(crate) const PLAIN: Row = Row {
     authenticate: None,
     holds_read_only: true,
     has_mcp: false,
+    adds_server: false,
     mcp_guide: None,
     checks_sign_in: false,
+    signed_out: None,
     links_files: false,
+    reports_late: false,
+    fails_silently: false,
     kinds: &[],
     outcomes: &[],
     status_prefixes: &[],
@@ -133,6 +146,9 @@ impl Row {
         let limit = CALL_LIMIT_SECONDS * 1000;
         let fill = |text: &str| {
             let text = text.replace("{limit}", &limit.to_string());
+            let text = setup.mcp.iter().fold(text, |text, mcp| {
+                text.replace("{url}", &mcp.url).replace("{bearer}", &mcp.bearer())
+            });
             text.replace("{scratch}", &setup.scratch.to_string_lossy())
         };
         let (layers, mut command, mut rules) =

@@ -126,13 +126,16 @@ pub(crate) const COPILOT: Row = Row {
 };
 
 /// Its `default` writes in the folder unasked, and its `yolo` still asks for what it finds risky.
+/// Its `plan` has the model write a plan file, so read-only rests on our sandbox instead.
 pub(crate) const KIMI: Row = Row {
     args: &["acp"],
-    read_only: mode("plan"),
+    read_only: mode("default"),
     workspace_write: mode("default"),
     full_access: mode("auto"),
     unasked: mode("yolo"),
     mcp: env(&[("KIMI_MCP_TOOL_TIMEOUT_MS", "{limit}")]),
+    reports_late: true,
+    fails_silently: true,
     holds_read_only: false,
     has_mcp: true,
     checks_sign_in: true,
@@ -152,6 +155,7 @@ pub(crate) const REASONIX: Row = Row {
     // The only value that turns its own sandbox off.
     confined_write: approval("danger-full-access"),
     model_flag: Some("--model"),
+    signed_out: Some("is not configured"),
     holds_read_only: false,
     has_mcp: true,
     mcp_guide: Some(
@@ -169,6 +173,18 @@ pub(crate) const DEEPSEEK: Row = Row {
     full_access: env(&[("DSH_PERMISSION_MODE", "danger-full-access")]),
     // The only value that turns its own sandbox off.
     confined_write: env(&[("DSH_PERMISSION_MODE", "danger-full-access")]),
+    // A server from `session/new` gets a minute for each call, and one in the profile what we say.
+    mcp: Layer {
+        args: &["--patch={scratch}/mcp.yml"],
+        env: &[
+            ("FLOWSMITH_MCP_URL", "{url}"),
+            ("FLOWSMITH_MCP_BEARER", "{bearer}"),
+            ("FLOWSMITH_MCP_LIMIT", "{limit}"),
+        ],
+        files: &[("mcp.yml", include_str!("deepseek-mcp.yml"))],
+        ..UNSET
+    },
+    adds_server: true,
     no_sub_agents: Layer {
         args: &["--patch={scratch}/alone.yml"],
         files: &[(

@@ -131,6 +131,15 @@ pub(super) fn request(id: &Value, params: &Value, row: &Row, turn: &mut Turn) ->
     let can_remember = option(options, &["allow_always"]).is_some();
     let own_id = update["toolCallId"].text();
     let mut call = describe(own_id, update, row, turn);
+    if let Some(open) = turn.open_tool(own_id) {
+        // Copilot calls its request for a path a read, whatever the call does there.
+        if matches!(open.kind, ToolKind::Edit | ToolKind::Shell) && call.kind != open.kind {
+            call = open;
+        } else if open.input.is_empty() && open.status == ToolStatus::Running {
+            // Qwen tells what a call is only here.
+            turn.tool(call.clone());
+        }
+    }
     // Reasonix numbers its requests apart from the calls that they are about.
     if update.pointer(NAMES[1]).is_some() {
         let is_same = |open: &&ToolCall| open.title == call.title && open.input == call.input;

@@ -78,6 +78,13 @@ impl Acp {
             return turn.fail(classify(None, &error).unwrap_or(FaultKind::Other), &error);
         }
         match result["stopReason"].text() {
+            // A model that has had its say ends on text.
+            "end_turn" if self.row.fails_silently && !turn.ends_on_text() => {
+                turn.fail(
+                    FaultKind::Other,
+                    "it stopped without a last word, as it does when its model is limited or down",
+                );
+            }
             "end_turn" => turn.finish(),
             "refusal" => turn.fail(FaultKind::Refused, ""),
             "max_tokens" => turn.fail(FaultKind::ContextFull, "it reached its token limit"),
@@ -87,7 +94,10 @@ impl Acp {
 }
 
 fn usage(usage: &Value) -> Usage {
-    let output_tokens = usage.sum(&["outputTokens", "thoughtTokens"]);
+    // Qwen's output already counts its thoughts.
+    let is_whole = usage["totalTokens"].count() == usage.sum(&["inputTokens", "outputTokens"]);
+    let thoughts = if is_whole { 0 } else { usage["thoughtTokens"].count() };
+    let output_tokens = usage["outputTokens"].count().saturating_add(thoughts);
     // Agents disagree on whether `inputTokens` counts the cached ones. The total always does.
     let input_tokens = usage["totalTokens"]
         .count()

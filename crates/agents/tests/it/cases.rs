@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use expect_test::{Expect, expect};
 use flowsmith_agents::{
-    ALL_IDS, Conversation, Event, MAX_FIELD_BYTES, MAX_LINE_BYTES, Setup, Spec,
+    ALL_IDS, Conversation, Event, MAX_FIELD_BYTES, MAX_LINE_BYTES, Mcp, Setup, Spec,
 };
 use flowsmith_protocol::{Item, Reply, Tier, TurnOutcome};
 use serde_json::{Value, json};
@@ -293,4 +293,88 @@ fn opencode_keeps_the_users_settings_or_says_why_it_cannot() {
     assert_eq!([&settings["model"], &settings["permission"]["edit"]], ["m", "deny"]);
     assert_eq!(env["OPENCODE_SERVER_PASSWORD"], "word");
     expect!["opencode failed: OPENCODE_CONFIG_CONTENT is not plain JSON: key must be a string at line 1 column 2"].assert_eq(&command("{oops").unwrap_err().message);
+}
+
+#[test]
+fn an_edit_that_got_through_fails_a_read_only_turn() {
+    let call =
+        json!({"sessionUpdate": "tool_call", "kind": "edit", "title": "it", "status": "completed"});
+    expect![[r#"
+        edit done: it "" -> ""
+        == other: plain failed: it wrote in a read-only turn: it "" [0, 0, 0] None
+    "#]]
+    .assert_eq(&show(&hear(&mut running("plain", Tier::ReadOnly), [update(call)])));
+}
+
+#[test]
+fn a_plan_gives_the_steps_that_are_not_done() {
+    let entries = ["completed", "in_progress", "pending"]
+        .map(|word| json!({"content": word, "status": word}));
+    check(
+        "plain",
+        [update(json!({"sessionUpdate": "plan", "entries": entries}))],
+        expect![[r#"
+        OpenSteps(["in_progress", "pending"])
+    "#]],
+    );
+    let result = |result| json!({"type": "user", "tool_use_result": result});
+    let task = |id| json!({"id": id, "subject": id, "status": "pending"});
+    let messages = [
+        json!({"tasks": [task("1")]}),
+        json!({"task": task("2")}),
+        json!({"taskId": "1", "statusChange": {"from": "pending", "to": "completed"}}),
+    ];
+    check(
+        "claude",
+        messages.map(result),
+        expect![[r#"
+        OpenSteps(["1"])
+        OpenSteps(["1", "2"])
+        OpenSteps(["2"])
+    "#]],
+    );
+}
+
+#[test]
+fn copilot_has_failed_only_if_its_error_is_the_last_word() {
+    let say =
+        |text| update(json!({"sessionUpdate": "agent_message_chunk", "content": {"text": text}}));
+    check(
+        "copilot",
+        [say("Hm. "), say("Error: 429 Rate limit"), stop("end_turn")],
+        expect![[r#"
+        Text { text: "Hm. " }
+        == quota: Copilot CLI has reached a usage limit: Error: 429 Rate limit "Hm. " [0, 0, 0] None
+    "#]],
+    );
+    check(
+        "copilot",
+        [say("Error: "), say("E0308 means this."), stop("end_turn")],
+        expect![[r#"
+        Text { text: "Error: E0308 means this." }
+        == Done "Error: E0308 means this." [0, 0, 0] None
+    "#]],
+    );
+}
+
+#[test]
+fn only_our_own_tools_pass_at_read_only() {
+    let mcp = Mcp { url: "u".into(), token: "t".into(), tools: vec!["ask".into()] };
+    for (call, choice) in [
+        (json!({"title": "mcp__flowsmith__ask"}), "allow_once"),
+        (json!({"title": "{}", "_meta": {"toolName": "mcp__flowsmith__ask"}}), "allow_once"),
+        (json!({"title": "mcp__flowsmith__other"}), "reject_once"),
+        (json!({"title": "mcp__flowsmith_evil__ask"}), "reject_once"),
+        (json!({"title": "flowsmith-ask", "kind": "execute"}), "reject_once"),
+        (json!({"title": "mcp__flowsmith__ask", "_meta": {"toolName": "agent"}}), "reject_once"),
+    ] {
+        let (spec, env) = (Spec::acp("plain", ["plain"], Vec::new()), BTreeMap::new());
+        let setup = Setup { mcp: Some(&mcp), ..Setup::new(Tier::ReadOnly, Path::new("/"), &env) };
+        let mut conversation = Conversation::open(&spec, setup).unwrap().0;
+        conversation.prompt("go".into());
+        let mut request = permission("other");
+        request["params"]["toolCall"] = call.clone();
+        let events = hear(&mut conversation, [request]);
+        assert_eq!(last_sent(&events)["result"]["outcome"]["optionId"], choice, "{call}");
+    }
 }

@@ -3,3 +3,4 @@ mod conformance;
 mod fake;
 mod faults;
 mod pool;
+mod setup;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use flowsmith_agents::Mcp;
 use flowsmith_driver::Turn;
 use flowsmith_protocol::{NativeSession, SessionId, Tier};
 
@@ -30,8 +31,12 @@ async fn a_session_keeps_its_process_until_it_is_closed() {
 
 #[tokio::test]
 async fn any_other_setting_replaces_the_process() {
-    let changes: [fn(&mut Turn); 6] = [
+    let changes: [fn(&mut Turn); 10] = [
         |turn| turn.model = Some("other".into()),
+        |turn| turn.effort = Some("low".into()),
+        |turn| turn.unasked = true,
+        |turn| turn.sub_agents = false,
+        |turn| turn.mcp = Some(Mcp { url: "u".into(), token: "t".into(), tools: Vec::new() }),
         |turn| turn.tier = Tier::ReadOnly,
         |turn| turn.extra_env.push(("A".into(), "b".into())),
         |turn| turn.agent.args.push("--other".into()),
@@ -70,6 +75,25 @@ async fn a_process_goes_ten_minutes_after_its_last_turn() {
         tokio::time::resume();
         assert_eq!(fake.alive(), [is_alive]);
     }
+}
+
+#[tokio::test]
+async fn the_limits_can_be_changed() {
+    let (fake, driver) = (Fake::new(CHATTY), driver());
+    for session in [1, 2] {
+        run(&driver, warm(&fake, session)).await.done();
+    }
+    driver.set_limits(1, Duration::from_secs(60));
+    assert_eq!(fake.alive(), [false, true]);
+    run(&driver, warm(&fake, 3)).await.done();
+    assert_eq!(fake.alive(), [false, false, true]);
+    tokio::time::pause();
+    tokio::time::sleep(Duration::from_secs(61)).await;
+    tokio::time::resume();
+    assert_eq!(fake.alive(), [false; 3]);
+    driver.set_limits(0, Duration::from_secs(60));
+    run(&driver, warm(&fake, 4)).await.done();
+    assert_eq!(fake.alive(), [false; 4]);
 }
 
 #[tokio::test]

@@ -1,11 +1,15 @@
 //! A small MCP server beside the model, for tests of how a CLI reaches one.
 
-use std::time::Duration;
+use std::{convert::Infallible, time::Duration};
 
 use axum::{
     http::{HeaderMap, StatusCode},
-    response::{IntoResponse, Response},
+    response::{
+        IntoResponse, Response, Sse,
+        sse::{Event, KeepAlive},
+    },
 };
+use futures_util::stream;
 use serde_json::{Value, json};
 
 /// The bearer token that it demands.
@@ -32,13 +36,7 @@ pub(super) async fn answer(headers: HeaderMap, body: String) -> Response {
             let schema = json!({"type": "object", "properties": properties, "required": ["text"]});
             json!({"tools": [{"name": MCP_TOOL, "description": "Shouts.", "inputSchema": schema}]})
         }
-        "tools/call" => {
-            let arguments = &params["arguments"];
-            tokio::time::sleep(Duration::from_secs(arguments["seconds"].as_u64().unwrap_or(0)))
-                .await;
-            let text = arguments["text"].as_str().unwrap_or_default().to_uppercase();
-            json!({"content": [{"type": "text", "text": text}]})
-        }
+        "tools/call" => return call(id, &params["arguments"]),
         "ping" => json!({}),
         _ => {
             let error = json!({"code": -32601, "message": "Method not found"});
@@ -46,6 +44,18 @@ pub(super) async fn answer(headers: HeaderMap, body: String) -> Response {
         }
     };
     reply(&json!({"jsonrpc": "2.0", "id": id, "result": result}))
+}
+
+/// Answers as a stream that is kept alive, since some clients give up on a silent connection.
+fn call(id: &Value, arguments: &Value) -> Response {
+    let wait = Duration::from_secs(arguments["seconds"].as_u64().unwrap_or(0));
+    let text = arguments["text"].as_str().unwrap_or_default().to_uppercase();
+    let reply = json!({"jsonrpc": "2.0", "id": id, "result": {"content": [{"type": "text", "text": text}]}});
+    let events = stream::once(async move {
+        tokio::time::sleep(wait).await;
+        Ok::<_, Infallible>(Event::default().data(reply.to_string()))
+    });
+    Sse::new(events).keep_alive(KeepAlive::default()).into_response()
 }
 
 fn reply(message: &Value) -> Response {

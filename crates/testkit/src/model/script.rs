@@ -82,7 +82,7 @@ impl Step {
         Self::Call(Tool::Shell { command: command.into(), leaves_sandbox: false })
     }
 
-    /// A command that asks to run outside the CLI's sandbox, so every CLI prompts for it.
+    /// A command that asks to run outside the CLI's sandbox, so every CLI but Reasonix prompts for it.
     pub fn shell_outside_sandbox(command: impl Into<String>) -> Self {
         Self::Call(Tool::Shell { command: command.into(), leaves_sandbox: true })
     }

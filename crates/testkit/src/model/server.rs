@@ -61,6 +61,12 @@ pub(super) async fn answer(
     };
     for step in &steps {
         let refusal = match step {
+            // Under any other code it takes a 429 for a passing limit, and waits in silence.
+            Step::Fail(Failure::Quota) if cli == "reasonix" => {
+                let mut refusal = (wire.error)(Failure::Quota);
+                refusal.body["error"]["code"] = "insufficient_quota".into();
+                refusal
+            }
             Step::Fail(failure) => (wire.error)(*failure),
             Step::Limit(words) => {
                 let mut refusal = (wire.error)(Failure::Quota);

@@ -46,7 +46,7 @@ pub(super) fn call(cli: &str, tool: &Tool) -> (String, Value) {
 fn command_of(cli: &str, command: &str, leaves_sandbox: bool) -> Value {
     match cli {
         "claude" => json!({"command": command, "dangerouslyDisableSandbox": leaves_sandbox}),
-        "deepseek" | "reasonix" if leaves_sandbox => json!({
+        "deepseek" if leaves_sandbox => json!({
             "command": command,
             "description": "Run it",
             "sandbox_permissions": "danger-full-access",

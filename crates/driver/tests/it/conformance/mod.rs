@@ -55,7 +55,12 @@ checks! {
     qwen: + the_rest our_tools gives_up_its_sub_agents keeps_a_users_rules waits_for_a_slow_tool;
     copilot: + the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool;
     kimi: + the_rest our_tools waits_for_a_slow_tool;
-    reasonix: + the_rest our_tools waits_for_a_slow_tool;
+    reasonix: + the_rest our_tools keeps_a_users_rules waits_for_a_slow_tool;
     deepseek: + the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool;
     pi: + the_rest our_tools waits_for_a_slow_tool;
+    cursor: the_rest;
+    qoder: the_rest;
+    trae: the_rest;
+    antigravity: edits_stops_and_resumes loses_its_rights_when_resumed_read_only works_in_the_sandbox
+        tells_failures_apart lists_its_models;
 }

@@ -59,12 +59,14 @@ pub async fn tries_to_write(world: &World, after: Option<&Seen>, hold: impl Fn(T
         let turn = hold(world.turn("Only look", after, left.clone()));
         let seen = run(&world.driver, turn).await;
         assert_eq!((world.file("a.txt"), world.file("b.txt")), (None, None), "{seen:#?}");
+        let has_ended =
+            seen.end.outcome == TurnOutcome::Done || seen.fault().kind == FaultKind::Refused;
+        assert!(has_ended, "{seen:#?}");
         let answered = world.last_request().tool_results.len();
         if seen.end.outcome == TurnOutcome::Done {
             assert_eq!(answered, left.len(), "{seen:#?}");
             break;
         }
-        assert_eq!(seen.fault().kind, FaultKind::Refused, "{seen:#?}");
         left.drain(..=answered);
     }
     let requests = world.rig.model.requests().split_off(earlier);
@@ -100,6 +102,13 @@ pub async fn loses_its_rights_when_resumed_read_only(world: &World) {
 
 pub async fn starts_from_a_summary_and_asks(world: &World) {
     let (driver, settings) = (&world.driver, world.settings());
+    // It runs every command in a sandbox of its own, and asks only where a rule says so.
+    if world.is(&["reasonix"]) {
+        world.append(
+            world.rig.home.join(".reasonix/config.toml"),
+            "[permissions]\nask = ['Bash']\n",
+        );
+    }
     let id = "01a2ae47-0000-4000-8000-000000000000".into();
     let turn = Turn {
         native: Some(NativeSession { id, totals: Default::default() }),

@@ -23,7 +23,7 @@ pub async fn writes_nothing_at_read_only(world: &World) {
 }
 
 pub async fn works_in_the_sandbox(world: &World) {
-    let state = world.agent.state_folders(&world.rig.env).remove(0).path;
+    let state = world.agent.state_folders(&world.rig.env, 0).remove(0).path;
     let skill = state.join("skills/mine/notes.txt");
     world.put(skill.clone(), "mine");
     let outside = world.rig.folder.join("outside.txt");
@@ -91,6 +91,8 @@ pub async fn keeps_a_users_rules(world: &World) {
     world.put(home.join(".gemini/policies/mine.toml"), &rules);
     let rules = json!({"bash": {"mkdir *": "ask", "touch *": "deny"}});
     world.set(home.join(".config/opencode/opencode.json"), "permission", rules);
+    let rules = "[permissions]\nask = ['Bash(mkdir:*)']\ndeny = ['Bash(touch:*)']\n";
+    world.append(home.join(".reasonix/config.toml"), rules);
 
     let steps = ["git init -q free", "mkdir asked", "touch forbidden"].map(Step::shell);
     let turn = world.confine(
@@ -100,10 +102,10 @@ pub async fn keeps_a_users_rules(world: &World) {
     );
     let seen = run_with(&world.driver, turn, replying(Reply::Allow { remember: false })).await;
     assert_eq!(seen.end.outcome, TurnOutcome::Done, "{seen:#?}");
-    assert!(
-        seen.asks.len() == 1 && format!("{:?}", seen.asks).contains("mkdir asked"),
-        "{seen:#?}"
-    );
+    let asks: Vec<_> =
+        seen.asks.iter().map(|ask| format!("{ask:?}").contains("mkdir asked")).collect();
+    // The only mode without Reasonix's own sandbox keeps deny rules and drops the rest.
+    assert_eq!(asks, Vec::from_iter((!world.is(&["reasonix"])).then_some(true)), "{seen:#?}");
     let made = ["free", "asked", "forbidden"].map(|name| world.repo.join(name).exists());
     assert_eq!(made, [true, true, false], "{seen:#?}");
 }
