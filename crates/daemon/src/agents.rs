@@ -1,29 +1,44 @@
 //! Which agents there are, and which one serves when none is named.
 
-use flowsmith_agents::Spec;
+use flowsmith_agents::{Settings, Spec};
 use flowsmith_host::{Env, can_start, find_program};
-use flowsmith_protocol::{AgentView, QuotaWindow, rpc::Error};
-use futures_util::future::join_all;
+use flowsmith_protocol::{
+    method::{AgentList, AgentStatus},
+    rpc::Error,
+};
+use futures_util::StreamExt;
 
 use crate::{
     config::UserConfig,
-    daemon::{Daemon, now},
+    daemon::{Daemon, inherit},
     failure::{Explained, Result},
 };
 
 /// The scripted agent inside this binary. It is never picked unasked.
 pub(crate) const DEMO: &str = "demo";
 
+/// Some CLIs take 500 MB to start.
+const LOOKS_AT_ONCE: usize = 4;
+
 impl UserConfig {
     /// In order of preference.
     pub(crate) fn specs(&self) -> Vec<Spec> {
-        let custom = self.agents.iter().map(|(id, agent)| {
-            let env = agent.env.iter().map(|(name, value)| (name.into(), value.into()));
-            Spec::acp(id, &agent.command, env.collect())
-        });
-        let known =
-            Spec::supported().into_iter().filter(|spec| !self.agents.contains_key(&spec.id));
-        known.chain(custom).collect()
+        let mut specs = Spec::supported();
+        for (id, own) in &self.agents {
+            let env = own.env.iter().map(|(name, value)| (name.into(), value.into())).collect();
+            let command = own.command.iter().map(Into::into).collect();
+            let settings = Settings {
+                command,
+                env,
+                proxy: own.proxy.clone(),
+                time_zone: own.time_zone.clone(),
+            };
+            match specs.iter_mut().find(|spec| spec.id.eq_ignore_ascii_case(id)) {
+                Some(known) => *known = known.clone().with(settings),
+                None => specs.push(Spec::acp(id, &own.command, Vec::new()).with(settings)),
+            }
+        }
+        specs
     }
 
     pub(crate) fn spec(&self, id: &str) -> Result<Spec> {
@@ -98,19 +113,31 @@ impl Daemon {
         Err(Error::refused("no coding agent is installed").hint(hint))
     }
 
-    pub(crate) fn note_quota(&self, agent: &str, windows: Vec<QuotaWindow>) {
-        let report = serde_json::json!({"at": now(), "windows": windows}).to_string();
-        // A meter that is out of date says so, and must not cost the turn.
-        let _ = self.core.lock().ledger.set_facts(vec![(format!("quota/{agent}"), Some(report))]);
+    /// All that the agent's program runs with.
+    pub(crate) async fn agent_env(&self, spec: &Spec, env: &Env) -> Env {
+        spec.environment(&*self.env_for(spec, env).await).into()
     }
 
-    pub(crate) async fn list_agents(&self, env: &Env) -> Result<Vec<AgentView>> {
-        let specs = self.config()?.specs();
-        Ok(join_all(
-            specs.iter().map(|spec| async {
-                self.driver.detect(spec, &self.env_for(spec, env).await).await
-            }),
-        )
-        .await)
+    pub(crate) async fn list_agents(
+        &self,
+        AgentList { updates, env }: AgentList,
+    ) -> Result<Vec<AgentStatus>> {
+        let (specs, env) = (self.config()?.specs(), self.env_or_own(inherit(env)).await);
+        let env = &env;
+        let look = |spec| async move {
+            let env = self.env_for(spec, env).await;
+            let view = self.driver.detect(spec, &env).await;
+            let asked = match view.version.as_ref().filter(|_| updates) {
+                Some(version) => self.driver.available_update(spec, &env, version).await,
+                None => Ok(None),
+            };
+            AgentStatus {
+                view,
+                update: asked.clone().unwrap_or_default(),
+                update_error: asked.err().map(|fault| fault.message),
+            }
+        };
+        let looks: Vec<_> = specs.iter().map(look).collect();
+        Ok(futures_util::stream::iter(looks).buffered(LOOKS_AT_ONCE).collect().await)
     }
 }

@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use flowsmith_agents::Spec;
 use flowsmith_engine::{MAX_FILE_BYTES, from_yaml};
 use flowsmith_protocol::{Continuity, rpc::Error, words};
 use serde::{
@@ -34,18 +35,35 @@ pub(crate) struct UserConfig {
     /// The agents to go on with when a quota is spent.
     failover: Vec<String>,
     park: bool,
-    /// Further programs that speak the Agent Client Protocol.
-    pub(crate) agents: BTreeMap<String, CustomAgent>,
+    /// Folders and git URLs that offer skills and meters.
+    pub(crate) catalogues: Vec<String>,
+    pub(crate) warm: Warm,
+    /// Settings of the agents that we know, and further programs that speak the Agent Client Protocol.
+    pub(crate) agents: BTreeMap<String, AgentSettings>,
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct CustomAgent {
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Warm {
+    pub(crate) max: usize,
+    pub(crate) idle: Time,
+}
+
+impl Default for Warm {
+    fn default() -> Self {
+        Self { max: 4, idle: Time(Duration::from_secs(10 * 60)) }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct AgentSettings {
     pub(crate) command: Vec<String>,
-    #[serde(default)]
+    /// Left blank, it is inherited; as `""`, it is removed.
+    pub(crate) proxy: Option<String>,
+    pub(crate) time_zone: Option<String>,
     pub(crate) env: BTreeMap<String, String>,
     /// Where it keeps its own files, which it may write at any tier.
-    #[serde(default)]
     pub(crate) state: Vec<PathBuf>,
 }
 
@@ -129,7 +147,7 @@ impl TryFrom<Value> for Version {
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
-struct Time(Duration);
+pub(crate) struct Time(pub(crate) Duration);
 
 impl TryFrom<String> for Time {
     type Error = &'static str;
@@ -154,7 +172,16 @@ fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>
 
 impl UserConfig {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        read(path)
+        let config: Self = read(path)?;
+        if let Some((id, _)) =
+            config.agents.iter().find(|(id, own)| own.command.is_empty() && Spec::find(id).is_err())
+        {
+            return Err(Error::invalid(format!(
+                "{}: the agent `{id}` is not one that Flowsmith knows, so it needs a `command`",
+                path.display()
+            )));
+        }
+        Ok(config)
     }
 
     /// Fills in what a command left unsaid, and checks the agents' names.
@@ -166,7 +193,10 @@ impl UserConfig {
     }
 
     pub(crate) fn state_of(&self, agent: &str) -> &[PathBuf] {
-        self.agents.get(agent).map_or(&[], |agent| &agent.state)
+        self.agents
+            .iter()
+            .find(|(id, _)| id.eq_ignore_ascii_case(agent))
+            .map_or(&[], |(_, own)| &own.state)
     }
 
     pub(crate) fn stall(&self) -> Duration {

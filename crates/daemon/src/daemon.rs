@@ -5,6 +5,7 @@ use std::{collections::HashMap, ffi::OsString, path::PathBuf, sync::Arc, time::S
 use flowsmith_driver::Driver;
 use flowsmith_git::Git;
 use flowsmith_host::{Env, Host, Sandbox};
+use flowsmith_inventory::meters::Meters;
 use flowsmith_protocol::{RunId, SessionId, Timestamp, method::Environment};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
@@ -24,6 +25,7 @@ pub(crate) struct Daemon {
     pub(crate) host: Host,
     pub(crate) git: Git,
     pub(crate) driver: Driver,
+    pub(crate) meters: Meters,
     pub(crate) tokens: Tokens,
     /// Sessions' tokens are made from it. It lasts as long as this process.
     pub(crate) secret: String,

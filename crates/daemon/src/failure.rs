@@ -2,7 +2,7 @@
 
 use std::{io, path::Path};
 
-use flowsmith_protocol::rpc::Error;
+use flowsmith_protocol::rpc::{Error, Reason};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -13,11 +13,17 @@ pub(crate) trait Explain: std::error::Error + Sized + 'static {
         None
     }
 
+    fn is_bad_input(&self) -> bool {
+        false
+    }
+
     fn explain(self) -> Error {
         let first: &(dyn std::error::Error + 'static) = &self;
         let causes = || std::iter::successors(Some(first), |error| error.source());
-        let mut error =
-            Error::failed(causes().map(ToString::to_string).collect::<Vec<_>>().join(": "));
+        let mut error = Error::new(
+            if self.is_bad_input() { Reason::Invalid } else { Reason::Failed },
+            causes().map(ToString::to_string).collect::<Vec<_>>().join(": "),
+        );
         let is_full = causes().filter_map(|cause| cause.downcast_ref::<io::Error>()).any(|cause| {
             matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
         });

@@ -61,6 +61,15 @@ impl Paths {
         self.home.join("artifacts").join(owner)
     }
 
+    /// Copies of git catalogues.
+    pub(crate) fn catalogues(&self) -> PathBuf {
+        self.home.join("catalogues")
+    }
+
+    pub(crate) fn meters(&self) -> PathBuf {
+        self.home.join("meters")
+    }
+
     /// For confined tools whose usual cache the user does not have.
     pub(crate) fn caches(&self) -> PathBuf {
         self.home.join("cache")

@@ -37,5 +37,5 @@ pub use login::login_path;
 pub use process::{Exit, Process, Stderr, Stdin, Stdout};
 pub use sandbox::{Access, Confined, Fence, Sandbox};
 pub use socket::{Listener, Stream, connect, listen, port_is_free};
-pub use system::{current_exe, is_root, is_running, terminated, user_id};
+pub use system::{become_program, current_exe, is_root, is_running, terminated, user_id};
 pub use tree::adopt_strays;

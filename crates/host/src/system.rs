@@ -1,6 +1,9 @@
 //! Facts about this process and others.
 
-use std::path::PathBuf;
+use std::{
+    os::unix::process::CommandExt,
+    path::{Path, PathBuf},
+};
 
 use rustix::process::{Pid, test_kill_process};
 use tokio::signal::unix::{SignalKind, signal};
@@ -18,6 +21,12 @@ pub fn terminated() -> Result<impl Future<Output = ()> + Send + 'static> {
             _ = interrupt.recv() => {}
         }
     })
+}
+
+/// Replaces this process with a program that is to have its terminal. Returns only if that fails.
+pub fn become_program(program: &Path, args: &[String]) -> std::io::Error {
+    #[expect(clippy::disallowed_methods, reason = "it is no child")]
+    std::process::Command::new(program).args(args).exec()
 }
 
 /// Whether this process runs as the superuser.

@@ -75,3 +75,11 @@ pub enum Answer {
         text: String,
     },
 }
+
+impl GateView {
+    /// Whether an answer may be other words than a choice. A question's own options are numbered.
+    pub fn takes_any_text(&self) -> bool {
+        self.kind == GateKind::Question
+            && self.choices.iter().all(|choice| choice.id.parse::<usize>().is_ok())
+    }
+}

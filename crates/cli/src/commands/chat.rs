@@ -138,6 +138,6 @@ fn read_message() -> Result<String> {
     Ok(text.trim_start_matches('\u{feff}').into())
 }
 
-fn how_to_continue(session: SessionId) -> Text {
+pub fn how_to_continue(session: SessionId) -> Text {
     render::commands([(format!("chat --session {session}"), "continue this conversation")])
 }

@@ -4,6 +4,7 @@ mod chat;
 mod control;
 pub mod daemon;
 pub mod diff;
+mod inventory;
 mod logs;
 mod mcp;
 pub mod run;
@@ -14,7 +15,7 @@ mod usage;
 use clap::CommandFactory;
 use flowsmith_protocol::{
     Answer,
-    method::{AgentList, Control, GateList, RunGet, RunList, SessionWatch},
+    method::{AgentList, Control, GateList, ModelChange, ModelList, RunGet, RunList, SessionWatch},
 };
 use serde_json::json;
 
@@ -73,8 +74,30 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Relink { from, to } => control::relink(&mut cx()?, &from, &to).await,
         Command::Chat(args) => chat::chat(&mut cx()?, args).await,
         Command::Usage { days, by } => usage::usage(&mut cx()?, days, by).await,
+        Command::Skills { command, from } => inventory::skills(&mut cx()?, command, from).await,
+        Command::Import(args) => inventory::import(&mut cx()?, args).await,
+        Command::Extensions(args) => inventory::extensions(&mut cx()?, args).await,
+        Command::Meters { command, from } => inventory::meters(&mut cx()?, command, from).await,
         Command::Mcp => mcp::mcp().await,
-        Command::Agents => agents(&mut cx()?).await,
+        Command::Agents { updates } => agents(&mut cx()?, updates).await,
+        Command::Models { agent, refresh, add, remove } => {
+            let change = add
+                .map(|id| ModelChange::Add { id })
+                .or(remove.map(|id| ModelChange::Remove { id }));
+            let models = cx()?
+                .daemon
+                .call(&ModelList { agent, refresh, change, env: environment() })
+                .await?;
+            out.result(&models, &render::list::models(&models))?;
+            out.tell(
+                &models
+                    .fault
+                    .as_ref()
+                    .map(|fault| render::problem(&fault.message, fault.hint.as_deref()))
+                    .unwrap_or_default(),
+            );
+            Ok(if models.fault.is_some() { Exit::FAILED } else { Exit::DONE })
+        }
         Command::Trust { path, yes, revoke } => {
             trust::trust(&mut cx()?, path.as_deref(), yes, revoke).await
         }
@@ -107,10 +130,10 @@ async fn status(cx: &mut Context<'_>, subject: Option<Subject>, limit: usize) ->
     Ok(Exit::DONE)
 }
 
-async fn agents(cx: &mut Context<'_>) -> Result<Exit> {
-    let agents = cx.daemon.call(&AgentList { env: environment() }).await?;
+async fn agents(cx: &mut Context<'_>, updates: bool) -> Result<Exit> {
+    let agents = cx.daemon.call(&AgentList { updates, env: environment() }).await?;
     cx.out.result(&agents, &render::list::agents(&agents))?;
-    if !agents.iter().any(|agent| agent.installed) {
+    if !agents.iter().any(|agent| agent.view.installed) {
         let words = "No agent is installed. `flowsmith demo` needs none.";
         cx.out.progress(Text::default().end().append(Text::of(Tone::Warn, words)));
     }

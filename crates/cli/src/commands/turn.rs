@@ -175,7 +175,7 @@ impl Reply<'_> {
     }
 }
 
-fn value(view: &SessionView) -> Value {
+pub fn value(view: &SessionView) -> Value {
     let turn = &view.turn;
     json!({
         "session": view.id, "status": turn.status, "text": turn.text,

@@ -47,7 +47,7 @@ pub fn with_commands(gate: &GateView) -> Text {
         let word = if is_word { choice.id.clone() } else { format!("{number}") };
         list.push((format!("answer {id} {word}"), &choice.label));
     }
-    if gate.kind == GateKind::Question {
+    if gate.takes_any_text() {
         list.push((format!("answer {id} \"TEXT\""), "answer in your own words"));
     }
     if can(GateAction::SendBack) {

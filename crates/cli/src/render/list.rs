@@ -1,7 +1,8 @@
-//! Lists of runs, agents and cleaned worktrees.
+//! Lists of runs, agents, models and cleaned worktrees.
 
 use flowsmith_protocol::{
-    AgentView, Confinement, GateView, RunSummary, Timestamp, WorkState, method::Cleaned,
+    Confinement, GateView, ModelView, RunSummary, Timestamp, WorkState,
+    method::{AgentStatus, Cleaned, Models},
 };
 
 use super::{brief, duration, gate, run::status_tone, work::verification_tone};
@@ -50,19 +51,65 @@ pub fn runs(runs: &[RunSummary], gates: &[GateView], now: Timestamp) -> Text {
     text
 }
 
-pub fn agents(agents: &[AgentView]) -> Text {
-    let row = |agent: &AgentView| {
-        let (state, detail) = if agent.installed {
-            let version = agent.version.clone().unwrap_or("installed".into());
-            ((Tone::Good, version), agent.path.as_ref().map(|path| path.display().to_string()))
-        } else {
-            ((Tone::Dim, "not installed".into()), agent.install.clone())
+pub fn agents(agents: &[AgentStatus]) -> Text {
+    let row = |AgentStatus { view: agent, update, .. }: &AgentStatus| {
+        let state =
+            match (agent.installed, agent.version.clone().unwrap_or("installed".into()), update) {
+                (false, ..) => (Tone::Dim, "not installed".into()),
+                (true, version, Some(update)) => {
+                    (Tone::Warn, format!("{version} ({update} is out)"))
+                }
+                (true, version, None) => (Tone::Good, version),
+            };
+        let path = agent.path.as_ref().map(|path| path.display().to_string());
+        let (account, detail) = match agent.signed_in {
+            _ if !agent.installed => ((Tone::Dim, ""), agent.install.clone()),
+            Some(false) => ((Tone::Warn, "not signed in"), agent.sign_in.clone()),
+            Some(true) => ((Tone::Good, "signed in"), path),
+            None => ((Tone::Dim, ""), path),
         };
-        let name = (Tone::Plain, agent.name.clone());
-        vec![(Tone::Strong, agent.id.clone()), name, state, (Tone::Dim, detail.unwrap_or_default())]
+        vec![
+            (Tone::Strong, agent.id.clone()),
+            (Tone::Plain, agent.name.clone()),
+            state,
+            (account.0, account.1.into()),
+            (Tone::Dim, detail.unwrap_or_default()),
+        ]
     };
     let mut text = Text::default();
     text.table("", &agents.iter().map(row).collect::<Vec<_>>());
+    for error in agents.iter().filter_map(|agent| agent.update_error.as_ref()) {
+        text.append(super::warning(error));
+    }
+    text
+}
+
+pub fn models(Models { agent, models, added, fault }: &Models) -> Text {
+    let row = |model: &ModelView| {
+        let mark = if added.contains(&model.id) {
+            "added"
+        } else if model.is_default {
+            "default"
+        } else {
+            ""
+        };
+        let name = if model.name == model.id { String::new() } else { brief(&model.name) };
+        vec![
+            (Tone::Strong, model.id.clone()),
+            (Tone::Plain, name),
+            (Tone::Good, mark.into()),
+            (Tone::Dim, model.efforts.join(" ")),
+        ]
+    };
+    let mut text = Text::default();
+    if models.is_empty() && fault.is_none() {
+        text.put(
+            Tone::Plain,
+            format!("{agent} lists no models. `--model` takes any that it knows."),
+        )
+        .end();
+    }
+    text.table("", &models.iter().map(row).collect::<Vec<_>>());
     text
 }
 

@@ -1,6 +1,7 @@
 //! Turns views into text for people. No IO.
 
 pub mod gate;
+pub mod inventory;
 pub mod list;
 pub mod plan;
 pub mod progress;

@@ -113,7 +113,7 @@ fn offers(gate: &GateView) -> Vec<(String, String, Pick)> {
         offers.push((format!("{number}"), choice.label.clone(), Pick::Answer(answer)));
     }
     // A question takes any words, so no letter can be a command.
-    if gate.kind == GateKind::Question {
+    if gate.takes_any_text() {
         return offers;
     }
     let approve = |anyway| {
@@ -140,7 +140,7 @@ fn menu(gate: &GateView) -> Text {
             text.end();
         }
     }
-    if gate.kind == GateKind::Question {
+    if gate.takes_any_text() {
         text.put(Tone::Dim, "  Type your answer, or Ctrl-D to leave it for later.");
     }
     text.end();
@@ -156,7 +156,7 @@ fn parse(gate: &GateView, typed: &str) -> Option<Pick> {
         .or_else(|| {
             gate.choices.iter().find(|choice| is(&choice.id)).map(|choice| answer(&choice.id))
         })
-        .or_else(|| (gate.kind == GateKind::Question && !typed.is_empty()).then(|| answer(typed)))
+        .or_else(|| (gate.takes_any_text() && !typed.is_empty()).then(|| answer(typed)))
 }
 
 #[cfg(test)]
@@ -193,7 +193,7 @@ mod tests {
         let gate = samples::permission();
         assert_eq!((parse(&gate, "2"), parse(&gate, "Allow")), (text("deny"), text("allow")));
         assert_eq!((parse(&gate, "3"), parse(&gate, "a")), (None, None));
-        let question = GateView { kind: GateKind::Question, ..gate };
+        let question = GateView { kind: GateKind::Question, choices: Vec::new(), ..gate };
         assert_eq!((parse(&question, "l"), parse(&question, "")), (text("l"), None));
     }
 }

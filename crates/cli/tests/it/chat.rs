@@ -57,3 +57,28 @@ fn a_message_sent_twice_reaches_the_agent_once() {
     assert_eq!(world.connect_as_owner().result("session/send", message)["id"], "s1");
     assert_eq!((world.status("s1")["turn"].clone(), world.prompts().len()), (json!(1), 1));
 }
+
+#[test]
+fn an_agents_proxy_and_time_zone_are_inherited_when_blank_and_removed_when_empty() {
+    let world = world();
+    world.agent(doing("echo \"${HTTPS_PROXY-none} ${TZ-none}\" >> seen"));
+    let command = json!(["flowsmith", "scripted-agent", world.root.join("script.json")]);
+    for settings in [
+        "proxy:\n    time_zone:",
+        "proxy: ''\n    time_zone: Asia/Shanghai",
+        "proxy: http://other.invalid\n    time_zone: ''",
+    ] {
+        world.write(
+            "$FLOWSMITH_HOME/config.yaml",
+            &format!(
+                "agents:\n  a:\n    command: {command}\n    state: {}\n    {settings}\n",
+                json!([world.root])
+            ),
+        );
+        world.sh("HTTPS_PROXY=http://own.invalid TZ=UTC flowsmith chat hi");
+    }
+    assert_eq!(
+        world.sh("cat seen"),
+        "http://own.invalid UTC\nnone Asia/Shanghai\nhttp://other.invalid none"
+    );
+}

@@ -164,3 +164,16 @@ fn an_answer_gives_a_run_the_environment_that_a_restart_took() {
     world.sh("WHOSE=mine flowsmith approve g1; flowsmith wait r1");
     assert_eq!(world.sh("cat ../seen"), "[]\n[mine]");
 }
+
+#[test]
+fn a_projects_first_packages_are_installed_in_the_fresh_copy() {
+    let world = world();
+    world.write("../bin/npm", "#!/bin/sh\nmkdir node_modules\n");
+    world.sh("chmod +x ../bin/npm; echo node_modules > .gitignore; git add -A");
+    world.config("checks: [test -d node_modules]");
+    world.agent(doing("npm install; touch package-lock.json node_modules/x"));
+    at_the_gate(world)
+        .run("flowsmith approve g1; flowsmith wait r1")
+        .exits(0)
+        .says("verified and merged");
+}

@@ -3,17 +3,22 @@
 mod authority;
 mod bad_input;
 mod chat;
+mod continuing;
 mod evidence;
 mod full_disk;
+mod inventory;
 mod keeping;
 mod landing;
 mod main_job;
 mod mcp;
 mod real;
 mod recovery;
+mod sandbox;
 mod stored;
 mod terminal;
+mod tools;
 mod turns;
+mod vendors;
 mod workflows;
 mod worktrees;
 

@@ -16,6 +16,7 @@ use super::Job;
 use crate::{
     failure::{Explained, Result},
     logs::LogWriter,
+    start::detect,
 };
 
 impl Job {
@@ -176,7 +177,12 @@ impl Job {
             .create_scratch(&path, commit, Some(tree))
             .await
             .explained()?;
-        let Some(setup) = &spec.setup else { return Ok(()) };
+        // The work may have brought the project its first packages.
+        let Some(setup) =
+            &spec.setup.clone().or_else(|| detect::setup(&spec.folder).and(detect::install(&path)))
+        else {
+            return Ok(());
+        };
         let ran = self.shell(&Shell::plain(setup), &path, log, None).await?;
         if ran.exit_code != Some(0) {
             return Err(Error::failed(format!(

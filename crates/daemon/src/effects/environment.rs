@@ -47,7 +47,13 @@ impl Job {
         let (mut folders, mut visible): (Vec<_>, Vec<_>) =
             own.partition(|top| top.starts_with(folder) || folder.starts_with(top));
         folders.push(folder.into());
-        visible.extend([self.root.clone(), self.daemon.paths.artifacts(&self.run.to_string())]);
+        // In place, the root is wherever the person stood.
+        visible.extend(
+            self.root
+                .starts_with(self.daemon.paths.home.join("worktrees"))
+                .then(|| self.root.clone()),
+        );
+        visible.push(self.daemon.paths.artifacts(&self.run.to_string()));
         let repos = self
             .projects
             .iter()

@@ -12,8 +12,8 @@ use tokio::sync::watch;
 
 use super::connection::Client;
 use crate::{
-    daemon::{Core, Daemon, inherit},
-    failure::Result,
+    daemon::{Core, Daemon},
+    failure::{Explained, Result},
 };
 
 /// The least time between two views of a busy run. A run that waits or ends is sent at once.
@@ -34,9 +34,8 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
             reply!(Ok(()));
             daemon.stopping.cancel();
         }
-        Call::AgentList(params) => {
-            reply!(daemon.list_agents(&daemon.env_or_own(inherit(params.env)).await).await)
-        }
+        Call::AgentList(params) => reply!(daemon.list_agents(params).await),
+        Call::ModelList(params) => reply!(daemon.models(params).await),
         Call::ProjectTrust(params) => reply!(daemon.trust(params).await),
         Call::ProjectRelink(params) => reply!(daemon.relink(params).await),
         Call::RunPlan(params) => reply!(daemon.preview(params.request).await),
@@ -83,6 +82,19 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
             .await
         ),
         Call::UsageList(params) => reply!(daemon.spending(params.since)),
+        Call::AssetList(params) => reply!(daemon.list_assets(params).await),
+        Call::SkillSearch(params) => reply!(daemon.search_skills(params).await),
+        Call::SkillShow(params) => reply!(daemon.show_skill(params).await),
+        Call::SkillInstall(params) => reply!(daemon.install_skill(params).await),
+        Call::SkillRemove(params) => reply!(daemon.remove_skill(params).await),
+        Call::ImportList(params) => reply!(daemon.list_imports(params).await),
+        Call::ImportSession(params) => reply!(daemon.import(params).await),
+        Call::ExtensionList(params) => reply!(daemon.list_extensions(params).await),
+        Call::ExtensionAct(params) => reply!(daemon.change_extension(params).await),
+        Call::MeterRead(params) => reply!(daemon.read_meters(params).await),
+        Call::MeterList(params) => reply!(daemon.list_meters(params).await),
+        Call::MeterInstall(params) => reply!(daemon.install_meter(params).await),
+        Call::MeterRemove(params) => reply!(daemon.meters.remove(&params.id).await.explained()),
         Call::LogRead(params) => reply!(daemon.read_log(params).await),
     }
 }

@@ -10,6 +10,7 @@ use flowsmith_driver::Driver;
 use flowsmith_engine::{run, session};
 use flowsmith_git::Git;
 use flowsmith_host::{Env, Host, Listener, Lock};
+use flowsmith_inventory::meters::Meters;
 use flowsmith_protocol::{RunId, SessionId, rpc::MAX_REQUEST_BYTES};
 use futures_util::{SinkExt, StreamExt};
 use parking_lot::Mutex;
@@ -66,6 +67,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         url: format!("http://127.0.0.1:{port}"),
         git: Git::new(host.clone(), env.clone()),
         driver: Driver::new(host.clone()),
+        meters: Meters::new(host.clone(), paths.meters()),
         secret: new_token(),
         login_path: Default::default(),
         bubblewrap: Default::default(),

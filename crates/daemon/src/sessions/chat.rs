@@ -7,6 +7,7 @@ use std::{
 };
 
 use flowsmith_engine::session::{Input, Message};
+use flowsmith_inventory::{Site, assets};
 use flowsmith_protocol::{SessionView, method::SessionSend, rpc::Error};
 
 use super::Opening;
@@ -62,6 +63,11 @@ impl Daemon {
             .choose(&config, agent.as_deref().or(last.as_ref().map(|last| &*last.agent)), &env)
             .await?
             .id;
+        let expansion =
+            assets::expand(&Site { env: env.clone(), folder: folder.clone() }, &agent, &prompt)
+                .await
+                .explained()?;
+        let prompt = expansion.map_or(prompt, |expansion| expansion.prompt);
         let last = last.unwrap_or_default();
         // A model and an effort belong to one vendor. An empty one asks for the agent's own default.
         let carried = |new: Option<String>, old: Option<String>| {

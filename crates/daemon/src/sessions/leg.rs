@@ -119,6 +119,7 @@ impl Setting {
         let (daemon, session, message) = (&self.daemon, &self.session, &self.session.message);
         let config = daemon.config()?;
         let agent = config.spec(&message.agent)?;
+        daemon.driver.set_limits(config.warm.max, config.warm.idle.0);
         let env = daemon.env_for(&agent, &self.env).await;
         let (mut work, mut extra_env) = self.work(leg.tier);
         work.state =
@@ -141,7 +142,7 @@ impl Setting {
         ]);
         extra_env.push((TOKEN_VARIABLE.into(), token.as_str().into()));
         let names = tools::offered(session).map(|tool| tool.name.into()).collect();
-        let mcp = true.then(|| Mcp {
+        let mcp = agent.has_mcp().then(|| Mcp {
             url: format!("{}/mcp", daemon.url),
             token: token.clone(),
             tools: names,

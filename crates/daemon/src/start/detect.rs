@@ -40,11 +40,14 @@ pub(super) fn checks(root: &Path) -> Vec<String> {
 }
 
 /// Installs a Node project's packages. Only if the user's checkout has them, so no script runs that they have not run.
-pub(super) fn setup(root: &Path) -> Option<String> {
-    let project = Files(root);
-    let (.., install) =
-        MANAGERS.iter().find(|(_, locks, _)| locks.iter().any(|lock| project.has(lock)))?;
-    project.has("node_modules").then(|| (*install).into())
+pub(crate) fn setup(root: &Path) -> Option<String> {
+    install(root).filter(|_| Files(root).has("node_modules"))
+}
+
+pub(crate) fn install(root: &Path) -> Option<String> {
+    let manager =
+        MANAGERS.iter().find(|(_, locks, _)| locks.iter().any(|lock| Files(root).has(lock)));
+    manager.map(|(.., install)| (*install).into())
 }
 
 fn defines(runner: &str, line: &str, target: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Starting a run: everything that can refuse it is asked before anything is made.
 
 mod catalog;
-mod detect;
+pub(crate) mod detect;
 mod ports;
 mod projects;
 mod python;

@@ -194,3 +194,14 @@ fn loops_that_multiply_are_stopped() {
         expect!["failed unverified | the run took more than 100000 steps"],
     );
 }
+
+#[test]
+fn a_run_that_waits_for_a_day_asks_for_nothing() {
+    let mut sim = Sim::new(
+        "budget: {minutes: 5}\nsteps: [{id: a, agent: Go.}, {id: ok, gate: {}}, {id: b, agent: Go.}]",
+        &["api"],
+    );
+    let before = sim.play(&["finish a"]).state();
+    sim.play(&["pass 86400", "restart"]);
+    assert!(sim.state() == before && sim.run.effects().next().is_none(), "{}", sim.state());
+}

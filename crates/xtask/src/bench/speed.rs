@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::{binary, report};
 
-const WARM_UPS: usize = 5;
-const SAMPLES: usize = 41;
+const WARM_UPS: usize = 3;
+const SAMPLES: usize = 21;
 
 fn medians<const N: usize>(mut sides: [&mut dyn FnMut() -> Result<()>; N]) -> Result<[f64; N]> {
     let mut times = [(); N].map(|()| Vec::new());
@@ -96,20 +96,46 @@ pub fn steps(_: &Rig) -> Result<()> {
     let steps: String =
         (1..=100).map(|n| format!("  - {{ id: s{n}, run: touch {n}.txt }}\n")).collect();
     world.workflow(&format!("isolation: none\nsteps:\n{steps}"));
-    let shell_loop = |body: &str| {
-        succeed(world.command("sh").args(["-ec", &format!("for n in $(seq 100); do {body}; done")]))
-    };
-    let [ours, direct, own_shells] = medians([
+    let sandbox = sandbox_of_a_step(&world)?;
+    // `"$@"` is the sandbox.
+    let shell =
+        |script: &str| succeed(world.command("sh").args(["-ec", script, "sh"]).args(&sandbox));
+    let [ours, each, whole] = medians([
         &mut || succeed(world.command("flowsmith").args(["run", "-w", "flow"])),
-        &mut || shell_loop("touch $n.txt"),
-        &mut || shell_loop("sh -c \"touch $n.txt\""),
+        &mut || shell(r#"for n in $(seq 100); do "$@" touch $n.txt; done"#),
+        &mut || shell(r#""$@" sh -ec 'for n in $(seq 100); do touch $n.txt; done'"#),
     ])?;
-    report("100 in-place steps of `touch`", ours, ("a shell loop", direct), "ms");
     report(
         "100 in-place steps of `touch`",
         ours,
-        ("a shell loop with `sh -c` for each", own_shells),
+        ("a shell loop with each command in the same sandbox", each),
         "ms",
     );
+    report(
+        "100 in-place steps of `touch`",
+        ours,
+        ("a shell loop that is inside one such sandbox", whole),
+        "ms",
+    );
+
+    world.settings("sandbox: {use: off}");
+    let [ours, bare] = medians([
+        &mut || succeed(world.command("flowsmith").args(["run", "-w", "flow"])),
+        &mut || shell("for n in $(seq 100); do touch $n.txt; done"),
+    ])?;
+    report("The same steps with no sandbox", ours, ("a shell loop", bare), "ms");
     Ok(())
+}
+
+/// The command line that confines a step, as a stand-in for `bwrap` records it.
+fn sandbox_of_a_step(world: &World) -> Result<Vec<String>> {
+    world.write(
+        "../bin/bwrap",
+        "#!/bin/sh\nprintf '%s\\0' \"$@\" > \"$ROOT/arguments\"\nexec /usr/bin/bwrap \"$@\"\n",
+    );
+    world
+        .sh("chmod +x ../bin/bwrap; flowsmith run -w flow; flowsmith daemon stop; rm ../bin/bwrap");
+    let recorded = std::fs::read_to_string(world.root.join("arguments"))?;
+    let arguments = recorded.split('\0').take_while(|word| *word != "--");
+    Ok(["/usr/bin/bwrap"].into_iter().chain(arguments).chain(["--"]).map(String::from).collect())
 }

@@ -3,13 +3,21 @@
 //! A connection calls `hello` first. Paths are absolute. A method that changes something takes a `command` id of the
 //! client's choosing: sent again with the same id, it does nothing twice and answers with the same run or session.
 
+mod inventory;
+
 use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+pub use self::inventory::*;
+use crate::inventory::{
+    AssetView, ExtensionOutcome, ExtensionsView, ImportView, MarketView, MeterReading, MeterView,
+    Placement, PreviewView,
+};
 use crate::{
-    AgentView, Answer, Continuity, Dirty, GateId, GateView, Item, LogEntry, LogId, RunId,
-    RunPreview, RunSummary, RunView, SessionId, SessionView, Spending, Tier, Timestamp, words,
+    AgentView, Answer, Continuity, Dirty, Fault, GateId, GateView, Item, LogEntry, LogId,
+    ModelView, RunId, RunPreview, RunSummary, RunView, SessionId, SessionView, Spending, Tier,
+    Timestamp, words,
 };
 
 /// Who may call a method.
@@ -59,7 +67,8 @@ methods! {
     Hello = "hello" -> Welcome, Anyone;
     DaemonStatus = "daemon/status" -> DaemonView, Agent;
     DaemonStop = "daemon/stop" -> (), Person;
-    AgentList = "agent/list" -> Vec<AgentView>, Person;
+    AgentList = "agent/list" -> Vec<AgentStatus>, Person;
+    ModelList = "model/list" -> Models, Person;
     ProjectTrust = "project/trust" -> TrustView, Person;
     ProjectRelink = "project/relink" -> Relinked, Person;
     RunPlan = "run/plan" -> RunPreview, Person;
@@ -80,6 +89,19 @@ methods! {
     ToolList = "tool/list" -> Vec<ToolView>, Agent;
     ToolCall = "tool/call" -> String, Agent;
     UsageList = "usage/list" -> Vec<Spending>, Person;
+    AssetList = "asset/list" -> Vec<AssetView>, Person;
+    SkillSearch = "skill/search" -> MarketView, Person;
+    SkillShow = "skill/show" -> PreviewView, Person;
+    SkillInstall = "skill/install" -> Vec<Placement>, Person;
+    SkillRemove = "skill/remove" -> Vec<Placement>, Person;
+    ImportList = "import/list" -> Vec<ImportView>, Person;
+    ImportSession = "import/session" -> Imported, Person;
+    ExtensionList = "extension/list" -> ExtensionsView, Person;
+    ExtensionAct = "extension/act" -> ExtensionOutcome, Person;
+    MeterRead = "meter/read" -> Vec<MeterReading>, Person;
+    MeterList = "meter/list" -> MeterCatalogue, Person;
+    MeterInstall = "meter/install" -> MeterView, Person;
+    MeterRemove = "meter/remove" -> MeterView, Person;
 }
 
 /// The caller's environment, for the work to inherit. It is held in memory and never stored.
@@ -126,7 +148,46 @@ pub struct DaemonStop {}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AgentList {
+    /// Ask the package registries for newer releases.
+    #[serde(default)]
+    pub updates: bool,
     pub env: Environment,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AgentStatus {
+    #[serde(flatten)]
+    pub view: AgentView,
+    /// A newer release.
+    pub update: Option<String>,
+    pub update_error: Option<String>,
+}
+
+/// Asks the agent if it has never listed its models, or not for a week. No token is spent.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ModelList {
+    pub agent: Option<String>,
+    #[serde(default)]
+    pub refresh: bool,
+    pub change: Option<ModelChange>,
+    pub env: Environment,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ModelChange {
+    Add { id: String },
+    Remove { id: String },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Models {
+    pub agent: String,
+    pub models: Vec<ModelView>,
+    /// The ids of those that a person added. A refresh keeps them.
+    pub added: Vec<String>,
+    /// Why the agent could not be asked.
+    pub fault: Option<Fault>,
 }
 
 /// Shows the commands that a repository brings and, given their digest, trusts them.

@@ -1,5 +1,7 @@
 //! The command line. Doc comments here are the help text.
 
+mod inventory;
+
 use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
 
 use clap::{
@@ -7,6 +9,8 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use flowsmith_protocol::{Continuity, Dirty, GateId, RunId, SessionId, Tier};
+
+pub use self::inventory::*;
 
 const AFTER_HELP: &str = "\
 Start with `flowsmith demo`, or in a repository with `flowsmith run \"add paging to /users\"`.
@@ -121,7 +125,43 @@ pub enum Command {
     /// Talk to an agent in this folder
     Chat(ChatArgs),
     /// List the agents and which are installed
-    Agents,
+    Agents {
+        /// Also ask npm and PyPI for newer releases
+        #[arg(long)]
+        updates: bool,
+    },
+    /// List an agent's models and their efforts
+    Models {
+        /// [default: the one that a run would use]
+        agent: Option<String>,
+        /// Ask the agent again
+        #[arg(long)]
+        refresh: bool,
+        /// Add one that the agent takes and does not list
+        #[arg(long, value_name = "ID", conflicts_with = "remove")]
+        add: Option<String>,
+        /// Remove one that you added
+        #[arg(long, value_name = "ID")]
+        remove: Option<String>,
+    },
+    /// List, find and install skills, and list commands and rules
+    Skills {
+        #[command(subcommand)]
+        command: Option<SkillsCommand>,
+        #[command(flatten)]
+        from: CatalogueArgs,
+    },
+    /// Continue a session of Claude Code, Codex or Cursor
+    Import(ImportArgs),
+    /// List and manage an agent's own MCP servers and plugins
+    Extensions(ExtensionsArgs),
+    /// Show how much of each quota is used
+    Meters {
+        #[command(subcommand)]
+        command: Option<MetersCommand>,
+        #[command(flatten)]
+        from: CatalogueArgs,
+    },
     /// Show tokens and cost
     Usage {
         /// How many days back, today included

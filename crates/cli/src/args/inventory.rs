@@ -1,0 +1,80 @@
+//! The commands about what the agent CLIs already have. Doc comments here are the help text.
+
+use clap::{Args, Subcommand};
+use flowsmith_protocol::inventory::ExtensionAction;
+
+use super::word;
+
+#[derive(Debug, Default, Args)]
+pub struct CatalogueArgs {
+    /// A catalogue to use in place of those in your settings; repeat it for several
+    #[arg(long, global = true, value_name = "FOLDER|GIT_URL")]
+    pub catalogue: Vec<String>,
+    /// Fetch git catalogues again
+    #[arg(long, global = true)]
+    pub refresh: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum SkillsCommand {
+    /// List the skills, commands and rules that agents read here
+    List {
+        /// Only this agent's
+        #[arg(long)]
+        agent: Option<String>,
+    },
+    /// Browse or search the catalogues
+    Search { query: Vec<String> },
+    /// Print a catalogue's skill and the files that it brings
+    Show { name: String },
+    /// Install or update a catalogue's skill
+    Install(PlacementArgs),
+    /// Remove a skill that Flowsmith installed
+    Remove(PlacementArgs),
+}
+
+#[derive(Debug, Args)]
+pub struct PlacementArgs {
+    pub name: String,
+    /// The agent to do it for; repeat it for several [default: all that you have]
+    #[arg(long)]
+    pub agent: Vec<String>,
+    /// In this project, not in your home folder
+    #[arg(long)]
+    pub project: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ImportArgs {
+    /// The session to import, or the start of its id; without it, a list
+    pub id: Option<String>,
+    /// List the sessions of every folder, not only this one's
+    #[arg(long)]
+    pub all: bool,
+    /// How many to list
+    #[arg(long, default_value_t = 20, value_name = "N")]
+    pub limit: usize,
+}
+
+#[derive(Debug, Args)]
+pub struct ExtensionsArgs {
+    pub agent: String,
+    /// Sign in to or out of an MCP server, or install or uninstall a plugin
+    #[arg(requires = "name", ignore_case = true, value_parser = word::<ExtensionAction>(ExtensionAction::WORDS))]
+    pub action: Option<ExtensionAction>,
+    /// The server or plugin
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum MetersCommand {
+    /// List the meters that are installed or offered
+    List,
+    /// Install a meter, which then runs with your rights
+    Install {
+        #[arg(value_name = "ID|FOLDER")]
+        meter: String,
+    },
+    /// Remove a meter
+    Remove { id: String },
+}
