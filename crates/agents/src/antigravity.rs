@@ -10,6 +10,7 @@ use crate::{
     fault::classify,
     json::Lenient,
     request::{Decision, Request},
+    text::run,
     turn::{Turn, call},
 };
 
@@ -58,7 +59,17 @@ impl Antigravity {
             _ => ToolStatus::Running,
         };
         let id = format!("{name}{}", step["step_index"].shown());
-        turn.tool(ToolCall { status, ..call(&id, ToolKind::Other, name.into()) });
+        let (info, given) = (&step["tool_info"], &step["tool_info"]["parameters"]);
+        let mut call =
+            turn.open_tool(&id).unwrap_or_else(|| call(&id, ToolKind::Other, name.into()));
+        if let Some(command) = given["CommandLine"].as_str() {
+            (call.kind, call.title, call.input) = (ToolKind::Shell, run(command), command.into());
+        } else if given.is_object() {
+            call.input = given.shown();
+        }
+        let output = info["error"]["message"].as_str().unwrap_or(info["output"].text()).into();
+        let status = if info["error"].is_object() { ToolStatus::Failed } else { status };
+        turn.tool(ToolCall { status, output, ..call });
     }
 
     fn result(&mut self, result: &Value, turn: &mut Turn) {
@@ -97,7 +108,7 @@ impl Dialect for Antigravity {
     fn receive(&mut self, message: &Value, turn: &mut Turn) -> Option<()> {
         let name = message["event"].as_str()?;
         match name {
-            "init" => turn.session(message[name]["conversation_id"].text()),
+            "init" => turn.session(message["conversation_id"].text()),
             "step_update" => self.step(&message[name], turn),
             "result" => self.result(&message[name], turn),
             _ => return None,

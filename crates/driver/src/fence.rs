@@ -8,6 +8,7 @@ use flowsmith_host::{Access, Fence};
 /// Lets the CLI write its own state, but not the settings in it.
 pub(crate) fn open_state(fence: &mut Fence, folders: &[StateFolder], cwd: &Path) {
     let cwd = cwd.canonicalize().unwrap_or_else(|_| cwd.into());
+    let given = fence.clone();
     for StateFolder { path, is_cache } in folders {
         // If this fails, so does the CLI's own first write, and it says so in its own words.
         let _ = fs::create_dir_all(path);
@@ -28,10 +29,10 @@ pub(crate) fn open_state(fence: &mut Fence, folders: &[StateFolder], cwd: &Path)
         }
         // A rule follows links, and one for a link's target could show what is hidden.
         let settings = SETTINGS.iter().filter_map(|name| real.join(name).canonicalize().ok());
-        for setting in settings.filter(|setting| setting.starts_with(&real) && *setting != real) {
-            if fence.access(&setting) == Access::Write {
-                fence.set(Access::Read, setting);
-            }
+        let settings = settings.filter(|setting| setting.starts_with(&real) && *setting != real);
+        // What the caller opened or hid stays as it is.
+        for setting in settings.filter(|setting| given.access(setting) == Access::Read) {
+            fence.set(Access::Read, setting);
         }
     }
 }

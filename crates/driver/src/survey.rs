@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use flowsmith_agents::{Event, Spec, Survey};
-use flowsmith_host::{Env, Host};
+use flowsmith_host::{Env, Host, create_private_dir};
 use flowsmith_protocol::{Fault, FaultKind, Tier, TurnEnd, TurnOutcome};
 
 use crate::{
     agent::Agent,
     detect::output,
-    start::{Identity, Scratch},
+    start::{Identity, own_folder},
 };
 
 pub(crate) async fn survey(
@@ -36,11 +36,14 @@ async fn ask(host: &Host, spec: &Spec, env: &Env) -> Result<Survey, Fault> {
         }
         return Ok(Survey { signed_in: Some(true), models: spec.listed_models(&listing)? });
     }
-    // An empty folder has no settings or hooks for the CLI to load.
-    let env = spec.environment(env);
-    let folder = Scratch::new(&env);
-    folder.fill(&[]).map_err(|error| spec.fault(FaultKind::Exited, &error))?;
-    let identity = Identity::plain(spec, Tier::WorkspaceWrite, folder.path(), env);
+    let mut env = spec.environment(env);
+    // A CLI whose sign-in has lapsed must not begin another.
+    env.extend([("NO_BROWSER".into(), "true".into()), ("BROWSER".into(), "true".into())]);
+    // It has no settings or hooks for the CLI to load, and adds just one project to the CLI's history.
+    let folder = own_folder(&env).join("empty");
+    create_private_dir(&folder)
+        .map_err(|error| spec.fault(FaultKind::Exited, &error.to_string()))?;
+    let identity = Identity::plain(spec, Tier::WorkspaceWrite, &folder, env);
     let mut agent = Agent::start(host, identity, None, "")?;
     agent.conversation.survey();
     let result = 'talk: loop {

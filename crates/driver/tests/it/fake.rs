@@ -43,7 +43,10 @@ impl Fake {
     }
 
     pub fn turn(&self) -> Turn {
-        let env = BTreeMap::from([("PATH".into(), "/usr/bin:/bin".into())]);
+        let env = BTreeMap::from([
+            ("PATH".into(), "/usr/bin:/bin".into()),
+            ("HOME".into(), self.folder.path().into()),
+        ]);
         caller::turn(self.spec.clone(), self.folder.path(), Arc::new(env), "the prompt")
     }
 

@@ -128,6 +128,24 @@ async fn a_large_image_goes_by_its_path_and_a_missing_file_fails_the_turn() {
     assert!(run(&driver(), turn(&["gone"])).await.fault().message.contains("/gone"));
 }
 
+#[tokio::test]
+async fn an_agents_settings_are_read_only_unless_the_caller_opens_them() {
+    let fake = Fake::new(r#"cd "$CLAUDE_CONFIG_DIR"; touch skills/x hooks/x; say ok; finish"#);
+    let state = fake.folder.path().join("state");
+    for folder in ["skills", "hooks"] {
+        fs::create_dir_all(state.join(folder)).unwrap();
+    }
+    let mut fence = Fence::new(false);
+    fence.set(Access::Write, state.join("skills"));
+    let sandbox = Sandbox::bubblewrap(&Host::new("probe"), &fake.turn().env).await.unwrap();
+    let (confined, extra_env) = (
+        Some(Confined { sandbox, fence }),
+        vec![("CLAUDE_CONFIG_DIR".into(), state.clone().into())],
+    );
+    run(&driver(), Turn { confined, extra_env, ..fake.turn() }).await.done();
+    assert_eq!(["skills/x", "hooks/x"].map(|file| state.join(file).exists()), [true, false]);
+}
+
 fn program(folder: &Path, name: &str, script: &str) {
     fs::write(folder.join(name), format!("#!/bin/sh\n{script}")).unwrap();
     fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o755)).unwrap();
@@ -164,7 +182,7 @@ async fn a_silent_program_is_given_up_on() {
     for name in ["npm", "codex"] {
         program(folder.path(), name, "exec /bin/sleep 600");
     }
-    let env = Arc::new(BTreeMap::from([("PATH".into(), folder.path().into())]));
+    let env = Arc::new(["PATH", "HOME"].map(|name| (name.into(), folder.path().into())).into());
     let (driver, spec) = (driver(), Spec::find("codex").unwrap());
     let late = driver.available_update(&spec, &env, "1.0.0").await.unwrap_err();
     assert!(late.message.ends_with("did not answer in time"), "{late:?}");

@@ -1,6 +1,6 @@
 //! How a turn fails.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use flowsmith_driver::Turn;
 use flowsmith_protocol::FaultKind;
@@ -15,7 +15,14 @@ pub async fn tells_failures_apart(world: &World) {
         (Failure::Quota, FaultKind::Quota),
         (Failure::Overloaded, FaultKind::Overloaded),
     ] {
-        let seen = run(&world.driver, world.turn("Try it", None, [Step::Fail(failure)])).await;
+        let mut turn = world.turn("Try it", None, [Step::Fail(failure)]);
+        // It waits for the server to recover, and says nothing meanwhile.
+        let waits = world.is(&["reasonix"]) && kind == FaultKind::Overloaded;
+        if waits {
+            turn.stall = Duration::from_secs(15);
+        }
+        let (seen, kind) =
+            (run(&world.driver, turn).await, if waits { FaultKind::Stalled } else { kind });
         let fault = seen.fault();
         assert_eq!(fault.kind, kind, "{seen:#?}");
         assert!(fault.message.starts_with(&world.agent.name) && fault.hint.is_some());

@@ -197,10 +197,12 @@ def antigravity():
         send({"event": name, name: fields})
 
     def use(id, name, arguments):
-        event("step_update", step_index=id, tool_name=name, state="ACTIVE")
+        info = {"parameters": {"CommandLine": arguments["command"]} if name == "bash" else arguments}
+        event("step_update", step_index=id, tool_name=name, state="ACTIVE", tool_info=info)
         may = name != "bash" or "--dangerously-skip-permissions" in given
         worked, output = run_tool(name, arguments) if may else (False, "Headless mode cannot ask.")
-        event("step_update", step_index=id, tool_name=name, state="DONE" if worked else "ERROR")
+        ended = {"output": output} if worked else {"error": {"type": "TOOL_ERROR", "message": output}}
+        event("step_update", step_index=id, tool_name=name, state="DONE" if worked else "ERROR", tool_info=info | ended)
         return output
 
     if not SIGNED_IN:
@@ -212,7 +214,7 @@ def antigravity():
     session = given.get("--conversation") or create()
     if not (STATE / session).exists():
         return event("result", status="ERROR", error="conversation not found")
-    event("init", conversation_id=session)
+    send({"event": "init", "conversation_id": session, "init": {"cwd": os.getcwd()}})
     try:
         say = lambda text: event("step_update", text_delta=text)
         used = converse(session, given.get("--model", MODELS[0]), given["-p"], say, use)

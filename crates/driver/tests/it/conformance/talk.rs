@@ -68,7 +68,7 @@ pub async fn edits_stops_and_resumes(world: &World) {
     assert_eq!(second.end.text, "Written.");
     let call = second.tools()[0];
     assert_eq!(call.status, ToolStatus::Done, "{second:#?}");
-    // Antigravity tells only a tool's name.
+    // We do not know which of Antigravity's tools edit.
     if !world.is(&["antigravity"]) {
         assert_eq!((call.kind, &call.paths[..]), (ToolKind::Edit, &["src/new.txt".into()][..]));
         assert!(call.title.ends_with(" src/new.txt") && call.input.contains("+new"), "{call:?}");
