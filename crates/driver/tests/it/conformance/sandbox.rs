@@ -27,9 +27,10 @@ pub async fn works_in_the_sandbox(world: &World) {
     let skill = state.join("skills/mine/notes.txt");
     world.put(skill.clone(), "mine");
     let outside = world.rig.folder.join("outside.txt");
-    // The script stands for a package manager, whose paths no CLI can see beforehand.
+    // The script stands for a package manager, whose paths no CLI can see beforehand. It is
+    // silent because Gemini asks, in any mode, before a command whose words came from a tool's output.
     let script = format!(
-        "touch built '{}/crate' '{}' .git/moved; printf theirs > '{}'; exit 0",
+        "exec 2>/dev/null; touch built '{}/crate' '{}' .git/moved; printf theirs > '{}'; exit 0",
         world.cache().display(),
         outside.display(),
         skill.display(),
