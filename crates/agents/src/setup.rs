@@ -68,8 +68,6 @@ impl<'a> Setup<'a> {
 /// What a dialect needs to know of our sandbox.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Walls {
-    /// Whether a CLI's own sandbox can start inside it.
-    pub nests: bool,
     pub network: bool,
 }
 

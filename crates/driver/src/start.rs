@@ -9,7 +9,7 @@ use std::{
 };
 
 use flowsmith_agents::{Conversation, Mcp, Setup, Spec, Walls};
-use flowsmith_host::{Access, Confined, Error, Launch, Sandbox, create_private_dir};
+use flowsmith_host::{Access, Confined, Error, Launch, create_private_dir};
 use flowsmith_protocol::{Fault, FaultKind, NativeSession, Tier};
 use uuid::Uuid;
 
@@ -85,10 +85,7 @@ impl Identity {
                 );
             }
         }
-        let walls = confined.as_ref().map(|Confined { sandbox, fence }| Walls {
-            nests: matches!(sandbox, Sandbox::Bubblewrap(_)),
-            network: fence.network,
-        });
+        let walls = confined.as_ref().map(|one| Walls { network: one.fence.network });
         let locate = fence::locate(confined.as_ref().map(|one| one.fence.clone()), &self.cwd);
         let setup = Setup {
             model: self.model.as_deref(),

@@ -24,10 +24,9 @@ impl Mode {
             Tier::WorkspaceWrite => ("workspace-write", "workspaceWrite", "on-request"),
             Tier::FullAccess => ("danger-full-access", "dangerFullAccess", "never"),
         };
-        // Its own sandbox would refuse the caches and the network that ours allows. At read-only it
-        // stays where it can start, since it also keeps commands out of Codex's own state.
-        let Some(walls) = setup.walls.filter(|walls| setup.tier != Tier::ReadOnly || !walls.nests)
-        else {
+        // Its own sandbox would refuse the caches and the network that ours allows. It cannot start
+        // under Landlock or Seatbelt, nor where /tmp is read-only.
+        let Some(walls) = setup.walls else {
             return Self { sandbox, policy: json!({"type": policy}), approval };
         };
         let network = if walls.network { "enabled" } else { "restricted" };
