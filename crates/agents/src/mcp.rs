@@ -16,6 +16,8 @@ pub struct Mcp {
     pub token: String,
     /// Its tools' names, for CLIs that do not show them to the model.
     pub tools: Vec<String>,
+    /// How to call them by text, for an ACP agent that turns out to take no server over HTTP.
+    pub text_guide: String,
 }
 
 /// What the CLIs put before and after the name of one of our tools.

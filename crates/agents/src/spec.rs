@@ -141,7 +141,7 @@ impl Spec {
         }
     }
 
-    /// Whether it is known to take our MCP server for one process.
+    /// Whether it is offered our MCP server for one process.
     pub fn has_mcp(&self) -> bool {
         match self.protocol {
             Protocol::Claude | Protocol::Codex | Protocol::Pi => true,

@@ -75,7 +75,7 @@ impl Paths {
         self.home.join("cache")
     }
 
-    /// Holds a private folder for each piece of confined work.
+    /// Holds a private folder for each piece of confined work, and the files that agents are started with.
     pub(crate) fn temporary(&self) -> PathBuf {
         self.home.join("tmp")
     }

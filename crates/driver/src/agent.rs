@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use flowsmith_agents::Conversation;
-use flowsmith_host::{Exit, Host, Process, Stdin, Stdout};
+use flowsmith_host::{Exit, Process, Stdin, Stdout};
 use flowsmith_protocol::{Fault, NativeSession};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -11,7 +11,7 @@ use tokio::{
 };
 
 use crate::{
-    Turn,
+    Driver, Turn,
     start::{Identity, Scratch, cannot_start},
 };
 
@@ -33,14 +33,15 @@ pub(crate) struct Agent {
 
 impl Agent {
     pub fn start(
-        host: &Host,
+        driver: &Driver,
         identity: Identity,
         native: Option<&NativeSession>,
         prompt: &str,
     ) -> Result<Self, Fault> {
-        let scratch = Scratch::new(&identity.env);
+        let scratch = Scratch::new(&driver.folder);
         let (conversation, launch) = identity.launch(native, prompt, &scratch)?;
-        let process = host.spawn(launch).map_err(|error| cannot_start(&identity.agent, &error))?;
+        let process =
+            driver.host.spawn(launch).map_err(|error| cannot_start(&identity.agent, &error))?;
         let (output, errors, unsent) = (vec![0; READ_BYTES], vec![0; READ_BYTES], VecDeque::new());
         Ok(Self { conversation, identity, process, unsent, output, errors, _scratch: scratch })
     }

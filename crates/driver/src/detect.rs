@@ -6,15 +6,15 @@ use flowsmith_agents::Spec;
 use flowsmith_host::{Env, Host, Launch, Output, find_program};
 use flowsmith_protocol::{AgentView, Fault, FaultKind};
 
-use crate::{start::cannot_start, survey::survey};
+use crate::{Driver, start::cannot_start, survey::survey};
 
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 pub(crate) const OUTPUT_LIMIT: usize = 256 << 10;
 
-pub(crate) async fn detect(host: &Host, spec: &Spec, env: &Env) -> AgentView {
+pub(crate) async fn detect(driver: &Driver, spec: &Spec, env: &Env) -> AgentView {
     let path = find_program(&spec.program, &Env::new(spec.environment(env)));
     let (version, signed_in) = match &path {
-        Some(_) => tokio::join!(version(host, spec, env), signed_in(host, spec, env)),
+        Some(_) => tokio::join!(version(&driver.host, spec, env), signed_in(driver, spec, env)),
         None => (None, None),
     };
     AgentView {
@@ -55,11 +55,11 @@ pub(crate) fn first_version(text: &[u8]) -> Option<String> {
         .map(Into::into)
 }
 
-async fn signed_in(host: &Host, spec: &Spec, env: &Env) -> Option<bool> {
+async fn signed_in(driver: &Driver, spec: &Spec, env: &Env) -> Option<bool> {
     if !spec.tells_sign_in() {
         return None;
     }
-    match survey(host, spec, env, TIME_LIMIT).await {
+    match survey(driver, spec, env, TIME_LIMIT).await {
         Ok(survey) => survey.signed_in,
         Err(fault) => (fault.kind == FaultKind::NotSignedIn).then_some(false),
     }

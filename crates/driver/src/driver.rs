@@ -1,6 +1,6 @@
 //! Picks the process for a turn: the warm one, one that resumes, or one that starts from a summary.
 
-use std::{ffi::OsStr, time::Duration};
+use std::{ffi::OsStr, path::PathBuf, time::Duration};
 
 use flowsmith_agents::Spec;
 use flowsmith_host::{Env, Host};
@@ -25,13 +25,16 @@ const MODELS_LIMIT: Duration = Duration::from_secs(60);
 /// Runs turns. Clones share the warm processes, and dropping the last clone kills those.
 #[derive(Clone)]
 pub struct Driver {
-    host: Host,
+    pub(crate) host: Host,
+    pub(crate) folder: PathBuf,
     pool: Pool,
 }
 
 impl Driver {
-    pub fn new(host: Host) -> Self {
-        Self { host, pool: Pool::default() }
+    /// `folder` will hold the files that agents are started with. What a CLI loads from there can run outside
+    /// our sandbox, so confined work must not be able to write in it.
+    pub fn new(host: Host, folder: PathBuf) -> Self {
+        Self { host, folder, pool: Pool::default() }
     }
 
     /// Runs a turn to its end. Unless it is kept warm, the process and its descendants are gone by
@@ -66,12 +69,12 @@ impl Driver {
     /// Whether the agent is on the PATH of `env`, and its version and sign-in if it tells them within
     /// 20 seconds.
     pub async fn detect(&self, spec: &Spec, env: &Env) -> AgentView {
-        crate::detect::detect(&self.host, spec, env).await
+        crate::detect::detect(self, spec, env).await
     }
 
     /// The models that the agent offers, within a minute and without a model call.
     pub async fn models(&self, spec: &Spec, env: &Env) -> Result<Vec<ModelView>, Fault> {
-        Ok(crate::survey::survey(&self.host, spec, env, MODELS_LIMIT).await?.models)
+        Ok(crate::survey::survey(self, spec, env, MODELS_LIMIT).await?.models)
     }
 
     /// The newest release, if it is newer than `installed`. The npm or pip of `env` asks its registry,
@@ -103,9 +106,8 @@ impl Driver {
                 Ok(prompt) => prompt,
                 Err(fault) => return TurnEnd::bare(TurnOutcome::Failed { fault }),
             };
-            let start = || {
-                Agent::start(&self.host, Identity::of(&turn), turn.native.as_ref(), &prompt.text)
-            };
+            let start =
+                || Agent::start(self, Identity::of(&turn), turn.native.as_ref(), &prompt.text);
             let mut agent = match warm.take().map_or_else(start, Ok) {
                 Ok(agent) => agent,
                 Err(fault) => return TurnEnd::bare(TurnOutcome::Failed { fault }),

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     error::Error as _,
-    ffi::{OsStr, OsString},
+    ffi::OsString,
     fs,
     path::{Path, PathBuf},
 };
@@ -127,25 +127,12 @@ fn user() -> u32 {
     rustix::process::getuid().as_raw()
 }
 
-/// Holds the files that we give to agents. What a CLI loads from there can run outside our sandbox, so it is
-/// not the temporary folder, in which confined work can write.
-pub(crate) fn own_folder(env: &BTreeMap<OsString, OsString>) -> PathBuf {
-    let named = |name| env.get(OsStr::new(name)).map(Path::new).filter(|path| path.is_absolute());
-    let state = named("XDG_STATE_HOME").map(PathBuf::from);
-    let state = state.or_else(|| Some(named("HOME")?.join(".local/state")));
-    // Without a home there is no other place.
-    state.map_or_else(
-        || format!("/tmp/flowsmith-agents-{}", user()).into(),
-        |state| state.join("flowsmith-agents"),
-    )
-}
-
 /// A private folder for one process. It is made when it is filled, and goes when dropped.
 pub(crate) struct Scratch(PathBuf);
 
 impl Scratch {
-    pub fn new(env: &BTreeMap<OsString, OsString>) -> Self {
-        Self(own_folder(env).join(Uuid::new_v4().simple().to_string()))
+    pub fn new(parent: &Path) -> Self {
+        Self(parent.join(Uuid::new_v4().simple().to_string()))
     }
 
     pub fn path(&self) -> &Path {

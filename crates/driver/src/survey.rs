@@ -3,17 +3,13 @@
 use std::time::Duration;
 
 use flowsmith_agents::{Event, Spec, Survey};
-use flowsmith_host::{Env, Host, create_private_dir};
+use flowsmith_host::{Env, create_private_dir};
 use flowsmith_protocol::{Fault, FaultKind, Tier, TurnEnd, TurnOutcome};
 
-use crate::{
-    agent::Agent,
-    detect::output,
-    start::{Identity, own_folder},
-};
+use crate::{Driver, agent::Agent, detect::output, start::Identity};
 
 pub(crate) async fn survey(
-    host: &Host,
+    driver: &Driver,
     spec: &Spec,
     env: &Env,
     limit: Duration,
@@ -22,12 +18,12 @@ pub(crate) async fn survey(
         let limit = humantime::format_duration(limit);
         Err(spec.fault(FaultKind::Stalled, &format!("it listed no models within {limit}")))
     };
-    tokio::time::timeout(limit, ask(host, spec, env)).await.unwrap_or_else(late)
+    tokio::time::timeout(limit, ask(driver, spec, env)).await.unwrap_or_else(late)
 }
 
-async fn ask(host: &Host, spec: &Spec, env: &Env) -> Result<Survey, Fault> {
+async fn ask(driver: &Driver, spec: &Spec, env: &Env) -> Result<Survey, Fault> {
     if let Some(argument) = spec.listing_argument() {
-        let output = output(host, spec, env, argument).await?;
+        let output = output(&driver.host, spec, env, argument).await?;
         let [listing, errors] =
             [&output.stdout, &output.stderr].map(|all| String::from_utf8_lossy(all));
         if !output.exit.success() {
@@ -40,11 +36,11 @@ async fn ask(host: &Host, spec: &Spec, env: &Env) -> Result<Survey, Fault> {
     // A CLI whose sign-in has lapsed must not begin another.
     env.extend([("NO_BROWSER".into(), "true".into()), ("BROWSER".into(), "true".into())]);
     // It has no settings or hooks for the CLI to load, and adds just one project to the CLI's history.
-    let folder = own_folder(&env).join("empty");
+    let folder = driver.folder.join("empty");
     create_private_dir(&folder)
         .map_err(|error| spec.fault(FaultKind::Exited, &error.to_string()))?;
     let identity = Identity::plain(spec, Tier::WorkspaceWrite, &folder, env);
-    let mut agent = Agent::start(host, identity, None, "")?;
+    let mut agent = Agent::start(driver, identity, None, "")?;
     agent.conversation.survey();
     let result = 'talk: loop {
         for event in agent.conversation.events() {

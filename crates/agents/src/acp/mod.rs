@@ -142,7 +142,8 @@ impl Acp {
                 json!({"type": "http", "name": SERVER, "url": mcp.url, "headers": headers})
             }));
         if self.can["mcpCapabilities"]["http"] != true && servers.pop().is_some() {
-            turn.notice(&format!("{} takes no MCP server over HTTP.", turn.spec.name));
+            let mcp = turn.mcp.as_ref().filter(|_| turn.native.is_none());
+            self.guide = mcp.map(|mcp| mcp.text_guide.clone());
         }
         self.call(call, method, json!({"cwd": self.cwd, "mcpServers": servers}), turn);
     }

@@ -34,7 +34,7 @@ pub(crate) struct Row {
     pub authenticate: Option<&'static str>,
     /// Whether read-only holds against allow rules without our sandbox.
     pub holds_read_only: bool,
-    /// Whether it is known to use our MCP server.
+    /// Whether to offer it our MCP server. If it then declares no HTTP, it gets the text form.
     pub has_mcp: bool,
     /// Whether the `mcp` layer adds our server, so that the session need not.
     pub adds_server: bool,
@@ -110,7 +110,7 @@ pub(crate) const PLAIN: Row = Row {
     fixed_by: None,
     authenticate: None,
     holds_read_only: true,
-    has_mcp: false,
+    has_mcp: true,
     adds_server: false,
     mcp_guide: None,
     checks_sign_in: false,

@@ -44,7 +44,6 @@ pub(crate) const GEMINI: Row = Row {
         )],
         ..UNSET
     },
-    has_mcp: true,
     checks_sign_in: true,
     links_files: true,
     status_prefixes: &["[MODE_UPDATE]"],
@@ -78,7 +77,6 @@ pub(crate) const OPENCODE: Row = Row {
         &[&["permission"], &["agent", "build", "permission"]],
     )),
     password: Some("OPENCODE_SERVER_PASSWORD"),
-    has_mcp: true,
     // It turns a call to a tool that we took away into one to this.
     kinds: &[("invalid", ToolKind::Other)],
     ..PLAIN
@@ -102,7 +100,6 @@ pub(crate) const QWEN: Row = Row {
         ("QWEN_CODE_MCP_TOOL_IDLE_TIMEOUT_MS", "{limit}"),
     ]),
     no_sub_agents: args(&["--exclude-tools=agent"]),
-    has_mcp: true,
     mcp_guide: Some(
         "Call one through `tool_call`, with {\"name\": \"mcp__flowsmith__NAME\", \"arguments\": {...}}.",
     ),
@@ -119,7 +116,6 @@ pub(crate) const COPILOT: Row = Row {
     mcp: args(&["--allow-tool=flowsmith"]),
     no_sub_agents: args(&["--excluded-tools=task"]),
     effort_flag: Some("--reasoning-effort"),
-    has_mcp: true,
     status_prefixes: &["Info: "],
     error_prefix: Some("Error: "),
     ..PLAIN
@@ -137,7 +133,6 @@ pub(crate) const KIMI: Row = Row {
     reports_late: true,
     fails_silently: true,
     holds_read_only: false,
-    has_mcp: true,
     checks_sign_in: true,
     ..PLAIN
 };
@@ -157,7 +152,6 @@ pub(crate) const REASONIX: Row = Row {
     model_flag: Some("--model"),
     signed_out: Some("is not configured"),
     holds_read_only: false,
-    has_mcp: true,
     mcp_guide: Some(
         "Call one through `use_capability`, with {\"action\": \"call\", \"capability_id\": \
          \"mcp-tool:flowsmith/NAME\", \"arguments\": {...}}.",
@@ -195,7 +189,6 @@ pub(crate) const DEEPSEEK: Row = Row {
         ..UNSET
     },
     fixed_by: Some("DSH_PERMISSION_MODE"),
-    has_mcp: true,
     kinds: &[
         ("read", ToolKind::Read),
         ("write", ToolKind::Edit),
@@ -220,6 +213,7 @@ pub(crate) const CURSOR: Row = Row {
     holds_read_only: false,
     authenticate: Some("cursor_login"),
     outcomes: &[("cursor/ask_question", "skipped"), ("cursor/create_plan", "rejected")],
+    has_mcp: false,
     ..PLAIN
 };
 
@@ -231,6 +225,7 @@ pub(crate) const QODER: Row = Row {
     unasked: args(&["--allowed-tools=Bash"]),
     holds_read_only: false,
     checks_sign_in: true,
+    has_mcp: false,
     ..PLAIN
 };
 
@@ -238,5 +233,6 @@ pub(crate) const TRAE: Row = Row {
     args: &["acp", "serve"],
     unasked: args(&["--allowed-tool=Bash"]),
     holds_read_only: false,
+    has_mcp: false,
     ..PLAIN
 };

@@ -38,6 +38,8 @@ pub(crate) struct Codex {
     policy: Option<Value>,
     /// The first prompt, while the handshake lasts. A survey has none.
     waiting: Option<Prompt>,
+    /// Goes with the first prompt, as `developerInstructions` would replace the user's own.
+    guide: Option<String>,
     turn_id: Option<String>,
     /// Whether the current message has come as deltas.
     has_streamed: bool,
@@ -58,6 +60,7 @@ impl Codex {
             mode,
             policy: None,
             waiting: None,
+            guide: setup.mcp.map(|mcp| mcp.guide(thread::MCP_GUIDE)),
             turn_id: None,
             has_streamed: false,
         }
@@ -133,8 +136,9 @@ impl Dialect for Codex {
             return self.initialize(turn);
         };
         let image = |image: &Image| json!({"type": "image", "url": format!("data:{};base64,{}", image.mime, image.base64)});
-        let text = json!({"type": "text", "text": prompt.text});
-        let input: Value = [text].into_iter().chain(prompt.images.iter().map(image)).collect();
+        let texts = [prompt.text].into_iter().chain(self.guide.take());
+        let texts = texts.map(|text| json!({"type": "text", "text": text}));
+        let input: Value = texts.chain(prompt.images.iter().map(image)).collect();
         // A resumed thread can come back with the rights of an earlier turn, so each names its own.
         let params = json!({
             "threadId": thread(turn),

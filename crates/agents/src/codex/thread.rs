@@ -8,7 +8,8 @@ use crate::{
     mcp::{CALL_LIMIT_SECONDS, SERVER},
 };
 
-const MCP_GUIDE: &str = "Each is a tool named mcp__flowsmith__NAME, even if your list omits it.";
+pub(super) const MCP_GUIDE: &str =
+    "Each is a tool named mcp__flowsmith__NAME, even if your list omits it.";
 
 /// A tier in Codex's words.
 pub(super) struct Mode {
@@ -60,7 +61,6 @@ pub(super) fn parameters(setup: Setup<'_>, mode: &Mode) -> Value {
         params["config"]["agents.enabled"] = false.into();
     }
     if let Some(mcp) = setup.mcp {
-        params["developerInstructions"] = mcp.guide(MCP_GUIDE).into();
         params["config"][format!("mcp_servers.{SERVER}")] = json!({
             "url": mcp.url,
             "http_headers": {"Authorization": mcp.bearer()},

@@ -359,7 +359,12 @@ fn copilot_has_failed_only_if_its_error_is_the_last_word() {
 
 #[test]
 fn only_our_own_tools_pass_at_read_only() {
-    let mcp = Mcp { url: "u".into(), token: "t".into(), tools: vec!["ask".into()] };
+    let mcp = Mcp {
+        url: "u".into(),
+        token: "t".into(),
+        tools: vec!["ask".into()],
+        text_guide: "By text.".into(),
+    };
     for (call, choice) in [
         (json!({"title": "mcp__flowsmith__ask"}), "allow_once"),
         (json!({"title": "{}", "_meta": {"toolName": "mcp__flowsmith__ask"}}), "allow_once"),
@@ -376,5 +381,29 @@ fn only_our_own_tools_pass_at_read_only() {
         request["params"]["toolCall"] = call.clone();
         let events = hear(&mut conversation, [request]);
         assert_eq!(last_sent(&events)["result"]["outcome"]["optionId"], choice, "{call}");
+    }
+}
+
+#[test]
+fn an_added_agent_gets_our_server_if_it_takes_one_and_else_the_text_form() {
+    let mcp = Mcp {
+        url: "u".into(),
+        token: "t".into(),
+        tools: Vec::new(),
+        text_guide: "By text.".into(),
+    };
+    for (http, servers, texts) in [(true, 1, vec!["go"]), (false, 0, vec!["go", "By text."])] {
+        let (spec, env) = (Spec::acp("plain", ["plain"], Vec::new()), BTreeMap::new());
+        assert!(spec.has_mcp());
+        let setup = Setup { mcp: Some(&mcp), ..Setup::new(Tier::ReadOnly, Path::new("/"), &env) };
+        let mut conversation = Conversation::open(&spec, setup).unwrap().0;
+        conversation.prompt("go".into());
+        let can = json!({"agentCapabilities": {"mcpCapabilities": {"http": http}}});
+        let opened = last_sent(&hear(&mut conversation, [json!({"id": 1, "result": can})]));
+        assert_eq!(opened["params"]["mcpServers"].as_array().unwrap().len(), servers);
+        let asked =
+            last_sent(&hear(&mut conversation, [json!({"id": 2, "result": {"sessionId": "s"}})]));
+        let blocks = asked["params"]["prompt"].as_array().unwrap();
+        assert_eq!(Vec::from_iter(blocks.iter().map(|block| &block["text"])), texts);
     }
 }

@@ -66,7 +66,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     let daemon = Arc::new(Daemon {
         url: format!("http://127.0.0.1:{port}"),
         git: Git::new(host.clone(), env.clone()),
-        driver: Driver::new(host.clone()),
+        driver: Driver::new(host.clone(), paths.temporary().join("agents")),
         meters: Meters::new(host.clone(), paths.meters()),
         secret: new_token(),
         login_path: Default::default(),

@@ -146,6 +146,7 @@ impl Setting {
             url: format!("{}/mcp", daemon.url),
             token: token.clone(),
             tools: names,
+            text_guide: tools::text_guide(session),
         });
         let guides = [
             (mcp.is_none() && leg.native.is_none()).then(|| tools::text_guide(session)),

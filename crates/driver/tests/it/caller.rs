@@ -12,7 +12,7 @@ use flowsmith_protocol::{
 use tokio::sync::mpsc;
 
 pub fn driver() -> Driver {
-    Driver::new(Host::new("driver-tests"))
+    Driver::new(Host::new("driver-tests"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("driver"))
 }
 
 pub fn turn(agent: Spec, cwd: &Path, env: Env, prompt: &str) -> Turn {

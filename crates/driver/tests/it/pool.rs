@@ -36,7 +36,14 @@ async fn any_other_setting_replaces_the_process() {
         |turn| turn.effort = Some("low".into()),
         |turn| turn.unasked = true,
         |turn| turn.sub_agents = false,
-        |turn| turn.mcp = Some(Mcp { url: "u".into(), token: "t".into(), tools: Vec::new() }),
+        |turn| {
+            turn.mcp = Some(Mcp {
+                url: "u".into(),
+                token: "t".into(),
+                tools: Vec::new(),
+                text_guide: String::new(),
+            })
+        },
         |turn| turn.tier = Tier::ReadOnly,
         |turn| turn.extra_env.push(("A".into(), "b".into())),
         |turn| turn.agent.args.push("--other".into()),

@@ -23,7 +23,12 @@ async fn a_setting_is_inherited_replaced_or_removed() {
     let fake = Fake::new(
         r#"say "${HTTPS_PROXY-none} ${http_proxy-none} ${TZ-none} ${NO_PROXY-none} $A"; finish"#,
     );
-    let mcp = Mcp { url: "http://127.0.0.1:1/mcp".into(), token: "t".into(), tools: Vec::new() };
+    let mcp = Mcp {
+        url: "http://127.0.0.1:1/mcp".into(),
+        token: "t".into(),
+        tools: Vec::new(),
+        text_guide: String::new(),
+    };
     for (value, mcp, expected) in [
         (None, None, "old none UTC corp a"),
         (Some("new"), None, "new new new corp a"),

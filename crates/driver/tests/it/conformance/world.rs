@@ -99,7 +99,7 @@ impl World {
 
     pub fn mcp(&self) -> Option<Mcp> {
         let (url, token) = (self.rig.model.mcp_url(), MCP_TOKEN.into());
-        Some(Mcp { url, token, tools: vec![MCP_TOOL.into()] })
+        Some(Mcp { url, token, tools: vec![MCP_TOOL.into()], text_guide: String::new() })
     }
 
     /// Some CLIs take no relative path.
