@@ -95,9 +95,10 @@ impl Spec {
                 "found its model overloaded",
                 hint("Try again in a few minutes, or use another model."),
             ),
-            FaultKind::ContextFull => {
-                ("has filled its context", hint("Start a new session, or give it a smaller task."))
-            }
+            FaultKind::ContextFull => (
+                "has filled its context",
+                hint("`--auto-handoff` goes on in a fresh context. Or give it a smaller task."),
+            ),
             FaultKind::Stalled => ("stalled", hint("Check the network, then try again.")),
             FaultKind::Exited => (
                 "ended before its turn did",

@@ -181,6 +181,21 @@ impl UserConfig {
                 path.display()
             )));
         }
+        if let Some(id) =
+            config.failover.iter().find(|id| !id.is_empty() && config.spec(id).is_err())
+        {
+            let error = Error::invalid(format!(
+                "{}: `failover` names `{id}`, which is no agent",
+                path.display()
+            ));
+            return Err(error.hint("Correct it, or add the agent under `agents`."));
+        }
+        if config.stall().is_zero() {
+            return Err(Error::invalid(format!(
+                "{}: `stall` must be more than zero",
+                path.display()
+            )));
+        }
         Ok(config)
     }
 

@@ -12,7 +12,7 @@ pub struct Paths {
     /// Holds all state and the worktrees.
     pub home: PathBuf,
     /// Holds `config.yaml` and `workflows/`.
-    settings: PathBuf,
+    pub(crate) settings: PathBuf,
 }
 
 impl Paths {

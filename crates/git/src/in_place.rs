@@ -35,13 +35,19 @@ impl Repo {
                 .var("GIT_LITERAL_PATHSPECS", "1")
         };
         let present = files.iter().filter(|file| crate::files::exists(&self.root.join(file)));
-        listed("add").input(path_list(present)).run().await?;
-        listed("commit --quiet")
-            .arg(format!("--message={message}"))
-            .for_user()
-            .input(path_list(files))
-            .run()
-            .await?;
+        let commit = async {
+            listed("add --intent-to-add").input(path_list(present)).run().await?;
+            let commit = listed("commit --quiet").arg(format!("--message={message}"));
+            commit.for_user().input(path_list(files)).run().await
+        };
+        let outcome = commit.await;
+        // The cause of the failure matters more than one in going back. A first branch has none to go back to.
+        if let Some(branch) = new_branch.filter(|_| outcome.is_err())
+            && self.git("checkout --quiet -").for_user().run().await.is_ok()
+        {
+            let _ = self.git("branch --delete").arg(branch).run().await;
+        }
+        outcome?;
         self.git("rev-parse HEAD").text().await
     }
 }

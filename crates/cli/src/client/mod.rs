@@ -72,7 +72,7 @@ impl Daemon {
         }
         if self.has_met && !self.paths.socket().exists() {
             return Err(Error::failed("the daemon was stopped")
-                .hint("Nothing is lost: runs go on after `flowsmith daemon start`."));
+                .hint("Nothing is lost: runs go on after `flowsmith daemon start`, and a chat with its next message."));
         }
         start::start(&self.paths).await
     }

@@ -1,6 +1,9 @@
 //! `chat`: one turn, or a conversation.
 
-use std::io::{self, Read};
+use std::{
+    io::{self, Read},
+    path::Path,
+};
 
 use flowsmith_protocol::{
     Confinement, Continuity, SessionId, SessionView, Tier, TurnStatus,
@@ -17,6 +20,9 @@ use crate::{
     failure, render,
     ui::{Text, Tone},
 };
+
+/// Linux drops what is typed on one line beyond this.
+const TERMINAL_LINE_BYTES: usize = 4095;
 
 pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
     let AgentArgs { agent, model, effort, tier, .. } = &args.who;
@@ -59,7 +65,8 @@ pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
 async fn converse(cx: &mut Context<'_>, mut next: SessionSend) -> Result<Exit> {
     let out = cx.out;
     let help = "/agent, /model, /effort, /tier and /attach set up the next turn. Ctrl-C interrupts a turn, and Ctrl-D ends.";
-    out.tell(&Text::of(Tone::Dim, help));
+    let help = Text::of(Tone::Dim, help);
+    out.tell(&help);
     loop {
         let message = tokio::select! {
             message = cx.keyboard.read(out, "you>") => message,
@@ -69,24 +76,33 @@ async fn converse(cx: &mut Context<'_>, mut next: SessionSend) -> Result<Exit> {
             }
         };
         let Some(message) = message else { break };
+        match message.to_lowercase().as_str() {
+            "" => continue,
+            "/exit" | "/quit" => break,
+            "/help" => {
+                out.tell(&help);
+                continue;
+            }
+            _ => {}
+        }
         let sent = match set(&mut next, &message) {
-            Ok(false) if !message.is_empty() => {
+            Ok(false) => {
                 cx.daemon
                     .call(&SessionSend { command: command_id(), message, ..next.clone() })
                     .await
             }
-            Ok(_) => continue,
+            Ok(true) => continue,
             Err(error) => Err(error),
         };
-        // The session now carries what was set, or it was refused.
-        (next.agent, next.model, next.effort, next.attachments) = Default::default();
         let view = match sent {
             Ok(view) => follow(cx, &view).await?,
+            // What was set stays, so that no message goes to another agent than the one that was asked for.
             Err(error) => {
                 out.tell(&render::error(&error));
                 continue;
             }
         };
+        (next.agent, next.model, next.effort, next.attachments) = Default::default();
         (next.session, next.continuity) = (Some(view.id), Continuity::default());
         if turn::conclude(out, &view)? == Exit::WAITING {
             return Ok(Exit::WAITING);
@@ -98,6 +114,14 @@ async fn converse(cx: &mut Context<'_>, mut next: SessionSend) -> Result<Exit> {
 
 /// Whether the line was one of the conversation's own commands.
 fn set(next: &mut SessionSend, line: &str) -> Result<bool> {
+    if line.lines().any(|line| line.len() >= TERMINAL_LINE_BYTES) {
+        return Err(Error::invalid("the terminal cut that line short, so it was not sent")
+            .hint("Put it in a file, and use /attach or `flowsmith chat - < FILE`."));
+    }
+    if line.contains('\x1b') {
+        return Err(Error::invalid("that line has an arrow key or Esc in it, so it was not sent")
+            .hint("Backspace, Ctrl-W and Ctrl-U edit a line."));
+    }
     let (name, value) =
         line.split_once(' ').map_or((line, ""), |(name, value)| (name, value.trim()));
     match name.to_lowercase().as_str() {
@@ -106,7 +130,16 @@ fn set(next: &mut SessionSend, line: &str) -> Result<bool> {
         "/model" => next.model = Some(value.into()),
         "/effort" => next.effort = Some(value.into()),
         "/tier" => next.tier = Some(value.parse().map_err(Error::invalid)?),
-        "/attach" => next.attachments.push(absolute(value.trim_matches(['\'', '"']).as_ref())?),
+        "/attach" if value.is_empty() => next.attachments.clear(),
+        "/attach" => {
+            let typed = Path::new(value.trim_matches(['\'', '"']));
+            let in_home = std::env::home_dir().zip(typed.strip_prefix("~").ok());
+            let file = absolute(&in_home.map_or(typed.into(), |(home, rest)| home.join(rest)))?;
+            if !file.is_file() {
+                return Err(Error::invalid(format!("there is no file {}", file.display())));
+            }
+            next.attachments.push(file);
+        }
         _ => return Ok(false),
     }
     Ok(true)

@@ -114,7 +114,8 @@ async fn until_it_rests(
             lanes.clone_from(&view.lanes);
         }
         let read = |cursor, wait| LogRead { log: view.turn.log, cursor, tail: None, wait };
-        let gate = view.gates.iter().find(|gate| !answered.contains(&gate.id)).cloned();
+        view.gates.retain(|gate| !answered.contains(&gate.id));
+        let gate = view.gates.first().cloned();
         if gate.is_none()
             && matches!(
                 view.turn.status,

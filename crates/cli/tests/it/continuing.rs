@@ -223,3 +223,48 @@ fn waiting_runs_launch_no_agent_however_often_the_daemon_starts() {
     assert_eq!(world.prompts().len(), 10);
     world.until_no_process_is_left();
 }
+
+#[test]
+fn a_failover_to_an_agent_that_is_missing_reports_the_quota_and_keeps_the_first_agent() {
+    let world = world();
+    world.agent(
+        json!([{"once": true, "do": [limit("Please retry in 5h.")]}, {"do": [{"say": "Back."}]}]),
+    );
+    world
+        .run("flowsmith chat one --failover trae")
+        .exits(1)
+        .says("It resets at")
+        .says("not installed");
+    let turn = world.run("flowsmith chat -s s1 two --json").exits(0).json();
+    assert_eq!([&turn["agent"], &turn["text"]], ["scripted", "Back."]);
+}
+
+#[test]
+fn queued_messages_are_not_sent_after_a_stop() {
+    for (first, stop) in
+        [(json!("hang"), "abort s1"), (limit("Please retry in 5h."), "answer g1 cancel")]
+    {
+        let world = world();
+        world.agent(json!([{"do": [first]}]));
+        world.sh("flowsmith chat one --park --detach; flowsmith chat -s s1 two --detach");
+        until("it is under way", || {
+            world.prompts().len() == 1
+                && (stop == "abort s1" || world.status("s1")["status"] == "waiting")
+        });
+        world.run(&format!("flowsmith {stop}; flowsmith wait s1")).exits(1);
+        let turn = world.status("s1");
+        assert_eq!(
+            json!([turn["turn"], turn["status"], world.prompts().len()]),
+            json!([2, "interrupted", 1])
+        );
+    }
+}
+
+#[test]
+fn a_turn_that_the_daemon_stopped_under_says_so() {
+    let world = world();
+    world.agent(json!([{"do": ["hang"]}]));
+    world.sh("flowsmith chat one --detach");
+    world.kill_daemon();
+    world.run("flowsmith wait s1").exits(1).says("The daemon stopped during this turn");
+}

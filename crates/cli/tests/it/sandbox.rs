@@ -186,3 +186,17 @@ fn an_agent_fetches_and_builds_a_dependency_with_cargos_own_home() {
         assert_eq!(world.sh("find ~/.cargo/git -name lib.rs | wc -l"), "1");
     }
 }
+
+#[test]
+fn a_chat_in_a_folder_of_projects_cannot_move_their_branches_and_one_in_the_home_only_reads() {
+    let world = fenced("bubblewrap");
+    world.sh("mkdir -p ~/code/work/.git && git clone -q . ~/code/work/api");
+    let edit = "echo new > work/api/a.txt && touch notes.txt";
+    let scripts = [edit, "git -C work/api branch other", "touch work/api/.git/hooks/pre-commit"];
+    assert_eq!(working(&world, "cd ~/code; flowsmith chat go", &scripts), [edit]);
+
+    world.run("cd; flowsmith chat go").says("could change your dotfiles").says("--tier read-only");
+    let scripts = ["ls code", "touch .bashrc"];
+    assert_eq!(working(&world, "cd; flowsmith chat go --tier read-only", &scripts), ["ls code"]);
+    world.run("flowsmith logs s2").says("`--tier workspace-write` lets it");
+}

@@ -105,3 +105,27 @@ fn a_conversation_goes_on_after_an_interrupted_turn() {
         .sees("--session s1")
         .exits(0);
 }
+
+#[test]
+fn a_slip_in_a_conversation_sends_nothing_and_keeps_what_was_set() {
+    let world = world();
+    world.agent(json!([{"do": [{"say": "First."}]}]));
+    world.second_agent("other", json!([{"do": [{"say": "Second."}]}]));
+    world.sh("touch ~/notes.txt");
+    let mut terminal = Terminal::open(&world, "flowsmith chat");
+    for (typed, answer) in [
+        ("/agent other", "other"),
+        ("/attach ~/notes.txt", "notes.txt"),
+        ("/tier ro", "read-only"),
+        ("/attach none.txt", "there is no file"),
+        ("\x1b[Aoops", "not sent"),
+        ("/help", "set up the next turn"),
+        ("hi", "Second."),
+    ] {
+        terminal.sees("you>").types(&format!("{typed}\n")).sees(answer);
+    }
+    terminal.sees("you>").types("/exit\n").sees("--session s1").exits(0);
+    assert!(
+        world.prompts().len() == 1 && text(&world.prompts()[0]["prompt"]).contains("notes.txt")
+    );
+}

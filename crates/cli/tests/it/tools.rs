@@ -220,3 +220,14 @@ fn a_proposed_run_starts_only_on_the_users_word() {
             && results(&world)[1].contains("the run r1")
     );
 }
+
+#[test]
+fn a_commit_that_a_hook_refuses_leaves_the_branches_as_they_were() {
+    let world = world();
+    world.sh("mkdir -p .git/hooks; printf '#!/bin/sh\\nexit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit");
+    let commit = call("commit", json!({"message": "Change", "branch": "new"}));
+    world.agent(json!([{"do": [{"shell": "echo new > a.txt"}, commit]}]));
+    world.run("flowsmith chat commit").exits(3);
+    world.sh("flowsmith approve g1; flowsmith wait s1");
+    assert_eq!(world.sh("git branch; git status --porcelain"), "* main\n M a.txt");
+}

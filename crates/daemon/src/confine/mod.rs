@@ -12,6 +12,7 @@ use std::{
 use flowsmith_host::{Access, Confined, Env, Fence, Sandbox};
 use flowsmith_protocol::{Confinement, Tier, rpc::Error};
 
+pub(crate) use self::places::{is_checkout, repositories_below};
 use crate::{
     config::{Means, ProjectSandbox},
     daemon::Daemon,
@@ -140,11 +141,18 @@ impl Daemon {
                 .for_each(|cache| fence.set(Access::Write, cache));
             variables = moved;
         }
-        let hidden = places::control_sockets(env)
-            .into_iter()
-            .chain([self.paths.home.clone(), self.paths.config()]);
+        let settings = &self.paths.settings;
+        // Only what exists can be hidden.
+        if !settings.exists() && work.folders.iter().any(|folder| settings.starts_with(folder)) {
+            fs::create_dir_all(settings).cannot("make", settings)?;
+        }
+        let hidden = places::control_sockets(env).into_iter().chain([
+            self.paths.home.clone(),
+            settings.clone(),
+            self.paths.config(),
+        ]);
         hidden
-            .filter(|path| *path != self.paths.config() || !path.starts_with(&self.paths.home))
+            .filter(|path| *path != self.paths.config() || path.is_symlink())
             .for_each(|path| fence.set(Access::Hide, path));
         work.visible
             .iter()
@@ -190,31 +198,58 @@ fn variable<'a>(env: &'a Env, name: &str) -> Option<&'a Path> {
     env.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(Path::new)
 }
 
+/// Whoever can write a shell's start-up files is held by no sandbox.
+pub(crate) fn refuse_the_home(folder: &Path, env: &Env) -> Result<()> {
+    let home = variable(env, "HOME").and_then(|home| home.canonicalize().ok());
+    if home.zip(folder.canonicalize().ok()).is_some_and(|(home, folder)| home.starts_with(folder)) {
+        let error = Error::refused(format!(
+            "an agent that may write in {} could change your dotfiles, and so leave its sandbox",
+            folder.display()
+        ));
+        return Err(error.hint(
+            "Start in a project's folder, or give `--tier read-only` or `--tier full-access`.",
+        ));
+    }
+    Ok(())
+}
+
 pub(crate) fn expand(path: &Path, env: &Env) -> PathBuf {
     let home = variable(env, "HOME").unwrap_or(Path::new("/"));
     places::expand(path, home, home)
 }
 
+/// Whether `output` has the words in which this sandbox refuses a write.
+pub(crate) fn is_refusal(confined: &Confined, output: &str) -> bool {
+    let output = output.to_lowercase();
+    let says = |phrases: [&str; 2]| phrases.iter().any(|phrase| output.contains(phrase));
+    says(["read-only file system", "erofs"])
+        || (!matches!(confined.sandbox, Sandbox::Bubblewrap(_))
+            && says(["permission denied", "not permitted"]))
+}
+
 /// The setting that would have let a failed command through, if its output looks like a denial.
-pub(crate) fn denial(confined: &Confined, output: &str) -> Option<&'static str> {
+pub(crate) fn denial(confined: &Confined, tier: Tier, output: &str) -> Option<&'static str> {
     let output = output.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| output.contains(phrase));
-    let is_refused = says(&["read-only file system", "erofs"])
-        || (!matches!(confined.sandbox, Sandbox::Bubblewrap(_))
-            && says(&["permission denied", "not permitted"]));
+    let is_refused = is_refusal(confined, &output);
     if !confined.fence.network
         && (says(&["network", "resolve", "connect", "name resolution", "eai_again", "enotfound"]))
     {
         Some(
             "Flowsmith's sandbox gave this no network. A `run` step gets it with `needs: [net]`, and a check unless the project sets `sandbox.network: false`.",
         )
-    } else if is_refused && says(&[".git/", ".git'", ".lock'"]) {
+    } else if is_refused && tier == Tier::ReadOnly {
+        Some(
+            "Flowsmith's sandbox lets read-only work write nothing. `--tier workspace-write` lets it change the project.",
+        )
+    } else if is_refused && says(&[".git/", ".git'", ".lock'"]) || says(&["could not write index"])
+    {
         Some(
             "Flowsmith's sandbox keeps git's own files read-only. An agent commits with the `commit` tool, and a step gets git with `needs: [git]`.",
         )
     } else if is_refused {
         Some(
-            "Flowsmith's sandbox may have stopped this. List the path under `sandbox.write` in .flowsmith/config.yaml or your own config.yaml, or use `--tier full-access`.",
+            "Flowsmith's sandbox may have stopped this. List the path under `sandbox.write` in .flowsmith/config.yaml or your own config.yaml.",
         )
     } else if says(&["docker.sock", "docker daemon", "podman.sock"]) {
         Some(

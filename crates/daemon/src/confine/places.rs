@@ -100,3 +100,26 @@ pub(super) fn control_sockets(env: &Env) -> Vec<PathBuf> {
 pub(super) fn expand(path: &Path, home: &Path, base: &Path) -> PathBuf {
     path.strip_prefix("~").map_or_else(|_| base.join(path), |rest| home.join(rest))
 }
+
+const SEARCHED_LEVELS: usize = 3;
+const SEARCHED_FOLDERS: usize = 2_000;
+
+/// An empty `.git` folder makes none.
+pub(crate) fn is_checkout(folder: &Path) -> bool {
+    folder.join(".git").is_file() || folder.join(".git/HEAD").exists()
+}
+
+/// The repositories in a folder of projects, nearest first.
+pub(crate) fn repositories_below(top: &Path) -> Vec<PathBuf> {
+    let (mut found, mut level, mut left) = (Vec::new(), vec![top.to_owned()], SEARCHED_FOLDERS);
+    for _ in 0..SEARCHED_LEVELS {
+        let entries = level.iter().flat_map(fs::read_dir).flatten().flatten();
+        let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        let (repositories, others): (Vec<_>, Vec<_>) =
+            folders.take(left).map(|entry| entry.path()).partition(|path| is_checkout(path));
+        left -= repositories.len() + others.len();
+        found.extend(repositories);
+        level = others;
+    }
+    found
+}

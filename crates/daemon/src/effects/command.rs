@@ -123,7 +123,7 @@ impl Job {
         let output = String::from_utf8_lossy(all.lock().1.make_contiguous()).into_owned();
         if let Some(advice) = confined
             .filter(|_| exit.is_some_and(|exit| !exit.success()))
-            .and_then(|confined| denial(&confined, &output))
+            .and_then(|confined| denial(&confined, work.tier, &output))
         {
             keep(format!("\n{advice}\n").as_bytes());
         }

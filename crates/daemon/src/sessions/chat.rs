@@ -8,11 +8,12 @@ use std::{
 
 use flowsmith_engine::session::{Input, Message};
 use flowsmith_inventory::{Site, assets};
-use flowsmith_protocol::{SessionView, method::SessionSend, rpc::Error};
+use flowsmith_protocol::{Confinement, SessionView, Tier, method::SessionSend, rpc::Error};
 
 use super::Opening;
 use crate::{
     auth::new_token,
+    confine,
     daemon::{Core, Daemon, inherit},
     failure::{Explained, Result, require_folder},
 };
@@ -74,6 +75,10 @@ impl Daemon {
             new.or(old.filter(|_| last.agent == agent)).filter(|word| !word.is_empty())
         };
         let tier = tier.unwrap_or(last.tier);
+        let confinement = self.confinement(tier).await?;
+        if tier == Tier::WorkspaceWrite && confinement != Confinement::Unconfined {
+            confine::refuse_the_home(&folder, &env)?;
+        }
         let (id, _stays_in_memory) = match session {
             Some(id) => (id, Some(self.core.lock().session(id)?.changed.subscribe())),
             None => (self.core.lock().ledger.ids.next_session(), None),
@@ -83,7 +88,7 @@ impl Daemon {
             effort: carried(effort, last.effort.clone()),
             orchestrates: orchestrate.unwrap_or(last.orchestrates),
             continuity: config.continuity(continuity.or_from(&last.continuity))?,
-            confinement: self.confinement(tier).await?,
+            confinement,
             attachments: self.attach(&id.to_string(), attachments).await?,
             command: Some(command.clone()),
             agent,

@@ -74,10 +74,12 @@ impl Daemon {
             .tokens
             .grant(token, Principal::Agent { run: setting.session.run, session: Some(id) });
         let (keeps_warm, (sender, updates)) = (turn.keep_warm, mpsc::channel(UPDATES_QUEUED));
+        let confined = turn.confined.clone();
         let mut listener = Listener {
             setting: &setting,
             log,
             confined: turn.confined.clone(),
+            tier: leg.tier,
             errands,
             is_work: leg.is_work,
             is_too_full: false,
@@ -87,6 +89,16 @@ impl Daemon {
             tokio::join!(self.driver.turn(turn, sender, controls), listener.listen(updates));
         if !keeps_warm {
             self.release(&id.to_string());
+        }
+        if let (TurnOutcome::Failed { fault }, Some(confined)) = (&mut end.outcome, &confined)
+            && confine::is_refusal(confined, &fault.message)
+            && matches!(fault.kind, FaultKind::Exited | FaultKind::Other)
+        {
+            fault.hint = Some(format!(
+                "Flowsmith's sandbox may have stopped it. List the folders that it keeps its state in under `agents.{}.state` in {}.",
+                setting.session.message.agent,
+                self.paths.config().display()
+            ));
         }
         if end.outcome == TurnOutcome::Interrupted
             && listener.has_stopped_it
@@ -187,6 +199,7 @@ struct Listener<'a> {
     log: LogWriter,
     /// Until a denial has been explained.
     confined: Option<Confined>,
+    tier: Tier,
     errands: &'a Errands,
     is_work: bool,
     is_too_full: bool,
@@ -240,11 +253,9 @@ impl Listener<'_> {
         let mut outputs = items
             .iter()
             .filter_map(|item| if let Item::Tool(call) = item { Some(&call.output) } else { None });
-        if let Some(advice) = self
-            .confined
-            .as_ref()
-            .and_then(|confined| outputs.find_map(|output| confine::denial(confined, output)))
-        {
+        if let Some(advice) = self.confined.as_ref().and_then(|confined| {
+            outputs.find_map(|output| confine::denial(confined, self.tier, output))
+        }) {
             self.confined = None;
             items.push(Item::Notice { text: advice.into() });
         }

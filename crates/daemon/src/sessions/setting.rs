@@ -1,13 +1,17 @@
 //! Where a session works, and what can be told of the work there. A run's sessions take these from the run.
 
-use std::{ffi::OsString, path::PathBuf, sync::Arc};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use flowsmith_engine::session::{Session, Surroundings};
 use flowsmith_host::Env;
 use flowsmith_protocol::{Changes, CheckStatus, RunView, SessionId, Tier};
 
 use crate::{
-    confine::Work,
+    confine::{Work, is_checkout, repositories_below},
     daemon::Daemon,
     effects::Job,
     failure::{Explained, Result},
@@ -52,8 +56,9 @@ impl Setting {
     /// The checkout that a chat stands in. A repository of dotfiles does not make the whole home one.
     pub(crate) fn checkout(&self) -> Option<PathBuf> {
         let (folder, home) = (&self.session.folder, self.env.get(std::ffi::OsStr::new("HOME")));
-        let top = folder.ancestors().find(|top| top.join(".git").exists());
-        top.filter(|top| top == folder || home.is_none_or(|home| top != home)).map(Into::into)
+        let top = folder.ancestors().find(|top| is_checkout(top));
+        top.filter(|top| top == folder || home.is_none_or(|home| !Path::new(home).starts_with(top)))
+            .map(Into::into)
     }
 
     pub(super) fn work(&self, tier: Tier) -> (Work, Vec<(OsString, OsString)>) {
@@ -61,7 +66,10 @@ impl Setting {
         let (mut work, variables) = match &self.job {
             Some(job) => (job.work(folder), job.variables(&self.env, folder)),
             None => {
-                let folders = vec![self.checkout().unwrap_or(folder.clone())];
+                let mut folders = vec![self.checkout().unwrap_or(folder.clone())];
+                if self.checkout().is_none() && tier == Tier::WorkspaceWrite {
+                    folders.extend(repositories_below(folder));
+                }
                 (
                     Work { folders, repos: Vec::from_iter(self.checkout()), ..Work::default() },
                     Vec::new(),

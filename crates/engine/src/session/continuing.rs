@@ -310,9 +310,19 @@ impl Decider<'_> {
             progress.spent.iter().map(|(agent, at)| (*at, agent)).chain([(fault.resets_at, agent)]);
         let soonest = resets.filter_map(|(at, agent)| Some((at?, agent.clone()))).min();
         let may_park = continuity.park == Some(true) && progress.parks < MAX_PARKS;
-        match (next.cloned(), soonest) {
+        let next = next.cloned();
+        // When nobody can take over, what stops the turn is the quota, and the session stays with an agent that works.
+        let shortage = progress.shortage.clone().filter(|_| is_unready && next.is_none());
+        let spent = shortage.map(|(agent, quota)| {
+            fault = Fault { message: format!("{}\n{}", quota.message, fault.message), ..quota };
+            agent
+        });
+        match (next, soonest) {
             (Some(agent), _) => {
-                let notice = format!("{} {agent} takes over.", fault.message);
+                let notice = format!(
+                    "{}. {agent} takes over.",
+                    fault.message.trim_end().trim_end_matches('.')
+                );
                 self.emit(Event::LegEnded { end });
                 self.emit(Event::Switched { agent });
                 self.stage(Stage::Work, notice);
@@ -336,6 +346,9 @@ impl Decider<'_> {
                     fault.hint = Some(format!(
                         "{when}`--failover AGENT` goes on with another agent, and `--park` waits for a known reset."
                     ));
+                }
+                if let Some(agent) = spent {
+                    self.emit(Event::Switched { agent });
                 }
                 self.end(TurnEnd { outcome: TurnOutcome::Failed { fault }, ..end }, false);
             }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use flowsmith_protocol::{
-    Answer, Ask, GateId, NativeSession, Notes, Reply, SessionId, Timestamp, TurnEnd, TurnOutcome,
-    Usage, rpc::Error,
+    Answer, Ask, FaultKind, GateId, NativeSession, Notes, Reply, SessionId, Timestamp, TurnEnd,
+    TurnOutcome, Usage, rpc::Error,
 };
 
 use super::{Event, Message, Session, view::choices};
@@ -139,7 +139,18 @@ impl Decider<'_> {
 
     pub(super) fn end(&mut self, end: TurnEnd, lost: bool) {
         let is_done = end.outcome == TurnOutcome::Done;
+        let (outcome, agent) = (end.outcome.clone(), self.session.message.agent.clone());
         self.emit(Event::Ended { end, lost });
+        // What waits is not sent after a person said stop, nor into a spent quota.
+        let shares_its_end = |next: &&Message| match &outcome {
+            TurnOutcome::Interrupted => !lost,
+            TurnOutcome::Failed { fault } => fault.kind == FaultKind::Quota && next.agent == agent,
+            TurnOutcome::Done => false,
+        };
+        while let Some(message) = self.session.queue.front().filter(shares_its_end).cloned() {
+            self.emit(Event::Sent(message));
+            self.emit(Event::Ended { end: TurnEnd::bare(outcome.clone()), lost: false });
+        }
         match self.session.queue.front().cloned() {
             Some(message) => self.begin(message),
             None if is_done && self.session.run.is_none() && self.session.parent.is_none() => {

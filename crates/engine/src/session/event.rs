@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use flowsmith_protocol::{
-    Ask, GateId, NativeSession, Notes, Reply, RunId, SessionId, Spending, Timestamp, TurnEnd,
-    TurnOutcome, Usage,
+    Ask, FaultKind, GateId, NativeSession, Notes, Reply, RunId, SessionId, Spending, Timestamp,
+    TurnEnd, TurnOutcome, Usage,
 };
 use serde::{Deserialize, Serialize};
 
@@ -158,8 +158,10 @@ impl Session {
             }
             Event::Switched { agent } => {
                 // A model and an effort belong to one vendor.
-                (self.message.agent, self.message.model, self.message.effort) =
-                    (agent.clone(), None, None);
+                let (message, chosen) = (&mut self.message, &mut self.progress.chosen);
+                let left = std::mem::replace(&mut message.agent, agent.clone());
+                chosen.insert(left, (message.model.take(), message.effort.take()));
+                (message.model, message.effort) = chosen.remove(agent).unwrap_or_default();
             }
             Event::Noted { notes, wants_successor } => {
                 (self.notes, self.wants_successor) = (notes.clone(), *wants_successor)
@@ -213,6 +215,9 @@ impl Session {
         }
         if let TurnOutcome::Failed { fault } = &end.outcome {
             self.progress.spent.insert(self.message.agent.clone(), fault.resets_at);
+            if fault.kind == FaultKind::Quota {
+                self.progress.shortage = Some((self.message.agent.clone(), fault.clone()));
+            }
         }
     }
 

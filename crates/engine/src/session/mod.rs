@@ -15,8 +15,8 @@ use std::{
 };
 
 use flowsmith_protocol::{
-    Ask, Confinement, ContextFill, Continuity, GateId, NativeSession, Notes, RunId, SessionId,
-    Spending, Tier, Timestamp, TurnEnd, TurnView, Usage,
+    Ask, Confinement, ContextFill, Continuity, Fault, GateId, NativeSession, Notes, RunId,
+    SessionId, Spending, Tier, Timestamp, TurnEnd, TurnView, Usage,
 };
 use serde::{Deserialize, Serialize};
 
@@ -86,6 +86,10 @@ struct Progress {
     follow_ups: u32,
     /// The agents whose quota is spent, with the times at which they come back.
     spent: BTreeMap<String, Option<Timestamp>>,
+    /// The agent that last ran out of quota, and what it said.
+    shortage: Option<(String, Fault)>,
+    /// The model and effort of each agent that the turn has left.
+    chosen: BTreeMap<String, (Option<String>, Option<String>)>,
     parks: u32,
 }
 

@@ -1,8 +1,8 @@
 //! What clients are shown of a session.
 
 use flowsmith_protocol::{
-    Ask, Choice, GateAction, GateId, GateKind, GateView, LogId, SessionView, TurnOutcome,
-    TurnStatus, TurnView, Usage,
+    Ask, Choice, Fault, FaultKind, GateAction, GateId, GateKind, GateView, LogId, SessionView,
+    TurnOutcome, TurnStatus, TurnView, Usage,
 };
 
 use super::{
@@ -85,7 +85,15 @@ impl Session {
             None => (TurnStatus::Waiting, None),
             Some(TurnOutcome::Done) => (TurnStatus::Done, None),
             Some(TurnOutcome::Failed { fault }) => (TurnStatus::Failed, Some(fault.clone())),
-            Some(TurnOutcome::Interrupted) => (TurnStatus::Interrupted, None),
+            Some(TurnOutcome::Interrupted) => {
+                let lost = || Fault {
+                    hint: Some(
+                        "The files are as the agent left them. Send a message to go on.".into(),
+                    ),
+                    ..Fault::new(FaultKind::Other, "The daemon stopped during this turn.")
+                };
+                (TurnStatus::Interrupted, self.lost.then(lost))
+            }
         };
         let text = self.end.as_ref().map(|end| end.text.clone()).unwrap_or_default();
         TurnView { text, fault, usage: self.progress.usage, ..self.blank(&self.message, status) }

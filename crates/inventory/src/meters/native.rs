@@ -79,6 +79,7 @@ async fn claude(host: &Host, launch: Launch) -> Result<Answer> {
             "-p",
             "--input-format",
             "stream-json",
+            "--permission-mode=default",
             "--output-format",
             "stream-json",
             "--verbose",
