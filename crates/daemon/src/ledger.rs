@@ -145,5 +145,5 @@ impl Ledger {
 
 fn not_found(noun: &str, id: impl Display) -> Error {
     Error::new(Reason::NotFound, format!("there is no {noun} {id}"))
-        .hint("`flowsmith status` lists the runs and the open gates, and `flowsmith usage --by session` the sessions that used tokens.")
+        .hint("`flowsmith status` lists the runs, the chats and the open gates.")
 }

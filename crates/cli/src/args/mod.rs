@@ -43,7 +43,7 @@ pub enum Command {
         #[arg(long)]
         dry_run: bool,
     },
-    /// Show a run or a session, or list runs and open gates
+    /// Show a run or a session, or list runs, chats and open gates
     Status {
         #[arg(value_name = "RUN|SESSION")]
         subject: Option<Subject>,

@@ -15,7 +15,10 @@ mod usage;
 use clap::CommandFactory;
 use flowsmith_protocol::{
     Answer,
-    method::{AgentList, Control, GateList, ModelChange, ModelList, RunGet, RunList, SessionWatch},
+    method::{
+        AgentList, Control, GateList, ModelChange, ModelList, RunGet, RunList, SessionList,
+        SessionWatch,
+    },
 };
 use serde_json::json;
 
@@ -123,8 +126,10 @@ async fn status(cx: &mut Context<'_>, subject: Option<Subject>, limit: usize) ->
         None => {
             let runs = cx.daemon.call(&RunList { limit: Some(limit) }).await?;
             let gates = cx.daemon.call(&GateList {}).await?;
-            let text = render::list::runs(&runs, &gates, render::now());
-            cx.out.result(&json!({"runs": runs, "gates": gates}), &text)?;
+            let chats = cx.daemon.call(&SessionList { limit: Some(limit) }).await?;
+            let text = render::list::overview(&runs, &chats, &gates, render::now());
+            let chats: Vec<_> = chats.iter().map(turn::value).collect();
+            cx.out.result(&json!({"runs": runs, "chats": chats, "gates": gates}), &text)?;
         }
     }
     Ok(Exit::DONE)

@@ -1,16 +1,21 @@
-//! Lists of runs, agents, models and cleaned worktrees.
+//! Lists of runs, chats, agents, models and cleaned worktrees.
 
 use flowsmith_protocol::{
-    Confinement, GateView, ModelView, RunSummary, Timestamp, WorkState,
+    Confinement, GateView, ModelView, RunSummary, SessionView, Timestamp, WorkState,
     method::{AgentStatus, Cleaned, Models},
 };
 
 use super::{brief, duration, gate, run::status_tone, work::verification_tone};
 use crate::ui::{Text, Tone};
 
-pub fn runs(runs: &[RunSummary], gates: &[GateView], now: Timestamp) -> Text {
+pub fn overview(
+    runs: &[RunSummary],
+    chats: &[SessionView],
+    gates: &[GateView],
+    now: Timestamp,
+) -> Text {
     let mut text = Text::default();
-    if runs.is_empty() {
+    if runs.is_empty() && chats.is_empty() {
         text.put(
             Tone::Plain,
             "No runs yet. Start one with `flowsmith run TASK`, or try `flowsmith demo`.",
@@ -41,6 +46,17 @@ pub fn runs(runs: &[RunSummary], gates: &[GateView], now: Timestamp) -> Text {
         ]
     };
     text.table("", &runs.iter().map(row).collect::<Vec<_>>());
+    let row = |SessionView { id, turn, queued, folder, .. }: &SessionView| {
+        vec![
+            (Tone::Strong, id.to_string()),
+            (Tone::Plain, turn.status.to_string()),
+            (Tone::Warn, if *queued == 0 { String::new() } else { format!("{queued} queued") }),
+            (Tone::Plain, turn.agent.clone()),
+            (Tone::Plain, folder.file_name().unwrap_or_default().to_string_lossy().into()),
+            (Tone::Dim, brief(&turn.text)),
+        ]
+    };
+    text.table("", &chats.iter().map(row).collect::<Vec<_>>());
     for open in gates {
         text.end();
         if let Some(owner) = open.run.map(String::from).or(open.session.map(String::from)) {

@@ -181,6 +181,7 @@ fn messages_sent_during_a_turn_wait_for_it_across_a_restart() {
         .spawn()
         .unwrap();
     until("both are queued", || world.status("s1")["queued"] == 2 && world.prompts().len() == 1);
+    world.run("flowsmith status").says("s1  running  2 queued  scripted  api");
     world.kill_daemon();
     assert_eq!(third.wait_with_output().unwrap().stdout, b"Three.\n");
     assert_eq!(world.prompts().len(), 3);

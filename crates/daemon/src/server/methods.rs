@@ -59,6 +59,7 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         Call::GateList(_) => reply!(daemon.open_gates()),
         Call::GateAnswer(params) => reply!(daemon.answer(params).await),
         Call::SessionSend(params) => reply!(daemon.chat(params).await),
+        Call::SessionList(params) => reply!(daemon.core.lock().chats(params.limit)),
         Call::SessionWatch(params) => {
             let changes =
                 daemon.core.lock().session(params.session).map(|live| live.changed.subscribe());

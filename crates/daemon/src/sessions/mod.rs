@@ -55,6 +55,8 @@ pub(crate) struct SessionSummary {
     pub(crate) folder: PathBuf,
     pub(crate) run: Option<RunId>,
     #[serde(default)]
+    parent: Option<SessionId>,
+    #[serde(default)]
     pub(crate) spending: Vec<Spending>,
 }
 
@@ -99,11 +101,12 @@ impl Ledger {
         at: Timestamp,
         command: Option<&str>,
     ) -> Result<()> {
-        let Session { id, folder, run, spending, seq, .. } = session;
+        let Session { id, folder, run, parent, spending, seq, .. } = session;
         let summary = SessionSummary {
             id: *id,
             folder: folder.clone(),
             run: *run,
+            parent: *parent,
             spending: spending.clone(),
         };
         let entry = Entry {
@@ -132,6 +135,17 @@ impl Core {
             }
         };
         Ok((live, &mut self.ledger))
+    }
+
+    pub(crate) fn chats(&mut self, limit: Option<usize>) -> Result<Vec<SessionView>> {
+        let all = self.ledger.views::<SessionSummary>("s", None)?;
+        let chats = all.iter().filter(|one| one.run.is_none() && one.parent.is_none());
+        let views = chats
+            .take(limit.unwrap_or(usize::MAX))
+            .map(|chat| self.session_view(chat.id, None))
+            .collect();
+        self.forget_idle();
+        views
     }
 
     /// With its lanes, whose gates are its own too.

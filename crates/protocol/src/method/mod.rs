@@ -83,6 +83,7 @@ methods! {
     GateList = "gate/list" -> Vec<GateView>, Person;
     GateAnswer = "gate/answer" -> Answered, Person;
     SessionSend = "session/send" -> SessionView, Person;
+    SessionList = "session/list" -> Vec<SessionView>, Person;
     SessionWatch = "session/watch" -> SessionView, Agent;
     SessionInterrupt = "session/interrupt" -> SessionView, Person;
     LogRead = "log/read" -> LogPage, Agent;
@@ -392,6 +393,12 @@ pub struct SessionSend {
     #[serde(flatten)]
     pub continuity: Continuity,
     pub env: Environment,
+}
+
+/// The chats, newest first, without the sessions of runs and delegates.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SessionList {
+    pub limit: Option<usize>,
 }
 
 /// `session/changed` follows each change for as long as the connection lasts.
