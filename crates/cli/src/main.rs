@@ -39,8 +39,14 @@ impl Exit {
 fn main() -> ExitCode {
     let (words, workflow_flags) = flags::split(std::env::args_os().collect());
     let out = Out::new(words.iter().take_while(|word| *word != "--").any(|word| word == "--json"));
-    let result = match Cli::try_parse_from(words) {
-        Ok(cli) => dispatch(&out, cli, workflow_flags),
+    // The guard lives as long as the daemon, and would keep all the pages that building the parser touches.
+    let parsed = if words.iter().skip(1).eq(["daemon", "guard"]) {
+        Ok(Some(Command::Daemon(DaemonCommand::Guard)))
+    } else {
+        Cli::try_parse_from(words).map(|cli| cli.command)
+    };
+    let result = match parsed {
+        Ok(command) => dispatch(&out, command, workflow_flags),
         Err(error) if !error.use_stderr() => out.write_with(|| error.print()),
         Err(error) => Err(usage_error(&error)),
     };
@@ -51,8 +57,8 @@ fn main() -> ExitCode {
     exit.0.into()
 }
 
-fn dispatch(out: &Out, cli: Cli, workflow_flags: Vec<String>) -> Result<Exit> {
-    match cli.command {
+fn dispatch(out: &Out, command: Option<Command>, workflow_flags: Vec<String>) -> Result<Exit> {
+    match command {
         None => out.write_with(|| Cli::command().print_help()),
         // These two must not be inside a runtime.
         Some(Command::Daemon(DaemonCommand::Guard)) => commands::daemon::guard(),
