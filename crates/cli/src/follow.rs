@@ -156,8 +156,15 @@ impl Activity {
         for log in progress::working(run).filter_map(|step| step.log) {
             let (mut cursor, mut latest) = before.remove(&log).unwrap_or_default();
             // The row can do without its activity, and the watch reports a lost daemon.
-            if let Ok(page) =
-                daemon.call(&LogRead { log, cursor, tail: Some(ACTIVITY_BYTES), wait: false }).await
+            if let Ok(page) = daemon
+                .call(&LogRead {
+                    before: None,
+                    log,
+                    cursor,
+                    tail: Some(ACTIVITY_BYTES),
+                    wait: false,
+                })
+                .await
             {
                 page.items.iter().for_each(|item| latest.add(item));
                 cursor = page.next;

@@ -12,7 +12,8 @@ use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Paths, auth::Tokens, folders::Folders, ledger::Ledger, runs::LiveRun, sessions::LiveSession,
+    Paths, auth::Tokens, browsers::Browsers, folders::Folders, ledger::Ledger, runs::LiveRun,
+    sessions::LiveSession, terminals::Terminals, workspaces::Workspaces,
 };
 
 pub(crate) struct Daemon {
@@ -30,6 +31,9 @@ pub(crate) struct Daemon {
     /// Sessions' tokens are made from it. It lasts as long as this process.
     pub(crate) secret: String,
     pub(crate) folders: Folders,
+    pub(crate) workspaces: Workspaces,
+    pub(crate) terminals: Terminals,
+    pub(crate) browsers: Browsers,
     pub(crate) stopping: CancellationToken,
     pub(crate) core: Mutex<Core>,
 }

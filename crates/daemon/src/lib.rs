@@ -4,12 +4,17 @@
 //! told and effects started. One lock covers that path, so the log has one writer.
 
 mod agents;
+mod attachments;
 mod auth;
+mod browsers;
 mod config;
 mod confine;
+mod content;
 mod control;
 mod crash;
 mod daemon;
+mod demo;
+mod desk;
 mod diff;
 mod effects;
 mod failure;
@@ -18,13 +23,19 @@ mod inventory;
 mod ledger;
 mod logs;
 mod models;
+mod overview;
 mod paths;
+mod questions;
+mod review;
 mod runs;
 mod server;
 mod sessions;
+mod settings;
 mod start;
+mod terminals;
 mod tools;
 mod trust;
+mod workspaces;
 
 pub use paths::Paths;
 pub use server::serve;

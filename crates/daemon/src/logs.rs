@@ -66,7 +66,7 @@ impl LogWriter {
 
 impl Daemon {
     pub(crate) async fn read_log(&self, params: LogRead) -> Result<LogPage> {
-        let LogRead { log, cursor, tail, wait } = params;
+        let LogRead { log, cursor, tail, wait, .. } = params;
         let path = self.paths.log(log);
         loop {
             // Asked before reading, so that nothing written just before the end is missed.
@@ -119,7 +119,7 @@ fn read_page(
 ) -> io::Result<LogPage> {
     let mut file = match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            return Ok(LogPage { items: Vec::new(), next: cursor, ended: !is_open });
+            return Ok(LogPage { items: Vec::new(), start: cursor, next: cursor, ended: !is_open });
         }
         other => BufReader::new(other?),
     };
@@ -129,11 +129,12 @@ fn read_page(
     if let LogId::Output(..) = log {
         let (text, end) = text_page(file.get_mut(), next, is_open)?;
         items.extend((!text.is_empty()).then_some(Item::Output { text }));
-        return Ok(LogPage { items, next: end, ended: !is_open && end >= length });
+        return Ok(LogPage { items, start: next, next: end, ended: !is_open && end >= length });
     }
     if next > cursor {
         next = file.seek(SeekFrom::Start(next - 1))? + file.skip_until(b'\n')? as u64;
     }
+    let start = next;
     let full = file.seek(SeekFrom::Start(next))? + PAGE_BYTES;
     let mut line = Vec::new();
     while next < full
@@ -145,7 +146,7 @@ fn read_page(
         next += line.len() as u64;
         line.clear();
     }
-    Ok(LogPage { items, next, ended: !is_open && next >= length })
+    Ok(LogPage { items, start, next, ended: !is_open && next >= length })
 }
 
 /// A page of text from `start`, and where the next begins. A character that the page would cut is left for the next.

@@ -3,6 +3,7 @@
 use std::{ops::AddAssign, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{Timestamp, words};
 
@@ -17,7 +18,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct AgentView {
     pub id: String,
     /// The maker's name for it, such as "Claude Code".
@@ -36,7 +37,7 @@ pub struct AgentView {
 }
 
 /// A model that an agent offers.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct ModelView {
     /// What a turn names it by.
@@ -50,7 +51,7 @@ pub struct ModelView {
 }
 
 /// What one turn used, or the sum over several.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Usage {
     /// All input, cached input included.
@@ -71,14 +72,14 @@ impl AddAssign for Usage {
 }
 
 /// How full the agent's context is, in tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ContextFill {
     pub used: u64,
     pub window: Option<u64>,
 }
 
 /// What lets a CLI continue its own conversation in a new process.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct NativeSession {
     pub id: String,
     /// The CLI's running totals, for those that report usage only as a sum over the conversation.
@@ -107,7 +108,7 @@ words! {
 }
 
 /// Why a turn failed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Fault {
     pub kind: FaultKind,
     /// A sentence for a person that names the agent and the cause.
@@ -124,7 +125,7 @@ impl Fault {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum TurnOutcome {
     Done,
@@ -135,7 +136,7 @@ pub enum TurnOutcome {
 /// The most of a reply that is kept beside its turn. The transcript has all of it.
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct TurnEnd {
     pub outcome: TurnOutcome,
     /// The agent's last message: the final [`MAX_REPLY_BYTES`] of it at most.
@@ -152,7 +153,7 @@ impl TurnEnd {
 }
 
 /// Something that an agent needs from a person before it can go on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Ask {
     Permission {
@@ -167,7 +168,7 @@ pub enum Ask {
     Question { text: String, options: Vec<String> },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Reply {
     Allow { remember: bool },
@@ -186,7 +187,7 @@ words! {
 }
 
 /// One of an account's usage limits, as its CLI reported it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct QuotaWindow {
     /// How long the window is, if the CLI says.
     pub minutes: Option<u64>,

@@ -1,6 +1,7 @@
 //! What is known about a project's work: its changes, and the checks that ran on them.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{LogId, words};
 
@@ -26,7 +27,7 @@ words! {
 }
 
 /// The latest word on one check of one project.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct EvidenceView {
     pub command: String,
     pub status: CheckStatus,
@@ -50,7 +51,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct FileChange {
     pub path: String,
     pub kind: ChangeKind,
@@ -65,7 +66,7 @@ pub struct FileChange {
 pub const MAX_LISTED_FILES: usize = 500;
 
 /// A project's work against its base.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Changes {
     pub file_count: usize,

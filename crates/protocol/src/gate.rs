@@ -1,6 +1,7 @@
 //! Gates: stored questions that any of a person's clients may answer. The first answer wins.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{GateId, RunId, SessionId, words};
 
@@ -30,14 +31,14 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Choice {
     /// The word to answer with.
     pub id: String,
     pub label: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct GateView {
     pub id: GateId,
     pub kind: GateKind,
@@ -54,7 +55,7 @@ pub struct GateView {
     pub digest: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Answer {
     Approve {

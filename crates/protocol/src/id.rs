@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{text}` is not a {noun} id, which looks like {example}")]
@@ -44,7 +45,9 @@ macro_rules! id {
             Hash,
             Serialize,
             Deserialize,
+            TS,
         )]
+        #[ts(as = "String")]
         #[serde(into = "String", try_from = "String")]
         pub struct $name(pub u64);
 
@@ -79,9 +82,11 @@ id!(WorkspaceId, "w", "workspace");
 id!(SessionId, "s", "session");
 id!(RunId, "r", "run");
 id!(GateId, "g", "gate");
+id!(TerminalId, "t", "terminal");
 
 /// Names one log: the output of a command in a run (`r3/12`) or the transcript of a turn (`s2/1`).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
+#[ts(as = "String")]
 #[serde(into = "String", try_from = "String")]
 pub enum LogId {
     Output(RunId, u32),

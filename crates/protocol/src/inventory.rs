@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{QuotaWindow, Timestamp, words};
 
@@ -24,7 +25,7 @@ words! {
 }
 
 /// A skill, command or rule on disk.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct AssetView {
     pub kind: AssetKind,
     /// What follows the slash; for a rule, its file's name.
@@ -39,14 +40,14 @@ pub struct AssetView {
 }
 
 /// What a `/name` message stands for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Expansion {
     pub asset: AssetView,
     pub prompt: String,
 }
 
 /// A skill in a catalogue.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct OfferView {
     pub name: String,
     pub description: Option<String>,
@@ -56,14 +57,14 @@ pub struct OfferView {
     pub installed: Vec<PathBuf>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct MarketView {
     pub skills: Vec<OfferView>,
     /// Catalogues and skills that could not be read.
     pub problems: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct PreviewView {
     #[serde(flatten)]
     pub skill: OfferView,
@@ -85,7 +86,7 @@ words! {
 }
 
 /// What an install or a removal did in one folder.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Placement {
     pub path: PathBuf,
     /// Every agent that reads this folder, named or not.
@@ -96,7 +97,7 @@ pub struct Placement {
 }
 
 /// A conversation that a CLI has stored.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ImportView {
     pub agent: String,
     /// The CLI's own id, by which it resumes.
@@ -109,13 +110,13 @@ pub struct ImportView {
 }
 
 /// A person's message and all that the agent said in reply.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Exchange {
     pub user: String,
     pub assistant: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ImportedSession {
     #[serde(flatten)]
     pub session: ImportView,
@@ -150,7 +151,7 @@ words! {
 }
 
 /// An MCP server that a CLI is set up with.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ServerView {
     pub name: String,
     /// Its command or URL, with token-like text masked.
@@ -160,7 +161,7 @@ pub struct ServerView {
     pub detail: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct PluginView {
     /// What `install` and `uninstall` take.
     pub name: String,
@@ -170,7 +171,7 @@ pub struct PluginView {
     pub enabled: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ExtensionsView {
     pub agent: String,
     /// `None` when the CLI has no command that lists them, or that command failed.
@@ -181,7 +182,7 @@ pub struct ExtensionsView {
     pub problems: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum ExtensionOutcome {
     /// The CLI did it, and said this.
@@ -191,7 +192,7 @@ pub enum ExtensionOutcome {
 }
 
 /// A meter in the catalogue.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct MeterView {
     pub id: String,
     pub name: String,
@@ -214,7 +215,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct MeterReading {
     pub id: String,
     pub name: String,
@@ -233,7 +234,7 @@ pub struct MeterReading {
 }
 
 /// What an agent last said of its quota during a turn.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct QuotaReport {
     pub at: Timestamp,
     pub windows: Vec<QuotaWindow>,

@@ -2,24 +2,35 @@
 //!
 //! Names here are public. Scripts read them as JSON, and many are stored in the event log.
 
+// So that `words!` names this crate the same way here and elsewhere.
+extern crate self as flowsmith_protocol;
+
 mod agent;
 mod evidence;
 mod gate;
 mod id;
 pub mod inventory;
 pub mod method;
+mod overview;
 pub mod rpc;
 mod run;
 mod session;
 mod transcript;
+#[cfg(test)]
+mod typescript;
+mod workspace;
 
 pub use agent::*;
 pub use evidence::*;
 pub use gate::*;
 pub use id::*;
+pub use overview::*;
 pub use run::*;
 pub use session::*;
 pub use transcript::*;
+#[doc(hidden)]
+pub use ts_rs;
+pub use workspace::*;
 
 /// Raised only for a change that an older client cannot ignore.
 pub const VERSION: u32 = 1;
@@ -32,7 +43,8 @@ pub type Timestamp = u64;
 macro_rules! words {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, $crate::ts_rs::TS)]
+        #[ts(crate = "flowsmith_protocol::ts_rs")]
         pub enum $name {
             $($(#[$doc])* #[serde(rename = $word)] $variant),+
         }

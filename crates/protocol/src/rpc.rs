@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use ts_rs::TS;
 
-use crate::{RunView, SessionView, words};
+use crate::{Overview, RunView, SessionView, words};
 
 /// The largest request that the daemon reads.
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
@@ -41,13 +42,15 @@ pub enum Outcome {
 }
 
 /// What a watch sends. Each holds the whole newest view, so a slow client skips views and misses nothing.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "method", content = "params")]
 pub enum Change {
     #[serde(rename = "run/changed")]
     Run(Box<RunView>),
     #[serde(rename = "session/changed")]
     Session(Box<SessionView>),
+    #[serde(rename = "overview/changed")]
+    Overview(Box<Overview>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,7 +91,7 @@ pub struct Error {
     pub data: ErrorData,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ErrorData {
     pub reason: Reason,
     /// What to do next.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{
     Changes, Confinement, EvidenceView, GateView, LaneView, LogId, RunId, SessionId, Timestamp,
@@ -92,14 +93,17 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct RunView {
     pub id: RunId,
     /// Grows with every change; of two views of a run, the one with the larger number is newer.
     pub seq: u64,
     pub workflow: String,
     pub task: String,
+    /// Names its own worktrees and ports.
     pub workspace: WorkspaceId,
+    /// The session in which `gate/ask` is answered, once something has been asked.
+    pub questions: Option<SessionId>,
     pub status: RunStatus,
     pub verification: Verification,
     pub work: WorkState,
@@ -133,7 +137,7 @@ pub struct RunView {
     pub ended_at: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct StepView {
     pub id: String,
     pub status: StepStatus,
@@ -151,20 +155,26 @@ pub struct StepView {
     /// The newest attempt that failed. It stays while the step is tried again.
     pub last_failure: Option<FailedAttempt>,
     pub session: Option<SessionId>,
+    /// The sum over an agent step's attempts.
+    #[serde(default)]
+    pub usage: Usage,
+    /// For a group: whether its steps, or its lanes, run side by side.
+    #[serde(default)]
+    pub parallel: bool,
     /// The newest of its logs.
     pub log: Option<LogId>,
     pub started_at: Option<Timestamp>,
     pub ended_at: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct FailedAttempt {
     pub attempt: u32,
     /// The first line of its error.
     pub error: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct WorktreeView {
     pub project: String,
     pub path: PathBuf,
@@ -173,7 +183,7 @@ pub struct WorktreeView {
     pub present: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ProjectView {
     pub name: String,
     /// The person's own checkout.
@@ -195,7 +205,7 @@ pub struct ProjectView {
 }
 
 /// A line in a list of runs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct RunSummary {
     pub id: RunId,
     pub workflow: String,
@@ -208,13 +218,31 @@ pub struct RunSummary {
     #[serde(default)]
     pub confinement: Confinement,
     pub repos: Vec<PathBuf>,
+    /// The workspace that it was started in or, in an overview, the one that has its repository open in place.
+    #[serde(default)]
+    pub started_in: Option<WorkspaceId>,
+    /// The step that is running or waiting.
+    #[serde(default)]
+    pub step: Option<String>,
+    /// Its changes as last seen, over all projects.
+    #[serde(default)]
+    pub size: ChangeSize,
+    #[serde(default)]
+    pub usage: Usage,
     pub ports: Option<(u16, u16)>,
     pub started_at: Timestamp,
     pub ended_at: Option<Timestamp>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct ChangeSize {
+    pub files: usize,
+    pub added: u64,
+    pub removed: u64,
+}
+
 /// What a start would do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct RunPreview {
     pub workflow: String,
     pub task: String,
@@ -227,7 +255,7 @@ pub struct RunPreview {
     pub steps: Vec<StepView>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ProjectPreview {
     pub name: String,
     pub repo: PathBuf,
@@ -240,7 +268,7 @@ pub struct ProjectPreview {
 }
 
 /// One log of a run, for listing in order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct LogEntry {
     pub log: LogId,
     /// `None` for set-up.

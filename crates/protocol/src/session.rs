@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{
     Confinement, ContextFill, Fault, GateView, LogId, RunId, SessionId, Tier, Timestamp, Usage,
@@ -21,7 +22,7 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct SessionView {
     pub id: SessionId,
     pub seq: u64,
@@ -34,6 +35,8 @@ pub struct SessionView {
     pub turn: TurnView,
     /// How many messages wait behind the latest turn.
     pub queued: usize,
+    /// Those messages, in order.
+    pub queue: Vec<TurnView>,
     /// The delegates of the latest turn.
     pub lanes: Vec<LaneView>,
     /// The open ones, its lanes' too.
@@ -46,7 +49,7 @@ pub struct SessionView {
     pub notes: Notes,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct TurnView {
     pub number: u32,
     pub agent: String,
@@ -60,10 +63,18 @@ pub struct TurnView {
     pub fault: Option<Fault>,
     pub usage: Usage,
     pub log: LogId,
+    /// The message as it was typed. The log has all that the agent was told.
+    pub message: String,
+    pub attachments: Vec<PathBuf>,
+    pub orchestrates: bool,
+    /// The id of the command that sent it.
+    pub command: Option<String>,
+    pub started_at: Option<Timestamp>,
+    pub ended_at: Option<Timestamp>,
 }
 
 /// A delegate: a session of its own, which `session/interrupt` stops.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct LaneView {
     pub session: SessionId,
     pub agent: String,
@@ -75,7 +86,7 @@ pub struct LaneView {
 }
 
 /// Where the work stands, in the words of the agents that had it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Notes {
     pub summary: String,
@@ -84,7 +95,7 @@ pub struct Notes {
 }
 
 /// How work goes on past a full context or a spent quota. What is absent comes from the last turn, or the settings.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Continuity {
     /// By default a run hands off without asking, and a chat asks.
@@ -111,7 +122,7 @@ impl Continuity {
 }
 
 /// What one agent used in one session, in the quarter of an hour from `at`. Delegates have records of their own.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Spending {
     pub at: Timestamp,
     pub session: SessionId,

@@ -1,11 +1,12 @@
 //! What a log holds, in words that are the same for every agent.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::words;
 
 /// One piece of a log. Neighbouring `Text`, `Reasoning` or `Output` items are fragments of one passage.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Item {
     /// What the agent was told.
@@ -34,7 +35,7 @@ pub enum Item {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ToolCall {
     pub id: String,
     pub kind: ToolKind,

@@ -78,7 +78,7 @@ async fn read(
     tail: Option<u64>,
 ) -> Result<Option<Vec<Item>>> {
     let Some(cursor) = *at else { return Ok(None) };
-    let page = daemon.call(&LogRead { log, cursor, tail, wait: false }).await?;
+    let page = daemon.call(&LogRead { before: None, log, cursor, tail, wait: false }).await?;
     *at = (!page.ended).then_some(page.next);
     Ok((page.next != cursor).then_some(page.items))
 }

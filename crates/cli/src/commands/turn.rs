@@ -113,7 +113,8 @@ async fn until_it_rests(
             cx.out.progress(&render::lanes(&news));
             lanes.clone_from(&view.lanes);
         }
-        let read = |cursor, wait| LogRead { log: view.turn.log, cursor, tail: None, wait };
+        let read =
+            |cursor, wait| LogRead { before: None, log: view.turn.log, cursor, tail: None, wait };
         view.gates.retain(|gate| !answered.contains(&gate.id));
         let gate = view.gates.first().cloned();
         if gate.is_none()

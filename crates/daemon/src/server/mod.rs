@@ -72,6 +72,9 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         login_path: Default::default(),
         bubblewrap: Default::default(),
         folders: Default::default(),
+        workspaces: Default::default(),
+        terminals: Default::default(),
+        browsers: Default::default(),
         stopping: Default::default(),
         core: Mutex::new(core),
         paths,
@@ -121,7 +124,7 @@ impl Daemon {
         for id in live.iter().filter_map(|stream| stream.parse::<RunId>().ok()) {
             self.feed_run(&mut core, id, run::Input::Recovered, None)?;
         }
-        Ok(())
+        self.recover_workspaces(&mut core)
     }
 }
 

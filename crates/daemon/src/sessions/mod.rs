@@ -1,6 +1,7 @@
 //! The loop for sessions: decide, commit, and then make the running leg or timer match the state.
 
 mod chat;
+mod history;
 mod import;
 mod leg;
 mod setting;

@@ -2,6 +2,7 @@
 
 mod catalog;
 pub(crate) mod detect;
+mod listing;
 mod ports;
 mod projects;
 mod python;

@@ -65,6 +65,8 @@ fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>
         error: None,
         last_failure: None,
         session: None,
+        usage: Default::default(),
+        parallel: step.group().is_some_and(|group| group.width > 1),
         log: None,
         started_at: None,
         ended_at: None,
@@ -117,6 +119,10 @@ impl Run {
             work: self.work(),
             isolation: self.spec.plan.isolation,
             confinement: self.spec.confinement,
+            started_in: None,
+            step: None,
+            size: Default::default(),
+            usage: self.usage,
             repos: self.projects.iter().map(|project| project.spec.repo.clone()).collect(),
             ports: self.spec.ports.filter(|_| {
                 if self.in_place() {
@@ -183,6 +189,7 @@ impl Run {
             workflow: self.spec.plan.name.clone(),
             task: self.spec.task.clone(),
             workspace: self.spec.workspace,
+            questions: None,
             status: if gates.is_empty() { self.status() } else { RunStatus::Waiting },
             verification: self.verification(),
             work: self.work(),

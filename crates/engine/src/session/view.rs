@@ -76,6 +76,12 @@ impl Session {
             fault: None,
             usage: Usage::default(),
             log: LogId::Turn(self.id, *number),
+            message: message.prompt.clone(),
+            attachments: message.attachments.clone(),
+            orchestrates: message.orchestrates,
+            command: message.command.clone(),
+            started_at: None,
+            ended_at: None,
         }
     }
 
@@ -129,6 +135,7 @@ impl Session {
             parent: self.parent,
             turn: turn.unwrap_or_else(|| self.turn_view()),
             queued: self.queue.len(),
+            queue: self.queue.iter().map(|it| self.blank(it, TurnStatus::Queued)).collect(),
             lanes: Vec::new(),
             gates: self.gates(),
             usage: self.usage,

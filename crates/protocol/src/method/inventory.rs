@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::Environment;
 use crate::inventory::{ExtensionAction, MeterView, Scope};
 
 /// Where the caller stands, and where skills and meters are offered.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Whereabouts {
     pub folder: PathBuf,
     /// Folders and git URLs, in place of those in the settings.
@@ -23,7 +24,7 @@ pub struct Whereabouts {
 macro_rules! params {
     ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty),* })+) => {
         $($(#[$doc])*
-        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Serialize, Deserialize, TS)]
         pub struct $name {
             $($(#[$field_doc])* pub $field: $type,)*
             #[serde(flatten)]
@@ -53,14 +54,14 @@ params! {
     MeterRemove { id: String }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct MeterCatalogue {
     pub meters: Vec<MeterView>,
     /// Catalogues that could not be read.
     pub problems: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Imported {
     pub session: crate::SessionView,
     /// Exchanges from the middle of a long session that were left out.
