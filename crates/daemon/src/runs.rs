@@ -19,7 +19,7 @@ use crate::{
     daemon::{Core, Daemon, inherit, now},
     effects::Job,
     failure::Result,
-    ledger::{Entry, Ledger, RETRY_AFTER},
+    ledger::{Entry, Index, Ledger, RETRY_AFTER, RUNS},
 };
 
 pub(crate) struct LiveRun {
@@ -75,7 +75,7 @@ impl LiveRun {
 }
 
 impl Ledger {
-    fn load_run(&self, id: RunId) -> Result<Run> {
+    pub(crate) fn load_run(&self, id: RunId) -> Result<Run> {
         self.load("run", id, |events| Run::replay(id, events))
     }
 
@@ -89,9 +89,10 @@ impl Ledger {
         // What moves branches and folders must be on the disk before it begins. Other steps are not made to wait.
         let is_weighty =
             |(_, effect): (EffectId, &Effect)| effect.recovery() == Recovery::Reconcile;
-        let durable = run.effects().any(is_weighty) || run.status() != RunStatus::Running;
+        let durable = !events.is_empty()
+            && (run.effects().any(is_weighty) || run.status() != RunStatus::Running);
         let stream = run.id.to_string();
-        self.append(
+        self.append_indexed(
             Entry {
                 stream,
                 seq: run.seq,
@@ -102,6 +103,7 @@ impl Ledger {
                 durable,
             },
             &run.summary(),
+            Index { listing: Some((RUNS, run.id.0)), ..Index::default() },
         )
     }
 }
@@ -131,8 +133,13 @@ impl Core {
             asked.extend(view.gates.into_iter().map(|gate| (session, gate)));
             delegates.extend(view.lanes);
         }
+        let questions = self.ledger.questions_of(id)?;
+        // That session belongs to no step, so the run does not know it.
+        let (aside, asked): (Vec<_>, _) =
+            asked.into_iter().partition(|(session, _)| Some(*session) == questions);
         let live = self.run(id)?;
-        let mut view = RunView { delegates, ..live.run.view(asked) };
+        let mut view = RunView { delegates, questions, ..live.run.view(asked) };
+        view.gates.extend(aside.into_iter().map(|(_, gate)| gate));
         view.seq = view.seq << u16::BITS | u64::from(live.nudges);
         if let Some(stall) = &live.stall {
             let hint = stall.data.hint.as_deref().unwrap_or_default();
@@ -178,6 +185,9 @@ impl Daemon {
             live.wrote.send_replace(());
         }
         self.perform_requested(live);
+        if !decision.events.is_empty() && live.run.status() == RunStatus::Aborted {
+            tokio::spawn(self.clone().end_questions(id));
+        }
         decision.reply
     }
 
@@ -216,6 +226,9 @@ async fn carry_out(
     let over = over.drop_guard();
     for task in earlier {
         task.cancelled().await;
+    }
+    if let Effect::Remove { .. } = effect {
+        daemon.clone().end_questions(run).await;
     }
     crash::point(&daemon.env, effect.kind(), "requested");
     let outcome = if cancel.is_cancelled() { None } else { job.perform(&effect).await };

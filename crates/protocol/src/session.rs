@@ -63,7 +63,7 @@ pub struct TurnView {
     pub fault: Option<Fault>,
     pub usage: Usage,
     pub log: LogId,
-    /// The message as it was typed. The log has all that the agent was told.
+    /// The message as it was typed, without its middle if it is over 32 KiB. The log has all that the agent was told.
     pub message: String,
     pub attachments: Vec<PathBuf>,
     pub orchestrates: bool,

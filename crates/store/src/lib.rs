@@ -5,10 +5,11 @@
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, params};
 
 /// Entry `n` takes the database from version `n` to `n + 1`. Released entries never change.
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[&str] = &[
+    "
     CREATE TABLE events (
         stream TEXT NOT NULL, seq INTEGER NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL,
         PRIMARY KEY (stream, seq)
@@ -16,7 +17,17 @@ const MIGRATIONS: &[&str] = &["
     CREATE TABLE views (stream TEXT PRIMARY KEY, live INTEGER NOT NULL, body TEXT NOT NULL) STRICT;
     CREATE TABLE receipts (command TEXT PRIMARY KEY, reply TEXT NOT NULL) STRICT, WITHOUT ROWID;
     CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
-"];
+",
+    "
+    ALTER TABLE views ADD COLUMN list TEXT;
+    ALTER TABLE views ADD COLUMN rank INTEGER;
+    CREATE INDEX views_by_rank ON views (list, rank);
+    CREATE TABLE parts (
+        stream TEXT NOT NULL, number INTEGER NOT NULL, body TEXT NOT NULL, words TEXT NOT NULL,
+        PRIMARY KEY (stream, number)
+    ) STRICT;
+",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -39,6 +50,8 @@ pub struct Commit {
     pub at: u64,
     pub events: Vec<String>,
     pub view: Option<View>,
+    /// Each replaces the stream's part of that number.
+    pub parts: Vec<Part>,
     /// A command's id, and the reply to give when it is sent again.
     pub receipt: Option<(String, String)>,
     /// Values to set or, with `None`, to remove.
@@ -52,6 +65,17 @@ pub struct View {
     /// Whether a restart must take it up.
     pub live: bool,
     pub body: String,
+    /// The list that it is in, and its rank there.
+    pub listing: Option<(&'static str, u64)>,
+}
+
+/// A numbered piece of a long stream, which can be read or searched without a replay.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub number: u32,
+    pub body: String,
+    /// What a search looks at.
+    pub words: String,
 }
 
 #[derive(Debug)]
@@ -72,6 +96,15 @@ impl Store {
         }
         store.migrate(found).map_err(|error| explain(path, error))?;
         Ok(store)
+    }
+
+    /// A second way into an open store, for long reads that must not hold up its writer.
+    pub fn open_to_read(path: &Path) -> Result<Self> {
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY);
+        Ok(Self {
+            connection: connection.map_err(|error| explain(path, error))?,
+            path: path.into(),
+        })
     }
 
     fn migrate(&mut self, from: usize) -> rusqlite::Result<()> {
@@ -103,10 +136,16 @@ impl Store {
                     params![commit.stream, seq, commit.at as i64, body],
                 )?;
             }
-            if let Some(View { live, body }) = &commit.view {
-                let sql = "INSERT INTO views VALUES (?1, ?2, ?3)
-                    ON CONFLICT DO UPDATE SET live = ?2, body = ?3 WHERE (live, body) != (?2, ?3)";
-                run(sql, params![commit.stream, live, body])?;
+            if let Some(View { live, body, listing }) = &commit.view {
+                let sql = "INSERT INTO views VALUES (?1, ?2, ?3, ?4, ?5)
+                    ON CONFLICT DO UPDATE SET live = ?2, body = ?3, list = ?4, rank = ?5
+                    WHERE (live, body, list, rank) IS NOT (?2, ?3, ?4, ?5)";
+                let (list, rank) = listing.map(|(list, rank)| (list, rank as i64)).unzip();
+                run(sql, params![commit.stream, live, body, list, rank])?;
+            }
+            for Part { number, body, words } in &commit.parts {
+                let sql = "REPLACE INTO parts VALUES (?, ?, ?, ?)";
+                run(sql, params![commit.stream, number, body, words])?;
             }
             if let Some((command, reply)) = &commit.receipt {
                 run("INSERT INTO receipts VALUES (?, ?)", params![command, reply])?;
@@ -122,18 +161,20 @@ impl Store {
         write().map_err(|error| explain(&self.path, error))
     }
 
-    /// Hands `fold` the stream's events, each with its time, one at a time.
+    /// Hands `fold` the stream's events past the first `after`, each with its time, one at a time.
     pub fn replay<T>(
         &self,
         stream: &str,
+        after: u64,
         fold: impl FnOnce(&mut dyn Iterator<Item = (u64, String)>) -> T,
     ) -> Result<T> {
         let read = || {
-            let mut query = self
-                .connection
-                .prepare_cached("SELECT at, body FROM events WHERE stream = ? ORDER BY seq")?;
-            let rows =
-                query.query_map([stream], |row| Ok((row.get::<_, i64>(0)? as u64, row.get(1)?)))?;
+            let mut query = self.connection.prepare_cached(
+                "SELECT at, body FROM events WHERE stream = ? AND seq > ? ORDER BY seq",
+            )?;
+            let rows = query.query_map(params![stream, after as i64], |row| {
+                Ok((row.get::<_, i64>(0)? as u64, row.get(1)?))
+            })?;
             let mut failure = Ok(());
             let folded =
                 fold(&mut rows.map_while(|row| row.map_err(|error| failure = Err(error)).ok()));
@@ -145,8 +186,45 @@ impl Store {
     /// The streams whose names start with `prefix`, newest first, each with its view.
     pub fn views(&self, prefix: &str, limit: Option<usize>) -> Result<Vec<(String, String)>> {
         let sql = "SELECT stream, body FROM views WHERE substr(stream, 1, length(?1)) = ?1 ORDER BY rowid DESC LIMIT ?2";
-        let limit = limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1);
-        self.rows(sql, params![prefix, limit], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.rows(sql, params![prefix, most(limit)], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    /// The views in a list, highest rank first.
+    pub fn listed(&self, list: &str, limit: Option<usize>) -> Result<Vec<String>> {
+        let sql = "SELECT body FROM views WHERE list = ? ORDER BY rank DESC, rowid DESC LIMIT ?";
+        self.rows(sql, params![list, most(limit)], |row| row.get(0))
+    }
+
+    /// The streams whose views are in no list.
+    pub fn unlisted(&self) -> Result<Vec<String>> {
+        self.rows("SELECT stream FROM views WHERE list IS NULL", [], |row| row.get(0))
+    }
+
+    /// The bodies of the last parts that are numbered below `before`, last first.
+    pub fn parts(&self, stream: &str, before: u32, limit: usize) -> Result<Vec<String>> {
+        let sql =
+            "SELECT body FROM parts WHERE stream = ? AND number < ? ORDER BY number DESC LIMIT ?";
+        self.rows(sql, params![stream, before, most(Some(limit))], |row| row.get(0))
+    }
+
+    /// The number of the last part in whose words `find` finds something, and what it found.
+    pub fn find_part<T>(
+        &self,
+        stream: &str,
+        find: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<(u32, T)>> {
+        let read = || {
+            let sql = "SELECT number, words FROM parts WHERE stream = ? ORDER BY number DESC";
+            let mut query = self.connection.prepare_cached(sql)?;
+            let mut rows = query.query([stream])?;
+            while let Some(row) = rows.next()? {
+                if let Some(found) = find(&row.get::<_, String>(1)?) {
+                    return Ok(Some((row.get(0)?, found)));
+                }
+            }
+            Ok(None)
+        };
+        read().map_err(|error| explain(&self.path, error))
     }
 
     /// The streams that a restart must take up, oldest first.
@@ -184,6 +262,11 @@ impl Store {
     }
 }
 
+/// As SQL's `LIMIT` takes it.
+fn most(limit: Option<usize>) -> i64 {
+    limit.and_then(|limit| i64::try_from(limit).ok()).unwrap_or(-1)
+}
+
 fn explain(path: &Path, source: rusqlite::Error) -> Error {
     // Growing the write-ahead log's index is the first write that a full disk refuses, and it has a code of its own.
     let cannot_grow = source
@@ -205,13 +288,13 @@ mod tests {
             after,
             at: 7,
             events: events.iter().map(|event| event.to_string()).collect(),
-            view: Some(View { live: true, body: format!("after {after}") }),
+            view: Some(View { live: true, body: format!("after {after}"), listing: None }),
             ..Commit::default()
         }
     }
 
     fn events(store: &Store) -> Vec<String> {
-        store.replay("r1", |events| events.map(|(_, body)| body).collect()).unwrap()
+        store.replay("r1", 0, |events| events.map(|(_, body)| body).collect()).unwrap()
     }
 
     #[test]
@@ -255,6 +338,23 @@ mod tests {
         store.connection.pragma_update(None, "max_page_count", 10_000).unwrap();
         store.commit(&large).unwrap();
         assert_eq!(events(&store).len(), 2);
+    }
+
+    #[test]
+    fn a_view_of_the_first_format_is_unlisted_until_it_is_given_a_rank() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("db");
+        let first = "INSERT INTO views VALUES ('s1', 0, 's1'); PRAGMA user_version = 1";
+        Connection::open(&path).unwrap().execute_batch(&[MIGRATIONS[0], first].concat()).unwrap();
+        let mut store = Store::open(&path).unwrap();
+        assert_eq!(store.unlisted().unwrap(), ["s1"]);
+        for (stream, list, rank) in [("s1", "a", 9), ("s2", "a", 3), ("s3", "b", 7), ("s4", "a", 5)]
+        {
+            let view = Some(View { live: false, body: stream.into(), listing: Some((list, rank)) });
+            store.commit(&Commit { stream: stream.into(), view, ..Commit::default() }).unwrap();
+        }
+        assert!(store.unlisted().unwrap().is_empty());
+        assert_eq!(store.listed("a", Some(2)).unwrap(), ["s1", "s4"]);
     }
 
     #[test]

@@ -14,6 +14,7 @@ use super::connection::Client;
 use crate::{
     daemon::{Core, Daemon},
     failure::{Explained, Result},
+    overview::Overviews,
 };
 
 /// The least time between two views of a busy run. A run that waits or ends is sent at once.
@@ -27,8 +28,8 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         }};
     }
     match call {
-        // The connection answers it, in order.
-        Call::Hello(_) => {}
+        // The connection answers these, in order.
+        Call::Hello(_) | Call::RequestCancel(_) => {}
         Call::DaemonStatus(_) => reply!(Ok(daemon.status())),
         Call::DaemonStop(_) => {
             reply!(Ok(()));
@@ -121,14 +122,24 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         Call::SettingsWrite(params) => reply!(daemon.write_settings(params).await),
         Call::GateAsk(params) => reply!(daemon.ask_at_gate(params).await),
         Call::DemoStart(params) => reply!(daemon.start_demo(params).await),
-        Call::AttachmentUpload(params) => reply!(daemon.upload(params).await),
-        Call::AttachmentRead(params) => reply!(daemon.read_attachment(params).await),
-        Call::SessionTurns(params) => reply!(daemon.list_turns(params).await),
-        Call::SessionUnqueue(params) => reply!(daemon.unqueue(params).await),
-        Call::SessionEdit(params) => reply!(daemon.edit_session(params).await),
+        Call::AttachmentUpload(params) => reply!(daemon.upload(params)),
+        Call::AttachmentRead(params) => reply!(daemon.read_attachment(params)),
+        Call::SessionTurns(params) => reply!(daemon.list_turns(params)),
+        Call::SessionUnqueue(params) => reply!(daemon.unqueue(params)),
+        Call::SessionEdit(params) => reply!(daemon.edit_session(params)),
         Call::SessionSearch(params) => reply!(daemon.search_sessions(params).await),
         Call::WorkflowList(params) => reply!(daemon.list_workflows(params).await),
-        _ => reply!(Err::<(), _>(flowsmith_protocol::rpc::Error::refused("not served yet"))),
+        Call::OverviewWatch(_) => {
+            daemon.sweep_uploads();
+            let watched = daemon.watch_overview();
+            reply!(watched.as_ref().map(Overviews::last).map_err(Clone::clone));
+            let Ok(mut overviews) = watched else { return };
+            while let Some(overview) = overviews.next().await
+                && client.principal(&daemon).is_ok()
+            {
+                client.notify(Change::Overview(overview.into())).await;
+            }
+        }
     }
 }
 

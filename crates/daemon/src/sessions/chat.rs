@@ -1,10 +1,6 @@
 //! A person's message: who answers it, and what goes with it.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use flowsmith_engine::session::{Input, Message};
 use flowsmith_inventory::{Site, assets};
@@ -12,14 +8,10 @@ use flowsmith_protocol::{Confinement, SessionView, Tier, method::SessionSend, rp
 
 use super::Opening;
 use crate::{
-    auth::new_token,
     confine,
     daemon::{Core, Daemon, inherit},
     failure::{Explained, Result, require_folder},
 };
-
-const MAX_ATTACHMENTS: usize = 32;
-const MAX_ATTACHMENT_BYTES: u64 = 100 << 20;
 
 impl Daemon {
     pub(crate) async fn chat(self: &Arc<Self>, params: SessionSend) -> Result<SessionView> {
@@ -41,7 +33,7 @@ impl Daemon {
         let env = self.env_or_own(inherited.clone()).await;
         let (last, folder) = {
             let mut core = self.core.lock();
-            if let Some(view) = sent_by(&mut core, &command)? {
+            if let Some(view) = core.sent_by(&command)? {
                 return Ok(view);
             }
             let known = session.map(|id| core.session(id).map(|live| &live.session)).transpose()?;
@@ -68,7 +60,10 @@ impl Daemon {
             assets::expand(&Site { env: env.clone(), folder: folder.clone() }, &agent, &prompt)
                 .await
                 .explained()?;
-        let prompt = expansion.map_or(prompt, |expansion| expansion.prompt);
+        let (prompt, typed) = match expansion {
+            Some(expansion) => (expansion.prompt, Some(prompt)),
+            None => (prompt, None),
+        };
         let last = last.unwrap_or_default();
         // A model and an effort belong to one vendor. An empty one asks for the agent's own default.
         let carried = |new: Option<String>, old: Option<String>| {
@@ -83,27 +78,31 @@ impl Daemon {
             Some(id) => (id, Some(self.core.lock().session(id)?.changed.subscribe())),
             None => (self.core.lock().ledger.ids.next_session(), None),
         };
+        let continuity = config.continuity(continuity.or_from(&last.continuity))?;
+        let copies = self.attach(&id.to_string(), &attachments).await;
+        let mut core = self.core.lock();
+        // Before a failed copy counts: the same command may have been carried out meanwhile, and taken the uploads.
+        if let Some(view) = core.sent_by(&command)? {
+            return Ok(view);
+        }
         let mut message = Message {
             model: carried(model, last.model.clone()),
             effort: carried(effort, last.effort.clone()),
             orchestrates: orchestrate.unwrap_or(last.orchestrates),
-            continuity: config.continuity(continuity.or_from(&last.continuity))?,
+            continuity,
             confinement,
-            attachments: self.attach(&id.to_string(), attachments).await?,
+            attachments: copies?,
             command: Some(command.clone()),
             agent,
             tier,
             prompt,
+            typed,
             number: 1,
-            needs_git: false,
+            ..Message::default()
         };
-        let mut core = self.core.lock();
-        if let Some(view) = sent_by(&mut core, &command)? {
-            return Ok(view);
-        }
         if session.is_some() {
             let live = core.session(id)?;
-            (message.number, live.env) = (live.session.newest().number + 1, inherited);
+            (message.number, live.env) = (live.session.next_number(), inherited);
             self.feed_session(&mut core, id, Input::Send(message.clone()), Some(&command))?;
         } else {
             self.open_session(
@@ -113,43 +112,18 @@ impl Daemon {
                 message.clone(),
             )?;
         }
+        self.drop_uploads(&attachments);
         core.session_view(id, Some(message.number))
-    }
-
-    /// Copies files to where the owner's agents can read them, as they are now.
-    async fn attach(&self, owner: &str, files: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
-        if files.len() > MAX_ATTACHMENTS {
-            return Err(Error::invalid(format!(
-                "a message has at most {MAX_ATTACHMENTS} attachments"
-            )));
-        }
-        let mut copies = Vec::new();
-        for file in &files {
-            let found = file
-                .metadata()
-                .cannot("attach", file)
-                .map_err(|error| Error::invalid(error.message))?;
-            if !found.is_file() || found.len() > MAX_ATTACHMENT_BYTES {
-                return Err(Error::invalid(format!(
-                    "cannot attach {}: it is not a file of up to 100 MiB",
-                    file.display()
-                )));
-            }
-            let folder = self.paths.artifacts(owner).join("attached").join(&new_token()[..8]);
-            copies.push(folder.join(file.file_name().unwrap_or_default()));
-        }
-        for (file, copy) in files.iter().zip(&copies) {
-            fs::create_dir_all(copy.parent().unwrap_or(Path::new("/"))).cannot("write", copy)?;
-            tokio::fs::copy(file, copy).await.cannot("attach", file)?;
-        }
-        Ok(copies)
     }
 }
 
-fn sent_by(core: &mut Core, command: &str) -> Result<Option<SessionView>> {
-    let Some(id) = core.ledger.receipt(command)?.and_then(|stream| stream.parse().ok()) else {
-        return Ok(None);
-    };
-    let turn = core.session(id)?.session.turn_of(command);
-    core.session_view(id, turn).map(Some)
+impl Core {
+    /// The turn that a command has already sent.
+    pub(crate) fn sent_by(&mut self, command: &str) -> Result<Option<SessionView>> {
+        let Some(id) = self.ledger.receipt(command)?.and_then(|stream| stream.parse().ok()) else {
+            return Ok(None);
+        };
+        let turn = self.session(id)?.session.turn_of(command);
+        self.session_view(id, turn).map(Some)
+    }
 }

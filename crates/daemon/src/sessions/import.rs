@@ -12,6 +12,7 @@ use flowsmith_protocol::{
     rpc::Error,
 };
 
+use super::stored::parts_of;
 use crate::{
     daemon::{Daemon, now},
     failure::{Explained, Result},
@@ -42,7 +43,8 @@ impl Daemon {
             .ok_or_else(|| Error::refused(format!("{native} holds no message")))?;
         let (id, now) = (core.ledger.ids.next_session(), now());
         let (mut session, mut events) =
-            Session::open(id, folder, None, None, message(1, first.user.clone()));
+            Session::open(id, folder, None, None, message(1, first.user.clone()), now);
+        let mut parts = Vec::new();
         for (number, Exchange { user, assistant }) in (1..).zip(exchanges) {
             let items =
                 [Item::Prompt { text: user.clone() }, Item::Text { text: assistant.clone() }];
@@ -57,8 +59,9 @@ impl Daemon {
                     session.decide(input, Context { now, ids: &mut core.ledger.ids }).events,
                 );
             }
+            parts.extend(parts_of(&session, &events[events.len() - 1..])?);
         }
-        core.ledger.append_session(&session, &events, now, Some(&command))?;
+        core.ledger.append_turns(&session, &events, parts, now, Some(&command))?;
         Ok(Imported { session: session.view(None), omitted, damaged })
     }
 }

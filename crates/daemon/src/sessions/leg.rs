@@ -69,7 +69,9 @@ impl Daemon {
             leg.notice.map(|text| Item::Notice { text }).into_iter().chain([prompt]),
         ))?;
 
-        let _editing = self.folders.edit(&turn.cwd);
+        // What cannot write spoils no check that runs beside it.
+        let may_write = leg.tier != Tier::ReadOnly || turn.confined.is_none();
+        let _editing = may_write.then(|| self.folders.edit(&turn.cwd));
         let _grant = self
             .tokens
             .grant(token, Principal::Agent { run: setting.session.run, session: Some(id) });
@@ -146,7 +148,7 @@ impl Setting {
 
         // No process may outlive a step's attempt. A warm one keeps its environment, so a chat has one token, which
         // holds only while a leg runs.
-        let keep_warm = session.run.is_none() && session.parent.is_none();
+        let keep_warm = session.is_chat();
         let token = flowsmith_engine::digest([
             daemon.secret.clone(),
             session.id.to_string(),

@@ -4,7 +4,9 @@ mod chat;
 mod history;
 mod import;
 mod leg;
+mod search;
 mod setting;
+mod stored;
 
 use std::{collections::hash_map, path::PathBuf, sync::Arc, time::Duration};
 
@@ -17,15 +19,14 @@ use flowsmith_host::Env;
 use flowsmith_protocol::{
     LaneView, LogId, RunId, SessionId, SessionView, Spending, Timestamp, TurnStatus, rpc::Error,
 };
-use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::setting::Setting;
+pub(crate) use self::{setting::Setting, stored::SessionSummary};
 use crate::{
     daemon::{Core, Daemon, now},
     failure::{Result, require_folder},
-    ledger::{Entry, Ledger, RETRY_AFTER},
+    ledger::{Ledger, RETRY_AFTER},
     logs::LogWriter,
     tools::Errands,
 };
@@ -47,18 +48,6 @@ struct Task {
     epoch: u64,
     controls: mpsc::UnboundedSender<Control>,
     errands: Arc<Errands>,
-}
-
-/// The stored view of a session.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct SessionSummary {
-    pub(crate) id: SessionId,
-    pub(crate) folder: PathBuf,
-    pub(crate) run: Option<RunId>,
-    #[serde(default)]
-    parent: Option<SessionId>,
-    #[serde(default)]
-    pub(crate) spending: Vec<Spending>,
 }
 
 /// Where a new session is, and whose.
@@ -87,39 +76,6 @@ impl LiveSession {
     /// The tool calls of the leg that is running.
     pub(crate) fn errands(&self) -> Option<Arc<Errands>> {
         self.task.as_ref().filter(|_| self.session.has_leg()).map(|task| task.errands.clone())
-    }
-}
-
-impl Ledger {
-    fn load_session(&self, id: SessionId) -> Result<Session> {
-        self.load("session", id, |events| Session::replay(id, events))
-    }
-
-    fn append_session(
-        &mut self,
-        session: &Session,
-        events: &[Event],
-        at: Timestamp,
-        command: Option<&str>,
-    ) -> Result<()> {
-        let Session { id, folder, run, parent, spending, seq, .. } = session;
-        let summary = SessionSummary {
-            id: *id,
-            folder: folder.clone(),
-            run: *run,
-            parent: *parent,
-            spending: spending.clone(),
-        };
-        let entry = Entry {
-            stream: id.to_string(),
-            seq: *seq,
-            at,
-            events,
-            is_live: session.is_live(),
-            command,
-            durable: !session.has_leg(),
-        };
-        self.append(entry, &summary)
     }
 }
 
@@ -262,10 +218,10 @@ impl Daemon {
     ) -> Result<()> {
         self.refuse_while_stopping()?;
         require_folder(&opening.folder)?;
-        let command = message.command.clone();
+        let (command, at) = (message.command.clone(), now());
         let (session, events) =
-            Session::open(id, opening.folder, opening.run, opening.parent, message);
-        core.ledger.append_session(&session, &events, now(), command.as_deref())?;
+            Session::open(id, opening.folder, opening.run, opening.parent, message, at);
+        core.ledger.append_session(&session, &events, at, command.as_deref())?;
         core.sessions.insert(id, LiveSession::new(session, opening.env));
         self.stir(core, id);
         Ok(())

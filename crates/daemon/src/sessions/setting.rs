@@ -90,29 +90,13 @@ impl Setting {
 
     /// Each project's name, if there are several, and its changes.
     pub(crate) async fn changes(&self) -> Result<Vec<(String, Changes)>> {
-        let git = self.daemon.git.with_env(self.env.clone());
-        let Some(job) = &self.job else {
-            let Some(top) = self.checkout() else { return Ok(Vec::new()) };
-            let snapshot = git.snapshot(&top, None).await.explained()?;
-            return Ok(vec![(
-                String::new(),
-                git.repo(&top).changes("HEAD", &snapshot).await.explained()?,
-            )]);
-        };
-        let mut all = Vec::new();
-        for project in job.visible(flowsmith_engine::run::Place::Root) {
-            let (spec, snapshot) = (&job.projects[project].spec, job.snapshot(project).await?);
-            let name =
-                if job.projects.len() > 1 { format!("{}/", spec.name) } else { String::new() };
-            all.push((
-                name,
-                git.repo(&spec.repo)
-                    .changes(&job.origin(project).await?, &snapshot)
-                    .await
-                    .explained()?,
-            ));
+        if let Some(job) = &self.job {
+            return job.current_changes().await;
         }
-        Ok(all)
+        let git = self.daemon.git.with_env(self.env.clone());
+        let Some(top) = self.checkout() else { return Ok(Vec::new()) };
+        let snapshot = git.snapshot(&top, None).await.explained()?;
+        Ok(vec![(String::new(), git.repo(&top).changes("HEAD", &snapshot).await.explained()?)])
     }
 
     /// The run's evidence, or that of the newest `flowsmith check` in a chat's repository.
@@ -155,5 +139,26 @@ impl Setting {
             changes.files.iter().map(move |file| format!("{name}{} ({})", file.path, file.kind))
         });
         Surroundings { changed_files: files.collect(), checks: self.checks().unwrap_or_default() }
+    }
+}
+
+impl Job {
+    /// Each project's name, if there are several, and its changes as they are now.
+    pub(crate) async fn current_changes(&self) -> Result<Vec<(String, Changes)>> {
+        let git = self.git().await;
+        let mut all = Vec::new();
+        for project in self.visible(flowsmith_engine::run::Place::Root) {
+            let (spec, snapshot) = (&self.projects[project].spec, self.snapshot(project).await?);
+            let name =
+                if self.projects.len() > 1 { format!("{}/", spec.name) } else { String::new() };
+            all.push((
+                name,
+                git.repo(&spec.repo)
+                    .changes(&self.origin(project).await?, &snapshot)
+                    .await
+                    .explained()?,
+            ));
+        }
+        Ok(all)
     }
 }

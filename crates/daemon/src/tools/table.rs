@@ -44,7 +44,7 @@ tools! {
 pub(crate) fn offered(session: &Session) -> impl Iterator<Item = &'static Tool> {
     ALL.iter().filter(|tool| match tool.name {
         "delegate" => session.parent.is_none(),
-        "propose_plan" => session.parent.is_none() && session.run.is_none(),
+        "propose_plan" => session.is_chat(),
         _ => true,
     })
 }

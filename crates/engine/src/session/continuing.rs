@@ -193,9 +193,9 @@ impl Decider<'_> {
         self.stage(Stage::Work, notice);
     }
 
-    pub(super) fn take_offer(&mut self, choice: &str) {
-        self.emit(Event::OfferClosed { always_hand_off: choice == "auto" });
-        match choice {
+    pub(super) fn take_offer(&mut self, choice: &Choice) {
+        self.emit(Event::OfferClosed { always_hand_off: choice.id == "auto" });
+        match choice.id.as_str() {
             "cancel" => self.end(TurnEnd::bare(TurnOutcome::Interrupted), false),
             "skip" if self.session.end.is_some() => {}
             "skip" | "now" => self.stage(Stage::Work, None),
@@ -207,15 +207,16 @@ impl Decider<'_> {
                         ..last.continuity.clone()
                     };
                     self.emit(Event::Sent(Message {
-                        number: last.number + 1,
+                        number: self.session.next_number(),
                         prompt,
+                        typed: Some(choice.label.clone()),
                         attachments: Vec::new(),
                         command: None,
                         continuity,
                         ..last
                     }));
                 }
-                self.ask_for_notes(choice != "save");
+                self.ask_for_notes(choice.id != "save");
             }
         }
     }

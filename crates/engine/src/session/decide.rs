@@ -14,11 +14,19 @@ use crate::{
 };
 
 pub(super) const MAX_QUEUED: usize = 32;
+const MAX_TITLE_CHARS: usize = 200;
 
 #[derive(Clone, Debug)]
 pub enum Input {
     /// Starts a turn, or waits for the one that is running.
     Send(Message),
+    /// Takes back the queued message of that number.
+    Unqueue(u32),
+    /// What is absent stays. An empty title goes back to the one from the first message.
+    Label {
+        title: Option<String>,
+        archived: Option<bool>,
+    },
     Identified(NativeSession),
     Asked {
         key: String,
@@ -89,8 +97,12 @@ impl Decider<'_> {
                 ));
                 return Err(error.hint(format!("`flowsmith wait {}` follows it.", self.session.id)));
             }
-            Input::Send(message) if is_open => self.emit(Event::Queued(message)),
-            Input::Send(message) => self.begin(message),
+            Input::Send(message) => {
+                self.label(None, Some(false))?;
+                if is_open { self.emit(Event::Queued(message)) } else { self.begin(message) }
+            }
+            Input::Unqueue(number) => return self.unqueue(number),
+            Input::Label { title, archived } => return self.label(title, archived),
             Input::Answer(gate, answer) => return self.answer(gate, answer),
             Input::Relink { from, to } => self.emit(Event::Relinked { from, to }),
             Input::Tick => self.tick(),
@@ -132,6 +144,34 @@ impl Decider<'_> {
         Ok(())
     }
 
+    fn unqueue(&mut self, number: u32) -> Result<(), Error> {
+        if self.session.queued(number).is_some() {
+            self.emit(Event::Unqueued { number });
+        } else if !self.session.unqueued.iter().any(|turn| turn.number == number) {
+            let error =
+                Error::refused(format!("turn {number} of {} is not queued", self.session.id));
+            return Err(error.hint("A turn that has begun can be stopped."));
+        }
+        Ok(())
+    }
+
+    fn label(&mut self, title: Option<String>, archived: Option<bool>) -> Result<(), Error> {
+        let title = match title.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")) {
+            Some(title) if title.chars().count() > MAX_TITLE_CHARS => {
+                return Err(Error::invalid(format!(
+                    "a title has at most {MAX_TITLE_CHARS} characters"
+                )));
+            }
+            Some(title) => Some(title).filter(|title| !title.is_empty()),
+            None => self.session.title.clone(),
+        };
+        let archived = archived.unwrap_or(self.session.archived);
+        if (&title, archived) != (&self.session.title, self.session.archived) {
+            self.emit(Event::Labelled { title, archived });
+        }
+        Ok(())
+    }
+
     pub(super) fn begin(&mut self, message: Message) {
         self.emit(Event::Sent(message));
         self.mind_the_context();
@@ -153,7 +193,7 @@ impl Decider<'_> {
         }
         match self.session.queue.front().cloned() {
             Some(message) => self.begin(message),
-            None if is_done && self.session.run.is_none() && self.session.parent.is_none() => {
+            None if is_done && self.session.is_chat() => {
                 self.offer_handoff();
             }
             None => {}
@@ -163,7 +203,8 @@ impl Decider<'_> {
     fn answer(&mut self, gate: GateId, answer: Answer) -> Result<(), Error> {
         if let Some((_, offer)) = self.session.offer.clone().filter(|(open, _)| *open == gate) {
             let choices = offer.choices();
-            self.take_offer(choose(gate, &choices, &answer)?);
+            let chosen = choose(gate, &choices, &answer)?;
+            choices.iter().filter(|it| it.id == chosen).for_each(|choice| self.take_offer(choice));
             return Ok(());
         }
         let closed = || Error::refused(format!("{gate} has already been answered or withdrawn"));

@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use flowsmith_protocol::{
     Ask, FaultKind, GateId, NativeSession, Notes, Reply, RunId, SessionId, Spending, Timestamp,
-    TurnEnd, TurnOutcome, Usage,
+    TurnEnd, TurnOutcome, TurnStatus, Usage,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{Message, Progress, Session, Stage, Thread, continuing::Offer, decide::MAX_QUEUED};
-use crate::relink;
+use crate::{relink, text::headline};
 
 /// Every time zone's days begin on a quarter of an hour.
 const SLOT_MS: u64 = 15 * 60_000;
+const HEADLINE_CHARS: usize = 80;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -27,6 +28,14 @@ pub enum Event {
     /// A turn begins. If its message was queued, it leaves the queue.
     Sent(Message),
     Queued(Message),
+    Unqueued {
+        number: u32,
+    },
+    /// With no title, the first message gives one.
+    Labelled {
+        title: Option<String>,
+        archived: bool,
+    },
     Identified(NativeSession),
     /// `key` is the asker's own name for the request.
     Asked {
@@ -94,15 +103,27 @@ impl Session {
         run: Option<RunId>,
         parent: Option<SessionId>,
         message: Message,
+        at: Timestamp,
     ) -> (Self, Vec<Event>) {
         let event = Event::Opened { folder: folder.clone(), run, parent, message: message.clone() };
         // Nobody may be there to ask in a run or a lane.
         let hands_off_unasked =
             message.continuity.auto_handoff.unwrap_or(run.is_some() || parent.is_some());
-        (
-            Self { id, seq: 1, folder, run, parent, message, hands_off_unasked, ..Self::default() },
-            vec![event],
-        )
+        let session = Self {
+            id,
+            seq: 1,
+            folder,
+            run,
+            parent,
+            headline: headline(message.as_typed(), HEADLINE_CHARS),
+            last_number: message.number,
+            message,
+            hands_off_unasked,
+            progress: Progress { started_at: at, ..Progress::default() },
+            updated_at: at,
+            ..Self::default()
+        };
+        (session, vec![event])
     }
 
     /// `None` unless the first event is `Opened`.
@@ -111,20 +132,36 @@ impl Session {
         events: impl IntoIterator<Item = (Timestamp, Event)>,
     ) -> Option<Self> {
         let mut events = events.into_iter();
-        let (_, Event::Opened { folder, run, parent, message }) = events.next()? else {
+        let (at, Event::Opened { folder, run, parent, message }) = events.next()? else {
             return None;
         };
-        let (mut session, _) = Self::open(id, folder, run, parent, message);
+        let (mut session, _) = Self::open(id, folder, run, parent, message, at);
         events.for_each(|(at, event)| session.apply(&event, at));
         Some(session)
     }
 
-    pub(super) fn apply(&mut self, event: &Event, at: Timestamp) {
+    pub fn apply(&mut self, event: &Event, at: Timestamp) {
         self.seq += 1;
+        if let Event::Sent(_) | Event::Queued(_) | Event::Asked { .. } | Event::Ended { .. } = event
+        {
+            self.updated_at = at;
+        }
+        if let Event::Sent(message) | Event::Queued(message) = event {
+            self.last_number = self.last_number.max(message.number);
+        }
         match event {
             Event::Opened { .. } => {}
-            Event::Sent(message) => self.begin(message),
+            Event::Sent(message) => self.begin(message, at),
             Event::Queued(message) => self.queue.push_back(message.clone()),
+            Event::Unqueued { number } => {
+                let turn = self.queued(*number).map(|it| self.blank(it, TurnStatus::Interrupted));
+                self.unqueued.extend(turn);
+                self.unqueued.drain(..self.unqueued.len().saturating_sub(MAX_QUEUED));
+                self.queue.retain(|queued| queued.number != *number);
+            }
+            Event::Labelled { title, archived } => {
+                (self.title, self.archived) = (title.clone(), *archived)
+            }
             Event::Identified(native) => self.thread_mut().native = Some(native.clone()),
             Event::Asked { gate, key, ask } => {
                 drop(self.asks.insert(*gate, (key.clone(), ask.clone())))
@@ -175,6 +212,7 @@ impl Session {
                     self.thread_mut().seen = self.memory.count();
                 }
                 self.usage += self.progress.usage;
+                self.progress.ended_at = Some(at);
                 (self.end, self.lost) =
                     (Some(TurnEnd { usage: self.progress.usage, ..end.clone() }), *lost);
                 (self.offer, self.epoch) = (None, self.epoch + 1);
@@ -183,15 +221,16 @@ impl Session {
         }
     }
 
-    fn begin(&mut self, message: &Message) {
-        self.earlier.push_back((self.message.command.clone(), self.turn_view()));
+    fn begin(&mut self, message: &Message, at: Timestamp) {
+        self.earlier.push_back(self.turn_view());
         self.earlier.drain(..self.earlier.len().saturating_sub(MAX_QUEUED));
         self.queue.retain(|queued| queued.number != message.number);
         if let Some(wanted) = message.continuity.auto_handoff.filter(|_| self.run.is_none()) {
             self.hands_off_unasked = wanted;
         }
         (self.message, self.end, self.lost, self.offer) = (message.clone(), None, false, None);
-        (self.progress, self.lanes, self.epoch) = (Progress::default(), Vec::new(), self.epoch + 1);
+        self.progress = Progress { started_at: at, ..Progress::default() };
+        (self.lanes, self.epoch) = (Vec::new(), self.epoch + 1);
     }
 
     fn leg_ended(&mut self, end: &TurnEnd, at: Timestamp) {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use flowsmith_protocol::{Notes, TurnEnd, TurnOutcome};
+use serde::{Deserialize, Serialize};
 
 use super::Message;
 
@@ -19,7 +20,7 @@ pub struct Surroundings {
     pub checks: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Memory {
     /// The first message.
     goal: String,
@@ -28,17 +29,20 @@ pub(super) struct Memory {
     forgotten: usize,
 }
 
-/// Without its middle, if it is too long.
-fn clip(text: &str) -> String {
-    let text = text.trim();
-    if text.len() <= PART_BYTES {
+/// Without its middle, if it is longer than `bytes`.
+pub fn abridge(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
         return text.into();
     }
     format!(
         "{}\n[…]\n{}",
-        &text[..text.floor_char_boundary(PART_BYTES / 2)],
-        crate::tail(text, PART_BYTES / 2)
+        &text[..text.floor_char_boundary(bytes / 2)],
+        crate::tail(text, bytes / 2)
     )
+}
+
+fn clip(text: &str) -> String {
+    abridge(text.trim(), PART_BYTES)
 }
 
 impl Memory {

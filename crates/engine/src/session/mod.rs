@@ -16,11 +16,17 @@ use std::{
 
 use flowsmith_protocol::{
     Ask, Confinement, ContextFill, Continuity, Fault, GateId, NativeSession, Notes, RunId,
-    SessionId, Spending, Tier, Timestamp, TurnEnd, TurnView, Usage,
+    SessionId, Spending, Tier, Timestamp, TurnEnd, TurnOutcome, TurnView, Usage,
 };
 use serde::{Deserialize, Serialize};
 
-pub use self::{continuing::Leg, decide::Input, event::Event, memory::Surroundings};
+pub use self::{
+    continuing::Leg,
+    decide::Input,
+    event::Event,
+    memory::{Surroundings, abridge},
+    view::shown,
+};
 use self::{continuing::Offer, memory::Memory};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +39,12 @@ pub struct Message {
     /// For an orchestrator, which only reads, the most that its delegates get.
     pub tier: Tier,
     pub prompt: String,
+    /// What the person wrote, if the prompt was made from that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typed: Option<String>,
+    /// The gate of a run that it is a question about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub about: Option<GateId>,
     pub attachments: Vec<PathBuf>,
     pub orchestrates: bool,
     /// Whether the agent may write to the repository itself.
@@ -43,8 +55,14 @@ pub struct Message {
     pub command: Option<String>,
 }
 
+impl Message {
+    fn as_typed(&self) -> &str {
+        self.typed.as_ref().unwrap_or(&self.prompt)
+    }
+}
+
 /// What one agent's own conversation holds of the session.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Thread {
     native: Option<NativeSession>,
     /// How many of the session's remarks it knows.
@@ -71,8 +89,10 @@ pub enum Stage {
 }
 
 /// What starts afresh with each turn.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Progress {
+    started_at: Timestamp,
+    ended_at: Option<Timestamp>,
     stage: Stage,
     /// Says in the log why this leg begins.
     notice: Option<String>,
@@ -93,7 +113,11 @@ struct Progress {
     parks: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Names the shape and meaning of a [`Session`]'s fields. Raise it with any change to them or to the fold, so that
+/// saved copies of the state are passed over.
+pub const STATE_FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     pub id: SessionId,
     pub seq: u64,
@@ -116,7 +140,18 @@ pub struct Session {
     progress: Progress,
     queue: VecDeque<Message>,
     /// The turns before the latest, as far back as a sender can still be waiting for one.
-    earlier: VecDeque<(Option<String>, TurnView)>,
+    earlier: VecDeque<TurnView>,
+    /// The latest messages that were taken back, for the same reason.
+    unqueued: VecDeque<TurnView>,
+    /// The highest that a message has had. That of one which was taken back is not used again.
+    last_number: u32,
+    /// From the first message.
+    headline: String,
+    /// The name that a person gave it.
+    title: Option<String>,
+    archived: bool,
+    /// When a message last came, or a turn began, asked or ended.
+    updated_at: Timestamp,
     threads: BTreeMap<String, Thread>,
     memory: Memory,
     asks: BTreeMap<GateId, (String, Ask)>,
@@ -137,6 +172,30 @@ impl Session {
     /// The newest message, whether or not its turn has begun.
     pub fn newest(&self) -> &Message {
         self.queue.back().unwrap_or(&self.message)
+    }
+
+    /// Whether it is a person's own, and works for no run or other session.
+    pub fn is_chat(&self) -> bool {
+        self.run.is_none() && self.parent.is_none()
+    }
+
+    /// Whether an earlier question about the gate has been answered, or is on its way.
+    pub fn has_heard_of(&self, gate: GateId) -> bool {
+        self.newest().about == Some(gate)
+            && self.end.as_ref().is_none_or(|end| end.outcome == TurnOutcome::Done)
+    }
+
+    pub fn next_number(&self) -> u32 {
+        self.last_number + 1
+    }
+
+    /// Whether the turn is under way or queued.
+    pub fn is_pending(&self, number: u32) -> bool {
+        (self.message.number == number && self.end.is_none()) || self.queued(number).is_some()
+    }
+
+    fn queued(&self, number: u32) -> Option<&Message> {
+        self.queue.iter().find(|message| message.number == number)
     }
 
     fn thread(&self) -> Option<&Thread> {

@@ -40,7 +40,7 @@ fn failed(kind: FaultKind, resets_at: Option<Timestamp>) -> TurnEnd {
 impl Talk {
     fn new(continuity: &Continuity, run: Option<RunId>) -> Self {
         let (session, events) =
-            Session::open(SessionId(1), "/w".into(), run, None, message(1, "a", continuity));
+            Session::open(SessionId(1), "/w".into(), run, None, message(1, "a", continuity), 0);
         Self {
             session,
             now: 0,

@@ -60,7 +60,8 @@ pub struct LogRead {
     pub cursor: u64,
     /// Skips to about this many bytes before the end, if that is past `cursor`.
     pub tail: Option<u64>,
-    /// Reads the page that ends here, in place of the one at `cursor`: an earlier page's `start`.
+    /// Reads the page that ends here, in place of the one at `cursor`: an earlier page's `start`, or any number
+    /// past the end for the last page. It never waits.
     pub before: Option<u64>,
     /// With nothing to read yet, waits until there is or the log ends.
     #[serde(default)]
@@ -106,7 +107,7 @@ pub struct UsageList {
 }
 
 /// The last `limit` turns that have begun and are numbered below `before`, oldest first. Their `text` is empty, since
-/// their logs have it.
+/// their logs have it. `limit` is at most 500.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct SessionTurns {
     pub session: SessionId,
@@ -114,14 +115,14 @@ pub struct SessionTurns {
     pub limit: usize,
 }
 
-/// Takes a queued message back.
+/// Takes a queued message back, and answers with that turn and its whole message. Its number is not used again.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct SessionUnqueue {
     pub session: SessionId,
     pub turn: u32,
 }
 
-/// What is absent stays as it is.
+/// What is absent stays as it is. An empty title goes back to the start of the first message.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct SessionEdit {
     pub session: SessionId,
