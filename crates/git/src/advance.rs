@@ -321,7 +321,7 @@ impl Repo {
     }
 }
 
-fn unfinished(git_dir: &Path) -> Option<&'static str> {
+pub(crate) fn unfinished(git_dir: &Path) -> Option<&'static str> {
     let signs = [
         ("rebase-merge", "a rebase"),
         ("rebase-apply", "a rebase"),
@@ -332,7 +332,7 @@ fn unfinished(git_dir: &Path) -> Option<&'static str> {
     signs.into_iter().find(|(file, _)| git_dir.join(file).exists()).map(|(_, what)| what)
 }
 
-fn locked(checkout: &Path, git_dir: &Path) -> Obstacle {
+pub(crate) fn locked(checkout: &Path, git_dir: &Path) -> Obstacle {
     let with = format!("a git command that holds {}", git_dir.join("index.lock").display());
     Obstacle::Busy { checkout: checkout.to_owned(), with }
 }

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use flowsmith_protocol::{ChangeKind, Changes, FileChange, MAX_LISTED_FILES};
+use flowsmith_protocol::{ChangeKind, ChangedFile, Changes, FileChange, MAX_LISTED_FILES};
 
 use crate::{
     Repo, Result, Snapshot,
     command::text,
     entry::{Change, parse_change},
+    site::digest,
     test_code,
 };
 
@@ -17,9 +18,7 @@ const DIFF: &str =
 impl Repo {
     /// The changes from the commit `from`, usually the fork point, to `snapshot.tree`.
     pub async fn changes(&self, from: &str, snapshot: &Snapshot) -> Result<Changes> {
-        let list = self.git(DIFF).args(["-z", "--raw", "--numstat", from, &snapshot.tree, "--"]);
-        let mut files = parse(&list.bytes().await?);
-        files.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
+        let files = self.differing(from, &snapshot.tree).await?;
         let old_path = |file: &FileChange| file.from.as_ref().unwrap_or(&file.path).clone();
         let existing: Vec<_> =
             files.iter().filter(|(file, _)| file.kind != ChangeKind::Added).collect();
@@ -45,6 +44,22 @@ impl Repo {
             tests,
             left_out: snapshot.left_out.clone(),
         })
+    }
+
+    /// Every file that differs between two trees or commits, in the order of their paths.
+    pub async fn changed(&self, from: &str, to: &str) -> Result<Vec<ChangedFile>> {
+        let versioned = |(change, Change { before, after }): (FileChange, Change)| {
+            let sides = [before.mode, before.id, after.mode, after.id].join(" ");
+            ChangedFile { change, version: digest(sides.as_bytes()) }
+        };
+        Ok(self.differing(from, to).await?.into_iter().map(versioned).collect())
+    }
+
+    async fn differing(&self, from: &str, to: &str) -> Result<Vec<(FileChange, Change)>> {
+        let list = self.git(DIFF).args(["-z", "--raw", "--numstat", from, to, "--"]);
+        let mut files = parse(&list.bytes().await?);
+        files.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
+        Ok(files)
     }
 
     /// Whether a line of `path` that matches `pattern` was added or removed between two trees or commits.

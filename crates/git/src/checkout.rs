@@ -183,7 +183,7 @@ fn place(staging: &Path, dir: &Path, entries: &[(PathBuf, Entry)]) -> Result<()>
     Ok(())
 }
 
-fn move_in(from: &Path, to: &Path) -> Result<()> {
+pub(crate) fn move_in(from: &Path, to: &Path) -> Result<()> {
     match files::rename(from, to) {
         // A worktree can be on another disk than its git folder.
         Err(Error::File { source, .. }) if source.kind() == io::ErrorKind::CrossesDevices => {

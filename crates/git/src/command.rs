@@ -9,7 +9,7 @@ use std::{
 
 use flowsmith_host::{Env, Exit, Host, Launch, Output};
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     sync::Semaphore,
 };
 
@@ -18,6 +18,7 @@ use crate::{Error, Result, site::git_dir};
 const MAX_PROCESSES: usize = 4;
 /// Enough for a listing of about two million files.
 const MAX_OUTPUT: usize = 256 << 20;
+const MAX_ERRORS: u64 = 1 << 20;
 
 /// Beginnings of the `GIT_` variables that say who the user is and how to reach remotes. The others
 /// describe the command that started us, perhaps a hook of another repository.
@@ -222,6 +223,19 @@ impl Command {
         }
     }
 
+    /// The output as far as `limit`, where git is stopped.
+    pub async fn first_bytes(self, limit: u64) -> Result<Vec<u8>> {
+        let _slot = self.git.slots.acquire().await;
+        let mut process = self.git.host.spawn(self.launch()?).map_err(not_started)?;
+        let pipes = (process.stdout.take(), process.stderr.take());
+        // Git ends when the pipe that it writes to is closed.
+        let (stdout, stderr) = tokio::try_join!(read(pipes.0, limit), read(pipes.1, MAX_ERRORS))
+            .map_err(Error::file("read git's output in", &self.dir))?;
+        let output = Output { exit: process.wait().await, stdout, stderr };
+        let is_cut = output.stdout.len() as u64 == limit;
+        if is_cut || output.exit.success() { Ok(output.stdout) } else { Err(self.failure(&output)) }
+    }
+
     /// Streams the output into `path`, replacing it.
     pub async fn write_to(self, path: &Path) -> Result<()> {
         let _slot = self.git.slots.acquire().await;
@@ -234,13 +248,7 @@ impl Command {
             }
             file.flush().await
         };
-        let errors = async {
-            let mut bytes = Vec::new();
-            if let Some(stderr) = stderr {
-                stderr.take(1 << 20).read_to_end(&mut bytes).await?;
-            }
-            Ok(bytes)
-        };
+        let errors = read(stderr, MAX_ERRORS);
         let ((), stderr) = tokio::try_join!(copy, errors).map_err(Error::file("write", path))?;
         let output = Output { exit: process.wait().await, stdout: Vec::new(), stderr };
         if output.exit.success() { Ok(()) } else { Err(self.failure(&output)) }
@@ -260,6 +268,14 @@ impl Command {
             Error::Failed { command, path, message }
         }
     }
+}
+
+async fn read(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if let Some(pipe) = pipe {
+        pipe.take(limit).read_to_end(&mut bytes).await?;
+    }
+    Ok(bytes)
 }
 
 fn not_started(error: flowsmith_host::Error) -> Error {

@@ -41,6 +41,8 @@ pub enum Error {
     HooksNeedScratch { path: PathBuf },
     #[error("cannot merge the base into the worktree: {0}")]
     Obstructed(crate::Obstacle),
+    #[error("{path} is in the way of a file that would come back")]
+    InTheWay { path: PathBuf },
     #[error("the disk is full: git {command} in {path} said: {message}")]
     DiskFull { command: String, path: PathBuf, message: String },
     #[error("git {command} failed in {path}: {message}")]
@@ -79,6 +81,7 @@ impl Error {
             Self::BranchTaken { .. } => "Rename that branch and try again.",
             Self::NotOurs { .. } => "Move that folder away and try again.",
             Self::DirtyConflict { .. } => "Commit the changes, or leave them out of the run.",
+            Self::InTheWay { .. } => "Discard that too, or move it.",
             Self::Obstructed(obstacle) => return Some(obstacle.hint()),
             Self::HooksNeedScratch { .. }
             | Self::NotScratch { .. }

@@ -11,17 +11,22 @@
 //! | Show the work | [`Worktree::checkpoint`], [`Worktree::fork_point`], [`Repo::changes`], [`Repo::write_diff`] |
 //! | Land | [`Worktree::merge`], [`Repo::preflight`], [`Repo::create_scratch`], [`Repo::landing_commit`], [`Repo::advance`] |
 //! | Resolve a conflict | [`Worktree::merge_base_in`], [`Repo::conflict_markers`] |
+//! | Browse | [`Repo::changed`], [`Repo::file_diff`], [`Repo::stored`], [`Repo::file_names`] |
+//! | Keep a workspace | [`Worktree::follow`], [`Repo::plan_discard`], [`Repo::discard`], [`Repo::undo_discard`] |
 //! | Take back | [`Repo::undo`], [`Worktree::remove`], [`Worktree::restore`], [`Worktree::repair`] |
 
 mod advance;
+mod browse;
 mod changes;
 mod checkout;
 mod checkpoint;
 mod command;
 mod commit;
+mod discard;
 mod entry;
 mod error;
 mod files;
+mod follow;
 mod in_place;
 mod include;
 mod index;
@@ -41,9 +46,11 @@ mod undo;
 mod worktree;
 
 pub use advance::{Advance, Obstacle};
+pub use browse::{Stored, StoredKind, is_object_id};
 pub use checkpoint::Checkpoint;
 pub use command::Git;
 pub use commit::{Committed, Squash};
+pub use discard::Discard;
 pub use error::{Error, Result};
 pub use merge::{Merge, MergedIn};
 pub use remove::Removed;

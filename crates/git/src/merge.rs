@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// In a worktree's git folder: the last merge of the base, written before any file changes.
-const JOURNAL: &str = "flowsmith-merge.json";
+pub(crate) const JOURNAL: &str = "flowsmith-merge.json";
 
 /// The work merged with the base at the commit `tip`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,21 +84,40 @@ impl Worktree {
     /// From here on [`Worktree::merge`] is clean whatever those files hold, so ask
     /// [`Repo::conflict_markers`] before landing.
     pub async fn merge_base_in(&self, base: &str) -> Result<MergedIn> {
-        let repo = &self.repo;
-        let site = repo.own_site(&self.path)?;
-        let (tip, work) = (repo.tip(base).await?, repo.branch_tip(&self.branch).await?);
-        let mut conflicts = BTreeSet::new();
-        if let Some(last) = files::read_json::<Journal>(&site.admin.join(JOURNAL))?
-            && work.is_some_and(|work| work == last.from || work == last.to)
-        {
-            let merged = self.apply(&site, last).await?;
-            if merged.tip == tip {
-                return Ok(merged);
+        let (site, tip) = (self.repo.own_site(&self.path)?, self.repo.tip(base).await?);
+        let conflicts = match self.finish_merge(&site).await? {
+            Some(merged) if merged.tip == tip => return Ok(merged),
+            Some(merged) => merged.conflicts,
+            None => Vec::new(),
+        };
+        self.merge_in(&site, (base, tip), None, conflicts).await
+    }
+
+    /// Plays the last merge again, unless the branch has gone on since.
+    pub(crate) async fn finish_merge(&self, site: &Site) -> Result<Option<MergedIn>> {
+        let work = self.repo.branch_tip(&self.branch).await?;
+        match files::read_json::<Journal>(&site.admin.join(JOURNAL))? {
+            Some(last) if work.is_some_and(|work| work == last.from || work == last.to) => {
+                self.apply(site, last).await.map(Some)
             }
-            conflicts.extend(merged.conflicts);
+            _ => Ok(None),
         }
+    }
+
+    /// Merges what has changed since `basis`, or else since the fork point. `unresolved` are earlier conflicts.
+    pub(crate) async fn merge_in(
+        &self,
+        site: &Site,
+        (base, tip): (&str, String),
+        basis: Option<String>,
+        unresolved: Vec<String>,
+    ) -> Result<MergedIn> {
+        let (repo, mut conflicts) = (&self.repo, BTreeSet::from_iter(unresolved));
         let work = self.checkpoint("Work before merging the base").await?;
-        let fork = self.fork_point(base).await?;
+        let fork = match basis {
+            Some(basis) => basis,
+            None => self.fork_point(base).await?,
+        };
         let (tree, files) = repo.merge_trees(&fork, &work.commit, &tip).await?;
         conflicts.extend(files);
         let parents = [work.commit.clone(), tip.clone()];
@@ -113,7 +132,7 @@ impl Worktree {
             },
         };
         files::write_json(&site.admin.join(JOURNAL), &journal)?;
-        self.apply(&site, journal).await
+        self.apply(site, journal).await
     }
 
     async fn apply(&self, site: &Site, journal: Journal) -> Result<MergedIn> {

@@ -28,20 +28,34 @@ impl Worktree {
     /// With `include_dirty`, the checkout's uncommitted changes and untracked files come along, and
     /// the tree that holds them is returned: pass it to [`Repo::advance`] as `included`.
     pub async fn create(&self, commit: &str, include_dirty: bool) -> Result<Option<String>> {
+        let start = async || {
+            if !include_dirty {
+                return self.repo.tree_of(commit).await;
+            }
+            let tree = self.with_dirty(commit).await?;
+            self.repo.pin(&self.key, &tree).await.map(|_| tree)
+        };
+        Ok(Some(self.make(commit, start()).await?).filter(|_| include_dirty))
+    }
+
+    /// As [`Self::create`], with the files of `tree`, which the caller has pinned.
+    pub async fn create_with(&self, commit: &str, tree: &str) -> Result<()> {
+        self.make(commit, self.repo.tree_of(tree)).await.map(drop)
+    }
+
+    /// Gives the tree that it began with.
+    async fn make(
+        &self,
+        commit: &str,
+        start: impl Future<Output = Result<String>>,
+    ) -> Result<String> {
         let repo = &self.repo;
         let site = repo.site(&self.path)?;
         if let Some(state) = site.state()?.filter(|_| site.holds_ours()) {
-            return Ok(include_dirty.then_some(state.start));
+            return Ok(state.start);
         }
         site.delete().await?;
-        let start = if include_dirty {
-            self.with_dirty(commit).await?
-        } else {
-            repo.tree_of(commit).await?
-        };
-        if include_dirty {
-            repo.pin(&self.key, &start).await?;
-        }
+        let start = start.await?;
         {
             let _lock = lock::exclusive(&repo.common_dir()?).await?;
             let is_elsewhere =
@@ -55,7 +69,7 @@ impl Worktree {
             repo.git.at(&site.path, "symbolic-ref HEAD").arg(head(&self.branch)).run().await?;
         }
         repo.fill(&site, &start, false).await?;
-        Ok(include_dirty.then_some(start))
+        Ok(start)
     }
 
     /// The tree of `commit` with the checkout's uncommitted changes.
