@@ -229,12 +229,7 @@ impl Daemon {
                     let mut moved = repo.clone();
                     flowsmith_engine::relink(&mut moved, &from, &to);
                     require_folder(&moved)?;
-                    if let Some(trusted) = core.ledger.fact(&trust::key(repo))? {
-                        core.ledger.set_facts(vec![
-                            (trust::key(repo), None),
-                            (trust::key(&moved), Some(trusted)),
-                        ])?;
-                    }
+                    trust::carry(&mut core.ledger, repo, &moved)?;
                 }
                 if run.repos.iter().any(|repo| repo.starts_with(&from)) {
                     self.feed_run(
@@ -265,6 +260,7 @@ impl Daemon {
         // Every run now under `to`, so that running this again finishes a relink that was cut short.
         let runs = self.core.lock().ledger.runs(None)?;
         let git = self.git.with_env(self.env_or_own(inherit(env)).await);
+        self.relink_workspaces(&git, &from, &to).await?;
         for run in runs.iter().filter(|run| run.repos.iter().any(|repo| repo.starts_with(&to))) {
             let job = self.inspect(run.id)?;
             for project in job.visible(Place::Root) {

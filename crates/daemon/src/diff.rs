@@ -7,7 +7,6 @@ use std::{
     sync::Arc,
 };
 
-use flowsmith_engine::run::Place;
 use flowsmith_protocol::{
     RunId,
     method::{DiffPage, RunDiff},
@@ -53,23 +52,12 @@ impl Daemon {
 
     async fn write_diff(self: &Arc<Self>, run: RunId, binary: bool, path: &Path) -> Result<()> {
         let job = self.inspect(run)?;
-        let visible = job.visible(Place::Root);
         let mut whole = fs::create_dir_all(self.paths.diffs())
             .and_then(|()| File::create(path))
             .cannot("write", path)?;
         let part = path.with_extension("part");
         for (index, project) in job.projects.iter().enumerate() {
-            let tree = if visible.contains(&index) {
-                Some(job.snapshot(index).await?.tree)
-            } else {
-                project.tree.clone()
-            };
-            let Some(tree) = tree else { continue };
-            let (from, to) =
-                match project.landings.last().filter(|it| [&it.work, &it.tree].contains(&&tree)) {
-                    Some(landing) => (landing.onto.clone(), landing.commit.clone()),
-                    None => (job.origin(index).await?, tree),
-                };
+            let Some((from, to)) = job.span(index).await? else { continue };
             let prefix = (job.projects.len() > 1).then_some(project.spec.name.as_str());
             job.git()
                 .await

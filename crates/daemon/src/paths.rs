@@ -1,9 +1,12 @@
 //! Where everything lives under the home folder.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
 
 use etcetera::BaseStrategy;
-use flowsmith_protocol::{LogId, RunId, WorkspaceId, rpc::Error};
+use flowsmith_protocol::{LogId, WorkspaceId, rpc::Error};
 
 use crate::failure::Explained;
 
@@ -114,12 +117,16 @@ impl Paths {
 
     /// Holds one worktree per project.
     pub(crate) fn workspace(&self, id: WorkspaceId) -> PathBuf {
-        self.home.join("worktrees").join(id.to_string())
+        self.worktrees().join(id.to_string())
+    }
+
+    pub(crate) fn worktrees(&self) -> PathBuf {
+        self.home.join("worktrees")
     }
 
     /// Build output that must not go to a folder which other copies of the project share.
-    pub(crate) fn builds(&self, run: RunId) -> PathBuf {
-        self.scratch().join("builds").join(run.to_string())
+    pub(crate) fn builds(&self, owner: impl Display) -> PathBuf {
+        self.scratch().join("builds").join(owner.to_string())
     }
 
     /// Diffs that clients are reading.
@@ -132,9 +139,9 @@ impl Paths {
         self.home.join("scratch")
     }
 
-    /// What git does not hold of a removed worktree.
-    pub(crate) fn kept(&self, run: RunId, project: &str) -> PathBuf {
-        self.home.join("kept").join(run.to_string()).join(project)
+    /// What git does not hold of a removed worktree, or of discarded files.
+    pub(crate) fn kept(&self, owner: impl Display, name: &str) -> PathBuf {
+        self.home.join("kept").join(owner.to_string()).join(name)
     }
 
     /// The record of what checks and set-up wrote in a folder.

@@ -12,10 +12,18 @@ use crate::{
     config::{ProjectConfig, ProjectSandbox, read_text},
     daemon::{Daemon, inherit},
     failure::{Explained, Result},
+    ledger::Ledger,
+    start::detect,
 };
 
-pub(crate) fn key(repo: &Path) -> String {
+fn key(repo: &Path) -> String {
     format!("trust/{}", repo.display())
+}
+
+/// Takes a repository's trust along to where it has moved.
+pub(crate) fn carry(ledger: &mut Ledger, from: &Path, to: &Path) -> Result<()> {
+    let Some(trusted) = ledger.fact(&key(from))? else { return Ok(()) };
+    ledger.set_facts(vec![(key(from), None), (key(to), Some(trusted))])
 }
 
 /// What a repository brings that needs trust.
@@ -69,6 +77,16 @@ impl Daemon {
             format!("the {} of {} {why}: {}", what.0, repo.display(), what.1.trim()),
         );
         Err(error.hint("Read it, and run `flowsmith trust` there."))
+    }
+
+    /// What prepares a new worktree of `repo`. Refused while what the repository brings is not trusted.
+    pub(crate) fn trusted_setup(&self, repo: &Path) -> Result<Option<String>> {
+        let config = ProjectConfig::read(repo)?;
+        self.require_trust(repo, &config, true)?;
+        Ok(match config.setup {
+            Some(setup) => Some(setup).filter(|setup| !setup.trim().is_empty()),
+            None => detect::setup(repo),
+        })
     }
 
     /// Read at each use, so that a run can be resumed with a path that it lacked. Without trust, it grants nothing.

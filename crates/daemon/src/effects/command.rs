@@ -1,20 +1,22 @@
 //! Runs a shell command to its end, with its output in a log and the last of it in the result.
 
-use std::{collections::VecDeque, path::Path, time::Duration};
+use std::{collections::VecDeque, ffi::OsString, path::Path, time::Duration};
 
 use flowsmith_engine::{
     Capability, Shell,
     run::{Outcome, Place, Ran},
 };
-use flowsmith_host::Launch;
-use flowsmith_protocol::{LogId, Tier};
+use flowsmith_host::{Env, Launch};
+use flowsmith_protocol::{Confinement, LogId, Tier};
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio_util::sync::CancellationToken;
 
 use super::Job;
 use crate::{
     auth::{Principal, TOKEN_VARIABLE, new_token},
     confine::{Cell, Network, Work, denial},
+    daemon::Daemon,
     failure::{Explained, Result},
     logs::LogWriter,
 };
@@ -26,6 +28,19 @@ const OUTPUT_BYTES: usize = 16 << 10;
 const CHUNK_BYTES: usize = 32 << 10;
 /// The time between asking a command to stop and killing it.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// A command, with where and how it runs.
+pub(crate) struct Execution<'a> {
+    pub(crate) shell: &'a Shell,
+    pub(crate) folder: &'a Path,
+    pub(crate) work: Work,
+    /// What people are told of it.
+    pub(crate) confinement: Confinement,
+    pub(crate) env: Env,
+    pub(crate) variables: Vec<(OsString, OsString)>,
+    pub(crate) limit: Option<Duration>,
+    pub(crate) cancel: &'a CancellationToken,
+}
 
 impl Job {
     pub(super) async fn command(
@@ -60,21 +75,10 @@ impl Job {
             network: Network::ByProject,
             ..self.work(folder)
         };
-        for repo in &work.repos {
-            if self
-                .daemon
-                .trusted_sandbox(repo)?
-                .unconfined
-                .iter()
-                .any(|command| command.trim() == shell.script.trim())
-            {
-                work.tier = Tier::FullAccess;
-            }
-        }
+        self.daemon.unconfine_if_listed(shell, &mut work)?;
         self.launch(shell, (folder, work), log, limit).await
     }
 
-    /// Returns once the command and all that it started are gone.
     async fn launch(
         &self,
         shell: &Shell,
@@ -86,14 +90,42 @@ impl Job {
             .daemon
             .tokens
             .grant(new_token(), Principal::Agent { run: Some(self.run), session: None });
-        let mut launch = Launch::shell(&shell.script, folder, self.env().await)
-            .var(TOKEN_VARIABLE, &grant.token);
-        launch.extra_env.extend(self.variables(&launch.env, folder));
-        launch.extra_env.extend(shell.variables().map(|(name, value)| (name.into(), value.into())));
-        let Cell { confined, variables } =
-            self.daemon.confine(&work, self.spec.confinement, &launch.env).await?;
+        let env = self.env().await;
+        let mut variables = self.variables(&env, folder);
+        variables.push((TOKEN_VARIABLE.into(), (&grant.token).into()));
+        let (confinement, cancel) = (self.spec.confinement, &self.cancel);
+        let execution =
+            Execution { shell, folder, work, confinement, env, variables, limit, cancel };
+        self.daemon.execute(execution, log).await
+    }
+}
+
+impl Daemon {
+    /// A project's trusted settings can name a check or set-up that needs no sandbox.
+    pub(crate) fn unconfine_if_listed(&self, shell: &Shell, work: &mut Work) -> Result<()> {
+        for repo in &work.repos {
+            let listed = self.trusted_sandbox(repo)?.unconfined;
+            if listed.iter().any(|command| command.trim() == shell.script.trim()) {
+                work.tier = Tier::FullAccess;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns once the command and all that it started are gone.
+    pub(crate) async fn execute(
+        &self,
+        execution: Execution<'_>,
+        log: Option<&mut LogWriter>,
+    ) -> Result<Ran> {
+        let Execution { shell, folder, work, confinement, env, variables, limit, cancel } =
+            execution;
+        let mut launch = Launch::shell(&shell.script, folder, env);
         launch.extra_env.extend(variables);
-        let mut process = self.daemon.host.spawn(launch.confined(confined.clone())).explained()?;
+        launch.extra_env.extend(shell.variables().map(|(name, value)| (name.into(), value.into())));
+        let Cell { confined, variables } = self.confine(&work, confinement, &launch.env).await?;
+        launch.extra_env.extend(variables);
+        let mut process = self.host.spawn(launch.confined(confined.clone())).explained()?;
 
         let all = Mutex::new((log, VecDeque::new(), None));
         let keep = |bytes: &[u8]| {
@@ -112,14 +144,14 @@ impl Job {
         let read_stderr = drain(process.stderr.take(), keep);
         let finish = async {
             let in_time = tokio::time::timeout(limit.unwrap_or(Duration::MAX), process.wait());
-            let exit = self.cancel.run_until_cancelled(in_time).await.and_then(Result::ok);
+            let exit = cancel.run_until_cancelled(in_time).await.and_then(Result::ok);
             if exit.is_none() {
                 process.stop(GRACE).await;
             }
             exit
         };
         let (exit, (), ()) = tokio::join!(finish, read_stdout, read_stderr);
-        self.daemon.release(&work.owner);
+        self.release(&work.owner);
         let output = String::from_utf8_lossy(all.lock().1.make_contiguous()).into_owned();
         if let Some(advice) = confined
             .filter(|_| exit.is_some_and(|exit| !exit.success()))

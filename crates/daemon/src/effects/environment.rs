@@ -3,7 +3,7 @@
 use std::{
     env::{join_paths, split_paths},
     ffi::{OsStr, OsString},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use flowsmith_host::Env;
@@ -11,33 +11,65 @@ use flowsmith_host::Env;
 use super::Job;
 use crate::confine::Work;
 
+/// What keeps work in copies of projects from running the checkouts' code.
+pub(crate) struct Copies {
+    /// The folders of the copies that Python must import from.
+    pub(crate) imports: Vec<PathBuf>,
+    pub(crate) builds: PathBuf,
+}
+
+/// For work in `folder`, of a run or of a workspace.
+pub(crate) fn variables(
+    env: &Env,
+    folder: &Path,
+    ports: Option<(u16, u16)>,
+    copies: Option<Copies>,
+) -> Vec<(OsString, OsString)> {
+    let ports = ports
+        .into_iter()
+        .flat_map(|(first, last)| [("FLOWSMITH_PORT", first), ("FLOWSMITH_PORT_LAST", last)]);
+    let mut all: Vec<(&str, OsString)> =
+        ports.map(|(name, port)| (name, port.to_string().into())).collect();
+    if let Some(Copies { imports, builds }) = copies {
+        if !imports.is_empty() {
+            let inherited = env.get(OsStr::new("PYTHONPATH")).into_iter().flat_map(split_paths);
+            all.extend(
+                join_paths(imports.into_iter().chain(inherited)).map(|path| ("PYTHONPATH", path)),
+            );
+        }
+        if shares_cargo_builds(env) {
+            let own =
+                builds.join(flowsmith_engine::digest([folder.as_os_str().as_encoded_bytes()]));
+            // Cargo names the cause if this fails.
+            let _ = std::fs::create_dir_all(&own);
+            all.extend(
+                ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
+                    .map(|name| (name, own.clone().into())),
+            );
+        }
+    }
+    all.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}
+
 impl Job {
     /// For work in `folder`: a project's worktree or scratch copy, or the folder that holds several.
     pub(crate) fn variables(&self, env: &Env, folder: &Path) -> Vec<(OsString, OsString)> {
-        let ports =
-            self.spec.ports.iter().flat_map(|(first, last)| {
-                [("FLOWSMITH_PORT", first), ("FLOWSMITH_PORT_LAST", last)]
-            });
-        let mut all: Vec<(&str, OsString)> =
-            ports.map(|(name, port)| (name, port.to_string().into())).collect();
-        all.push(("FLOWSMITH_RUN", self.run.to_string().into()));
-        if self.projects.iter().any(|project| project.spec.branch.is_some()) {
-            all.extend(self.python_path(env, folder).map(|path| ("PYTHONPATH", path)));
-            if shares_cargo_builds(env) {
-                let own = self
-                    .daemon
-                    .paths
-                    .builds(self.run)
-                    .join(flowsmith_engine::digest([folder.as_os_str().as_encoded_bytes()]));
-                // Cargo names the cause if this fails.
-                let _ = std::fs::create_dir_all(&own);
-                all.extend(
-                    ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"]
-                        .map(|name| (name, own.clone().into())),
-                );
-            }
+        let has_copies =
+            self.projects.iter().any(|project| project.spec.folder != project.spec.repo);
+        let copies =
+            has_copies.then(|| Copies { imports: self.imports(folder), builds: self.builds() });
+        let mut all = variables(env, folder, self.spec.ports, copies);
+        all.push(("FLOWSMITH_RUN".into(), self.run.to_string().into()));
+        all
+    }
+
+    /// A run in a workspace's worktrees builds where that workspace does.
+    fn builds(&self) -> PathBuf {
+        let is_guest = self.projects.iter().all(|project| project.spec.branch.is_none());
+        match self.spec.started_in.filter(|_| is_guest) {
+            Some(workspace) => self.daemon.paths.builds(workspace),
+            None => self.daemon.paths.builds(self.run),
         }
-        all.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
 
     /// Other projects can be read, and not written.
@@ -49,9 +81,7 @@ impl Job {
         folders.push(folder.into());
         // In place, the root is wherever the person stood.
         visible.extend(
-            self.root
-                .starts_with(self.daemon.paths.home.join("worktrees"))
-                .then(|| self.root.clone()),
+            self.root.starts_with(self.daemon.paths.worktrees()).then(|| self.root.clone()),
         );
         visible.push(self.daemon.paths.artifacts(&self.run.to_string()));
         let repos = self
@@ -67,13 +97,13 @@ impl Job {
             visible,
             repos,
             ports,
-            state: vec![self.daemon.paths.builds(self.run)],
+            state: vec![self.builds()],
             ..Work::default()
         }
     }
 
-    /// Puts the work's own packages before those that are installed from the checkout.
-    fn python_path(&self, env: &Env, folder: &Path) -> Option<OsString> {
+    /// The work's own packages, which go before those that are installed from the checkout.
+    fn imports(&self, folder: &Path) -> Vec<PathBuf> {
         let in_scratch = folder.starts_with(self.daemon.paths.scratch());
         let own = self.projects.iter().enumerate().flat_map(|(index, project)| {
             let top = Some(self.scratch(index))
@@ -81,9 +111,7 @@ impl Job {
                 .unwrap_or(project.spec.folder.clone());
             project.spec.python_paths.iter().map(move |path| top.join(path))
         });
-        let own: Vec<_> = own.collect();
-        let inherited = env.get(OsStr::new("PYTHONPATH")).into_iter().flat_map(split_paths);
-        (!own.is_empty()).then(|| join_paths(own.into_iter().chain(inherited)).ok())?
+        own.collect()
     }
 }
 

@@ -5,7 +5,10 @@ use flowsmith_git::{Advance, Committed, Merge, Obstacle, Repo, Squash, Undo};
 use flowsmith_protocol::rpc::Error;
 
 use super::Job;
-use crate::failure::{Explained, Result};
+use crate::{
+    failure::{Explained, Result},
+    workspaces::BaseMove,
+};
 
 impl Job {
     pub(super) async fn merge(
@@ -111,8 +114,23 @@ impl Job {
             .await
             .explained()?
         {
-            Advance::Landed => Ok(Outcome::Done),
+            Advance::Landed => {
+                let state = &self.projects[project];
+                let seed = state.spec.seed.clone().filter(|_| state.landings.is_empty());
+                let commit = candidate.commit.clone();
+                let moved = seed.map_or(BaseMove::Other, |seed| BaseMove::Landed { seed, commit });
+                self.tell_the_workspace(project, moved).await;
+                Ok(Outcome::Done)
+            }
             Advance::Refused(obstacle) => obstructed(&obstacle),
+        }
+    }
+
+    /// Part of the effect, so that a crash repeats it.
+    async fn tell_the_workspace(&self, project: ProjectIndex, moved: BaseMove) {
+        if let Some(workspace) = self.spec.started_in {
+            let repo = &self.projects[project].spec.repo;
+            self.daemon.follow_base(workspace, repo, self.env().await, moved).await;
         }
     }
 
@@ -134,7 +152,16 @@ impl Job {
         if landing.commit == landing.onto {
             return done(format!("the merge had changed nothing on {base}"));
         }
-        match worktree.repo.undo(&worktree.key, base, &landing.commit).await.explained()? {
+        let undo = worktree.repo.undo(&worktree.key, base, &landing.commit).await.explained()?;
+        if !matches!(undo, Undo::Conflict { .. } | Undo::Refused(_)) {
+            let state = &self.projects[project];
+            let moved = match state.spec.seed.is_some() && state.landings.len() == 1 {
+                true => BaseMove::Undone { commit: landing.commit.clone() },
+                false => BaseMove::Other,
+            };
+            self.tell_the_workspace(project, moved).await;
+        }
+        match undo {
             Undo::MovedBack { to } => done(format!("{base} is back at {}", short(&to))),
             Undo::Reverted { commit } => {
                 done(format!("the new commit {} on {base} reverts it", short(&commit)))

@@ -20,6 +20,10 @@ use flowsmith_protocol::{LogId, RunId};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::{
+    command::Execution,
+    environment::{Copies, variables},
+};
 use crate::{
     daemon::{Daemon, now},
     failure::{Result, require_folder},
@@ -35,7 +39,7 @@ pub(crate) struct Job {
     pub(crate) cancel: CancellationToken,
     pub(crate) projects: Vec<Project>,
     spec: Arc<Spec>,
-    root: PathBuf,
+    pub(crate) root: PathBuf,
     inherited: Option<Env>,
     wrote: watch::Sender<()>,
 }

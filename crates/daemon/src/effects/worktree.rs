@@ -12,7 +12,10 @@ impl Job {
         let spec = &self.projects[project].spec;
         let (mut included, mut warnings) = (None, Vec::new());
         if let (Some(worktree), Some(commit)) = (self.worktree(project).await?, &spec.base_commit) {
-            included = worktree.create(commit, spec.include_dirty).await.explained()?;
+            match &spec.seed {
+                Some(tree) => worktree.create_with(commit, tree).await.explained()?,
+                None => included = worktree.create(commit, spec.include_dirty).await.explained()?,
+            }
             warnings = worktree.repo.prepare(&worktree.path).await.explained()?;
         }
         Ok(Outcome::Prepared { tree: Some(self.snapshot(project).await?.tree), included, warnings })
@@ -55,6 +58,22 @@ impl Job {
             Some((worktree, base)) => worktree.fork_point(base).await.explained(),
             None => Ok(state.start_tree.clone().unwrap_or_default()),
         }
+    }
+
+    /// The git objects that the project's work lies between: what landed, or else its files as they are or were last
+    /// seen. `None` if it was never looked at.
+    pub(crate) async fn span(&self, project: ProjectIndex) -> Result<Option<(String, String)>> {
+        let state = &self.projects[project];
+        let tree = if self.visible(Place::Project(project)).is_empty() {
+            state.tree.clone()
+        } else {
+            Some(self.snapshot(project).await?.tree)
+        };
+        let Some(tree) = tree else { return Ok(None) };
+        Ok(Some(match state.landings.last().filter(|it| [&it.work, &it.tree].contains(&&tree)) {
+            Some(landing) => (landing.onto.clone(), landing.commit.clone()),
+            None => (self.origin(project).await?, tree),
+        }))
     }
 
     pub(super) async fn observe(&self, place: Place) -> Result<Outcome> {

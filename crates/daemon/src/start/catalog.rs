@@ -14,6 +14,7 @@ const EXTENSIONS: [&str; 2] = ["yaml", "yml"];
 const SHIPPED: &[(&str, &str)] = &[
     (DEFAULT, include_str!("../../../../workflows/default.yaml")),
     ("check", include_str!("../../../../workflows/check.yaml")),
+    ("merge", include_str!("../../../../workflows/merge.yaml")),
 ];
 
 pub(super) struct Workflows {

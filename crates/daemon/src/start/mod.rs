@@ -6,8 +6,9 @@ mod listing;
 mod ports;
 mod projects;
 mod python;
+mod workspace;
 
-use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
+use std::{collections::BTreeSet, fmt::Display, path::PathBuf, sync::Arc};
 
 use flowsmith_engine::{
     Action, Catalog, Context, Invocation, Plan,
@@ -15,12 +16,16 @@ use flowsmith_engine::{
 };
 use flowsmith_host::Env;
 use flowsmith_protocol::{
-    Confinement, Continuity, Isolation, ProjectPreview, RunId, RunPreview, RunView,
+    Confinement, Continuity, Isolation, ProjectPreview, RunPreview, RunView,
     method::{RunRequest, RunStart},
     rpc::Error,
 };
 
 use self::catalog::Workflows;
+pub(crate) use self::{
+    projects::{MAX_PROJECTS, project_name, some_of},
+    python::import_paths,
+};
 use crate::{
     agents::DEMO,
     auth::new_token,
@@ -44,13 +49,14 @@ struct Cleared {
 }
 
 impl Daemon {
-    async fn clear(&self, request: &RunRequest, env: &Env) -> Result<Cleared> {
+    async fn clear(&self, request: &mut RunRequest, env: &Env) -> Result<Cleared> {
         if request.task.len() > MAX_TASK_BYTES {
             return Err(Error::invalid("the task is longer than 1 MB")
                 .hint("Put it in a file, and name the file in the task."));
         }
         let (config, git) = (self.config()?, self.git.with_env(env.clone()));
-        let found = projects::find(&git, request).await?;
+        let workspace = self.enter_workspace(request)?;
+        let found = projects::find(&git, request, workspace.as_ref()).await?;
         let workflows = Workflows {
             project: found[0].root.join(".flowsmith/workflows"),
             user: self.paths.workflows(),
@@ -95,8 +101,16 @@ impl Daemon {
                 None => drop(agent.clone()?),
             }
         }
-        for (project, _) in &projects {
-            projects::refuse_if_dirty(&git, project, &plan, request).await?;
+        for ((spec, _), found) in projects.iter_mut().zip(&found) {
+            match workspace.as_ref().zip(found.kept.as_ref()) {
+                Some((workspace, _)) if plan.isolation == Isolation::None => {
+                    workspace.require_ready()?
+                }
+                Some((workspace, kept)) => {
+                    self.seed(&git, (workspace.id, kept), request.dirty, spec).await?
+                }
+                None => projects::refuse_if_dirty(&git, spec, &plan, request).await?,
+            }
         }
         let tiers =
             plan.agents().filter_map(|step| step.tier.into_iter().chain(request.tier).min());
@@ -109,7 +123,7 @@ impl Daemon {
     pub(crate) async fn preview(&self, mut request: RunRequest) -> Result<RunPreview> {
         let env = self.env_or_own(inherit(request.env.take())).await;
         let Cleared { plan, invocation, agent, projects, confinement, .. } =
-            self.clear(&request, &env).await?;
+            self.clear(&mut request, &env).await?;
         let agents: BTreeSet<_> =
             plan.agents().filter_map(|step| step.agent.clone().or(agent.clone())).collect();
         let project = |(spec, detected): (ProjectSpec, bool)| ProjectPreview {
@@ -141,7 +155,7 @@ impl Daemon {
         let inherited = inherit(request.env.take());
         let env = self.env_or_own(inherited.clone()).await;
         let Cleared { plan, invocation, agent, projects, continuity, confinement } =
-            self.clear(&request, &env).await?;
+            self.clear(&mut request, &env).await?;
         let mut projects: Vec<_> = projects.into_iter().map(|(spec, _)| spec).collect();
         let (id, workspace) = {
             let ids = &mut self.core.lock().ledger.ids;
@@ -156,7 +170,6 @@ impl Daemon {
             );
             for spec in &mut projects {
                 spec.folder = root.join(&spec.name);
-                spec.python_paths = python::import_paths(&self.host, &env, &spec.repo).await;
                 spec.branch = Some(
                     self.git
                         .with_env(env.clone())
@@ -168,14 +181,29 @@ impl Daemon {
             }
         }
 
+        let key = format!("{id}-{}", &new_token()[..8]);
+        for spec in projects.iter_mut().filter(|spec| spec.folder != spec.repo) {
+            spec.python_paths = import_paths(&self.host, &env, &spec.repo).await;
+            if let Some(seed) = &spec.seed {
+                self.git
+                    .with_env(env.clone())
+                    .repo(&spec.repo)
+                    .pin(&key, seed)
+                    .await
+                    .explained()?;
+            }
+        }
+
         let mut core = self.core.lock();
         self.refuse_while_stopping()?;
         if let Some(view) = self.started_by(&mut core, &command)? {
             return Ok(view);
         }
-        let ports = ports::allot(&self.paths.home, workspace, &core.ledger.runs(None)?);
+        if plan.isolation == Isolation::None {
+            self.require_workable(&core, &root)?;
+        }
+        let ports = self.allot_ports(&core, workspace)?;
         let (Invocation { task, args }, at) = (invocation, now());
-        let key = format!("{id}-{}", &new_token()[..8]);
         let spec = Spec {
             plan,
             task,
@@ -187,6 +215,7 @@ impl Daemon {
             confinement,
             tier: request.tier,
             workspace,
+            started_in: request.workspace,
             ports,
             key,
         };
@@ -206,8 +235,8 @@ impl Daemon {
     }
 }
 
-fn branch_name(run: RunId, task: &str) -> String {
+pub(crate) fn branch_name(owner: impl Display, task: &str) -> String {
     let words = task.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(5);
     let slug: String = words.flat_map(|word| "-".chars().chain(word.chars())).take(40).collect();
-    format!("flowsmith/{run}{}", slug.trim_end_matches('-').to_lowercase())
+    format!("flowsmith/{owner}{}", slug.trim_end_matches('-').to_lowercase())
 }

@@ -1,6 +1,6 @@
 //! The repositories that a run is asked to work on, and whether each is fit for its workflow.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use flowsmith_engine::{Action, Plan, run::ProjectSpec};
 use flowsmith_git::Git;
@@ -15,9 +15,10 @@ use crate::{
     config::ProjectConfig,
     daemon::Daemon,
     failure::{Explained, Result},
+    workspaces::{Project, Workspace},
 };
 
-const MAX_PROJECTS: usize = 64;
+pub(crate) const MAX_PROJECTS: usize = 64;
 const FILES_NAMED: usize = 10;
 
 pub(super) struct Found {
@@ -25,10 +26,16 @@ pub(super) struct Found {
     pub(super) root: PathBuf,
     /// Why git cannot work here. A workflow that runs in place and judges no tree does not mind.
     without_git: Option<Error>,
+    /// Its worktree in the workspace that the run is started in.
+    pub(super) kept: Option<Project>,
 }
 
 /// At least one.
-pub(super) async fn find(git: &Git, request: &RunRequest) -> Result<Vec<Found>> {
+pub(super) async fn find(
+    git: &Git,
+    request: &RunRequest,
+    workspace: Option<&Workspace>,
+) -> Result<Vec<Found>> {
     if request.repos.len() > MAX_PROJECTS {
         return Err(Error::invalid(format!("a run has at most {MAX_PROJECTS} repositories")));
     }
@@ -47,14 +54,34 @@ pub(super) async fn find(git: &Git, request: &RunRequest) -> Result<Vec<Found>> 
         if found.iter().any(|other| other.root == root) {
             continue;
         }
-        let plain = root.file_name().map_or("root".into(), |name| name.to_string_lossy());
-        let numbered = (2..).map(|number| format!("{plain}-{number}"));
-        let mut names = [plain.to_string()].into_iter().chain(numbered);
-        let name =
-            names.find(|name| !found.iter().any(|other| other.name.eq_ignore_ascii_case(name)));
-        found.push(Found { name: name.unwrap_or_default(), root, without_git });
+        let kept = workspace.and_then(|it| it.projects.iter().find(|it| it.repo == root)).cloned();
+        let name = match &kept {
+            Some(project) => project.name.clone(),
+            None => project_name(&root, found.iter().map(|other| other.name.as_str())),
+        };
+        found.push(Found { name, root, without_git, kept });
     }
     Ok(found)
+}
+
+/// The folder's own name, with a number if that is taken.
+pub(crate) fn project_name<'a>(root: &Path, taken: impl IntoIterator<Item = &'a str>) -> String {
+    let taken: Vec<_> = taken.into_iter().collect();
+    let plain = root.file_name().map_or("root".into(), |name| name.to_string_lossy());
+    let numbered = (2..).map(|number| format!("{plain}-{number}"));
+    let mut names = [plain.to_string()].into_iter().chain(numbered);
+    names
+        .find(|name| !taken.iter().any(|other| other.eq_ignore_ascii_case(name)))
+        .unwrap_or_default()
+}
+
+/// As many of the files as a message can name.
+pub(crate) fn some_of(files: &[String]) -> String {
+    let (named, others) = files.split_at(files.len().min(FILES_NAMED));
+    match others.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
 }
 
 impl Daemon {
@@ -84,6 +111,7 @@ impl Daemon {
             spec.checks = config.checks.unwrap_or_else(|| detect::checks(root));
         }
         if plan.isolation == Isolation::None {
+            spec.folder = found.kept.as_ref().map_or(spec.folder, |project| project.path.clone());
             return match request.base {
                 Some(_) => Err(Error::invalid(format!(
                     "the workflow \"{}\" runs in place, so it takes no --base",
@@ -92,7 +120,7 @@ impl Daemon {
                 None => Ok((spec, is_detected)),
             };
         }
-        if root.starts_with(self.paths.home.join("worktrees")) {
+        if root.starts_with(self.paths.worktrees()) {
             let error = Error::refused(format!(
                 "{} is another run's worktree, which goes when that run lands",
                 root.display()
@@ -101,17 +129,15 @@ impl Daemon {
                 .hint("Start in your own checkout. `--base BRANCH` builds on that run's branch."));
         }
         let repo = git.repo(root);
-        let base = repo.base(request.base.as_deref()).await.explained()?;
+        let own = found.kept.as_ref().and_then(|project| project.own.as_ref());
+        let base =
+            repo.base(own.map(|own| &*own.base).or(request.base.as_deref())).await.explained()?;
         if plan.uses(Action::GitMerge) {
             repo.require_identity().await.explained()?;
         }
         (spec.base, spec.base_commit) = (Some(base.branch), Some(base.commit));
-        spec.include_dirty = request.dirty == Some(Dirty::Include);
-        spec.setup = match config.setup {
-            Some(setup) if setup.trim().is_empty() => None,
-            Some(setup) => Some(setup),
-            None => detect::setup(root),
-        };
+        spec.include_dirty = own.is_none() && request.dirty == Some(Dirty::Include);
+        spec.setup = self.trusted_setup(root)?;
         Ok((spec, is_detected))
     }
 }
@@ -129,12 +155,7 @@ pub(super) async fn refuse_if_dirty(
     if files.is_empty() {
         return Ok(());
     }
-    let more =
-        files.len().checked_sub(FILES_NAMED + 1).map(|more| format!(" and {} more", more + 1));
-    let named = files[..files.len().min(FILES_NAMED)].join(", ");
-    let error = Error::new(
-        Reason::Dirty,
-        format!("{} has uncommitted changes to {named}{}", spec.name, more.unwrap_or_default()),
-    );
+    let why = format!("{} has uncommitted changes to {}", spec.name, some_of(&files));
+    let error = Error::new(Reason::Dirty, why);
     Err(error.hint("Commit them, or pass `--dirty include` to take them along or `--dirty omit` to leave them behind."))
 }

@@ -22,7 +22,7 @@ print(json.dumps([os.path.realpath(path) for path in paths]))
 "#;
 
 /// Relative to `repo`, in Python's order.
-pub(super) async fn import_paths(host: &Host, env: &Env, repo: &Path) -> Vec<PathBuf> {
+pub(crate) async fn import_paths(host: &Host, env: &Env, repo: &Path) -> Vec<PathBuf> {
     let is_python = ["pyproject.toml", "setup.py"].iter().any(|name| repo.join(name).exists())
         || ["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH"]
             .iter()

@@ -297,6 +297,7 @@ impl Run {
             args: None,
             title: None,
             session: None,
+            usage: Usage::default(),
             log: None,
             candidates: BTreeMap::new(),
             started_at: None,
@@ -376,6 +377,7 @@ impl Run {
             }
             (Effect::Turn(_), Outcome::Turn(end), Some(node)) => {
                 node.last.output.clone_from(&end.text);
+                node.usage += end.usage;
                 self.usage += end.usage;
             }
             (

@@ -16,7 +16,7 @@ use super::{
     gate::Purpose,
     state::{NodeId, ProjectIndex, Run},
 };
-use crate::{Kind, StepIndex, digest};
+use crate::{Action, Kind, StepIndex, digest};
 
 /// What an approval gate showed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,14 +39,21 @@ impl Run {
         let failing = self
             .checks_about(place)
             .filter(|(_, check)| self.status_of(check) == CheckStatus::Failed);
+        let send_back = match &self.step(node).kind {
+            Kind::Gate(gate) => gate.send_back,
+            _ => self.send_back,
+        };
+        // This action only looks at the work, so feedback would reach nobody.
+        let only_looks = |step: StepIndex| {
+            matches!(
+                self.spec.plan.steps[step].kind,
+                Kind::Action { action: Action::GitChanged, .. }
+            )
+        };
         Shown {
             trees: self.within(place).zip(self.trees(place)).collect(),
             failing: failing.map(|(index, _)| index).collect(),
-            send_back: if let Kind::Gate(gate) = &self.step(node).kind {
-                gate.send_back
-            } else {
-                self.send_back
-            },
+            send_back: send_back.filter(|step| !only_looks(*step)),
         }
     }
 }

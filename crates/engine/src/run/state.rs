@@ -40,6 +40,9 @@ pub struct Spec {
     /// For steps that name none, and the most that any step gets.
     pub tier: Option<Tier>,
     pub workspace: WorkspaceId,
+    /// The person's workspace that it was started in.
+    #[serde(default)]
+    pub started_in: Option<WorkspaceId>,
     pub ports: Option<(u16, u16)>,
     /// Names its private refs. Unlike its id, no run of another home has it.
     pub key: String,
@@ -58,6 +61,9 @@ pub struct ProjectSpec {
     /// The worktree's branch.
     pub branch: Option<String>,
     pub include_dirty: bool,
+    /// The tree of a workspace's own changes on `base_commit`, which the worktree begins with.
+    #[serde(default)]
+    pub seed: Option<String>,
     pub setup: Option<String>,
     pub checks: Vec<String>,
     /// The folders that Python imports from the checkout, relative to it.
@@ -142,6 +148,7 @@ pub(super) struct Node {
     pub(super) title: Option<String>,
     /// Its session, and how many turns that has had.
     pub(super) session: Option<(SessionId, u32)>,
+    pub(super) usage: Usage,
     pub(super) log: Option<LogId>,
     pub(super) candidates: BTreeMap<ProjectIndex, Candidate>,
     pub(super) started_at: Option<Timestamp>,

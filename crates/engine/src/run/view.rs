@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use flowsmith_protocol::{
-    GateView, ProjectView, RunAction, RunStatus, RunSummary, RunView, SessionId, StepStatus,
-    StepView, WorktreeView,
+    ChangeSize, GateView, ProjectView, RunAction, RunStatus, RunSummary, RunView, SessionId,
+    StepStatus, StepView, WorktreeView,
 };
 
 use super::{
@@ -119,9 +119,9 @@ impl Run {
             work: self.work(),
             isolation: self.spec.plan.isolation,
             confinement: self.spec.confinement,
-            started_in: None,
-            step: None,
-            size: Default::default(),
+            started_in: self.spec.started_in,
+            step: self.current_step(),
+            size: self.size(),
             usage: self.usage,
             repos: self.projects.iter().map(|project| project.spec.repo.clone()).collect(),
             ports: self.spec.ports.filter(|_| {
@@ -133,6 +133,25 @@ impl Run {
             }),
             started_at: self.started_at,
             ended_at: self.ended_at,
+        }
+    }
+
+    /// The step that waits on a gate, or else the first that works and is no group.
+    fn current_step(&self) -> Option<String> {
+        let works = |node: &NodeId| {
+            self.nodes[*node].status == StepStatus::Running && self.step(*node).group().is_none()
+        };
+        let waiting = self.gates.values().find_map(|gate| gate.subject());
+        let node = waiting.or_else(|| (0..self.nodes.len()).find(works))?;
+        Some(self.step(node).id.clone())
+    }
+
+    fn size(&self) -> ChangeSize {
+        let all = || self.projects.iter().filter_map(|project| project.changes.as_ref());
+        ChangeSize {
+            files: all().map(|changes| changes.file_count).sum(),
+            added: all().map(|changes| changes.added).sum(),
+            removed: all().map(|changes| changes.removed).sum(),
         }
     }
 
@@ -256,6 +275,7 @@ impl Run {
                         .map(|error| error.message.clone()),
                     last_failure: node.last_failure.clone(),
                     session: node.session.map(|(session, _)| session),
+                    usage: node.usage,
                     log: node.log,
                     started_at: node.started_at,
                     ended_at: node.ended_at,

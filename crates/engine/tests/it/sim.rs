@@ -62,6 +62,7 @@ impl Sim {
             confinement: Confinement::Confined,
             tier: None,
             workspace: WorkspaceId(1),
+            started_in: None,
             ports: None,
             key,
         };
