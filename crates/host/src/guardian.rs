@@ -9,12 +9,14 @@ use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
-    Error, Exit, Result, census,
+    Error, Exit, Result,
+    census::{self, Entry},
+    desktop::is_keeper,
     tree::{signal_all, until_gone},
 };
 
 /// Runs `program` with our environment and streams, passes TERM and INT on to it, and after its end
-/// kills every descendant. Returns its exit code as a shell would.
+/// kills every descendant but the person's windows. Returns its exit code as a shell would.
 ///
 /// Call it outside any runtime, as the only job of this process.
 pub fn guard(
@@ -51,12 +53,10 @@ pub fn guard(
     })?;
     let us = getpid();
     until_gone(|| {
-        signal_all(
-            &census::families(&census::everyone(), |entry| entry.parent == us.as_raw_pid()),
-            Signal::KILL,
-        );
+        let is_left = |entry: &Entry| entry.parent == us.as_raw_pid() && !is_keeper(entry);
+        signal_all(&census::families(&census::everyone(), is_left), Signal::KILL);
         reap(us);
-        !census::adopted().is_empty()
+        census::adopted().into_iter().filter_map(Entry::read).any(|entry| !is_keeper(&entry))
     });
     Ok(exit.code())
 }

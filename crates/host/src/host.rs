@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io,
-    os::fd::{AsFd, OwnedFd},
+    os::fd::{AsFd, BorrowedFd, OwnedFd},
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -20,6 +20,7 @@ use crate::{
     Error, Exit, Launch, Process, Result, Stderr, Stdin, Stdout,
     census::{self, Entry},
     process::{stop, supervise},
+    pty::{Pty, controlled_by},
     tree::{Tree, signal_all, until_gone},
 };
 
@@ -55,20 +56,35 @@ impl Host {
     pub fn spawn(&self, launch: Launch) -> Result<Process> {
         let program = launch.name();
         let failed = |source| Error::Spawn { program: program.clone(), source };
-        let exits = signal(SignalKind::child()).map_err(failed)?;
         let (input, stdin) = input(launch.stdin).map_err(failed)?;
         let (stdout, output) = output().map_err(failed)?;
         let (stderr, errors) = self::output().map_err(failed)?;
-        let tree = Arc::new(Tree::start(
-            launch,
-            &self.marker,
-            [input.as_fd(), output.as_fd(), errors.as_fd()],
-        )?);
+        let tree = self.start(launch, [input.as_fd(), output.as_fd(), errors.as_fd()])?;
+        Ok(Process { stdin, stdout: Some(stdout), stderr: Some(stderr), tree })
+    }
+
+    /// Starts a process on a new terminal, in place of pipes. Must be called inside the runtime.
+    pub fn spawn_on_terminal(
+        &self,
+        launch: Launch,
+        columns: u16,
+        rows: u16,
+    ) -> Result<(Process, Pty)> {
+        let (pty, theirs, path) = Pty::open().map_err(Error::system("open a terminal"))?;
+        pty.resize(columns, rows)?;
+        let tree = self.start(controlled_by(launch, &path)?, [theirs.as_fd(); 3])?;
+        Ok((Process { stdin: None, stdout: None, stderr: None, tree }, pty))
+    }
+
+    fn start(&self, launch: Launch, stdio: [BorrowedFd<'_>; 3]) -> Result<Arc<Tree>> {
+        let exits = signal(SignalKind::child());
+        let exits = exits.map_err(|source| Error::Spawn { program: launch.name(), source })?;
+        let tree = Arc::new(Tree::start(launch, &self.marker, stdio)?);
         let mut trees = self.trees.lock();
         trees.retain(|tree| tree.strong_count() > 0);
         trees.push(Arc::downgrade(&tree));
         tokio::spawn(supervise(tree.clone(), exits));
-        Ok(Process { stdin, stdout: Some(stdout), stderr: Some(stderr), tree })
+        Ok(tree)
     }
 
     /// Runs a short command on `stdin` to its end. More than `limit` bytes of standard output kill it

@@ -8,11 +8,12 @@
 //! | The daemon is killed | Its parent, which runs [`guard`] |
 //! | Both are killed | [`Host::sweep`] at the next start |
 //!
-//! Outside Linux only the process group is followed.
+//! Outside Linux only the process group is followed. Only the person's own windows are exempt: see [`spawn_keeper`].
 
 #[cfg_attr(target_os = "linux", path = "census/linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "census/other.rs")]
 mod census;
+mod desktop;
 mod detached;
 mod error;
 mod files;
@@ -21,12 +22,14 @@ mod host;
 mod launch;
 mod login;
 mod process;
+mod pty;
 mod sandbox;
 mod socket;
 mod spawn;
 mod system;
 mod tree;
 
+pub use desktop::{desktop_opener, in_applications, keep, spawn_keeper};
 pub use detached::{Detached, spawn_detached};
 pub use error::{Error, Result};
 pub use files::{Lock, create_private_dir, is_executable, path_from_bytes, symlink, write_private};
@@ -35,6 +38,7 @@ pub use host::{Host, Output};
 pub use launch::{Env, Launch, can_start, find_program};
 pub use login::login_path;
 pub use process::{Exit, Process, Stderr, Stdin, Stdout};
+pub use pty::Pty;
 pub use sandbox::{Access, Confined, Fence, Sandbox};
 pub use socket::{Listener, Stream, connect, listen, port_is_free};
 pub use system::{become_program, current_exe, is_root, is_running, terminated, user_id};

@@ -36,6 +36,8 @@ static ADOPTING: AtomicBool = AtomicBool::new(false);
 /// The unreaped roots of all hosts, by mark. Held while starting or reaping, so that a root is never
 /// taken for a stray.
 static ROOTS: Mutex<BTreeMap<String, Pid>> = Mutex::new(BTreeMap::new());
+/// The unreaped [keepers](crate::spawn_keeper). They are no strays, and own none.
+static KEEPERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
 /// Makes this process the parent of every orphan that its launches leave. Call it once, inside the runtime.
 ///
@@ -60,6 +62,7 @@ fn living_strays(roots: &BTreeMap<String, Pid>) -> Vec<Pid> {
     loop {
         let mut strays = census::adopted();
         strays.retain(|pid| !roots.values().any(|root| root == pid));
+        strays.retain(|pid| !KEEPERS.lock().contains(pid));
         let before = strays.len();
         strays.retain(|&pid| !matches!(waitpid(Some(pid), WaitOptions::NOHANG), Ok(Some(_))));
         // One that has just exited may have handed us children since the list was read.
@@ -67,6 +70,19 @@ fn living_strays(roots: &BTreeMap<String, Pid>) -> Vec<Pid> {
             return strays;
         }
     }
+}
+
+pub(crate) fn start_keeper(launch: &Launch, stdio: [BorrowedFd<'_>; 3]) -> Result<Pid> {
+    let _roots = ROOTS.lock();
+    spawn(launch, stdio, &[]).inspect(|&pid| KEEPERS.lock().push(pid))
+}
+
+/// How a keeper ended, if it has.
+pub(crate) fn reap_keeper(keeper: Pid) -> Option<Exit> {
+    let _roots = ROOTS.lock();
+    let reaped = waitpid(Some(keeper), WaitOptions::NOHANG).transpose()?;
+    KEEPERS.lock().retain(|&pid| pid != keeper);
+    Some(reaped.map_or(Exit::Code(-1), |(_, status)| Exit::of(status)))
 }
 
 /// Repeats `kill`, which says whether it hit anything, until it does not.
