@@ -80,6 +80,8 @@ impl Principal {
         let is_own_session = |id| session == Some(id) || (run.is_some() && run_of(id) == run);
         let is_own = match call {
             Call::DaemonStatus(_) | Call::ToolList(_) | Call::ToolCall(_) => true,
+            // It reaches only the requests of its own connection.
+            Call::RequestCancel(_) => true,
             Call::RunGet(params) => run == Some(params.run),
             Call::RunWatch(params) => run == Some(params.run),
             Call::RunLogs(params) => run == Some(params.run),

@@ -10,12 +10,12 @@ use flowsmith_protocol::{
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use serde::Serialize;
 use serde_json::Value;
-use tokio::{sync::mpsc, task::JoinSet};
+use tokio::{sync::mpsc, task::JoinHandle};
 
 use super::methods;
 use crate::{
     auth::Principal,
-    daemon::Daemon,
+    daemon::{Daemon, now},
     failure::{Explained, Result},
 };
 
@@ -37,6 +37,46 @@ pub(super) struct Client {
     output: mpsc::Sender<String>,
     door: Door,
     token: Option<Arc<str>>,
+}
+
+/// A request that is being served.
+struct Open {
+    id: Value,
+    task: JoinHandle<()>,
+    ends_with_client: bool,
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        if self.ends_with_client {
+            self.task.abort();
+        }
+    }
+}
+
+/// Whether a cancel or a lost connection ends it: it only waits, or it commits at once or not at all. Any other
+/// request runs to its end, so that no change is left half made.
+fn ends_with_client(call: &Call) -> bool {
+    matches!(
+        call,
+        Call::OverviewWatch(_)
+            | Call::RunWatch(_)
+            | Call::SessionWatch(_)
+            | Call::LogRead(_)
+            | Call::TerminalRead(_)
+            | Call::ToolCall(_)
+            | Call::RunDiff(_)
+            | Call::RunPlan(_)
+            | Call::RunStart(_)
+    )
+}
+
+/// Once this returns, they send nothing more.
+async fn cancel(requests: Vec<Open>) {
+    for mut request in requests.into_iter().filter(|request| request.ends_with_client) {
+        request.task.abort();
+        let _ = (&mut request.task).await;
+    }
 }
 
 pub(super) async fn serve(
@@ -66,8 +106,7 @@ async fn read(
     mut client: Client,
 ) {
     let mut input = pin!(input);
-    // Dropped with the connection. A change is committed at once or not at all, so no command is left half done.
-    let mut open = JoinSet::new();
+    let mut open: Vec<Open> = Vec::new();
     while let Some(line) = input.next().await {
         let malformed =
             |why| Error::new(Reason::Malformed, format!("not a JSON-RPC request: {why}"));
@@ -78,14 +117,22 @@ async fn read(
             Ok(request) => (request.id.clone(), client.admit(daemon, request)),
             Err(why) => (Value::Null, Err(malformed(why))),
         };
-        while open.try_join_next().is_some() {}
+        open.retain(|request| !request.task.is_finished());
         match call {
             Ok(Call::Hello(hello)) => {
                 let welcome = client.greet(daemon, hello);
                 client.reply(id, welcome).await;
             }
+            Ok(Call::RequestCancel(params)) => {
+                let is_meant = |it: &mut Open| it.ends_with_client && it.id == params.id;
+                cancel(open.extract_if(.., is_meant).collect()).await;
+                daemon.core.lock().forget_idle();
+                client.reply(id, Ok(())).await;
+            }
             Ok(call) if open.len() < MAX_OPEN => {
-                drop(open.spawn(methods::call(daemon.clone(), client.clone(), id, call)))
+                let ends_with_client = ends_with_client(&call);
+                let served = methods::call(daemon.clone(), client.clone(), id.clone(), call);
+                open.push(Open { id, task: tokio::spawn(served), ends_with_client });
             }
             Ok(_) => {
                 client
@@ -98,7 +145,17 @@ async fn read(
             Err(error) => client.reply::<()>(id, Err(error)).await,
         }
     }
-    open.shutdown().await;
+    cancel(open).await;
+}
+
+fn principal(daemon: &Daemon, token: &str) -> Result<Principal> {
+    daemon.tokens.principal(token).or_else(|unknown| {
+        daemon.browsers.admits(token, now()).then_some(Principal::Person).ok_or(unknown)
+    })
+}
+
+fn for_agents_only() -> Error {
+    Error::new(Reason::Forbidden, "this socket is for agents")
 }
 
 impl Client {
@@ -111,13 +168,13 @@ impl Client {
             ));
             return Err(error.hint("Use the same release of Flowsmith for both."));
         }
-        let role = if daemon.tokens.principal(&hello.token)? == Principal::Person {
+        let role = if principal(daemon, &hello.token)? == Principal::Person {
             Role::Person
         } else {
             Role::Agent
         };
         if role == Role::Person && self.door == Door::AgentsOnly {
-            return Err(Error::new(Reason::Forbidden, "this socket is for agents"));
+            return Err(for_agents_only());
         }
         self.token = Some(hello.token.into());
         Ok(Welcome { role, version: env!("CARGO_PKG_VERSION").into() })
@@ -129,7 +186,7 @@ impl Client {
             .token
             .as_ref()
             .ok_or_else(|| Error::new(Reason::Unauthenticated, "call hello first"))?;
-        daemon.tokens.principal(token)
+        principal(daemon, token)
     }
 
     fn admit(&self, daemon: &Daemon, Request { method, params, .. }: Request) -> Result<Call> {
@@ -141,6 +198,9 @@ impl Client {
         let call = Call::parse(&method, params).ok_or_else(unknown)?;
         let call =
             call.map_err(|error| Error::invalid(format!("bad parameters for {method}: {error}")))?;
+        if matches!(call, Call::BrowserSignIn(_)) && self.door == Door::AgentsOnly {
+            return Err(for_agents_only());
+        }
         let run_of = |session| daemon.core.lock().session(session).ok()?.session.run;
         principal.map(|principal| principal.may_see(&call, run_of)).transpose()?;
         Ok(call)

@@ -1,6 +1,6 @@
-//! The loopback port, which serves the protocol as a WebSocket at `/rpc`, and MCP at `/mcp`.
-//! Any web page can reach a loopback port, so
-//! a foreign `Host` or `Origin` is refused before anything else, and every method still needs a token.
+//! The loopback port, which serves the protocol as a WebSocket at `/rpc`, MCP at `/mcp`, and the cockpit.
+//! Any web page can reach a loopback port, so a foreign `Host` or `Origin` is refused before anything else, and every
+//! method still needs a token.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use axum::{
         Request, State, WebSocketUpgrade,
         ws::{Message, WebSocket},
     },
-    http::{HeaderMap, StatusCode, header},
+    http::{HeaderMap, HeaderValue, StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::get,
@@ -19,16 +19,22 @@ use flowsmith_protocol::rpc::MAX_REQUEST_BYTES;
 use futures_util::{SinkExt, StreamExt, future::ready};
 use tokio::net::TcpListener;
 
-use super::connection;
+use super::{cockpit, connection};
 use crate::daemon::Daemon;
+
+/// The terminal and diagrams need inline styles.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
+    img-src 'self' data: blob:; font-src 'self'; connect-src 'self'; worker-src 'self'; \
+    frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
 pub(super) async fn serve(daemon: Arc<Daemon>, listener: TcpListener, port: u16) {
     let router = Router::new()
-        .route("/", get("This is the Flowsmith daemon. Its protocol is at /rpc.\n"))
         .route("/rpc", get(upgrade))
+        .fallback(get(cockpit::file))
         .with_state(daemon.clone())
         .merge(crate::tools::mcp::route(daemon))
-        .layer(middleware::from_fn_with_state(port, refuse_strangers));
+        .layer(middleware::from_fn_with_state(port, refuse_strangers))
+        .layer(middleware::map_response(restrict));
     // It never returns: errors in accepting are waited out.
     let _ = axum::serve(listener, router).await;
 }
@@ -50,6 +56,19 @@ async fn refuse_strangers(State(port): State<u16>, request: Request, next: Next)
         return next.run(request).await;
     }
     (StatusCode::FORBIDDEN, "This daemon answers only its own address and pages.\n").into_response()
+}
+
+async fn restrict(mut response: Response) -> Response {
+    for (name, value) in [
+        ("content-security-policy", POLICY),
+        ("x-content-type-options", "nosniff"),
+        ("referrer-policy", "no-referrer"),
+        ("cross-origin-opener-policy", "same-origin"),
+        ("cross-origin-resource-policy", "same-origin"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
 }
 
 async fn upgrade(State(daemon): State<Arc<Daemon>>, upgrade: WebSocketUpgrade) -> Response {

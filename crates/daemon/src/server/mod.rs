@@ -1,10 +1,11 @@
 //! The daemon's life: take the home's lock, recover, serve, and leave no process behind.
 
+mod cockpit;
 mod connection;
 mod http;
 mod methods;
 
-use std::{net::Ipv4Addr, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use flowsmith_driver::Driver;
 use flowsmith_engine::{run, session};
@@ -14,13 +15,13 @@ use flowsmith_inventory::meters::Meters;
 use flowsmith_protocol::{RunId, SessionId, rpc::MAX_REQUEST_BYTES};
 use futures_util::{SinkExt, StreamExt};
 use parking_lot::Mutex;
-use tokio::net::TcpListener;
 use tokio_util::codec::{Framed, LinesCodec};
 
 use self::connection::Door;
 use crate::{
     Paths,
     auth::{Grant, Principal, Tokens, new_token},
+    browsers::Browsers,
     config::read_text,
     daemon::{Core, Daemon},
     failure::{Explained, Result},
@@ -61,7 +62,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     };
     let tokens = Tokens::default();
     let _owner = owner(&paths, &tokens)?;
-    let web = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.explained()?;
+    let (browsers, web) = Browsers::listen(&paths).await?;
     let port = web.local_addr().explained()?.port();
     let daemon = Arc::new(Daemon {
         url: format!("http://127.0.0.1:{port}"),
@@ -74,7 +75,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         folders: Default::default(),
         workspaces: Default::default(),
         terminals: Default::default(),
-        browsers: Default::default(),
+        browsers,
         stopping: Default::default(),
         core: Mutex::new(core),
         paths,

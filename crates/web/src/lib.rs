@@ -1,0 +1,48 @@
+//! The cockpit's files, built from `web/` and held compressed in the binary.
+
+use std::io::Read;
+
+use flate2::read::GzDecoder;
+
+/// Each path with its gzip stream.
+static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+
+/// Whether this build was made without the cockpit.
+pub const IS_HEADLESS: bool = cfg!(feature = "headless");
+
+#[derive(Clone, Copy, Debug)]
+pub struct File {
+    pub gzip: &'static [u8],
+}
+
+impl File {
+    /// `path` has no leading slash.
+    pub fn find(path: &str) -> Option<Self> {
+        FILES.iter().find(|(name, _)| *name == path).map(|&(_, gzip)| Self { gzip })
+    }
+
+    /// For a client that does not take gzip.
+    pub fn plain(self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        GzDecoder::new(self.gzip).read_to_end(&mut bytes).expect("the build compressed it");
+        bytes
+    }
+}
+
+/// By the path's extension.
+pub fn media_type(path: &str) -> &'static str {
+    match path.rsplit_once('.').map_or("", |(_, extension)| extension) {
+        "html" => "text/html; charset=utf-8",
+        "js" | "mjs" => "text/javascript; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "txt" => "text/plain; charset=utf-8",
+        "json" | "map" => "application/json",
+        "svg" => "image/svg+xml",
+        "png" => "image/png",
+        "webp" => "image/webp",
+        "ico" => "image/x-icon",
+        "woff2" => "font/woff2",
+        "woff" => "font/woff",
+        _ => "application/octet-stream",
+    }
+}
