@@ -1,4 +1,4 @@
-//! `cargo xtask test` and `cargo xtask bench [NAME]...`.
+//! `cargo xtask test`, `cargo xtask e2e [PLAYWRIGHT ARGUMENT]...` and `cargo xtask bench [NAME]...`.
 
 #![expect(
     clippy::disallowed_methods,
@@ -7,6 +7,7 @@
 )]
 
 mod bench;
+mod e2e;
 #[cfg(test)]
 mod layout;
 
@@ -16,11 +17,18 @@ use anyhow::{Context, Result, bail, ensure};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
+/// Later builds embed its result, so the cockpit is built once for all of cargo's profiles.
+const BUILD_COCKPIT: &str = "npm --prefix web run build";
+
 const TEST: &[&str] = &[
     "sh tools/setup",
     "cargo fmt --all --check",
+    "npm --prefix web run check",
+    "npm --prefix web test",
+    BUILD_COCKPIT,
     "cargo clippy --workspace --all-targets --locked -- -D warnings",
     "cargo test --workspace --locked --no-fail-fast",
+    "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/debug/flowsmith cargo xtask e2e",
 ];
 
 fn main() -> Result<()> {
@@ -28,13 +36,17 @@ fn main() -> Result<()> {
     match words.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("test", [])) => TEST.iter().try_for_each(|line| run(line)),
         Some(("bench", names)) => bench::run(names),
-        _ => bail!("usage: cargo xtask test | bench [NAME]..."),
+        Some(("e2e", arguments)) => e2e::run(arguments),
+        Some(("e2e-world", agents)) => e2e::hold_world(agents),
+        _ => bail!("usage: cargo xtask test | e2e [PLAYWRIGHT ARGUMENT]... | bench [NAME]..."),
     }
 }
 
 fn run(line: &str) -> Result<()> {
     println!("$ {line}");
-    let status = Command::new("sh").args(["-c", line]).current_dir(Path::new(ROOT)).status();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", line]).current_dir(Path::new(ROOT)).env("FLOWSMITH_WEB_BUNDLE", "web/dist");
+    let status = shell.status();
     ensure!(status.context("cannot start sh")?.success(), "`{line}` failed");
     Ok(())
 }

@@ -3,6 +3,7 @@
 
 mod anthropic;
 mod chat;
+mod control;
 mod gemini;
 mod mcp;
 mod responses;
@@ -13,7 +14,11 @@ mod wire;
 
 use std::{sync::Arc, time::Duration};
 
-use axum::{Router, extract::DefaultBodyLimit, routing::post};
+use axum::{
+    Router,
+    extract::DefaultBodyLimit,
+    routing::{get, post},
+};
 pub use mcp::{MCP_TOKEN, MCP_TOOL};
 use parking_lot::{Condvar, Mutex};
 pub use script::{Failure, Step, Tool};
@@ -77,7 +82,10 @@ impl Model {
         listener.set_nonblocking(true).expect("a socket can be non-blocking");
         let url = format!("http://{}", listener.local_addr().expect("the socket is bound"));
         let shared = Arc::<Shared>::default();
-        let app = Router::new().route("/mcp", post(mcp::answer)).fallback(server::answer);
+        let app = Router::new()
+            .route("/mcp", post(mcp::answer))
+            .route("/control", get(control::requests).post(control::script))
+            .fallback(server::answer);
         let app = app.layer(DefaultBodyLimit::disable()).with_state(shared.clone());
         let (stop, stopped) = oneshot::channel();
         std::thread::spawn(move || {

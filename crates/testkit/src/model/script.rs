@@ -1,14 +1,15 @@
 //! What the model is told to do, in words that fit every vendor, and which part of it a request gets.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 /// One thing that the model does. A path may be relative to the agent's folder, except for Qwen and
 /// Copilot.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Step {
     Say(String),
     Think(String),
-    Call(Tool),
     /// Answers the request with an HTTP error, however often it is repeated.
     Fail(Failure),
     /// Like [`Failure::Quota`], but with these words and no other sign of when the quota comes back.
@@ -17,9 +18,12 @@ pub enum Step {
     Tokens(u64),
     /// Sends what came before, then keeps the stream open for ever.
     Hang,
+    #[serde(untagged)]
+    Call(Tool),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Tool {
     Read {
         path: String,
@@ -31,6 +35,7 @@ pub enum Tool {
     },
     Shell {
         command: String,
+        #[serde(default)]
         leaves_sandbox: bool,
     },
     /// Only Claude Code and Codex have a tool for this.
@@ -49,7 +54,8 @@ pub enum Tool {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Failure {
     /// 401.
     Unauthorized,

@@ -1,6 +1,6 @@
 //! The real agent CLIs, pinned, with a scratch home, a dummy key and no network but loopback.
 //!
-//! A [`Rig`] exists only inside [`isolated`], so no test can run one of them any other way.
+//! A [`Rig`] exists only inside the namespace of [`isolated`], so no test can run one of them any other way.
 
 mod namespace;
 mod settings;
@@ -11,6 +11,8 @@ use std::{
     fs,
     path::{Path, PathBuf},
 };
+
+use tempfile::TempDir;
 
 pub use self::namespace::is_isolated;
 use crate::model::Model;
@@ -34,10 +36,27 @@ pub struct Rig {
 /// The new process runs the current test, or `main` with the same arguments, again from its start, so
 /// make this the whole of that function. Of the caller's variables it keeps `CARGO*` and `RUST*`.
 pub fn isolated(body: impl FnOnce(Rig)) {
-    namespace::run(|path, scratch| body(Rig::new(path, scratch)));
+    namespace::run(&[], || {
+        let (path, scratch) = namespace::inside();
+        body(Rig::new(path, &scratch));
+        true
+    });
+}
+
+/// Like [`isolated`], for a program whose children each make a [`Rig::of_its_own`]. The new process also has
+/// `variables`. Returns what `body` did, in both processes.
+pub fn isolated_with(variables: &[(&str, OsString)], body: impl FnOnce() -> bool) -> bool {
+    namespace::run(variables, body)
 }
 
 impl Rig {
+    /// A rig that shares neither its home nor its model, and lasts as long as the folder. Panics outside the namespace.
+    pub fn of_its_own() -> (Self, TempDir) {
+        let (path, scratch) = namespace::inside();
+        let folder = TempDir::with_prefix_in("", scratch).expect("the scratch folder is writable");
+        (Self::new(path, folder.path()), folder)
+    }
+
     fn new(path: String, scratch: &Path) -> Self {
         let model = Model::start();
         let [home, folder, temporary] = ["home", "work", "tmp"].map(|name| scratch.join(name));

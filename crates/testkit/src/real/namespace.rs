@@ -7,6 +7,7 @@
 
 use std::{
     env,
+    ffi::OsString,
     fs::{self, File},
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
@@ -24,16 +25,27 @@ const ENTER: &str = r#"PATH=$PATH:/usr/sbin:/sbin ip link set lo up &&
 mount -t tmpfs -o size=8m small /dev/shm &&
 exec setpriv --pdeathsig KILL --inh-caps=-all --ambient-caps=-all "$@""#;
 
-/// Calls `body` with PATH and a scratch folder, in the inner process.
-pub(super) fn run(body: impl FnOnce(String, &Path)) {
-    let Some(scratch) = env::var_os(SCRATCH).map(PathBuf::from) else { return run_again() };
+/// Calls `body` in the inner process, which also has `variables`. Both processes get its verdict.
+pub(super) fn run(variables: &[(&str, OsString)], body: impl FnOnce() -> bool) -> bool {
+    if !is_isolated() {
+        return run_again(variables);
+    }
+    let (_, scratch) = inside();
+    let verdict = body();
+    fs::write(scratch.join("finished"), verdict.to_string())
+        .expect("the scratch folder is writable");
+    verdict
+}
+
+/// PATH and the scratch folder. Panics outside the namespace.
+pub(super) fn inside() -> (String, PathBuf) {
     let routes = fs::read_to_string("/proc/self/net/route").expect("Linux lists its routes");
     assert!(
         env::var_os(OUTER).is_some_and(|outer| outer != network()) && routes.lines().count() <= 1,
         "real agents run only in a network namespace that has nothing but loopback"
     );
-    body(path(&env::var(AGENTS).expect("the outer process sets it")), &scratch);
-    fs::write(scratch.join("finished"), "").expect("the scratch folder is writable");
+    let given = |name| env::var(name).expect("the outer process sets it");
+    (path(&given(AGENTS)), given(SCRATCH).into())
 }
 
 /// Whether this is the process that [`isolated`](super::isolated) started.
@@ -49,7 +61,7 @@ fn network() -> PathBuf {
     fs::read_link("/proc/self/ns/net").expect("the real agents' tests need Linux")
 }
 
-fn run_again() {
+fn run_again(variables: &[(&str, OsString)]) -> bool {
     let agents = install();
     // Not in the temporary folder, which the CLIs' sandboxes leave writable.
     let scratch = tempfile::Builder::new().prefix("flowsmith-").tempdir_in("/var/tmp");
@@ -64,6 +76,7 @@ fn run_again() {
         .arg(env::current_exe().expect("the program knows its own path"))
         .env_clear()
         .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_cargos)))
+        .envs(variables.iter().cloned())
         .env("PATH", path(&agents))
         .env("HOME", scratch.path().join("home"))
         .env(AGENTS, &agents)
@@ -88,6 +101,7 @@ fn run_again() {
          root or user namespaces.\n{}",
         String::from_utf8_lossy(&fs::read(log).unwrap_or_default())
     );
+    fs::read(scratch.path().join("finished")).is_ok_and(|verdict| verdict == b"true")
 }
 
 /// The folder of the pinned CLIs, which are installed first if they are missing.

@@ -8,6 +8,8 @@
     reason = "these children are waited for, outside any runtime"
 )]
 
+mod browser;
+mod port;
 mod rpc;
 mod said;
 
@@ -25,7 +27,11 @@ use std::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub use self::{rpc::Rpc, said::Said};
+pub use self::{
+    port::{Page, Port, WebSocket},
+    rpc::Rpc,
+    said::Said,
+};
 use crate::real::Rig;
 
 const TOOLS: &str = "basename bash cat chmod cp cut dd dirname env find git grep head ln ls make mkdir mount mv \

@@ -18,11 +18,15 @@ pub struct Rpc {
 impl World {
     /// A connection that has not said hello. Starts the daemon.
     pub fn connect(&self) -> Rpc {
+        self.connect_to("daemon.sock")
+    }
+
+    /// `socket` is relative to the home folder.
+    pub fn connect_to(&self, socket: &str) -> Rpc {
         self.sh("flowsmith daemon start");
         // The world's own path may be too long for a socket's address.
         let home = fs::File::open(&self.home).expect("the home folder is there");
-        let socket =
-            format!("/proc/self/fd/{}/daemon.sock", std::os::fd::AsRawFd::as_raw_fd(&home));
+        let socket = format!("/proc/self/fd/{}/{socket}", std::os::fd::AsRawFd::as_raw_fd(&home));
         let stream = UnixStream::connect(socket).expect("the daemon listens");
         stream.set_read_timeout(Some(PATIENCE)).expect("a socket takes a time limit");
         Rpc { stream: BufReader::new(stream), last_id: 0 }
@@ -51,6 +55,11 @@ impl Rpc {
             &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
                 .to_string(),
         );
+    }
+
+    /// The id of the latest request.
+    pub fn last_id(&self) -> u64 {
+        self.last_id
     }
 
     pub fn receive(&mut self) -> Value {

@@ -28,6 +28,7 @@ pub fn run(names: &[String]) -> Result<()> {
     );
     if !is_isolated() {
         crate::run("sh tools/setup")?;
+        crate::run(crate::BUILD_COCKPIT)?;
         crate::run("cargo build --release --locked --package flowsmith")?;
     }
     isolated(|rig| {
