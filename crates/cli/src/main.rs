@@ -13,11 +13,11 @@ mod ui;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, error::ErrorKind};
+use clap::{Parser, error::ErrorKind};
 use flowsmith_protocol::rpc::{Error, Reason};
 
 use crate::{
-    args::{Cli, Command, DaemonCommand},
+    args::{Cli, Command, DaemonCommand, OpenArgs},
     ui::Out,
 };
 
@@ -58,12 +58,14 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(out: &Out, command: Option<Command>, workflow_flags: Vec<String>) -> Result<Exit> {
-    match command {
-        None => out.write_with(|| Cli::command().print_help()),
-        // These two must not be inside a runtime.
-        Some(Command::Daemon(DaemonCommand::Guard)) => commands::daemon::guard(),
-        Some(Command::Daemon(DaemonCommand::Serve)) => commands::daemon::serve(),
-        Some(command) => {
+    match command.unwrap_or(Command::Open(OpenArgs::default())) {
+        // These three must not be inside a runtime.
+        Command::Daemon(DaemonCommand::Guard) => commands::daemon::guard(),
+        Command::Daemon(DaemonCommand::Serve) => commands::daemon::serve(),
+        Command::Daemon(DaemonCommand::Keep { program, args }) => {
+            commands::daemon::keep(&program, &args)
+        }
+        command => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
             let runtime = runtime.map_err(|error| failure("cannot start a runtime", &error))?;
             let result = runtime.block_on(commands::execute(out, command, workflow_flags));

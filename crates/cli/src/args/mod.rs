@@ -1,8 +1,9 @@
 //! The command line. Doc comments here are the help text.
 
 mod inventory;
+mod workspace;
 
-use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
+use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
 
 use clap::{
     Args, Parser, Subcommand, ValueEnum, ValueHint,
@@ -10,10 +11,11 @@ use clap::{
 };
 use flowsmith_protocol::{Continuity, Dirty, GateId, RunId, SessionId, Tier};
 
-pub use self::inventory::*;
+pub use self::{inventory::*, workspace::*};
 
 const AFTER_HELP: &str = "\
-Start with `flowsmith demo`, or in a repository with `flowsmith run \"add paging to /users\"`.
+`flowsmith` alone opens the cockpit in your browser.
+In the terminal, start with `flowsmith demo`, or in a repository with `flowsmith run \"add paging to /users\"`.
 Exit status: 0 done, 1 failed or refused, 2 bad usage or an invalid file, 3 waiting for a person.";
 
 #[derive(Debug, Parser)]
@@ -28,6 +30,8 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Open the cockpit in your browser, as `flowsmith` alone does
+    Open(OpenArgs),
     /// Try the main job on a sample repository with a scripted agent
     Demo {
         /// Approve the work without asking
@@ -92,6 +96,12 @@ pub enum Command {
         #[arg(allow_negative_numbers = true)]
         text: String,
     },
+    /// Put a question about the work at a gate to a read-only agent; the gate stays open
+    Ask {
+        gate: GateId,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
     /// Stop a run and keep its branch, or interrupt a session's turn
     Abort {
         #[arg(value_name = "RUN|SESSION")]
@@ -124,6 +134,24 @@ pub enum Command {
     Relink { from: PathBuf, to: PathBuf },
     /// Talk to an agent in this folder
     Chat(ChatArgs),
+    /// List chats, or search their titles and messages
+    Sessions {
+        /// Words that must all be in a title or in one exchange
+        query: Vec<String>,
+        /// Only the chats of this workspace, by its id or name
+        #[arg(long)]
+        workspace: Option<String>,
+        /// How many to list
+        #[arg(long, default_value_t = 20, value_name = "N")]
+        limit: usize,
+    },
+    /// List, make and change workspaces
+    Workspace {
+        #[command(subcommand)]
+        command: Option<WorkspaceCommand>,
+    },
+    /// List the workflows that a run here can name
+    Workflows,
     /// List the agents and which are installed
     Agents {
         /// Also ask npm and PyPI for newer releases
@@ -211,6 +239,18 @@ pub enum DaemonCommand {
     Guard,
     #[command(hide = true)]
     Serve,
+    #[command(hide = true)]
+    Keep { program: OsString, args: Vec<OsString> },
+}
+
+#[derive(Debug, Default, Args)]
+pub struct OpenArgs {
+    /// Only print the address
+    #[arg(long)]
+    pub no_browser: bool,
+    /// Sign every browser out, and open nothing
+    #[arg(long)]
+    pub sign_out: bool,
 }
 
 #[derive(Debug, Args)]
@@ -223,6 +263,9 @@ pub struct RunArgs {
     /// A repository to work on; repeat it for several [default: the one you stand in]
     #[arg(long, value_name = "PATH", value_hint = ValueHint::DirPath)]
     pub repo: Vec<PathBuf>,
+    /// Take the repositories and their bases from this workspace, by its id or name
+    #[arg(long, conflicts_with = "repo")]
+    pub workspace: Option<String>,
     /// The branch to start from and land on [default: the current one]
     #[arg(long, value_name = "BRANCH")]
     pub base: Option<String>,
@@ -306,6 +349,9 @@ pub struct ChatArgs {
     /// Continue this session
     #[arg(short, long)]
     pub session: Option<SessionId>,
+    /// Start the session in this workspace, by its id or name
+    #[arg(long, conflicts_with = "session")]
+    pub workspace: Option<String>,
     /// An image or another file that goes with the message; repeat it for several
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub attach: Vec<PathBuf>,

@@ -1,8 +1,8 @@
-//! Follows a run or a session on a connection of its own.
+//! Follows a run, a session or the overview on a connection of its own.
 
 use flowsmith_protocol::{
-    RunView, SessionView,
-    method::{Method, RunWatch, SessionWatch},
+    Overview, RunView, SessionView,
+    method::{Method, OverviewWatch, RunWatch, SessionWatch},
     rpc::{Change, Error},
 };
 use tokio::{sync::mpsc, task::JoinHandle};
@@ -33,6 +33,17 @@ impl Watchable for SessionWatch {
 
     fn seq(view: &SessionView) -> u64 {
         view.seq
+    }
+}
+
+impl Watchable for OverviewWatch {
+    fn view(change: Change) -> Option<Overview> {
+        if let Change::Overview(view) = change { Some(*view) } else { None }
+    }
+
+    /// They come in order.
+    fn seq(_: &Overview) -> u64 {
+        0
     }
 }
 

@@ -1,4 +1,4 @@
-//! `chat`: one turn, or a conversation.
+//! `chat`: one turn, or a conversation; and `ask`, which is one turn about a gate.
 
 use std::{
     io::{self, Read},
@@ -6,8 +6,8 @@ use std::{
 };
 
 use flowsmith_protocol::{
-    Confinement, Continuity, SessionId, SessionView, Tier, TurnStatus,
-    method::SessionSend,
+    Confinement, Continuity, GateId, SessionId, SessionView, Tier, TurnStatus,
+    method::{GateAsk, SessionSend},
     rpc::{Error, MAX_REQUEST_BYTES},
 };
 
@@ -26,10 +26,11 @@ const TERMINAL_LINE_BYTES: usize = 4095;
 
 pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
     let AgentArgs { agent, model, effort, tier, .. } = &args.who;
+    let workspace = super::workspace::flag(cx, args.workspace.as_deref()).await?;
     let request = SessionSend {
         command: command_id(),
         session: args.session,
-        folder: folder()?,
+        folder: workspace.map_or_else(folder, |it| Ok(it.folder))?,
         message: String::new(),
         agent: agent.clone(),
         model: model.clone(),
@@ -60,6 +61,12 @@ pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
         cx.out.progress(&how_to_continue(view.id));
     }
     Ok(exit)
+}
+
+pub async fn ask(cx: &mut Context<'_>, gate: GateId, question: String) -> Result<Exit> {
+    let request = GateAsk { command: command_id(), gate, question, env: environment() };
+    let sent = cx.daemon.call(&request).await?;
+    turn::conclude(cx.out, &follow(cx, &sent).await?)
 }
 
 async fn converse(cx: &mut Context<'_>, mut next: SessionSend) -> Result<Exit> {

@@ -1,6 +1,9 @@
-//! `daemon`: the commands that manage it, and the two that are it.
+//! `daemon`: the commands that manage it, and those that are its processes.
 
-use std::time::{Duration, Instant};
+use std::{
+    ffi::{OsStr, OsString},
+    time::{Duration, Instant},
+};
 
 use flowsmith_protocol::{
     method::{DaemonStatus, DaemonStop, DaemonView},
@@ -23,6 +26,12 @@ pub fn guard() -> Result<Exit> {
     let code = flowsmith_host::current_exe()
         .and_then(|exe| flowsmith_host::guard(exe, ["daemon", "serve"]));
     let code = code.map_err(|error| failure("cannot guard the daemon", &error))?;
+    Ok(u8::try_from(code).map_or(Exit::FAILED, Exit))
+}
+
+pub fn keep(program: &OsStr, args: &[OsString]) -> Result<Exit> {
+    let code = flowsmith_host::keep(program, args);
+    let code = code.map_err(|error| failure("cannot open the window", &error))?;
     Ok(u8::try_from(code).map_or(Exit::FAILED, Exit))
 }
 

@@ -7,25 +7,27 @@ pub mod diff;
 mod inventory;
 mod logs;
 mod mcp;
+mod open;
 pub mod run;
 mod trust;
 mod turn;
 mod usage;
+mod workspace;
 
 use clap::CommandFactory;
 use flowsmith_protocol::{
     Answer,
     method::{
         AgentList, Control, GateList, ModelChange, ModelList, RunGet, RunList, SessionList,
-        SessionWatch,
+        SessionSearch, SessionWatch, WorkflowList,
     },
 };
 use serde_json::json;
 
 use crate::{
     Exit, Result,
-    args::{Cli, Command, Subject},
-    context::{Context, environment},
+    args::{Cli, Command, Subject, WorkspaceCommand},
+    context::{Context, environment, folder},
     demo,
     follow::{self, Gates},
     render, scripted,
@@ -36,6 +38,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
     // Made on demand: some commands work where there is no home folder.
     let cx = || Context::new(out);
     match command {
+        Command::Open(args) => open::open(&mut cx()?, args).await,
         Command::Demo { yes } => demo::demo(&mut cx()?, yes).await,
         Command::Run(args) => run::run(&mut cx()?, args, workflow_flags).await,
         Command::Check { dry_run } => run::check(&mut cx()?, dry_run).await,
@@ -59,6 +62,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Answer { gate, text } => {
             control::answer(&mut cx()?, gate, Answer::Text { text }).await
         }
+        Command::Ask { gate, text } => chat::ask(&mut cx()?, gate, text).await,
         Command::Abort { subject: Subject::Run(run) } => {
             control::control(&mut cx()?, run, Control::Abort).await
         }
@@ -76,6 +80,16 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         }
         Command::Relink { from, to } => control::relink(&mut cx()?, &from, &to).await,
         Command::Chat(args) => chat::chat(&mut cx()?, args).await,
+        Command::Sessions { query, workspace, limit } => {
+            sessions(&mut cx()?, query.join(" "), workspace, limit).await
+        }
+        Command::Workspace { command } => {
+            workspace::workspace(&mut cx()?, command.unwrap_or(WorkspaceCommand::List)).await
+        }
+        Command::Workflows => {
+            let all = cx()?.daemon.call(&WorkflowList { folder: folder()? }).await?;
+            out.result(&all, &render::workspace::workflows(&all)).map(|()| Exit::DONE)
+        }
         Command::Usage { days, by } => usage::usage(&mut cx()?, days, by).await,
         Command::Skills { command, from } => inventory::skills(&mut cx()?, command, from).await,
         Command::Import(args) => inventory::import(&mut cx()?, args).await,
@@ -133,6 +147,17 @@ async fn status(cx: &mut Context<'_>, subject: Option<Subject>, limit: usize) ->
         }
     }
     Ok(Exit::DONE)
+}
+
+async fn sessions(
+    cx: &mut Context<'_>,
+    query: String,
+    workspace: Option<String>,
+    limit: usize,
+) -> Result<Exit> {
+    let workspace = workspace::flag(cx, workspace.as_deref()).await?.map(|it| it.id);
+    let found = cx.daemon.call(&SessionSearch { query, workspace, limit }).await?;
+    cx.out.result(&found, &render::workspace::chats(&found, render::now())).map(|()| Exit::DONE)
 }
 
 async fn agents(cx: &mut Context<'_>, updates: bool) -> Result<Exit> {

@@ -20,7 +20,7 @@ pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Res
     let continuity = args.who.continuity();
     let AgentArgs { agent, model, effort, tier, .. } = args.who;
     let request = RunRequest {
-        workspace: None,
+        workspace: super::workspace::flag(cx, args.workspace.as_deref()).await?.map(|it| it.id),
         folder: folder()?,
         task: args.task.unwrap_or_default(),
         workflow: args.workflow,

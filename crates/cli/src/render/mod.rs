@@ -10,6 +10,7 @@ pub mod run;
 pub mod samples;
 pub mod transcript;
 pub mod work;
+pub mod workspace;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 

@@ -1,8 +1,3 @@
-use std::{
-    io::{Read, Write},
-    net::TcpStream,
-};
-
 use flowsmith_protocol::method::{Access, TABLE};
 use flowsmith_testkit::world::{Rpc, until};
 use serde_json::{Value, json};
@@ -23,13 +18,13 @@ fn every_method_tells_a_person_an_agent_a_stale_token_and_none_apart() {
     let (mut nobody, mut agent) = (world.connect(), world.connect());
     assert_eq!(agent.result("hello", hello.clone())["role"], "agent");
 
-    let about = |n| json!({"run": format!("r{n}"), "session": format!("s{n}"), "log": format!("s{n}/1"), "name": "heartbeat"});
+    let about = |n| json!({"run": format!("r{n}"), "session": format!("s{n}"), "log": format!("s{n}/1"), "name": "heartbeat", "id": 0});
     let guarded = || TABLE.iter().filter(|(_, access)| *access != Access::Anyone);
     for &(method, access) in guarded() {
         assert_eq!(refusal(&mut nobody, method, about(2)), "unauthenticated", "{method}");
         let own = if access == Access::Person { json!("forbidden") } else { Value::Null };
         assert_eq!(refusal(&mut agent, method, about(2)), own, "{method}");
-        if method != "daemon/status" && !method.starts_with("tool/") {
+        if !["daemon/status", "request/cancel"].contains(&method) && !method.starts_with("tool/") {
             assert_eq!(refusal(&mut agent, method, about(1)), "forbidden", "{method}");
         }
     }
@@ -66,46 +61,67 @@ fn a_malformed_request_gets_an_error_and_the_connection_goes_on() {
 }
 
 #[test]
-fn the_port_refuses_foreign_hosts_and_origins_and_still_wants_a_token() {
-    let world = world();
-    let url = world.run("flowsmith daemon start --json").json()["url"].take();
-    let ours = text(&url).trim_start_matches("http://");
-    let upgrade = |headers: String| {
-        let mut stream = TcpStream::connect(ours).unwrap();
-        let keys = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==";
-        write!(stream, "GET /rpc HTTP/1.1\r\n{headers}\r\n{keys}\r\n\r\n").unwrap();
-        let head = read_until(&mut stream, "\r\n\r\n");
-        (head[9..12].to_owned(), stream)
-    };
-    for origin in ["http://example.test", "null", "http://127.0.0.1:1"] {
-        assert_eq!(upgrade(format!("Host: {ours}\r\nOrigin: {origin}")).0, "403", "{origin}");
-    }
-    assert_eq!(upgrade("Host: example.test".into()).0, "403");
+fn only_hello_and_a_sign_in_need_no_token_and_the_agents_socket_gives_no_person_either() {
+    let open = TABLE.iter().filter(|(_, access)| *access == Access::Anyone);
+    assert_eq!(open.map(|(name, _)| *name).collect::<Vec<_>>(), ["hello", "browser/sign-in"]);
 
-    let (status, mut socket) = upgrade(format!("Host: {ours}\r\nOrigin: http://{ours}"));
-    assert_eq!(status, "101");
-    let mut call = |method, params| {
-        let request =
-            json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string();
-        // One short text frame, masked with zeroes.
-        socket
-            .write_all(
-                &[&[0x81, 0x80 | request.len() as u8, 0, 0, 0, 0], request.as_bytes()].concat(),
-            )
-            .unwrap();
-        read_until(&mut socket, "}}")
-    };
-    assert!(call("daemon/status", json!({})).contains("unauthenticated"));
-    assert!(call("hello", json!({"token": world.owner_token(), "protocol": 1})).contains("person"));
-    assert!(call("daemon/status", json!({})).contains(ours));
+    let world = world();
+    let code = json!({"code": cockpit::code(&world)});
+    let mut agent = world.connect_to("for-agents/agent.sock");
+    assert_eq!(refusal(&mut agent, "browser/sign-in", code.clone()), "forbidden");
+    let browser = world.connect().result("browser/sign-in", code);
+    for token in [browser, world.owner_token().into()] {
+        assert_eq!(
+            refusal(&mut agent, "hello", json!({"token": token, "protocol": 1})),
+            "forbidden"
+        );
+    }
 }
 
-fn read_until(stream: &mut TcpStream, end: &str) -> String {
-    let mut bytes = Vec::new();
-    while !bytes.ends_with(end.as_bytes()) {
-        let mut byte = [0];
-        stream.read_exact(&mut byte).unwrap();
-        bytes.extend(byte);
+#[test]
+fn the_port_refuses_foreign_hosts_and_origins_and_still_wants_a_token() {
+    let world = world();
+    let port = world.port();
+    let ours = &port.address;
+    let strangers =
+        ["http://example.test", "null", "http://127.0.0.1:1", &format!("https://{ours}")]
+            .map(|origin| format!("Host: {ours}\r\nOrigin: {origin}"));
+    let hosts = ["example.test", "127.0.0.1", &format!("{ours}.example.test")]
+        .map(|host| format!("Host: {host}"));
+    for headers in strangers.iter().chain(&hosts) {
+        assert_eq!(port.upgrade(headers).0, 403, "{headers}");
+        for target in ["GET /", "GET /r/r1", "GET /assets/a.js", "POST /mcp"] {
+            assert_eq!(port.request(target, headers).status, 403, "{target} {headers}");
+        }
     }
-    String::from_utf8_lossy(&bytes).into()
+    assert_eq!(port.request("POST /mcp", &format!("Host: {ours}")).status, 401);
+
+    let (status, mut socket) = port.upgrade(&format!("Host: {ours}\r\nOrigin: http://{ours}"));
+    assert_eq!(status, 101);
+    let code = cockpit::code(&world);
+    let shell = json!({"command": "c", "folder": "/", "columns": 80, "rows": 24});
+    for (method, params) in [
+        ("daemon/status", json!({})),
+        ("terminal/open", shell),
+        ("browser/invite", json!({})),
+        ("browser/sign-in", json!({"code": "unknown"})),
+        ("browser/sign-in", json!({"code": ""})),
+        ("hello", json!({"token": code, "protocol": 1})),
+    ] {
+        assert_eq!(
+            socket.call(method, params)["error"]["data"]["reason"],
+            "unauthenticated",
+            "{method}"
+        );
+    }
+    let token = socket.call("browser/sign-in", json!({"code": code}))["result"].take();
+    let again = socket.call("browser/sign-in", json!({"code": code}));
+    assert_eq!(again["error"]["data"]["reason"], "unauthenticated");
+    for token in [token, world.owner_token().into()] {
+        assert_eq!(
+            socket.call("hello", json!({"token": token, "protocol": 1}))["result"]["role"],
+            "person"
+        );
+        assert!(text(&socket.call("daemon/status", json!({}))["result"]["url"]).ends_with(ours));
+    }
 }

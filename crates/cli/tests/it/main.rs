@@ -5,6 +5,7 @@ mod bad_input;
 mod chat;
 mod cockpit;
 mod continuing;
+mod desk;
 mod evidence;
 mod full_disk;
 mod history;
@@ -25,6 +26,7 @@ mod tools;
 mod turns;
 mod vendors;
 mod workflows;
+mod workspace_commands;
 mod workspaces;
 mod worktrees;
 

@@ -1,0 +1,77 @@
+//! The arguments of `workspace`. Doc comments here are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueHint};
+
+#[derive(Debug, Args)]
+pub struct Which {
+    /// Its id, such as w1, or its name
+    pub workspace: String,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum WorkspaceCommand {
+    /// List them, archived ones too
+    List,
+    /// Make one with a worktree of each repository
+    Create {
+        /// [default: the one you stand in]
+        #[arg(value_name = "REPO", value_hint = ValueHint::DirPath)]
+        repos: Vec<PathBuf>,
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Make one that works on a folder in place
+    Open {
+        /// [default: the one you stand in]
+        #[arg(value_hint = ValueHint::DirPath)]
+        folder: Option<PathBuf>,
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Add a repository
+    Add {
+        #[command(flatten)]
+        which: Which,
+        #[arg(value_hint = ValueHint::DirPath)]
+        repo: PathBuf,
+    },
+    /// Give it another name
+    Rename {
+        #[command(flatten)]
+        which: Which,
+        name: String,
+    },
+    /// Keep it at the top of the list
+    Pin(Which),
+    /// Take the pin away
+    Unpin(Which),
+    /// Remove its worktrees, and keep what they hold
+    Archive(Which),
+    /// Bring an archived one back
+    Restore(Which),
+    /// Bring its worktrees up to their bases, and keep their changes
+    Update(Which),
+    /// Start a run that checks its changes and, once you approve, merges them
+    Merge {
+        #[command(flatten)]
+        which: Which,
+        /// The message of the commit that lands [default: the workspace's name]
+        #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+        message: Option<String>,
+    },
+    /// Take back the changes in one of its projects
+    Discard {
+        #[command(flatten)]
+        which: Which,
+        /// Relative to the project [default: all]
+        #[arg(value_name = "PATH")]
+        paths: Vec<String>,
+        /// [default: the only one that has changes]
+        #[arg(long, value_name = "NAME")]
+        project: Option<String>,
+    },
+    /// Take back its last discard
+    Undo(Which),
+}

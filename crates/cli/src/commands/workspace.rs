@@ -1,0 +1,153 @@
+//! `workspace`: lists, makes and changes the workspaces that a person keeps.
+
+use std::path::PathBuf;
+
+use flowsmith_protocol::{
+    Dirty, Isolation, PlaceId, WorkspaceId, WorkspaceView,
+    method::{
+        ChangeList, OverviewWatch, RunRequest, WorkspaceChange, WorkspaceControl, WorkspaceCreate,
+        WorkspaceList,
+    },
+    rpc::{Error, Reason},
+};
+
+use crate::{
+    Exit, Result,
+    args::WorkspaceCommand as Command,
+    client::Watch,
+    context::{Context, absolute, command_id, environment, folder},
+    follow::{self, Gates},
+    render,
+};
+
+pub async fn workspace(cx: &mut Context<'_>, command: Command) -> Result<Exit> {
+    let (which, action) = match command {
+        Command::List => {
+            let all = cx.daemon.call(&WorkspaceList {}).await?;
+            return cx.out.result(&all, &render::workspace::list(&all)).map(|()| Exit::DONE);
+        }
+        Command::Create { repos, name } => {
+            return create(cx, name, Isolation::Worktree, &repos).await;
+        }
+        Command::Open { folder, name } => {
+            return create(cx, name, Isolation::None, folder.as_slice()).await;
+        }
+        Command::Merge { which, message } => return merge(cx, &which.workspace, message).await,
+        Command::Add { which, repo } => {
+            (which, WorkspaceChange::AddProject { folder: absolute(&repo)? })
+        }
+        Command::Rename { which, name } => (which, WorkspaceChange::Rename { name }),
+        Command::Pin(which) => (which, WorkspaceChange::Pin { pinned: true }),
+        Command::Unpin(which) => (which, WorkspaceChange::Pin { pinned: false }),
+        Command::Archive(which) => (which, WorkspaceChange::Archive),
+        Command::Restore(which) => (which, WorkspaceChange::Restore),
+        Command::Update(which) => (which, WorkspaceChange::Update),
+        Command::Undo(which) => (which, WorkspaceChange::Undo),
+        Command::Discard { which, paths, project } => {
+            let workspace = find(cx, &which.workspace).await?.id;
+            (which, discard(cx, workspace, project, paths).await?)
+        }
+    };
+    let workspace = find(cx, &which.workspace).await?.id;
+    let request = WorkspaceControl { command: command_id(), workspace, action, env: environment() };
+    let view = cx.daemon.call(&request).await?;
+    show(cx, view).await
+}
+
+/// By its id or, failing that, by its name.
+async fn find(cx: &mut Context<'_>, word: &str) -> Result<WorkspaceView> {
+    let mut all = cx.daemon.call(&WorkspaceList {}).await?;
+    let id = word.parse().ok().filter(|id| all.iter().any(|it| it.id == *id));
+    all.retain(|it| id.map_or(it.name == word, |id| it.id == id));
+    if all.len() > 1 {
+        let ids: Vec<_> = all.iter().map(|it| it.id.to_string()).collect();
+        return Err(Error::invalid(format!("several workspaces are named {word}"))
+            .hint(format!("Give one of their ids: {}.", ids.join(", "))));
+    }
+    all.pop().ok_or_else(|| {
+        Error::new(Reason::NotFound, format!("there is no workspace {word}"))
+            .hint("`flowsmith workspace list` shows them.")
+    })
+}
+
+/// The workspace that a `--workspace` flag names, if it was given.
+pub async fn flag(cx: &mut Context<'_>, word: Option<&str>) -> Result<Option<WorkspaceView>> {
+    let Some(word) = word else { return Ok(None) };
+    let found = find(cx, word).await?;
+    prepared(cx, found).await.map(Some)
+}
+
+async fn create(
+    cx: &mut Context<'_>,
+    name: Option<String>,
+    isolation: Isolation,
+    folders: &[PathBuf],
+) -> Result<Exit> {
+    let folders = match folders {
+        [] => vec![folder()?],
+        given => given.iter().map(|folder| absolute(folder)).collect::<Result<_>>()?,
+    };
+    let request =
+        WorkspaceCreate { command: command_id(), name, isolation, folders, env: environment() };
+    let view = cx.daemon.call(&request).await?;
+    show(cx, view).await
+}
+
+async fn show(cx: &Context<'_>, view: WorkspaceView) -> Result<Exit> {
+    let view = prepared(cx, view).await?;
+    cx.out.result(&view, &render::workspace::one(&view)).map(|()| Exit::DONE)
+}
+
+/// Waits until its worktrees can be used.
+async fn prepared(cx: &Context<'_>, mut view: WorkspaceView) -> Result<WorkspaceView> {
+    let (id, mut watch) = (view.id, Watch::new(&cx.daemon, OverviewWatch {}));
+    while view.preparing {
+        let found = watch.next().await?.workspaces.into_iter().find(|it| it.id == id);
+        view = found.ok_or_else(|| Error::failed(format!("{id} could not be made")))?;
+    }
+    Ok(view)
+}
+
+async fn merge(cx: &mut Context<'_>, word: &str, message: Option<String>) -> Result<Exit> {
+    let view = find(cx, word).await?;
+    let request = RunRequest {
+        folder: view.folder,
+        task: message.unwrap_or(view.name),
+        workflow: Some("builtin:merge".into()),
+        workspace: Some(view.id),
+        dirty: Some(Dirty::Include),
+        env: environment(),
+        ..RunRequest::default()
+    };
+    let run = super::run::start(cx, request).await?;
+    Ok(follow::exit(follow::follow(cx, run.id, Gates::Ask).await?.as_ref()))
+}
+
+/// One project at a time, since `undo` takes back one discard.
+async fn discard(
+    cx: &mut Context<'_>,
+    workspace: WorkspaceId,
+    project: Option<String>,
+    paths: Vec<String>,
+) -> Result<WorkspaceChange> {
+    let mut all = cx.daemon.call(&ChangeList { of: PlaceId::Workspace(workspace) }).await?;
+    let names: Vec<_> = all.iter().map(|it| it.project.as_str()).collect();
+    let hint = format!("Give `--project` with one of: {}.", names.join(", "));
+    all.retain(|it| match &project {
+        Some(name) => it.project == *name,
+        None => it.file_count > 0 || it.problem.is_some(),
+    });
+    let only = match (&all[..], project) {
+        ([only], _) => only,
+        ([], None) => return Err(Error::refused(format!("{workspace} has no changes"))),
+        ([], Some(name)) => {
+            return Err(Error::invalid(format!("{workspace} has no project {name}")).hint(hint));
+        }
+        _ => return Err(Error::invalid("several projects have changes").hint(hint)),
+    };
+    if let Some(problem) = &only.problem {
+        return Err(Error::refused(problem));
+    }
+    let paths = Some(paths).filter(|paths| !paths.is_empty());
+    Ok(WorkspaceChange::Discard { project: only.project.clone(), to: only.to.clone(), paths })
+}

@@ -1,0 +1,72 @@
+//! The commands for what the cockpit does: workspaces, questions at a gate, and the lists of workflows and chats.
+
+use crate::*;
+
+fn workspace(world: &World, words: &str) -> Value {
+    world.run(&format!("flowsmith workspace {words} --json")).exits(0).json()
+}
+
+#[test]
+fn a_chat_in_a_workspace_is_found_discarded_brought_back_and_merged() {
+    let world = checked_world();
+    world.run("flowsmith workspace").exits(0).says("No workspaces yet");
+    let made = workspace(&world, "create --name '分页 work'");
+    let file = std::path::Path::new(text(&made["projects"][0]["path"])).join("a.txt");
+    let content = || std::fs::read_to_string(&file).unwrap();
+    world.sh("cd /; flowsmith chat --workspace '分页 work' 'add paging'");
+    assert_eq!((content(), world.sh("cat a.txt")), ("new\n".into(), "old".into()));
+    world.run("flowsmith sessions paging --workspace w1").exits(0).says("s1").says("add paging");
+    assert_eq!(world.run("flowsmith sessions absent --json").json(), json!([]));
+
+    world.run("flowsmith workspace discard w1").exits(0).says("flowsmith workspace undo w1");
+    assert_eq!(content(), "old\n");
+    world.run("flowsmith workspace discard w1").exits(1).says("has no changes");
+    workspace(&world, "undo w1");
+    assert_eq!(workspace(&world, "archive w1")["archived"], true);
+    assert!(!file.exists());
+    workspace(&world, "restore w1");
+    world.sh("echo b > b.txt; git add b.txt; git commit -qm second");
+    workspace(&world, "update w1");
+    assert!(file.with_file_name("b.txt").exists());
+
+    world.run("flowsmith workspace merge w1 -m 'Add paging'").exits(3);
+    world.sh("flowsmith approve g1; flowsmith wait r1");
+    assert_eq!(world.sh("cat a.txt; git log -1 --format=%s"), "new\nAdd paging");
+}
+
+#[test]
+fn a_workspace_is_named_by_its_id_or_by_a_name_that_only_it_has() {
+    let world = checked_world();
+    world.sh("git clone -q . ../web");
+    workspace(&world, "create --name one");
+    assert_eq!(workspace(&world, "add one ../web")["projects"][1]["name"], "web");
+    assert_eq!(workspace(&world, "open --name two")["folder"], json!(world.repo));
+    assert_eq!(workspace(&world, "pin two")["pinned"], true);
+    assert_eq!(workspace(&world, "unpin W2")["pinned"], false);
+    workspace(&world, "rename two one");
+    world.run("flowsmith workspace pin one").exits(2).says("several workspaces").says("w2");
+    world.run("flowsmith chat --workspace w9 hi").exits(1).says("there is no workspace w9");
+    world.run("flowsmith workspace discard w1 --project x").exits(2).says("api, web");
+    world.run("flowsmith workspace list").says("in place").says("api, web");
+
+    let run = world.run("cd /; flowsmith run --workspace w1 task --detach --json").exits(0).json();
+    assert_eq!(run["projects"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn ask_prints_the_answer_and_leaves_the_gate_open() {
+    let world = at_the_gate(checked_world());
+    world.agent(json!([{"when": "Why new?", "do": [{"say": "The check wants it."}]}]));
+    assert_eq!(world.sh("flowsmith ask g1 'Why new?'"), "The check wants it.");
+    assert_eq!(world.status("r1")["gates"][0]["id"], "g1");
+    world.run("flowsmith ask g9 why").exits(1).says("g9");
+}
+
+#[test]
+fn workflows_lists_the_shipped_ones_and_marks_a_broken_one() {
+    let world = world();
+    world.workflow("steps: 7");
+    let listed = world.sh("flowsmith workflows");
+    let row = |name| listed.lines().find(|row| row.starts_with(name)).unwrap_or_default();
+    assert!(row("default ").contains("built-in") && row("flow ").contains("invalid"), "{listed}");
+}
