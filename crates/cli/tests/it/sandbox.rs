@@ -71,6 +71,22 @@ fn an_agent_works_in_its_worktree_and_cannot_approve_read_our_data_or_move_the_b
 }
 
 #[test]
+fn an_agent_cannot_read_where_a_browser_keeps_the_cockpits_token() {
+    let scripts = [
+        "cat ~/.config/other/file",
+        "mkdir ~/.cache/new",
+        "touch ~/.cache/chromium/file",
+        "cat ~/.config/chromium/file",
+        "cat ~/.mozilla/file",
+    ];
+    for (means, allowed) in [("bubblewrap", 2), ("landlock", 3)] {
+        let world = fenced(means);
+        world.sh("cd ~; for it in .config/other .config/chromium .cache/chromium .mozilla; do mkdir -p $it; echo x > $it/file; done");
+        assert_eq!(working(&world, "flowsmith chat go", &scripts), scripts[..allowed], "{means}");
+    }
+}
+
+#[test]
 fn read_only_writes_nowhere_and_full_access_is_labelled() {
     let scripts = [
         "cat a.txt",

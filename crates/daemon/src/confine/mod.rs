@@ -154,6 +154,11 @@ impl Daemon {
         hidden
             .filter(|path| *path != self.paths.config() || path.is_symlink())
             .for_each(|path| fence.set(Access::Hide, path));
+        // Under Landlock, hiding a part of the cache folder would stop tools from making theirs in it.
+        let caches = places::browser_caches(env, home).into_iter().filter(|_| sandbox.is_whole());
+        caches
+            .chain(places::browser_profiles(env, home))
+            .for_each(|path| fence.set(Access::Hide, path));
         work.visible
             .iter()
             .chain([&self.paths.agent_folder()])

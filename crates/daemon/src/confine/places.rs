@@ -97,6 +97,52 @@ pub(super) fn control_sockets(env: &Env) -> Vec<PathBuf> {
     system.map(PathBuf::from).into_iter().chain(own).chain(desktop).chain([terminals]).collect()
 }
 
+/// Browsers' folders in the settings folder, and again in the cache folder.
+const BROWSERS: &[&str] = &[
+    "BraveSoftware",
+    "chromium",
+    "google-chrome",
+    "google-chrome-beta",
+    "google-chrome-unstable",
+    "microsoft-edge",
+    "mozilla",
+    "opera",
+    "vivaldi",
+];
+const BROWSERS_IN_HOME: &[&str] = &[
+    ".librewolf",
+    ".mozilla",
+    ".zen",
+    ".var/app/com.brave.Browser",
+    ".var/app/com.google.Chrome",
+    ".var/app/com.microsoft.Edge",
+    ".var/app/org.chromium.Chromium",
+    ".var/app/org.mozilla.firefox",
+    "snap/brave",
+    "snap/chromium",
+    "snap/firefox",
+    "Library/Application Support/Arc",
+    "Library/Application Support/BraveSoftware",
+    "Library/Application Support/Chromium",
+    "Library/Application Support/Firefox",
+    "Library/Application Support/Google/Chrome",
+    "Library/Application Support/Microsoft Edge",
+    "Library/Containers/com.apple.Safari",
+];
+
+/// Where a browser keeps the cockpit's token, which is a person's.
+pub(super) fn browser_profiles(env: &Env, home: &Path) -> Vec<PathBuf> {
+    let settings = variable(env, "XDG_CONFIG_HOME").map_or(home.join(".config"), Into::into);
+    let in_home = BROWSERS_IN_HOME.iter().map(|path| home.join(path));
+    BROWSERS.iter().map(|name| settings.join(name)).chain(in_home).collect()
+}
+
+/// Where a browser keeps the cockpit's scripts, which run with that token.
+pub(super) fn browser_caches(env: &Env, home: &Path) -> Vec<PathBuf> {
+    let caches = variable(env, "XDG_CACHE_HOME").map_or(home.join(".cache"), Into::into);
+    BROWSERS.iter().map(|name| caches.join(name)).collect()
+}
+
 pub(super) fn expand(path: &Path, home: &Path, base: &Path) -> PathBuf {
     path.strip_prefix("~").map_or_else(|_| base.join(path), |rest| home.join(rest))
 }
