@@ -221,7 +221,8 @@ impl Daemon {
         require_folder(&to)
             .map_err(|error| error.hint("Name the folder's old path, and then its new one."))?;
         let to = to.canonicalize().cannot("find", &to)?;
-        let mut relinked = Relinked { runs: Vec::new(), sessions: Vec::new() };
+        let mut relinked =
+            Relinked { runs: Vec::new(), sessions: Vec::new(), workspaces: Vec::new() };
         {
             let mut core = self.core.lock();
             for run in core.ledger.runs(None)?.into_iter().rev() {
@@ -260,7 +261,7 @@ impl Daemon {
         // Every run now under `to`, so that running this again finishes a relink that was cut short.
         let runs = self.core.lock().ledger.runs(None)?;
         let git = self.git.with_env(self.env_or_own(inherit(env)).await);
-        self.relink_workspaces(&git, &from, &to).await?;
+        relinked.workspaces = self.relink_workspaces(&git, &from, &to).await?;
         for run in runs.iter().filter(|run| run.repos.iter().any(|repo| repo.starts_with(&to))) {
             let job = self.inspect(run.id)?;
             for project in job.visible(Place::Root) {

@@ -587,7 +587,8 @@ cursor: number,
  */
 tail: number | null, 
 /**
- * Reads the page that ends here, in place of the one at `cursor`: an earlier page's `start`.
+ * Reads the page that ends here, in place of the one at `cursor`: an earlier page's `start`, or any number
+ * past the end for the last page. It never waits.
  */
 before: number | null, 
 /**
@@ -819,6 +820,11 @@ file_count: number, added: number, removed: number, files: Array<ChangedFile>,
  */
 behind: number, 
 /**
+ * Paths of a workspace or chat that differ on disk and will not land: what changed while a set-up or check ran,
+ * and work inside submodules and nested repositories. At most 500.
+ */
+left_out: Array<string>, 
+/**
  * Why nothing can be listed, such as a folder that is no repository.
  */
 problem: string | null, };
@@ -887,10 +893,11 @@ minutes: number | null, used_percent: number, resets_at: number | null, };
  */
 export type Reason = "malformed" | "unknown-method" | "invalid" | "unauthenticated" | "forbidden" | "not-found" | "refused" | "dirty" | "untrusted" | "voided" | "failed";
 
-export type Relinked = { runs: Array<RunId>, sessions: Array<SessionId>, };
+export type Relinked = { runs: Array<RunId>, sessions: Array<SessionId>, workspaces: Array<WorkspaceId>, };
 
 /**
- * Ends a watch, or stops waiting for a reply. `id` is that request's.
+ * Ends a watch, or stops waiting for a reply. `id` is that request's, which then gets no reply. A request that
+ * changes something in several steps is not ended, and is answered as usual.
  */
 export type RequestCancel = { id: JsonValue, };
 
@@ -1124,7 +1131,7 @@ target: string, status: ServerStatus,
 detail: string, };
 
 /**
- * What is absent stays as it is.
+ * What is absent stays as it is. An empty title goes back to the start of the first message.
  */
 export type SessionEdit = { session: SessionId, title: string | null, archived: boolean | null, };
 
@@ -1178,12 +1185,12 @@ park: boolean | null, };
 
 /**
  * The last `limit` turns that have begun and are numbered below `before`, oldest first. Their `text` is empty, since
- * their logs have it.
+ * their logs have it. `limit` is at most 500.
  */
 export type SessionTurns = { session: SessionId, before: number | null, limit: number, };
 
 /**
- * Takes a queued message back.
+ * Takes a queued message back, and answers with that turn and its whole message. Its number is not used again.
  */
 export type SessionUnqueue = { session: SessionId, turn: number, };
 
@@ -1442,7 +1449,7 @@ export type TurnView = { number: number, agent: string, model: string | null, ef
  */
 text: string, fault: Fault | null, usage: Usage, log: LogId, 
 /**
- * The message as it was typed. The log has all that the agent was told.
+ * The message as it was typed, without its middle if it is over 32 KiB. The log has all that the agent was told.
  */
 message: string, attachments: Array<string>, orchestrates: boolean, 
 /**

@@ -68,7 +68,9 @@ pub async fn relink(cx: &mut Context<'_>, from: &Path, to: &Path) -> Result<Exit
     let request = ProjectRelink { from, to: absolute(to)?, env: environment() };
     let moved = cx.daemon.call(&request).await?;
     let (runs, sessions) = (count(moved.runs.len(), "run"), count(moved.sessions.len(), "session"));
-    let words = format!("Relinked {runs} and {sessions} to {}.", request.to.display());
+    let workspaces = count(moved.workspaces.len(), "workspace");
+    let words =
+        format!("Relinked {workspaces}, {runs} and {sessions} to {}.", request.to.display());
     cx.out.result(&moved, &Text::of(Tone::Plain, words))?;
     Ok(Exit::DONE)
 }

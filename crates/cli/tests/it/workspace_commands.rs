@@ -51,6 +51,8 @@ fn a_workspace_is_named_by_its_id_or_by_a_name_that_only_it_has() {
 
     let run = world.run("cd /; flowsmith run --workspace w1 task --detach --json").exits(0).json();
     assert_eq!(run["projects"].as_array().unwrap().len(), 2);
+    world.run("flowsmith wait r1").exits(3);
+    world.run("mv ../web ../site; flowsmith relink ../web ../site").says("1 workspace, 1 run");
 }
 
 #[test]

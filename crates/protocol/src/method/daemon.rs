@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Environment;
-use crate::{AgentView, Fault, ModelView, RunId, SessionId, words};
+use crate::{AgentView, Fault, ModelView, RunId, SessionId, WorkspaceId, words};
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Hello {
@@ -128,9 +128,12 @@ pub struct ProjectRelink {
 pub struct Relinked {
     pub runs: Vec<RunId>,
     pub sessions: Vec<SessionId>,
+    #[serde(default)]
+    pub workspaces: Vec<WorkspaceId>,
 }
 
-/// Ends a watch, or stops waiting for a reply. `id` is that request's.
+/// Ends a watch, or stops waiting for a reply. `id` is that request's, which then gets no reply. A request that
+/// changes something in several steps is not ended, and is answered as usual.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct RequestCancel {
     pub id: serde_json::Value,
