@@ -163,8 +163,13 @@ impl Decider<'_> {
             }
             (Effect::Check { checks, .. }, _) => self.failed_check(node, place, checks),
             (Effect::Observe { .. }, _) => {
+                // Where no step edits files, the work is what the run was started with.
+                let edits =
+                    |step: &crate::Step| matches!(step.kind, Kind::Agent(_) | Kind::Run { .. });
+                let only_brings = !self.run.spec.plan.steps.iter().any(edits);
                 let is_changed = |project: usize| {
-                    self.run.projects[project].tree != self.run.projects[project].start_tree
+                    let project = &self.run.projects[project];
+                    project.tree != project.start_tree || (only_brings && project.has_work())
                 };
                 (!self.run.within(place).any(is_changed)).then(|| match self.run.spec.tier {
                     Some(Tier::ReadOnly) => "no file was changed, as the run is read-only".into(),
