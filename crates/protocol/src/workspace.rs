@@ -75,6 +75,10 @@ pub struct ProjectChanges {
     pub files: Vec<ChangedFile>,
     /// How many commits its base has that a workspace's worktree lacks.
     pub behind: u64,
+    /// Paths of a workspace or chat that differ on disk and will not land: what changed while a set-up or check ran,
+    /// and work inside submodules and nested repositories. At most 500.
+    #[serde(default)]
+    pub left_out: Vec<String>,
     /// Why nothing can be listed, such as a folder that is no repository.
     pub problem: Option<String>,
 }

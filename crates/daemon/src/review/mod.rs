@@ -60,6 +60,7 @@ async fn changes(place: &Place, part: &Part) -> ProjectChanges {
         removed: 0,
         files: Vec::new(),
         behind: 0,
+        left_out: Vec::new(),
         problem: None,
     };
     let look = async {
@@ -70,6 +71,7 @@ async fn changes(place: &Place, part: &Part) -> ProjectChanges {
     match look.await {
         Ok((span, mut files)) => {
             (listed.from, listed.to, listed.behind) = (span.from, span.to, span.behind);
+            listed.left_out = span.left_out;
             listed.file_count = files.len();
             listed.added = files.iter().filter_map(|file| file.change.added).sum();
             listed.removed = files.iter().filter_map(|file| file.change.removed).sum();

@@ -44,6 +44,7 @@ pub(super) struct Span {
     pub(super) from: String,
     pub(super) to: String,
     pub(super) behind: u64,
+    pub(super) left_out: Vec<String>,
 }
 
 impl Daemon {
@@ -128,7 +129,7 @@ impl Place {
         match &part.source {
             Source::Absent(why) => Err(why.clone()),
             Source::Run(job, index) => match job.span(*index).await? {
-                Some((from, to)) => Ok(Span { from, to, behind: 0 }),
+                Some((from, to)) => Ok(Span { from, to, behind: 0, left_out: Vec::new() }),
                 None if job.projects[*index].spec.branch.is_some() => Err(not_made(&part.name)),
                 None => Err(Error::refused(format!("{} keeps no record of its changes", job.run))),
             },
@@ -141,7 +142,7 @@ impl Place {
                     behind = worktree.behind(&from, &own.base).await.explained()?;
                     self.daemon.unresolved(&self.git, (*id, project), &snapshot.tree).await?;
                 }
-                Ok(Span { from, to: snapshot.tree, behind })
+                Ok(Span { from, to: snapshot.tree, behind, left_out: snapshot.left_out })
             }
         }
     }

@@ -8,10 +8,10 @@ use flowsmith_protocol::rpc::Error;
 use crate::{config::read_text, failure::Result};
 
 /// Before a name, asks for the shipped workflow whatever else has that name.
-const BUILTIN: &str = "builtin:";
-const DEFAULT: &str = "default";
+pub(super) const BUILTIN: &str = "builtin:";
+pub(super) const DEFAULT: &str = "default";
 const EXTENSIONS: [&str; 2] = ["yaml", "yml"];
-const SHIPPED: &[(&str, &str)] = &[
+pub(super) const SHIPPED: &[(&str, &str)] = &[
     (DEFAULT, include_str!("../../../../workflows/default.yaml")),
     ("check", include_str!("../../../../workflows/check.yaml")),
     ("merge", include_str!("../../../../workflows/merge.yaml")),
@@ -84,7 +84,7 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
+pub(super) fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let mut files: Vec<_> =
         paths.filter(|path| has_our_extension(path)).map(|path| (stem(&path), path)).collect();
@@ -92,7 +92,7 @@ fn files_in(folder: &Path) -> Vec<(String, PathBuf)> {
     files
 }
 
-fn read(path: &Path) -> Result<Source> {
+pub(super) fn read(path: &Path) -> Result<Source> {
     let text = read_text(path)?
         .ok_or_else(|| Error::invalid(format!("there is no workflow file {}", path.display())))?;
     // One label for each file, however it was reached, lets a cycle of calls be seen.

@@ -113,9 +113,12 @@ impl Keeper {
                 workspace.begin(command, Change::Archive);
                 Ok(())
             }),
-            WorkspaceChange::Restore => self.edit(command, |workspace, _| {
+            WorkspaceChange::Restore => self.edit(command, |workspace, core| {
                 if !workspace.archived {
                     return Err(Error::refused(format!("{} is not archived", workspace.name)));
+                }
+                if has_worktrees && workspace.ports.is_none() {
+                    workspace.ports = self.daemon.allot_ports(core, self.id)?;
                 }
                 workspace.begin(command, Change::Restore);
                 Ok(())

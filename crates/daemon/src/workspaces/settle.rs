@@ -179,7 +179,7 @@ impl Keeper {
         // It goes with the last worktree, unless a chat left files of its own there.
         let _ = fs::remove_dir(self.root());
         Ok(Box::new(move |workspace| {
-            workspace.trouble = trouble;
+            (workspace.trouble, workspace.ports) = (trouble, None);
             for project in &mut workspace.projects {
                 let is_lacking = lacking.contains(&project.name);
                 if let Some(own) =
