@@ -172,7 +172,13 @@ fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>
 
 impl UserConfig {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let config: Self = read(path)?;
+        let path = locate(path);
+        Self::parse(&path, &read_text(&path)?.unwrap_or_default())
+    }
+
+    /// `path` names the file in problems.
+    pub(crate) fn parse(path: &Path, text: &str) -> Result<Self> {
+        let config: Self = parse(path, text)?;
         if let Some((id, _)) =
             config.agents.iter().find(|(id, own)| own.command.is_empty() && Spec::find(id).is_err())
         {
@@ -221,8 +227,8 @@ impl UserConfig {
 
 impl ProjectConfig {
     pub(crate) fn read(repo: &Path) -> Result<Self> {
-        let path = repo.join(".flowsmith/config.yaml");
-        let config: Self = read(&path)?;
+        let path = locate(&repo.join(".flowsmith/config.yaml"));
+        let config: Self = parse(&path, &read_text(&path)?.unwrap_or_default())?;
         if config.checks.iter().flatten().any(|check| check.trim().is_empty()) {
             return Err(Error::invalid(format!(
                 "{}: a check is empty, and so could never fail",
@@ -233,11 +239,17 @@ impl ProjectConfig {
     }
 }
 
-fn read<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+/// The settings file, which may also end in `.yml`.
+pub(crate) fn locate(path: &Path) -> PathBuf {
     let short = path.with_extension("yml");
-    let path = if !path.exists() && short.exists() { &short } else { path };
-    let Some(text) = read_text(path)? else { return Ok(T::default()) };
-    let config: Option<T> = from_yaml(&path.display().to_string(), &text)
+    if !path.exists() && short.exists() { short } else { path.into() }
+}
+
+fn parse<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T> {
+    if text.is_empty() {
+        return Ok(T::default());
+    }
+    let config: Option<T> = from_yaml(&path.display().to_string(), text)
         .map_err(|problems| Error::invalid(problems.to_string()))?;
     Ok(config.unwrap_or_default())
 }

@@ -63,7 +63,8 @@ impl Daemon {
             let yields = workspace.archived && workspace.isolation == Isolation::None;
             for path in paths.chain([workspace.folder.clone(), self.paths.workspace(workspace.id)])
             {
-                claims.push((yields, Reverse(path.components().count()), workspace.id, path));
+                let closeness = Reverse((depth(&path), depth(&workspace.folder)));
+                claims.push((yields, closeness, workspace.id, path));
             }
         }
         claims.sort();
@@ -117,14 +118,18 @@ impl Backdrop {
         }
     }
 
-    /// The workspace that has the repository open in place: of several, the one with the least else.
+    /// The workspace that has the repository open in place: of several, the closest around it.
     fn in_place(&self, repo: &Path) -> Option<WorkspaceId> {
         let open = self.workspaces.iter().filter(|workspace| {
             workspace.isolation == Isolation::None
                 && workspace.projects.iter().any(|it| it.repo == repo)
         });
-        open.min_by_key(|it| (it.archived, it.projects.len(), it.id)).map(|it| it.id)
+        open.min_by_key(|it| (it.archived, Reverse(depth(&it.folder)), it.id)).map(|it| it.id)
     }
+}
+
+fn depth(path: &Path) -> usize {
+    path.components().count()
 }
 
 impl Overviews {

@@ -1,21 +1,70 @@
-#![allow(unused)]
-use crate::{
-    daemon::{Core, Daemon},
-    failure::Result,
+//! The person's `config.yaml` as text, for a client to show and replace.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
 };
-use flowsmith_protocol::{method::*, rpc::Error, *};
-use std::sync::Arc;
+
+use flowsmith_engine::digest;
+use flowsmith_protocol::{
+    method::{SettingsView, SettingsWrite},
+    rpc::Error,
+};
+
+use crate::{
+    config::{UserConfig, locate, read_text},
+    daemon::Daemon,
+    failure::{Explained, Result},
+};
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
 impl Daemon {
-    pub(crate) async fn read_settings(
-        self: &Arc<Self>,
-        params: SettingsRead,
-    ) -> Result<SettingsView> {
-        Err(Error::refused("not served yet"))
+    pub(crate) fn read_settings(&self) -> SettingsView {
+        let path = locate(&self.paths.config());
+        match read_text(&path) {
+            Ok(text) => view(path, text.unwrap_or_default()),
+            Err(error) => {
+                SettingsView { problem: Some(error.message), ..view(path, String::new()) }
+            }
+        }
     }
-    pub(crate) async fn write_settings(
-        self: &Arc<Self>,
-        params: SettingsWrite,
-    ) -> Result<SettingsView> {
-        Err(Error::refused("not served yet"))
+
+    pub(crate) fn write_settings(&self, params: SettingsWrite) -> Result<SettingsView> {
+        let path = locate(&self.paths.config());
+        UserConfig::parse(&path, &params.text)?;
+        let _one_at_a_time = self.core.lock();
+        // What could not be shown is not written over.
+        let now = read_text(&path)?.unwrap_or_default();
+        // A write that is sent twice finds its own text.
+        if now != params.text {
+            if digest([&now]) != params.digest {
+                return Err(Error::refused(format!(
+                    "{} has changed since it was read",
+                    path.display()
+                ))
+                .hint("Load it again, and make your change on what it says now."));
+            }
+            replace(&path, &params.text)?;
+        }
+        Ok(view(path, params.text))
     }
+}
+
+fn view(path: PathBuf, text: String) -> SettingsView {
+    let problem = UserConfig::parse(&path, &text).err().map(|error| error.message);
+    SettingsView { digest: digest([&text]), path, text, problem }
+}
+
+/// A link stays a link, as into a repository of dotfiles, even if its file is not there yet. A new file is private,
+/// since an agent's `env` can hold keys.
+fn replace(path: &Path, text: &str) -> Result<()> {
+    let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let file = std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS + 1).last();
+    let file = file.as_deref().unwrap_or(path);
+    let mode = file.metadata().map(|found| found.permissions());
+    file.parent().map(fs::create_dir_all).transpose().cannot("write", file)?;
+    flowsmith_host::write_private(file, text).explained()?;
+    mode.map_or(Ok(()), |mode| fs::set_permissions(file, mode)).cannot("write", file)
 }

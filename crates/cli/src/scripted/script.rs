@@ -27,7 +27,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-const DEMO: &str = include_str!("../demo/script.json");
+const DEMO: &str = include_str!("demo.json");
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

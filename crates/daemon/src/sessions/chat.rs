@@ -50,6 +50,7 @@ impl Daemon {
         if prompt.trim().is_empty() {
             return Err(Error::invalid("the message is empty"));
         }
+        self.require_workable(&self.core.lock(), &folder)?;
         require_folder(&folder)?;
         let config = self.config()?;
         let agent = self
@@ -85,6 +86,7 @@ impl Daemon {
         if let Some(view) = core.sent_by(&command)? {
             return Ok(view);
         }
+        self.require_workable(&core, &folder)?;
         let mut message = Message {
             model: carried(model, last.model.clone()),
             effort: carried(effort, last.effort.clone()),

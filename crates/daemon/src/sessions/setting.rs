@@ -70,10 +70,10 @@ impl Setting {
                 if self.checkout().is_none() && tier == Tier::WorkspaceWrite {
                     folders.extend(repositories_below(folder));
                 }
-                (
-                    Work { folders, repos: Vec::from_iter(self.checkout()), ..Work::default() },
-                    Vec::new(),
-                )
+                let repos = Vec::from_iter(self.checkout());
+                let mut work = Work { folders, repos, ..Work::default() };
+                let variables = self.daemon.work_in_workspace(folder, &self.env, &mut work);
+                (work, variables)
             }
         };
         work.visible.push(self.artifacts());

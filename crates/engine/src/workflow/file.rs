@@ -105,7 +105,7 @@ impl File<'_, '_> {
             self.read.note(node.referenced, message);
         }
         let name = top.get("name").and_then(|node| self.read.text(node));
-        top.get("description").and_then(|node| self.read.text(node));
+        let description = top.get("description").and_then(|node| self.read.text(node));
         let isolation =
             top.get("isolation").and_then(|node| self.read.word(node)).unwrap_or_default();
         if self.root == 0 {
@@ -126,7 +126,15 @@ impl File<'_, '_> {
             Kind::Group(Group { steps, width: 1, ..Group::default() });
         self.link();
         let name = name.unwrap_or_else(|| self.source.name.clone());
-        Plan { name, isolation, needs_task, args: self.args.clone(), budget, steps: Vec::new() }
+        Plan {
+            name,
+            description,
+            isolation,
+            needs_task,
+            args: self.args.clone(),
+            budget,
+            steps: Vec::new(),
+        }
     }
 
     fn needs_task(&mut self, node: &Node) -> Option<bool> {

@@ -12,6 +12,8 @@ pub type StepIndex = usize;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub name: String,
+    #[serde(default)]
+    pub description: Option<String>,
     pub isolation: Isolation,
     pub needs_task: bool,
     pub args: Vec<Arg>,

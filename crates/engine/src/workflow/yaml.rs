@@ -55,6 +55,19 @@ pub fn from_yaml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Probl
             "the file is larger than 1 MB".into(),
         )]));
     }
+    read(text).map_err(|error| {
+        let mut problem = explain(file, &error, text);
+        // In a file that is good YAML, it is a value that does not fit its key.
+        if let Ok(top) = read::<Node>(text)
+            && let Some(key) = key_at(&top, &problem)
+        {
+            problem.message = format!("`{}`: {}", key.trim_start_matches('.'), problem.message);
+        }
+        Problems(lookalike(file, text).into_iter().chain([problem]).collect())
+    })
+}
+
+fn read<T: DeserializeOwned>(text: &str) -> Result<T, serde_saphyr::Error> {
     let options = serde_saphyr::options! {
         strict_booleans: true,
         with_snippet: false,
@@ -64,8 +77,32 @@ pub fn from_yaml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Probl
             max_total_scalar_bytes: 8 * MAX_FILE_BYTES,
         },
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        Problems(lookalike(file, text).into_iter().chain([explain(file, &error, text)]).collect())
+    serde_saphyr::from_str_with_options(text, options)
+}
+
+/// The keys, each after a dot, that lead to the innermost value at the problem's place.
+fn key_at(node: &Node, problem: &Problem) -> Option<String> {
+    let is_at = |at: Location| (at.line(), at.column()) == (problem.line, problem.column);
+    let within = |item: &Node| key_at(item, problem).or(is_at(item.referenced).then(String::new));
+    match &node.value {
+        Yaml::Scalar(_) => None,
+        Yaml::List(items) => items.iter().find_map(within),
+        Yaml::Map(entries) => {
+            entries.iter().find_map(|(key, item)| Some(format!(".{}{}", key.value, within(item)?)))
+        }
+    }
+}
+
+/// What the parser wanted, in the words of one who writes the file.
+fn expected(error: &serde_saphyr::Error) -> Option<&'static str> {
+    use serde_saphyr::Error::{InvalidBooleanStrict, InvalidScalar, Unexpected};
+    Some(match error {
+        InvalidScalar { ty, .. } if ty.starts_with('u') => "a whole number, 0 or more",
+        InvalidBooleanStrict { .. } => "true or false",
+        Unexpected { expected: "sequence start", .. } => "a list, such as [a, b]",
+        Unexpected { expected: "mapping start", .. } => "keys with values, such as { key: value }",
+        Unexpected { expected: "string scalar", .. } => "one value, and no list or keys",
+        _ => return None,
     })
 }
 
@@ -82,6 +119,7 @@ fn explain(file: &str, error: &serde_saphyr::Error, text: &str) -> Problem {
         None if starts_template(error.location(), text) => {
             "put quotes around text that starts with {{".into()
         }
+        None if let Some(expected) = expected(error) => format!("expected {expected}"),
         None => full.rsplit_once(" at line ").map_or(full.as_str(), |(message, _)| message).into(),
     };
     let problem = Problem::new(file, error.location(), message);

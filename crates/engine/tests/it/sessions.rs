@@ -1,5 +1,7 @@
 //! Sessions against a clock of our own. Every decision is stored and replayed.
 
+use std::collections::BTreeMap;
+
 use flowsmith_engine::{Context, Ids, session::*};
 use flowsmith_protocol::*;
 use proptest::{prelude::*, test_runner::RngSeed};
@@ -11,6 +13,8 @@ struct Talk {
     now: Timestamp,
     ids: Ids,
     log: Vec<(Timestamp, Event)>,
+    /// Each turn as the last decision that moved it left it.
+    turns: BTreeMap<u32, TurnView>,
 }
 
 fn message(number: u32, agent: &str, continuity: &Continuity) -> Message {
@@ -42,6 +46,7 @@ impl Talk {
         let (session, events) =
             Session::open(SessionId(1), "/w".into(), run, None, message(1, "a", continuity), 0);
         Self {
+            turns: session.turns_moved_by(&events).into_iter().map(|it| (it.number, it)).collect(),
             session,
             now: 0,
             ids: Ids::default(),
@@ -52,6 +57,10 @@ impl Talk {
     fn feed(&mut self, input: Input) -> &mut Self {
         let events =
             self.session.decide(input, Context { now: self.now, ids: &mut self.ids }).events;
+        self.turns
+            .extend(self.session.turns_moved_by(&events).into_iter().map(|it| (it.number, it)));
+        let copy = serde_json::to_string(&self.session).unwrap();
+        assert!(serde_json::from_str::<Session>(&copy).unwrap() == self.session, "a copy differs");
         self.log.extend(events.iter().map(|event| {
             (self.now, serde_json::from_str(&serde_json::to_string(event).unwrap()).unwrap())
         }));
@@ -185,7 +194,7 @@ proptest! {
     #[test]
     fn a_turn_never_sticks_and_all_usage_is_counted_once(
         (run, auto_handoff, park) in any::<(bool, Option<bool>, Option<bool>)>(),
-        acts in prop::collection::vec((0..12u8, 60..95u64), 0..80),
+        acts in prop::collection::vec((0..13u8, 60..95u64), 0..80),
     ) {
         let continuity = Continuity { auto_handoff, park, failover: Some(vec!["b".into()]), handoff_max: None };
         let (mut talk, mut tokens) = (Talk::new(&continuity, run.then_some(RunId(1))), 0);
@@ -198,13 +207,16 @@ proptest! {
                 3 => Input::Filled(said("", percent)),
                 4 => Input::Followed { end: said("", percent), results: "Yes.".into() },
                 5 => Input::Ended(failed([FaultKind::Quota, FaultKind::ContextFull][percent as usize % 2], Some(talk.now + HOUR))),
-                6 | 7 => Input::Send(message(talk.session.newest().number + 1, "a", &continuity)),
+                6 | 7 => Input::Send(message(talk.session.next_number(), "a", &continuity)),
                 8 | 9 => Input::Answer(gate, Answer::Text { text: (percent % 4 + 1).to_string() }),
                 10 => Input::Tick,
+                11 => Input::Unqueue(talk.session.newest().number.saturating_sub(percent as u32 % 2)),
                 _ => [Input::Recovered, Input::Interrupt][percent as usize % 2].clone(),
             });
             let (session, view) = (&talk.session, talk.session.view(None));
             prop_assert!(if session.end.is_some() { view.queued == 0 } else { session.has_leg() == view.gates.is_empty() }, "{:?}", view);
+            prop_assert_eq!(talk.turns.len() as u32, session.summary().turns);
+            prop_assert!(talk.turns.values().all(|turn| turn.ended_at.is_some() != session.is_pending(turn.number)));
             prop_assert!(session.leg().is_none_or(|leg| !leg.prompt.is_empty()));
             prop_assert_eq!(session.spending.iter().map(|slot| slot.usage.input_tokens).sum::<u64>(), tokens);
         }
