@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+import type * as P from '../protocol/generated';
+export function StatusBar(): ReactNode {
+  return null;
+}

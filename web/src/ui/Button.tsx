@@ -1,0 +1,113 @@
+// Buttons, and the tips that name those with only an icon.
+
+import clsx from 'clsx';
+import { Check, Copy, type LucideIcon } from 'lucide-react';
+import { Tooltip } from 'radix-ui';
+import { type ComponentProps, type ReactElement, type ReactNode, useState } from 'react';
+import { useCommon } from '../i18n/common';
+import css from './Button.module.css';
+import { keyNames } from './keys';
+import { Spinner } from './Status';
+import { showError } from './toast';
+
+interface Props extends ComponentProps<'button'> {
+  look?: 'primary' | 'plain' | 'quiet' | 'danger';
+  small?: boolean;
+  icon?: LucideIcon;
+  busy?: boolean;
+}
+
+export function Button({
+  look = 'plain',
+  small,
+  icon: Icon,
+  busy,
+  disabled,
+  className,
+  children,
+  ...rest
+}: Props): ReactNode {
+  return (
+    <button
+      type="button"
+      className={clsx(css.button, css[look], small && css.small, className)}
+      disabled={disabled || busy}
+      {...rest}
+    >
+      {busy ? <Spinner /> : Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+export function IconButton({
+  label,
+  keys,
+  className,
+  ...rest
+}: Props & { icon: LucideIcon; label: string; keys?: string }): ReactNode {
+  return (
+    <Tip text={label} keys={keys}>
+      <Button look="quiet" aria-label={label} className={clsx(css.square, className)} {...rest} />
+    </Tip>
+  );
+}
+
+export function CopyButton({ text, label }: { text: string; label?: string }): ReactNode {
+  const t = useCommon();
+  const [copied, setCopied] = useState(false);
+  const copy = () =>
+    navigator.clipboard.writeText(text).then(() => {
+      setCopied(true);
+      setTimeout(() => setCopied(false), 1500);
+    }, showError);
+  return (
+    <IconButton
+      small
+      icon={copied ? Check : Copy}
+      label={copied ? t('copied') : (label ?? t('copy'))}
+      onClick={() => void copy()}
+    />
+  );
+}
+
+export function Tip({
+  text,
+  keys,
+  children,
+}: {
+  text: ReactNode;
+  keys?: string;
+  children: ReactElement;
+}): ReactNode {
+  return (
+    <Tooltip.Root>
+      {/* A dialog that opens or a menu that closes moves the focus, which is no request for a tip. */}
+      <Tooltip.Trigger
+        asChild
+        onFocus={(event) =>
+          (event.relatedTarget?.parentElement && event.target.matches(':focus-visible')) ||
+          event.preventDefault()
+        }
+      >
+        {children}
+      </Tooltip.Trigger>
+      <Tooltip.Portal>
+        <Tooltip.Content className={css.tip} sideOffset={6} collisionPadding={8}>
+          {text}
+          {keys && <Keys binding={keys} />}
+        </Tooltip.Content>
+      </Tooltip.Portal>
+    </Tooltip.Root>
+  );
+}
+
+export function Keys({ binding }: { binding: string }): ReactNode {
+  return (
+    <span className={clsx(css.keys, 'wide-only')} aria-hidden>
+      {keyNames(binding).map((key, index) => (
+        <kbd key={index}>{key}</kbd>
+      ))}
+    </span>
+  );
+}

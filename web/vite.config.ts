@@ -1,0 +1,13 @@
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  build: {
+    target: 'es2023',
+    // The page's policy allows no font from a data: address.
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    // Mermaid's parts are large, and load only for a diagram. The benchmarks measure the first load.
+    chunkSizeWarningLimit: 2000,
+  },
+  worker: { format: 'es' },
+});
