@@ -200,6 +200,10 @@ impl Ledger {
         parse(self.store.listed(list, limit).explained()?)
     }
 
+    pub(crate) fn ranked_from<T: DeserializeOwned>(&self, list: &str, rank: u64) -> Result<Vec<T>> {
+        parse(self.store.ranked_from(list, rank).explained()?)
+    }
+
     /// Newest first.
     pub(crate) fn runs(&self, limit: Option<usize>) -> Result<Vec<RunSummary>> {
         self.listed(RUNS, limit)

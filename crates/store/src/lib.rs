@@ -195,6 +195,12 @@ impl Store {
         self.rows(sql, params![list, most(limit)], |row| row.get(0))
     }
 
+    /// The views in a list whose rank is at least `rank`, in no order.
+    pub fn ranked_from(&self, list: &str, rank: u64) -> Result<Vec<String>> {
+        let sql = "SELECT body FROM views WHERE list = ? AND rank >= ?";
+        self.rows(sql, params![list, i64::try_from(rank).unwrap_or(i64::MAX)], |row| row.get(0))
+    }
+
     /// The streams whose views are in no list.
     pub fn unlisted(&self) -> Result<Vec<String>> {
         self.rows("SELECT stream FROM views WHERE list IS NULL", [], |row| row.get(0))
@@ -355,6 +361,7 @@ mod tests {
         }
         assert!(store.unlisted().unwrap().is_empty());
         assert_eq!(store.listed("a", Some(2)).unwrap(), ["s1", "s4"]);
+        assert_eq!(store.ranked_from("a", 9).unwrap(), ["s1"]);
     }
 
     #[test]

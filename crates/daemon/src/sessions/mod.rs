@@ -307,7 +307,7 @@ impl Daemon {
 
     /// Oldest first.
     pub(crate) fn spending(&self, since: Timestamp) -> Result<Vec<Spending>> {
-        let sessions = self.core.lock().ledger.views::<SessionSummary>("s", None)?;
+        let sessions = self.core.lock().ledger.active_since(since)?;
         let mut all: Vec<_> = sessions
             .into_iter()
             .flat_map(|session| session.spending)

@@ -165,6 +165,15 @@ impl Ledger {
         Ok(chats)
     }
 
+    /// The sessions of every kind that have been active since then.
+    pub(super) fn active_since(&self, since: Timestamp) -> Result<Vec<SessionSummary>> {
+        let mut all = Vec::new();
+        for list in [CHATS, ARCHIVED_CHATS, WORKERS] {
+            all.extend(self.ranked_from(list, since)?);
+        }
+        Ok(all)
+    }
+
     /// The session in which questions at the run's gates are answered.
     pub(crate) fn questions_of(&self, run: RunId) -> Result<Option<SessionId>> {
         Ok(self.fact(&questions_key(run))?.and_then(|id| id.parse().ok()))

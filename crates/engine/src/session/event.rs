@@ -142,9 +142,13 @@ impl Session {
 
     pub fn apply(&mut self, event: &Event, at: Timestamp) {
         self.seq += 1;
-        if let Event::Sent(_) | Event::Queued(_) | Event::Asked { .. } | Event::Ended { .. } = event
+        if let Event::Sent(_)
+        | Event::Queued(_)
+        | Event::Asked { .. }
+        | Event::LegEnded { .. }
+        | Event::Ended { .. } = event
         {
-            self.updated_at = at;
+            self.updated_at = self.updated_at.max(at);
         }
         if let Event::Sent(message) | Event::Queued(message) = event {
             self.last_number = self.last_number.max(message.number);

@@ -150,7 +150,7 @@ pub struct Session {
     /// The name that a person gave it.
     title: Option<String>,
     archived: bool,
-    /// When a message last came, or a turn began, asked or ended.
+    /// When a message last came, a turn began or asked, or a leg ended. Nothing was spent later.
     updated_at: Timestamp,
     threads: BTreeMap<String, Thread>,
     memory: Memory,

@@ -217,6 +217,7 @@ proptest! {
             prop_assert!(if session.end.is_some() { view.queued == 0 } else { session.has_leg() == view.gates.is_empty() }, "{:?}", view);
             prop_assert_eq!(talk.turns.len() as u32, session.summary().turns);
             prop_assert!(talk.turns.values().all(|turn| turn.ended_at.is_some() != session.is_pending(turn.number)));
+            prop_assert!(session.spending.iter().all(|slot| slot.at <= session.summary().updated_at));
             prop_assert!(session.leg().is_none_or(|leg| !leg.prompt.is_empty()));
             prop_assert_eq!(session.spending.iter().map(|slot| slot.usage.input_tokens).sum::<u64>(), tokens);
         }
