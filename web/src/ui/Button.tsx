@@ -102,9 +102,9 @@ export function Tip({
   );
 }
 
-export function Keys({ binding }: { binding: string }): ReactNode {
+export function Keys({ binding, spoken }: { binding: string; spoken?: boolean }): ReactNode {
   return (
-    <span className={clsx(css.keys, 'wide-only')} aria-hidden>
+    <span className={clsx(css.keys, !spoken && 'wide-only')} aria-hidden={!spoken}>
       {keyNames(binding).map((key, index) => (
         <kbd key={index}>{key}</kbd>
       ))}

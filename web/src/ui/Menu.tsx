@@ -14,9 +14,11 @@ export function Menu({
   trigger,
   label,
   align = 'end',
+  small,
   children,
 }: {
   trigger?: ReactElement;
+  small?: boolean;
   label?: string;
   align?: Align;
   children: ReactNode;
@@ -25,7 +27,7 @@ export function Menu({
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
-        {trigger ?? <IconButton icon={Ellipsis} label={label ?? t('more')} />}
+        {trigger ?? <IconButton small={small} icon={Ellipsis} label={label ?? t('more')} />}
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content className={css.menu} align={align} sideOffset={4} collisionPadding={8} loop>

@@ -25,6 +25,7 @@ export function keyNames(binding: string): string[] {
     Enter: '↵',
     Escape: 'Esc',
     Backquote: '`',
+    Comma: ',',
   };
   return binding.split(/[+ ]/).map((key) => names[key] ?? key.toUpperCase());
 }

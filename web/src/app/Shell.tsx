@@ -1,0 +1,128 @@
+// The frame: sidebar, page, dock and status bar; on a phone, the page over a row of tabs.
+
+import { FolderGit2, House, MessagesSquare, Settings, WifiOff, Workflow } from 'lucide-react';
+import { lazy, type ReactNode, useEffect } from 'react';
+import { Link, useLocation } from 'wouter';
+import { useCommon } from '../i18n/common';
+import { useConnection } from '../protocol/client';
+import { useOverview, useRun } from '../protocol/watches';
+import { usePhone, usePreferences } from '../state/preferences';
+import { StatusBar } from '../status/StatusBar';
+import { usePageTitle } from '../ui/Page';
+import { Split } from '../ui/Split';
+import { Boundary } from './Boundary';
+import { useEverywhereCommands } from './everywhere';
+import { useT } from './messages';
+import { useNotifications } from './notifications';
+import { Pages } from './Pages';
+import { useHere } from './places';
+import css from './Shell.module.css';
+import { Sidebar, WaitingCount } from './Sidebar';
+
+const Dock = lazy(async () => ({ default: (await import('../dock/Dock')).Dock }));
+
+export function Shell(): ReactNode {
+  const t = useT();
+  const [[path], isPhone] = [useLocation(), usePhone()];
+  const { sidebar, dock } = usePreferences();
+  const isLost = useConnection(({ status }) => status === 'lost');
+  const docked = dock && (
+    <Boundary>
+      <DockHere />
+    </Boundary>
+  );
+  return (
+    <div className={css.shell}>
+      <Background />
+      <Split
+        id="sidebar"
+        label={t('resizeSidebar')}
+        edge="left"
+        sizes={[248, 180, 440]}
+        seamless
+        side={sidebar && !isPhone && <Sidebar />}
+      >
+        <main className={css.main} data-alone={!sidebar}>
+          {isLost && (
+            <p role="alert" className={css.lost}>
+              <WifiOff />
+              {t('lost')}
+              <span className="wide-only">{t('lostHint')}</span>
+            </p>
+          )}
+          <Split
+            id="dock"
+            label={t('resizeDock')}
+            edge="bottom"
+            sizes={[280, 120, 900]}
+            side={!isPhone && docked}
+          >
+            <Boundary attempt={path}>
+              <Pages />
+            </Boundary>
+          </Split>
+          {isPhone && docked && <div className={css.cover}>{docked}</div>}
+        </main>
+      </Split>
+      {isPhone ? <PhoneTabs /> : <StatusBar />}
+    </div>
+  );
+}
+
+/** What follows the overview and draws nothing, kept apart so that the frame is not drawn again at each change. */
+function Background(): ReactNode {
+  const title = usePageTitle();
+  const waiting = useOverview().data?.gates.length;
+  useEffect(() => {
+    document.title = `${waiting ? `(${waiting}) ` : ''}${title && `${title} · `}Flowsmith`;
+  }, [title, waiting]);
+  useNotifications();
+  useEverywhereCommands();
+  return null;
+}
+
+function DockHere(): ReactNode {
+  const { id, workspace } = useHere();
+  const overview = useOverview().data;
+  const run = useRun(id?.startsWith('r') ? id : null);
+  // A terminal that started before the folder is known would start in the wrong one.
+  if (!overview || (id?.startsWith('r') && !run.data && !run.error)) return null;
+  const worktree = run.data?.worktrees.find((it) => it.present)?.path;
+  const chat = overview.chats.find((chat) => chat.id === id);
+  return (
+    <Dock
+      folder={
+        worktree ??
+        (workspace?.archived ? undefined : (workspace?.folder ?? chat?.folder ?? run.data?.projects[0]?.repo))
+      }
+    />
+  );
+}
+
+function PhoneTabs(): ReactNode {
+  const [t, common] = [useT(), useCommon()];
+  const [path] = useLocation();
+  const tabs = [
+    { href: '/', label: common('home'), icon: House, within: /^\/$/ },
+    { href: '/workspaces', label: t('workspaces'), icon: FolderGit2, within: /^\/w/ },
+    { href: '/chats', label: common('chats'), icon: MessagesSquare, within: /^\/(chats|s\/)/ },
+    { href: '/runs', label: common('runs'), icon: Workflow, within: /^\/r/ },
+    { href: '/settings', label: common('settings'), icon: Settings, within: /^\/settings/ },
+  ];
+  return (
+    <nav className={css.tabs} aria-label={t('navigation')}>
+      {tabs.map(({ href, label, icon: Icon, within }) => (
+        <Link
+          key={href}
+          href={href}
+          aria-current={within.test(path) ? 'page' : undefined}
+          onClick={() => usePreferences.setState({ dock: null })}
+        >
+          <Icon />
+          {label}
+          {href === '/' && <WaitingCount />}
+        </Link>
+      ))}
+    </nav>
+  );
+}

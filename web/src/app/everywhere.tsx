@@ -1,0 +1,112 @@
+// The commands and keys that work on every page.
+
+import {
+  CirclePause,
+  FolderOpen,
+  FolderPlus,
+  House,
+  Keyboard,
+  Languages,
+  MessagesSquare,
+  Moon,
+  PanelLeft,
+  Play,
+  ScrollText,
+  Settings,
+  SquarePen,
+  SquareTerminal,
+  Sun,
+  Workflow,
+} from 'lucide-react';
+import { lazy } from 'react';
+import { navigate } from 'wouter/use-browser-location';
+import { useCommon } from '../i18n/common';
+import { useOverview } from '../protocol/watches';
+import { launchRun } from '../runs/launch';
+import { prefer, usePreferences, useTheme } from '../state/preferences';
+import { show } from '../ui/Dialog';
+import { useKeys } from '../ui/keys';
+import { newWorkspace } from '../workspaces/actions';
+import { useCommands } from './commands';
+import { useT } from './messages';
+import { addressOf, openWorkspaces, ownerOf, useHere } from './places';
+import { Palette } from './Palette';
+
+const Shortcuts = lazy(async () => ({ default: (await import('./Shortcuts')).Shortcuts }));
+
+let closePalette: (() => void) | null = null;
+
+export function togglePalette(): void {
+  if (closePalette) return closePalette();
+  void show((close) => <Palette close={(closePalette = close)} />).then(() => (closePalette = null));
+}
+
+function step(by: 1 | -1): void {
+  const stops = [...document.querySelectorAll<HTMLElement>('main [data-stop]')];
+  const at = stops.findLastIndex((stop) => stop.contains(document.activeElement));
+  stops[at < 0 ? 0 : at + by]?.focus();
+}
+
+export function useEverywhereCommands(): void {
+  const [t, common] = [useT(), useCommon()];
+  const [{ sidebar, dock, language }, theme] = [usePreferences(), useTheme()];
+  const [overview, here] = [useOverview().data, useHere()];
+  const workspace = here.workspace?.archived === false ? here.workspace : openWorkspaces(overview)[0];
+  const owners = [...new Set(overview?.gates.map(ownerOf))];
+  const nextOwner = owners[(owners.indexOf(here.id ?? '') + 1) % owners.length];
+  const goTo = (place: 'home' | 'runs' | 'chats' | 'settings', href: string) => ({
+    label: t('goTo', { place: common(place) }),
+    run: () => navigate(href),
+  });
+  const toggle = (pane: 'terminal' | 'log') => () => prefer({ dock: dock === pane ? null : pane });
+
+  useKeys({ '$mod+k': togglePalette, '$mod+j': toggle('terminal'), j: () => step(1), k: () => step(-1) });
+  useCommands([
+    !!nextOwner && {
+      label: t('nextGate'),
+      icon: CirclePause,
+      keys: 'g g',
+      run: () => navigate(addressOf(nextOwner)),
+    },
+    workspace && {
+      label: t('newChatIn', { name: workspace.name }),
+      icon: SquarePen,
+      keys: 'c',
+      run: () => navigate(addressOf(workspace.id)),
+    },
+    workspace && {
+      label: t('newRun'),
+      icon: Play,
+      keys: 'r',
+      run: () => launchRun({ workspace: here.workspace && workspace.id }),
+    },
+    { label: t('newWorkspace'), icon: FolderPlus, run: () => newWorkspace('worktree') },
+    { label: t('openFolder'), icon: FolderOpen, run: () => newWorkspace('none') },
+    { ...goTo('home', '/'), icon: House, keys: 'g h' },
+    { ...goTo('runs', '/runs'), icon: Workflow, keys: 'g u' },
+    { ...goTo('chats', '/chats'), icon: MessagesSquare, keys: 'g s' },
+    { ...goTo('settings', '/settings'), icon: Settings, keys: '$mod+Comma' },
+    { label: t('toggleTerminal'), icon: SquareTerminal, keys: 'Control+Backquote', run: toggle('terminal') },
+    { label: t('toggleLog'), icon: ScrollText, run: toggle('log') },
+    {
+      label: common('toggleSidebar'),
+      icon: PanelLeft,
+      keys: '$mod+b',
+      run: () => prefer({ sidebar: !sidebar }),
+    },
+    theme === 'dark'
+      ? { label: t('light'), icon: Sun, run: () => prefer({ theme: 'light' }) }
+      : { label: t('dark'), icon: Moon, run: () => prefer({ theme: 'dark' }) },
+    {
+      label: t('otherLanguage'),
+      icon: Languages,
+      run: () => prefer({ language: language === 'en' ? 'zh' : 'en' }),
+    },
+    {
+      label: t('shortcuts'),
+      icon: Keyboard,
+      keys: 'Shift+?',
+      run: () => show((close) => <Shortcuts close={close} />),
+    },
+  ]);
+}

@@ -1,0 +1,167 @@
+// Home: what waits for the person in any workspace, then what is at work, what was said lately, and today's sums.
+
+import { CircleCheck, Coffee, FolderOpen, MessageSquare, Play, Search, SquarePen } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import { ChatMark } from '../app/ChatMark';
+import { togglePalette } from '../app/everywhere';
+import { addressOf, openWorkspaces, workspaceOf } from '../app/places';
+import { GateCard } from '../gates/GateCard';
+import { useCommon } from '../i18n/common';
+import { baseName } from '../i18n/format';
+import { startingFolder } from '../protocol/client';
+import type { ChatSummary, Overview } from '../protocol/generated';
+import { useAgentName } from '../protocol/queries';
+import { useOverview } from '../protocol/watches';
+import { launchRun } from '../runs/launch';
+import { RunRow } from '../runs/RunRow';
+import { usePhone } from '../state/preferences';
+import { Button, IconButton } from '../ui/Button';
+import { Menu, MenuItem } from '../ui/Menu';
+import { Card, Page, Row, Section, Sheet } from '../ui/Page';
+import { Empty, Loaded } from '../ui/States';
+import { Ago } from '../ui/Status';
+import css from './home.module.css';
+import { useT } from './messages';
+import { Today } from './Today';
+import { useOpenInPlace, Welcome } from './Welcome';
+
+const [GATES_SHOWN, CHATS_SHOWN] = [20, 6];
+
+export function Home(): ReactNode {
+  const common = useCommon();
+  const overview = useOverview();
+  const isNew = ({ workspaces, chats, runs }: Overview) =>
+    workspaces.length + chats.length + runs.length === 0;
+  return (
+    <Page
+      title={common('home')}
+      actions={overview.data && !isNew(overview.data) && <Actions overview={overview.data} />}
+    >
+      <Sheet>
+        <Loaded from={overview} rows={6}>
+          {(overview) => (isNew(overview) ? <Welcome /> : <Work overview={overview} />)}
+        </Loaded>
+      </Sheet>
+    </Page>
+  );
+}
+
+function Actions({ overview }: { overview: Overview }): ReactNode {
+  const [t, common] = [useT(), useCommon()];
+  const [workspaces, folder, open, isPhone] = [
+    openWorkspaces(overview),
+    startingFolder(),
+    useOpenInPlace(),
+    usePhone(),
+  ];
+  const isUnknown =
+    folder &&
+    !workspaces.some(({ projects }) => projects.some(({ repo, path }) => repo === folder || path === folder));
+  return (
+    <>
+      {isPhone && <IconButton icon={Search} label={common('search')} onClick={togglePalette} />}
+      {isUnknown && (
+        <Button small icon={FolderOpen} busy={open.isPending} onClick={() => open.mutate(folder)}>
+          {t('openHere', { name: baseName(folder) })}
+        </Button>
+      )}
+      {workspaces.length > 0 && (
+        <>
+          <Menu
+            trigger={
+              <Button small icon={SquarePen}>
+                {t('newChat')}
+              </Button>
+            }
+          >
+            {workspaces.map(({ id, name }) => (
+              <MenuItem key={id} onSelect={() => navigate(addressOf(id))}>
+                {name}
+              </MenuItem>
+            ))}
+          </Menu>
+          <Button small icon={Play} onClick={() => void launchRun({})}>
+            {t('newRun')}
+          </Button>
+        </>
+      )}
+    </>
+  );
+}
+
+function Work({ overview }: { overview: Overview }): ReactNode {
+  const t = useT();
+  const { gates } = overview;
+  const runs = overview.runs.filter((run) => run.status === 'running');
+  const busy = overview.chats.filter((chat) => chat.status === 'running');
+  const recent = overview.chats
+    .filter((chat) => chat.status !== 'running' && !chat.archived)
+    .slice(0, CHATS_SHOWN);
+  const rows = (chats: ChatSummary[]) =>
+    chats.map((chat) => <ChatRow key={chat.id} chat={chat} overview={overview} />);
+  return (
+    <>
+      <Section title={t('waiting')} count={gates.length}>
+        {gates.length === 0 && (
+          <Card>
+            <Empty small icon={CircleCheck} title={t('nothingWaits')} />
+          </Card>
+        )}
+        {gates.slice(0, GATES_SHOWN).map((gate) => (
+          <GateCard key={gate.id} gate={gate} origin />
+        ))}
+        {gates.length > GATES_SHOWN && (
+          <Card>
+            {gates.slice(GATES_SHOWN).map(({ id, run, session, title }) => (
+              <Row key={id} href={addressOf(run ?? session ?? '')}>
+                <span className="dim mono">{run ?? session}</span>
+                <span className="truncate">{overview.runs.find((it) => it.id === run)?.task || title}</span>
+              </Row>
+            ))}
+          </Card>
+        )}
+      </Section>
+      <Section title={t('working')} count={runs.length + busy.length}>
+        <Card>
+          {runs.length + busy.length === 0 && <Empty small icon={Coffee} title={t('nothingWorks')} />}
+          {runs.map((run) => (
+            <RunRow key={run.id} run={run} />
+          ))}
+          {rows(busy)}
+        </Card>
+      </Section>
+      <Section
+        title={t('recent')}
+        action={
+          <Link href="/chats" className={css.link}>
+            {t('all')}
+          </Link>
+        }
+      >
+        <Card>
+          {recent.length === 0 ? <Empty small icon={MessageSquare} title={t('noChats')} /> : rows(recent)}
+        </Card>
+      </Section>
+      <Today overview={overview} />
+    </>
+  );
+}
+
+function ChatRow({ chat, overview }: { chat: ChatSummary; overview: Overview }): ReactNode {
+  const agentName = useAgentName();
+  return (
+    <Row href={addressOf(chat.id)}>
+      <ChatMark chat={chat} />
+      <span className="truncate">{chat.title}</span>
+      <span className="spacer truncate dim">
+        {workspaceOf(overview, chat.id)?.name ?? baseName(chat.folder)}
+      </span>
+      <span className="dim figures wide-only">{agentName(chat.agent)}</span>
+      <span className={css.when}>
+        <Ago at={chat.updated_at} />
+      </span>
+    </Row>
+  );
+}

@@ -1,0 +1,52 @@
+import { defineMessages } from '../i18n/messages';
+
+export const { useT } = defineMessages('home', {
+  waiting: ['Waiting for you', '等你处理'],
+  nothingWaits: ['Nothing waits for you', '没有需要你处理的事项'],
+  working: ['At work', '进行中'],
+  nothingWorks: ['No agent is at work', '没有正在工作的智能体'],
+  recent: ['Recent chats', '最近的对话'],
+  noChats: ['No chats yet', '还没有对话'],
+  all: ['See all', '查看全部'],
+  today: ['Today', '今天'],
+  merged: ['Merged', '已合并'],
+  runs_one: ['{{count}} run', '{{count}} 次运行'],
+  runs_other: ['{{count}} runs', '{{count}} 次运行'],
+  unmerged: ['Not merged yet', '尚未合并'],
+  spend: ['Spend', '花费'],
+  noCost: ['No cost reported', '未报告费用'],
+  nothingToday: ['Nothing has changed today', '今天还没有改动'],
+  newChat: ['New chat', '新对话'],
+  newRun: ['New run', '新建运行'],
+
+  welcome: ['Welcome to Flowsmith', '欢迎使用 Flowsmith'],
+  pitch: [
+    'Your coding agents work in worktrees. Flowsmith runs your checks itself, and merges exactly the tree that passed.',
+    '你的编程智能体在工作树中工作。Flowsmith 亲自运行你的检查，并且只合并通过检查的那一份代码。',
+  ],
+  openHere: ['Open {{name}}', '打开 {{name}}'],
+  openRepo: ['Open a repository', '打开仓库'],
+  openRepoText: [
+    'Chat about one of your projects, or hand over a task.',
+    '围绕你的项目对话，或把任务交给智能体。',
+  ],
+  chooseRepo: ['Choose a repository', '选择仓库'],
+  chooseOther: ['Choose another', '选择其他仓库'],
+  demo: ['Try the demo', '试用演示'],
+  demoText: [
+    'A scripted agent mends a sample repository. It needs no account and spends nothing.',
+    '脚本化的智能体会修改一个示例仓库。无需账号，也不产生费用。',
+  ],
+  startDemo: ['Start the demo', '开始演示'],
+  agents: ['Agents on this machine', '本机上的智能体'],
+  noAgent: [
+    'No agent was found. Install one of these, then look again.',
+    '没有找到智能体。请安装其中一个，然后重新查找。',
+  ],
+  lookAgain: ['Look again', '重新查找'],
+  signedIn: ['Signed in', '已登录'],
+  signedOut: ['Not signed in', '未登录'],
+  installed: ['Installed', '已安装'],
+  others_one: ['{{count}} more is supported', '另外还支持 {{count}} 个'],
+  others_other: ['{{count}} more are supported', '另外还支持 {{count}} 个'],
+});

@@ -1,0 +1,16 @@
+// Starts the cockpit.
+
+import './styles/base.css';
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { App } from './app/App';
+import { resumeOutbox } from './chat/outbox';
+import { connect } from './protocol/client';
+
+connect();
+resumeOutbox();
+createRoot(document.getElementById('root')!).render(
+  <StrictMode>
+    <App />
+  </StrictMode>,
+);

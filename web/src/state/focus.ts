@@ -1,0 +1,16 @@
+// Whether the person is looking at this window.
+
+import { useSyncExternalStore } from 'react';
+
+function subscribe(changed: () => void): () => void {
+  addEventListener('focus', changed);
+  addEventListener('blur', changed);
+  return () => {
+    removeEventListener('focus', changed);
+    removeEventListener('blur', changed);
+  };
+}
+
+export function useFocused(): boolean {
+  return useSyncExternalStore(subscribe, () => document.hasFocus());
+}

@@ -1,0 +1,64 @@
+// The actions of a workspace and of a chat, as commands and as the items of a menu.
+
+import { Archive, ArchiveRestore, Copy, FolderPlus, Pencil, Pin, PinOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Command } from '../app/commands';
+import { common } from '../i18n/common';
+import type { ChatSummary, WorkspaceView } from '../protocol/generated';
+import { MenuItem } from '../ui/Menu';
+import { showError } from '../ui/toast';
+import {
+  addProject,
+  archiveChat,
+  archiveWorkspace,
+  change,
+  editChat,
+  renameChat,
+  renameWorkspace,
+} from './actions';
+import { t } from './messages';
+
+export function workspaceCommands(workspace: WorkspaceView): Command[] {
+  const { pinned, actions, folder } = workspace;
+  return [
+    {
+      label: t(pinned ? 'unpin' : 'pin'),
+      icon: pinned ? PinOff : Pin,
+      run: () => change(workspace, { type: 'pin', pinned: !pinned }),
+    },
+    { label: t('renameWorkspace'), icon: Pencil, run: () => renameWorkspace(workspace) },
+    actions.includes('add-project') && {
+      label: t('addProject'),
+      icon: FolderPlus,
+      run: () => addProject(workspace),
+    },
+    { label: t('copyPath'), icon: Copy, run: () => navigator.clipboard.writeText(folder).catch(showError) },
+    actions.includes('archive') && {
+      label: t('archiveWorkspace'),
+      icon: Archive,
+      run: () => archiveWorkspace(workspace),
+    },
+    actions.includes('restore') && {
+      label: common('restore'),
+      icon: ArchiveRestore,
+      run: () => change(workspace, { type: 'restore' }),
+    },
+  ].filter((command) => !!command);
+}
+
+export function chatCommands(chat: ChatSummary): Command[] {
+  return [
+    { label: t('renameChat'), icon: Pencil, run: () => renameChat(chat) },
+    chat.archived
+      ? { label: common('restore'), icon: ArchiveRestore, run: () => editChat(chat, { archived: false }) }
+      : { label: t('archiveChat'), icon: Archive, run: () => archiveChat(chat) },
+  ];
+}
+
+export function CommandItems({ commands }: { commands: Command[] }): ReactNode {
+  return commands.map(({ label, icon, run }) => (
+    <MenuItem key={label} icon={icon} onSelect={run}>
+      {label}
+    </MenuItem>
+  ));
+}
