@@ -243,7 +243,10 @@ fn if_one_worktree_fails_all_are_rolled_back() {
     assert!(desk.refused("w2", add.clone()).contains(".worktreeinclude"));
     assert_eq!(desk.list(), [one]);
     desk.sh("rm ../web/.worktreeinclude");
-    assert_eq!(desk.control("w2", add)["folder"], json!(desk.home.join("worktrees/w2")));
+    desk.within("w2", "echo notes > ../web");
+    let two = desk.control("w2", add);
+    assert_eq!(two["folder"], json!(desk.home.join("worktrees/w2")));
+    assert_eq!(two["projects"][1]["name"], "web-2");
     desk.control("w2", json!({"type": "archive"}));
 }
 

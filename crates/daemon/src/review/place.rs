@@ -36,7 +36,7 @@ pub(super) struct Part {
 
 enum Source {
     Run(Arc<Job>, ProjectIndex),
-    Folder(Option<WorkspaceId>, Project),
+    Folder(Option<WorkspaceId>, Box<Project>),
     Absent(Error),
 }
 
@@ -108,7 +108,7 @@ fn part(workspace: Option<WorkspaceId>, project: Project, absence: Option<Error>
         repo: project.repo.clone(),
         path: project.path.clone(),
         folder: absence.is_none().then(|| project.path.clone()),
-        source: absence.map_or(Source::Folder(workspace, project), Source::Absent),
+        source: absence.map_or(Source::Folder(workspace, project.into()), Source::Absent),
     }
 }
 

@@ -196,7 +196,12 @@ impl Keeper {
     }
 
     async fn new_project(&self, workspace: &Workspace, Fit { repo, base }: Fit) -> Result<Project> {
-        let name = project_name(&repo, workspace.projects.iter().map(|it| it.name.as_str()));
+        // A chat may have left files of its own beside the worktrees.
+        let beside = self.root().read_dir().into_iter().flatten().flatten();
+        let mut taken: Vec<String> =
+            beside.map(|it| it.file_name().to_string_lossy().into()).collect();
+        taken.extend(workspace.projects.iter().map(|project| project.name.clone()));
+        let name = project_name(&repo, taken.iter().map(String::as_str));
         // Two checkouts can be of one repository, whose branches they then share.
         let mut wanted = branch_name(self.id, &workspace.name);
         let common = |repo: &Path| self.git.repo(repo).common_dir().ok();

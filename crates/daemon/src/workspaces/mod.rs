@@ -1,7 +1,7 @@
 //! The workspaces that a person keeps: folders opened in place, and worktrees that last until they are archived.
 //!
-//! A change to files is stored as a [`Pending`](record::Pending) first and carried out second, on a task of its own, so neither a kill
-//! nor a caller that hangs up leaves it half done.
+//! A change to files is stored as pending first and carried out second, on a task of its own, so neither a kill nor
+//! a caller that hangs up leaves it half done.
 
 mod control;
 mod create;
