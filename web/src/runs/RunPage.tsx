@@ -1,5 +1,133 @@
-import type { ReactNode } from 'react';
-import type * as P from '../protocol/generated';
-export function RunPage(_: { run: string; tab?: string }): ReactNode {
-  return null;
+// A run's page: its steps, its changes and its files, under the actions that it allows.
+
+import { CircleStop, Play, Rewind, Trash2, Undo2 } from 'lucide-react';
+import { lazy, type ReactNode, Suspense } from 'react';
+import { useCommands } from '../app/commands';
+import { ConfinementBadge, VerificationBadge, WorkBadge } from '../gates/labels';
+import { ReviewBar } from '../gates/ReviewBar';
+import { useFreshRun } from '../gates/useFreshRun';
+import { useCommon } from '../i18n/common';
+import type { RunAction, RunView } from '../protocol/generated';
+import { useAction } from '../protocol/queries';
+import { useOverview, useWorkspace } from '../protocol/watches';
+import { Button } from '../ui/Button';
+import { Menu, MenuItem } from '../ui/Menu';
+import { Page } from '../ui/Page';
+import { Loaded, Loading } from '../ui/States';
+import { OpenInEditor } from '../workspaces/OpenInEditor';
+import { abort, discard, resume, undo } from './control';
+import { useT } from './messages';
+import { canRewindTo, rewind } from './RewindDialog';
+import css from './Run.module.css';
+import { Steps } from './Steps';
+
+const Changes = lazy(() => import('../changes/Changes').then((it) => ({ default: it.Changes })));
+const Files = lazy(() => import('../changes/Files').then((it) => ({ default: it.Files })));
+
+export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactNode {
+  const t = useT();
+  const common = useCommon();
+  const watch = useFreshRun(id);
+  const run = watch.data;
+  const summary = useOverview().data?.runs.find((it) => it.id === id);
+  const workspace = useWorkspace(summary?.started_in);
+  const crumb = workspace
+    ? { label: workspace.name, href: `/w/${workspace.id}/runs` }
+    : { label: common('runs'), href: '/runs' };
+  const tabs = [
+    { label: t('steps'), href: `/r/${id}` },
+    { label: common('changes'), href: `/r/${id}/changes`, count: summary?.size.files },
+    { label: common('files'), href: `/r/${id}/files` },
+  ];
+  const badges = run && (
+    <span className={`${css.badges} wide-only`}>
+      <VerificationBadge verification={run.verification} />
+      <ConfinementBadge confinement={run.confinement} />
+      <WorkBadge work={run.work} />
+    </span>
+  );
+  return (
+    <Page
+      title={run ? run.task.trim().split('\n', 1)[0]?.slice(0, 200) || run.workflow : id}
+      crumbs={[crumb]}
+      badges={badges}
+      tabs={run && tabs}
+      actions={run && <Actions key={id} run={run} />}
+    >
+      <Loaded from={watch} rows={6}>
+        {(run) => (
+          <Suspense key={id} fallback={<Loading rows={6} />}>
+            {tab === 'changes' ? (
+              <>
+                <Changes of={id} />
+                <ReviewBar run={run} />
+              </>
+            ) : tab === 'files' ? (
+              <Files of={id} />
+            ) : (
+              <Steps run={run} />
+            )}
+          </Suspense>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Actions({ run }: { run: RunView }): ReactNode {
+  const t = useT();
+  const action = useAction((act: (run: RunView) => Promise<void>) => act(run));
+  const offer = (name: RunAction, label: string, icon: typeof Play, act: (run: RunView) => Promise<void>) =>
+    run.actions.includes(name) && { label, icon, run: () => action.mutate(act) };
+  const stop = offer('abort', t('abortCommand'), CircleStop, abort);
+  const goOn = offer('resume', t('resumeCommand'), Play, resume);
+  const takeBack = offer('undo', t(run.work === 'merged' ? 'undoMerge' : 'undoRemoval'), Undo2, undo);
+  const drop = offer('discard', t('discardCommand'), Trash2, discard);
+  const goBack = run.steps.some((step) => canRewindTo(run, step)) && {
+    label: t('rewindCommand'),
+    icon: Rewind,
+    run: () => rewind(run),
+  };
+  useCommands([stop, goOn, takeBack, goBack, drop]);
+  const common = useCommon();
+  const present = run.worktrees.filter((it) => it.present).map(({ path }) => path);
+  // Several worktrees are in one folder.
+  const folder = present.length > 1 ? present[0]?.replace(/\/[^/]*$/, '') : present[0];
+  return (
+    <>
+      {folder && <OpenInEditor path={folder} />}
+      {stop && (
+        <Button icon={CircleStop} onClick={stop.run}>
+          {t('abort')}
+        </Button>
+      )}
+      {goOn && (
+        <Button
+          look="primary"
+          icon={Play}
+          busy={action.isPending && action.variables === resume}
+          onClick={goOn.run}
+        >
+          {t('resume')}
+        </Button>
+      )}
+      {takeBack && (
+        <Button icon={Undo2} onClick={takeBack.run}>
+          {common('undo')}
+        </Button>
+      )}
+      {(goBack || drop) && (
+        <Menu>
+          {[goBack, drop].map(
+            (it) =>
+              it && (
+                <MenuItem key={it.label} icon={it.icon} danger={it === drop} onSelect={it.run}>
+                  {it.label}
+                </MenuItem>
+              ),
+          )}
+        </Menu>
+      )}
+    </>
+  );
 }

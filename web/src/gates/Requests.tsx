@@ -1,0 +1,153 @@
+// The gates that are not approvals: an agent's permission, a question, and a choice of how to go on.
+
+import { Check, GitCommitHorizontal } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Answer, GateView } from '../protocol/generated';
+import { Button } from '../ui/Button';
+import { useAnswer, useDraft } from './answer';
+import css from './Gate.module.css';
+import { useT } from './messages';
+import { Intent, Output } from './Output';
+import { usePhrase } from './phrases';
+import { Prose } from './Prose';
+import { Reply } from './Reply';
+
+/** The props of a button that answers with a choice. */
+function chooser(answer: ReturnType<typeof useAnswer>) {
+  const sent: Answer | undefined = answer.isPending ? answer.variables : undefined;
+  return (text: string) => ({
+    disabled: answer.isPending,
+    busy: sent?.type === 'text' && sent.text === text,
+    onClick: () => answer.mutate({ type: 'text', text }),
+  });
+}
+
+export function Permission({ gate }: { gate: GateView }): ReactNode {
+  const t = useT();
+  const [draft, edit] = useDraft(gate);
+  const answer = useAnswer(gate);
+  const choose = chooser(answer);
+  return (
+    <>
+      {gate.detail && (
+        <div className={css.body}>
+          <Intent text={gate.detail} label={t('details')} />
+        </div>
+      )}
+      <div className={css.footer}>
+        {draft.open ? (
+          <Reply
+            label={t('reason')}
+            value={draft.note}
+            onChange={(note) => edit({ note })}
+            action={t('deny')}
+            look="danger"
+            busy={answer.isPending}
+            onSubmit={() => answer.mutate({ type: 'send_back', message: draft.note.trim() })}
+            onClose={() => edit({ open: null })}
+          />
+        ) : (
+          <div className={css.buttons}>
+            <Button look="quiet" onClick={() => edit({ open: 'note' })}>
+              {t('denyWithReason')}
+            </Button>
+            <span className="spacer wide-only" />
+            <Button {...choose('deny')}>{t('deny')}</Button>
+            {gate.choices.some(({ id }) => id === 'always') && (
+              <Button {...choose('always')}>{t('always')}</Button>
+            )}
+            <Button look="primary" icon={Check} {...choose('allow')}>
+              {t('allow')}
+            </Button>
+          </div>
+        )}
+      </div>
+    </>
+  );
+}
+
+export function Question({ gate }: { gate: GateView }): ReactNode {
+  const t = useT();
+  const phrase = usePhrase();
+  const [draft, edit] = useDraft(gate);
+  const answer = useAnswer(gate);
+  const choose = chooser(answer);
+  // Numbered options are an agent's or a workflow's own words, and only such a question takes any other answer.
+  const isOpenEnded = gate.choices.every(({ id }) => /^\d+$/.test(id));
+  return (
+    <div className={css.body}>
+      {gate.detail && <Prose text={gate.detail} />}
+      {gate.choices.length > 0 && (
+        <div className={css.options}>
+          {gate.choices.map(({ id, label }) => (
+            // The daemon tries a text as an option's words before it tries it as a number.
+            <Button key={id} {...choose(isOpenEnded && label.trim() ? label : id)}>
+              {isOpenEnded ? label : phrase(label)}
+            </Button>
+          ))}
+        </div>
+      )}
+      {isOpenEnded && (
+        <Reply
+          label={t(gate.choices.length > 0 ? 'ownAnswer' : 'yourAnswer')}
+          value={draft.note}
+          onChange={(note) => edit({ note })}
+          action={t('answer')}
+          busy={answer.isPending}
+          onSubmit={() => answer.mutate({ type: 'text', text: draft.note })}
+        />
+      )}
+    </div>
+  );
+}
+
+export function Setback({ gate }: { gate: GateView }): ReactNode {
+  const t = useT();
+  const phrase = usePhrase();
+  const [draft, edit] = useDraft(gate);
+  const answer = useAnswer(gate);
+  const choose = chooser(answer);
+  // A commit hook may have refused the message.
+  const takesMessage = gate.title === 'The work cannot land yet';
+  return (
+    <>
+      {gate.detail && (
+        <div className={css.body}>
+          {gate.kind === 'interrupted' ? (
+            <p className={css.words}>{phrase(gate.detail)}</p>
+          ) : (
+            <Output tail text={phrase(gate.detail)} label={t('details')} />
+          )}
+        </div>
+      )}
+      <div className={css.footer}>
+        {draft.open ? (
+          <Reply
+            label={t('commitMessage')}
+            value={draft.message}
+            onChange={(message) => edit({ message })}
+            action={t('withMessage')}
+            busy={answer.isPending}
+            onSubmit={() =>
+              answer.mutate({ type: 'approve', anyway: false, digest: null, message: draft.message })
+            }
+            onClose={() => edit({ open: null })}
+          />
+        ) : (
+          <div className={css.buttons}>
+            {takesMessage && (
+              <Button look="quiet" icon={GitCommitHorizontal} onClick={() => edit({ open: 'message' })}>
+                {t('editMessage')}
+              </Button>
+            )}
+            {gate.choices.toReversed().map(({ id, label }) => (
+              <Button key={id} look={id === gate.choices[0]?.id ? 'primary' : 'plain'} {...choose(id)}>
+                {phrase(label)}
+              </Button>
+            ))}
+          </div>
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+// A run's open approvals, under its diff, so that a reviewer decides without leaving it.
+
+import type { ReactNode } from 'react';
+import type { RunView } from '../protocol/generated';
+import { Decision } from './Decision';
+import css from './Gate.module.css';
+import { ConfinementBadge, VerificationBadge } from './labels';
+import { useT } from './messages';
+import { merging, projectsAt, verificationAt } from './scope';
+
+export function ReviewBar({ run }: { run: RunView }): ReactNode {
+  const t = useT();
+  const gates = run.gates.filter(({ kind }) => kind === 'approval');
+  if (gates.length === 0) return null;
+  return (
+    <section className={css.bar} aria-label={t('reviewBar')}>
+      {gates.map((gate) => {
+        const bases = new Set(projectsAt(run, gate).flatMap(({ base }) => base ?? []));
+        return (
+          <div key={gate.id} className={css.footer} tabIndex={-1} data-gate>
+            <Decision run={run} gate={gate}>
+              {gate.lane && <strong>{gate.lane}</strong>}
+              <VerificationBadge verification={verificationAt(run, gate)} />
+              <ConfinementBadge confinement={run.confinement} />
+              {merging(run, gate) !== 'never' && (
+                <span className="truncate">
+                  {t('mergesInto')} <code>{[...bases].join(', ')}</code>
+                </span>
+              )}
+            </Decision>
+          </div>
+        );
+      })}
+    </section>
+  );
+}

@@ -1,0 +1,94 @@
+// The daemon's fixed English phrases, in the person's language. Any other text stays as it was sent.
+
+import { type Language, usePreferences } from '../state/preferences';
+
+/** Each `*` stands for any text, which `$1` and `$2` put back. */
+const CHINESE: Record<string, string> = {
+  'Review the work': '审阅改动',
+  'Review the work again': '再次审阅改动',
+  'The work, or what it does to the base, has changed since it was last shown.':
+    '自上次展示以来，改动本身或它对基准分支的影响已发生变化。',
+  'The step "*" failed': '步骤“$1”失败',
+  'The step "*" was interrupted': '步骤“$1”被中断',
+  'The daemon stopped while `*` was running, so it may have done none, some or all of its work.':
+    '后台服务在 `$1` 运行期间停止，它可能尚未执行、执行了一部分或已经完成。',
+  'The set-up of * failed': '$1 的初始化失败',
+  'The budget is spent (*)': '预算已用完（$1）',
+  'So far: * turns, *. The work is kept.': '目前已用：$1 轮，$2。改动已保留。',
+  'The work cannot land yet': '暂时无法合并',
+  'The work conflicts with * in *': '改动与 $2 的 $1 分支冲突',
+  'Conflict markers remain in *': '$1 中仍有冲突标记',
+  'A check fails on the merged tree': '合并后的内容有检查未通过',
+  'The agent could not resolve it': '智能体未能解决',
+  '* has uncommitted changes to *': '$1 中有未提交的改动：$2',
+  '* has unmerged changes to *': '$1 中有未合并的改动：$2',
+  'There was nothing to merge.': '没有可合并的内容。',
+  "*'s context is *% full": '$1 的上下文已用 $2%',
+  'Parked until *, when it goes on by itself': '已暂停，将在 $1 自动继续',
+  'Start a run of the workflow "*"': '启动工作流“$1”的一次运行',
+
+  'Run the step again': '重新运行此步骤',
+  'Run the set-up again': '重新初始化',
+  'Go on without it': '跳过并继续',
+  'Go on, with the same budget again': '追加同样的预算并继续',
+  'Have * resolve it': '让 $1 解决',
+  'Try to land again': '重新尝试合并',
+  'Stop the run and keep its work': '中止运行并保留改动',
+  'Save notes, and continue in this context': '保存笔记，在当前上下文中继续',
+  'Hand off to a fresh context': '交接到新的上下文',
+  'Hand off, and do so without asking from now on': '交接，且以后不再询问',
+  'Go on as it is': '保持现状并继续',
+  'Try again now': '立即重试',
+  'Do not resume': '不再继续',
+
+  'Preparing the folder': '正在准备目录',
+  'Running the set-up': '正在初始化',
+  'Checking whether the base fails too': '正在检查基准分支是否同样失败',
+  'Checking the merged tree': '正在检查合并后的内容',
+  'Checking the work again': '正在重新检查',
+  'Resolving the conflict': '正在解决冲突',
+  'Waiting to try again': '等待重试',
+  'Looking at the changes': '正在查看改动',
+  Merging: '正在合并',
+  'Bringing in the base': '正在并入基准分支',
+  'Taking back the merge': '正在撤销合并',
+  'Removing the worktree': '正在移除工作树',
+  'Restoring the worktree': '正在恢复工作树',
+  '* is back at *': '$1 已回到 $2',
+  'the new commit * on * reverts it': '$2 上的新提交 $1 已将其还原',
+  '* no longer holds it': '$1 已不再包含它',
+  'the merge had changed nothing on *': '该合并未改变 $1',
+
+  'for each project': '对每个项目',
+  'for each item': '对每一项',
+  'in parallel': '并行',
+  'until *': '直到 $1',
+  "An agent does the task, the project's checks judge it, and a person approves the merge.":
+    '智能体完成任务，项目的检查给出结论，再由你批准合并。',
+  "The project's checks judge a workspace's changes, and a person approves the merge. The task is the commit message.":
+    '项目的检查评判工作区的改动，再由你批准合并。任务即提交信息。',
+  "Runs the project's checks on the checkout as it is, and records the evidence.":
+    '在当前检出上运行项目的检查，并记录证据。',
+  'How many times the agent works before failing checks go to the person':
+    '检查仍未通过时，智能体最多尝试几轮后交给你处理',
+};
+
+/** No phrase is this long, and a pattern with several gaps is slow on a long text. */
+const LONGEST = 600;
+
+const PATTERNS = Object.entries(CHINESE).map(([english, chinese]) => {
+  const source = english.replace(/[.()]/g, '\\$&').replaceAll('*', '(.+)');
+  return [new RegExp(`^${source}$`), chinese] as const;
+});
+
+const TRANSLATORS: Record<Language, (text: string) => string> = {
+  en: (text) => text,
+  zh(text) {
+    const known = text.length <= LONGEST && PATTERNS.find(([pattern]) => pattern.test(text));
+    return known ? text.replace(...known) : text;
+  },
+};
+
+export function usePhrase(): (text: string) => string {
+  return TRANSLATORS[usePreferences((all) => all.language)];
+}

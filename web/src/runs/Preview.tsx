@@ -1,0 +1,86 @@
+// What a start would do: its steps, and for each project its base, set-up and checks.
+
+import { ChevronRight, CircleHelp, Repeat, TriangleAlert } from 'lucide-react';
+import { Fragment, type ReactNode } from 'react';
+import { Verdict } from '../gates/labels';
+import type { RunPreview } from '../protocol/generated';
+import { Note } from '../ui/Status';
+import css from './Launch.module.css';
+import { useT } from './messages';
+import { KindIcon, useStepTitle } from './StepFacts';
+import { isLoop, type StepNode, treeOf } from './tree';
+
+export function Preview({ plan }: { plan: RunPreview }): ReactNode {
+  const t = useT();
+  const own = plan.steps.filter(({ kind }) => kind === 'check').map(({ title }) => title);
+  const unchecked = own.length > 0 ? [] : plan.projects.filter(({ checks }) => !checks?.length);
+  return (
+    <>
+      <div className={css.plan}>
+        <div className={css.chain} role="group" aria-label={t('steps')} tabIndex={0}>
+          <Chain nodes={treeOf(plan.steps)} />
+        </div>
+        {plan.projects.map(({ name, base, setup, checks, detected }) => (
+          <div key={name} className={css.project}>
+            <p>
+              <strong>{name}</strong>{' '}
+              {base && plan.isolation === 'worktree' && (
+                <span className="dim">
+                  {t('from')} <code>{base}</code>
+                </span>
+              )}
+            </p>
+            <div>
+              {setup && (
+                <p>
+                  <span className="dim">{t('setup')}</span> <code>{setup}</code>
+                </p>
+              )}
+              {[...(checks ?? []), ...own].map((check, index) => (
+                <p key={index}>
+                  <span className="dim">{t('check')}</span> <code>{check}</code>{' '}
+                  {detected && checks?.includes(check) && <span className="dim">({t('detected')})</span>}
+                </p>
+              ))}
+            </div>
+          </div>
+        ))}
+      </div>
+      {unchecked.length > 0 && (
+        <Note tone="warn" icon={CircleHelp}>
+          {unchecked.every(({ checks }) => checks === null)
+            ? t('runsNoChecks')
+            : t('unchecked', { names: unchecked.map(({ name }) => name).join(', ') })}
+        </Note>
+      )}
+      {plan.isolation === 'none' && <Note icon={TriangleAlert}>{t('editsInPlace')}</Note>}
+      <Verdict label={plan.confinement} />
+    </>
+  );
+}
+
+function Chain({ nodes }: { nodes: StepNode[] }): ReactNode {
+  const titleOf = useStepTitle();
+  return nodes.map(({ key, step, branches }, index) => {
+    const inner = branches.map(({ nodes }, index) => <Chain key={index} nodes={nodes} />);
+    const isMarked = isLoop(step) || branches.length > 1;
+    return (
+      <Fragment key={key}>
+        {index > 0 && <ChevronRight className="dim" />}
+        {branches.length === 0 ? (
+          <span className={css.chip} title={titleOf(step)}>
+            <KindIcon kind={step.kind} />
+            {step.id}
+          </span>
+        ) : isMarked ? (
+          <span className={css.group} title={titleOf(step)}>
+            {inner}
+            {isLoop(step) && <Repeat className="dim" />}
+          </span>
+        ) : (
+          inner
+        )}
+      </Fragment>
+    );
+  });
+}

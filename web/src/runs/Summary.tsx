@@ -1,0 +1,145 @@
+// The head of a run: its task and figures, how it ended, and what can be done about that.
+
+import clsx from 'clsx';
+import {
+  ArrowRight,
+  CircleStop,
+  Clock,
+  Coins,
+  GitBranch,
+  GitMerge,
+  Info,
+  Trash2,
+  TriangleAlert,
+  Undo2,
+  Workflow,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Verdict } from '../gates/labels';
+import { usePhrase } from '../gates/phrases';
+import { useCommon } from '../i18n/common';
+import { useFormat } from '../i18n/format';
+import type { RunView } from '../protocol/generated';
+import { CopyButton } from '../ui/Button';
+import { Note, StatusIcon } from '../ui/Status';
+import { useT } from './messages';
+import css from './Run.module.css';
+import { Elapsed } from './StepFacts';
+
+/** The daemon's name for the demo's agent. */
+const DEMO = 'demo';
+/** The page has a button for this. */
+const RESUME_HINT = /\s*The work is kept\. `flowsmith resume [^`]*`[^.]*\./;
+
+export function Summary({ run, explainsSandbox }: { run: RunView; explainsSandbox: boolean }): ReactNode {
+  const t = useT();
+  const common = useCommon();
+  const phrase = usePhrase();
+  const format = useFormat();
+  const cost = [format.usage(run.usage), run.turns > 0 && t('turns', { count: run.turns })].filter(Boolean);
+  const branches = new Set(run.worktrees.map(({ branch }) => branch));
+  const bases = new Set(run.projects.flatMap(({ base }) => base ?? []));
+  const isLong = run.task.length > 140 || run.task.includes('\n');
+  return (
+    <section className={css.summary} aria-label={t('summary')}>
+      <p className={clsx(css.task, isLong && css.long)} tabIndex={isLong ? 0 : undefined}>
+        {run.task || run.workflow}
+      </p>
+      <ul className={css.facts}>
+        <li className={css.status}>
+          <span aria-hidden>
+            <StatusIcon status={run.status} />
+          </span>
+          {run.activity ? phrase(run.activity) : common(`status.${run.status}`)}
+        </li>
+        <li>
+          <Workflow />
+          {run.workflow} · {run.id}
+        </li>
+        <li className="figures" title={t('started', { at: format.moment(run.started_at) })}>
+          <Clock />
+          <Elapsed from={run.started_at} to={run.ended_at} />
+        </li>
+        {cost.length > 0 && (
+          <li className="figures">
+            <Coins />
+            {cost.join(' · ')}
+          </li>
+        )}
+        <li>
+          <GitBranch />
+          {branches.size > 0 ? (
+            <>
+              <code className="truncate">{[...branches].join(', ')}</code>
+              <ArrowRight />
+              <code>{[...bases].join(', ')}</code>
+            </>
+          ) : (
+            t('inPlace')
+          )}
+        </li>
+      </ul>
+      {run.steps.some(({ kind, title }) => kind === 'agent' && title === DEMO) && (
+        <Note icon={Info}>{t('demo')}</Note>
+      )}
+      <Outcome run={run} />
+      {explainsSandbox && <Verdict label={run.confinement} />}
+      {run.warnings.map((warning, index) => (
+        <Note key={index} tone="warn" icon={TriangleAlert}>
+          {phrase(warning)}
+        </Note>
+      ))}
+    </section>
+  );
+}
+
+function Outcome({ run }: { run: RunView }): ReactNode {
+  const t = useT();
+  const phrase = usePhrase();
+  const hint = run.hint?.replace(RESUME_HINT, '');
+  const canResume = run.actions.includes('resume');
+  const prefix = (name: string) => run.projects.length > 1 && `${name} · `;
+  return (
+    <>
+      {run.error && (
+        <Note tone={run.held_up ? 'warn' : 'bad'} icon={TriangleAlert}>
+          <strong>{t(run.held_up ? 'heldUp' : run.status === 'failed' ? 'failed' : 'trouble')}</strong>
+          <p className={css.cause} tabIndex={0}>
+            {run.error}
+          </p>
+          {hint && <p>{hint}</p>}
+          {canResume && <p className="dim">{t('kept')}</p>}
+        </Note>
+      )}
+      {run.status === 'aborted' && canResume && !run.error && (
+        <Note icon={CircleStop}>
+          {t('stopped')} {t('kept')}
+        </Note>
+      )}
+      {run.projects.map(({ name, base, landed, undone }) =>
+        undone ? (
+          <Note key={name} icon={Undo2}>
+            {prefix(name)}
+            {t('undone', { how: phrase(undone) })}
+          </Note>
+        ) : (
+          landed && (
+            <Note
+              key={name}
+              tone="accent"
+              icon={GitMerge}
+              action={<CopyButton text={landed} label={t('copyCommit')} />}
+            >
+              <strong>
+                {prefix(name)}
+                {t('mergedAs', { base: base ?? '', commit: landed.slice(0, 7) })}
+              </strong>
+            </Note>
+          )
+        ),
+      )}
+      {run.work === 'discarded' && <Note icon={Trash2}>{t('wasDiscarded')}</Note>}
+      {run.work === 'cleaned' && <Note icon={Trash2}>{t('wasCleaned')}</Note>}
+    </>
+  );
+}
