@@ -161,6 +161,8 @@ pub struct StepView {
     /// For a group: whether its steps, or its lanes, run side by side.
     #[serde(default)]
     pub parallel: bool,
+    /// For a `repeat` group that has begun: its present or last round, from 1.
+    pub round: Option<u32>,
     /// The newest of its logs.
     pub log: Option<LogId>,
     pub started_at: Option<Timestamp>,

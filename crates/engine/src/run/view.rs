@@ -67,6 +67,7 @@ fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>
         session: None,
         usage: Default::default(),
         parallel: step.group().is_some_and(|group| group.width > 1),
+        round: None,
         log: None,
         started_at: None,
         ended_at: None,
@@ -144,6 +145,15 @@ impl Run {
         let waiting = self.gates.values().find_map(|gate| gate.subject());
         let node = waiting.or_else(|| (0..self.nodes.len()).find(works))?;
         Some(self.step(node).id.clone())
+    }
+
+    /// With `for_each` as well, each lane counts its own rounds, and this is the highest.
+    fn round(&self, id: NodeId) -> Option<u32> {
+        self.step(id).group()?.repeat.as_ref()?;
+        let node = &self.nodes[id];
+        let lanes =
+            node.children.iter().map(|&child| &self.nodes[child]).filter(|it| it.lane.is_some());
+        lanes.chain([node]).map(|node| node.round).max().filter(|round| *round > 0)
     }
 
     fn size(&self) -> ChangeSize {
@@ -275,6 +285,7 @@ impl Run {
                         .map(|error| error.message.clone()),
                     last_failure: node.last_failure.clone(),
                     session: node.session.map(|(session, _)| session),
+                    round: self.round(id),
                     usage: node.usage,
                     log: node.log,
                     started_at: node.started_at,

@@ -14,6 +14,9 @@ fn a_tree_that_passed_lands_without_another_check() {
         "done verified | code/api#2 done, test/api#2 done, changed done, review done, land done"
     ]);
     assert_eq!(sim.world.0[0].landed, ["t2"]);
+    let steps = sim.run.view(Vec::new()).steps;
+    let rounds: Vec<_> = steps.iter().filter_map(|step| Some((&*step.id, step.round?))).collect();
+    assert_eq!(rounds, [("until_green", 2)]);
 }
 
 #[test]
