@@ -1343,6 +1343,10 @@ usage: Usage,
  */
 parallel: boolean, 
 /**
+ * For a `repeat` group that has begun: its present or last round, from 1.
+ */
+round: number | null, 
+/**
  * The newest of its logs.
  */
 log: LogId | null, started_at: number | null, ended_at: number | null, };
