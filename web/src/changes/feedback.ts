@@ -11,6 +11,8 @@ export interface Spot {
 export interface Excerpt {
   from: Spot;
   to: Spot;
+  /** It has both removed and added lines. */
+  mixed: boolean;
   /** How many there are. `quote` may hold only the first of them. */
   count: number;
   /** Each begins with its sign in the diff. */

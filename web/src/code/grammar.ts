@@ -43,7 +43,7 @@ const SCOPES: Record<Syntax | 'plain', string> = {
   deletion: 'deletion',
   plain: 'subst',
 };
-const BY_CLASS = new Map(
+const BY_CLASS = new Map<string, Syntax | 'plain'>(
   Object.entries(SCOPES).flatMap(([syntax, scopes]) =>
     scopes.split(' ').map((scope) => [`hljs-${scope}`, syntax as Syntax | 'plain'] as const),
   ),

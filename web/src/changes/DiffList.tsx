@@ -1,0 +1,217 @@
+// All files' diffs as one virtual list, with the header of the file at the top held in view.
+
+import {
+  createContext,
+  type FocusEvent,
+  type KeyboardEvent,
+  memo,
+  type ReactNode,
+  type Ref,
+  use,
+  useEffect,
+  useImperativeHandle,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
+import { flushSync } from 'react-dom';
+import { type CustomItemComponentProps, Virtualizer, type VirtualizerHandle } from 'virtua';
+import { CommentRow } from './CommentRow';
+import type { Line } from './diff';
+import css from './Diff.module.css';
+import type { Entry } from './entries';
+import type { Comment, Side } from './feedback';
+import { FileBody } from './FileBody';
+import { FileHeader, GoneHeader, ProjectHeader } from './Headers';
+import { GapRow, LineRow } from './LineRow';
+import { useT } from './messages';
+import { useReview, useReviewState } from './review';
+import { indexOf, type Layout, type Row } from './rows';
+import { useDiffs } from './useDiffs';
+import { usePlace } from './usePlace';
+
+export interface DiffListHandle {
+  /** Goes to a file or, with `key`, to one of its rows. */
+  show: (owner: string, key?: string) => void;
+  focus: () => void;
+  /** Focuses the number of the first line in view. */
+  focusLines: () => void;
+}
+
+interface Props {
+  layout: Layout;
+  /** The files that are listed and not folded, in order. */
+  open: Entry[];
+  /** Those that have comments. They are fetched wherever they are, so that what is sent has true line numbers. */
+  commented: [Entry, Comment[]][];
+  ref: Ref<DiffListHandle>;
+}
+
+/** How many files beyond each edge of the screen are fetched. */
+const AHEAD = 3;
+const LINE_PIXELS = 20;
+const HEADER_PIXELS = 40;
+
+const StuckContext = createContext(-1);
+
+function Item({ index, style, children, ref }: CustomItemComponentProps): ReactNode {
+  const isStuck = use(StuckContext) === index;
+  // A row that is hidden until it is measured could not take the focus.
+  const own = { ...style, visibility: undefined, ...(isStuck && { position: 'sticky' as const, top: 0 }) };
+  return (
+    <div ref={ref} style={own} className={css.item} data-row={index}>
+      {children}
+    </div>
+  );
+}
+
+const AnyRow = memo(function AnyRow({ row }: { row: Row }) {
+  switch (row.type) {
+    case 'project':
+      return <ProjectHeader project={row.project} isNamed={row.isNamed} />;
+    case 'header':
+      return <FileHeader entry={row.entry} folded={row.folded} diff={row.diff} />;
+    case 'gone':
+      return <GoneHeader comment={row.comment} />;
+    case 'body':
+      return <FileBody entry={row.entry} fetched={row.fetched} />;
+    case 'gap':
+      return <GapRow row={row} />;
+    case 'line':
+      return <LineRow row={row} />;
+    case 'comment':
+      return <CommentRow comment={row.comment} loose={row.loose} right={row.right} />;
+  }
+});
+
+function lineAt(row: Row | undefined, side: Side | null): Line | null {
+  return row?.type === 'line' ? (side === 'new' ? row.right : row.left) : null;
+}
+
+export function DiffList({ layout, open, commented, ref }: Props): ReactNode {
+  const t = useT();
+  const review = useReview();
+  const revealed = useReviewState((state) => state.revealed);
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  const { sight, put, onScroll, onResize } = usePlace(layout, scroller, list);
+  /** The row with the focus stays mounted wherever the list scrolls. */
+  const [focused, setFocused] = useState<Row>();
+  const { rows, starts } = layout;
+  const [top = 0, bottom = 0] = [starts.get(sight.first ?? ''), starts.get(sight.last ?? '')];
+
+  const wants = useMemo(() => {
+    const after = (row: number) => open.findLastIndex(({ id }) => (starts.get(id) ?? 0) < row) + 1;
+    const [from, to] = [after(top), after(bottom + 1)];
+    const near = [...open.slice(from, to + AHEAD), ...open.slice(Math.max(from - AHEAD, 0), from)];
+    const far = new Set(commented.flatMap(([entry, all]) => (all.some(({ on }) => on?.far) ? [entry] : [])));
+    return [...near, ...commented.map(([entry]) => entry)].map((entry) => ({
+      entry,
+      whole: revealed.has(entry.id) || far.has(entry),
+    }));
+  }, [open, starts, top, bottom, commented, revealed]);
+  useDiffs(review, wants);
+
+  const current = rows.slice(top, top + 50).find((row) => row.type === 'header')?.owner ?? null;
+  useEffect(() => review.setState({ current }), [review, current]);
+
+  const rowOf = (element: Element) => Number(element.closest<HTMLElement>('[data-row]')?.dataset.row ?? NaN);
+  const focusLine = (index: number, side: Side | null) => {
+    flushSync(() => setFocused(rows[index]));
+    const number = `[data-row="${index}"] [data-number${side ? `="${side}"` : ''}]`;
+    const button = scroller.current?.querySelector<HTMLElement>(number);
+    button?.focus({ preventScroll: true });
+    button?.scrollIntoView({ block: 'nearest' });
+  };
+
+  const focusLines = () => {
+    const from = list.current?.findItemIndex(list.current.scrollOffset + HEADER_PIXELS + 1) ?? 0;
+    const index = rows.findIndex((row, at) => at >= from && row.type === 'line');
+    const row = rows[index];
+    if (row?.type === 'line') focusLine(index, !row.split ? null : row.right ? 'new' : 'old');
+  };
+
+  useImperativeHandle(ref, () => ({
+    show(owner, key) {
+      const index = key ? indexOf(layout, { owner, key }) : -1;
+      if (index >= 0) put(index, 4 * HEADER_PIXELS);
+      else if (starts.has(owner)) put(starts.get(owner) ?? 0);
+    },
+    focus: () => scroller.current?.focus(),
+    focusLines,
+  }));
+
+  /** Enter goes from the list to its lines, the arrows move among them, and with Shift they select. */
+  const onKeyDown = (event: KeyboardEvent<HTMLElement>) => {
+    const target = event.target as HTMLElement;
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (target === scroller.current && event.key === 'Enter') {
+      event.preventDefault();
+      focusLines();
+    }
+    const [index, number] = [rowOf(target), target.dataset.number];
+    const row = rows[index];
+    if (number === undefined || row?.type !== 'line') return;
+    const side = row.split ? (number as Side) : null;
+    if (event.key === 'Escape') {
+      if (!review.getState().selection) scroller.current?.focus();
+      review.setState({ selection: null });
+    } else if (event.key === 'ArrowLeft' || event.key === 'ArrowRight') {
+      const other = event.key === 'ArrowLeft' ? 'old' : 'new';
+      review.setState({ selection: null });
+      if (side && lineAt(row, other)) focusLine(index, other);
+    } else if (event.key === 'ArrowUp' || event.key === 'ArrowDown') {
+      const step = event.key === 'ArrowUp' ? -1 : 1;
+      let next = index + step;
+      while (rows[next] && !lineAt(rows[next], side)) next += step;
+      const [from, to] = [lineAt(row, side), lineAt(rows[next], side)];
+      if (from && to && (!event.shiftKey || rows[next]?.owner === row.owner)) {
+        const first = review.getState().selection?.first ?? from.index;
+        const selection = { owner: row.owner, diff: row.diff, side, first, last: to.index };
+        review.setState({ selection: event.shiftKey ? selection : null });
+        focusLine(next, side);
+      }
+    } else return;
+    event.preventDefault();
+  };
+
+  const onFocus = ({ target }: FocusEvent) => {
+    const row = rows[rowOf(target)];
+    if (row) setFocused(row);
+  };
+
+  const stuck = rows[top]?.type === 'header' ? top : -1;
+  const held = useMemo(() => (focused ? indexOf(layout, focused) : -1), [layout, focused]);
+  return (
+    <div
+      ref={scroller}
+      role="region"
+      aria-label={t('diffs')}
+      aria-description={t('diffsHelp')}
+      tabIndex={0}
+      className={css.list}
+      onKeyDown={onKeyDown}
+      onFocus={onFocus}
+      onPointerDown={({ target, currentTarget }) => {
+        currentTarget.dataset.selecting = (target as Element).closest<HTMLElement>('[data-side]')?.dataset
+          .side;
+      }}
+    >
+      <StuckContext value={stuck}>
+        <Virtualizer
+          ref={list}
+          data={rows}
+          item={Item}
+          itemSize={LINE_PIXELS}
+          bufferSize={300}
+          keepMounted={[stuck, held].filter((index) => index >= 0)}
+          onScroll={onScroll}
+          onResize={onResize}
+        >
+          {(row) => <AnyRow key={`${row.owner}\0${row.key}`} row={row} />}
+        </Virtualizer>
+      </StuckContext>
+      <div className={css.end} />
+    </div>
+  );
+}

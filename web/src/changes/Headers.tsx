@@ -1,0 +1,182 @@
+// The rows that head a file or a project.
+
+import clsx from 'clsx';
+import {
+  ChevronDown,
+  ChevronRight,
+  Copy,
+  FileText,
+  FolderGit2,
+  FoldVertical,
+  MessageSquare,
+  MessageSquarePlus,
+  TriangleAlert,
+  Undo2,
+  UnfoldVertical,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useLocation } from 'wouter';
+import { visible } from '../code/text';
+import { useCommon } from '../i18n/common';
+import type { ProjectChanges } from '../protocol/generated';
+import { Checkbox } from '../ui/Field';
+import { Menu, MenuItem, MenuRule } from '../ui/Menu';
+import { Badge, LineCounts, Note } from '../ui/Status';
+import { showError, toast } from '../ui/toast';
+import { discard, useWorkspaceAround } from './actions';
+import { useComments } from './comments';
+import type { Diff } from './diff';
+import css from './Diff.module.css';
+import { type Entry, idOf } from './entries';
+import type { Comment } from './feedback';
+import { KindMark, PathName } from './marks';
+import { useT } from './messages';
+import {
+  beginComment,
+  fold,
+  isViewed,
+  markViewed,
+  reveal,
+  useReview,
+  useReviewState,
+  viewedMarks,
+} from './review';
+
+export function FileHeader({
+  entry,
+  folded,
+  diff,
+}: {
+  entry: Entry;
+  folded: boolean;
+  diff?: Diff;
+}): ReactNode {
+  const t = useT();
+  const review = useReview();
+  const { id, file } = entry;
+  const viewed = isViewed(viewedMarks.useRecord(review.of)[0], entry);
+  const count = useComments(review.of).filter((it) => idOf(it.project, it.path) === id).length;
+  return (
+    <div className={css.header} role="group" aria-label={visible(file.path)}>
+      <h2>
+        <button type="button" aria-expanded={!folded} onClick={() => fold(review, [entry], !folded)}>
+          {folded ? <ChevronRight /> : <ChevronDown />}
+          <KindMark kind={file.kind} />
+          {file.from && <span className={clsx(css.from, 'truncate wide-only')}>{visible(file.from)} →</span>}
+          <PathName path={file.path} />
+        </button>
+      </h2>
+      {diff?.endings === 'crlf' && <Badge className="wide-only">CRLF</Badge>}
+      {count > 0 && (
+        <Badge icon={MessageSquare} title={t('comments', { count })}>
+          {count}
+        </Badge>
+      )}
+      {!!(file.added || file.removed) && <LineCounts added={file.added ?? 0} removed={file.removed ?? 0} />}
+      <Checkbox label={t('viewed')} checked={viewed} onChange={(on) => markViewed(review, entry, on)} />
+      <Menu label={t('fileActions')}>
+        <FileActions entry={entry} hasLines={!!diff?.lines.length} />
+      </Menu>
+    </div>
+  );
+}
+
+function FileActions({ entry, hasLines }: { entry: Entry; hasLines: boolean }): ReactNode {
+  const [t, common] = [useT(), useCommon()];
+  const review = useReview();
+  const [, navigate] = useLocation();
+  const workspace = useWorkspaceAround(review.of);
+  const { id, file, project } = entry;
+  const isWhole = useReviewState(({ revealed }) => revealed.get(id)?.some(([from]) => from === 0));
+  const address = new URLSearchParams({ project: project.project, path: file.path }).toString();
+  const comment = () => {
+    fold(review, [entry], false);
+    // The menu takes the focus back as it closes.
+    setTimeout(() => beginComment(review, id, null), 50);
+  };
+  const toggleWhole = () => {
+    fold(review, [entry], false);
+    reveal(review, id, isWhole ? null : [0, Infinity]);
+  };
+  const copy = () => navigator.clipboard.writeText(file.path).then(() => toast(common('copied')), showError);
+  return (
+    <>
+      <MenuItem icon={MessageSquarePlus} onSelect={comment}>
+        {t('commentOnFile')}
+      </MenuItem>
+      {hasLines && (file.kind === 'modified' || file.kind === 'renamed') && (
+        <MenuItem icon={isWhole ? FoldVertical : UnfoldVertical} onSelect={toggleWhole}>
+          {t(isWhole ? 'showChangesOnly' : 'showWhole')}
+        </MenuItem>
+      )}
+      {file.kind !== 'deleted' && (
+        <MenuItem icon={FileText} onSelect={() => navigate(`/${review.of[0]}/${review.of}/files?${address}`)}>
+          {t('openInFiles')}
+        </MenuItem>
+      )}
+      <MenuItem icon={Copy} onSelect={() => void copy()}>
+        {t('copyPath')}
+      </MenuItem>
+      {workspace?.actions.includes('discard') && (
+        <>
+          <MenuRule />
+          <MenuItem danger icon={Undo2} onSelect={() => void discard(workspace, project, file.path)}>
+            {t('discardFile')}
+          </MenuItem>
+        </>
+      )}
+    </>
+  );
+}
+
+export function GoneHeader({ comment }: { comment: Comment }): ReactNode {
+  const t = useT();
+  return (
+    <div className={css.header}>
+      <h2 className={css.gone}>
+        <PathName path={comment.path} />
+      </h2>
+      <span className="dim figures">{t('notListed')}</span>
+    </div>
+  );
+}
+
+export function ProjectHeader({
+  project,
+  isNamed,
+}: {
+  project: ProjectChanges;
+  isNamed: boolean;
+}): ReactNode {
+  const [t, common] = [useT(), useCommon()];
+  const { file_count: count, files, left_out, problem } = project;
+  return (
+    <div className={css.project}>
+      {isNamed && (
+        <div className={css.projectName}>
+          <FolderGit2 />
+          <h2 className="truncate">{visible(project.project)}</h2>
+          {!problem && <span className="dim figures">{count ? common('files', { count }) : t('none')}</span>}
+          {count > 0 && <LineCounts added={project.added} removed={project.removed} />}
+        </div>
+      )}
+      {problem && (
+        <Note tone="warn" icon={TriangleAlert}>
+          {problem}
+        </Note>
+      )}
+      {count > files.length && (
+        <Note tone="warn" icon={TriangleAlert}>
+          {t('someListed', { listed: files.length, count })}
+        </Note>
+      )}
+      {left_out.length > 0 && (
+        <details className={css.leftOut}>
+          <summary>{t('leftOut', { count: left_out.length })}</summary>
+          <p>{t('leftOutWhy')}</p>
+          <pre tabIndex={0}>{left_out.map(visible).join('\n')}</pre>
+        </details>
+      )}
+    </div>
+  );
+}
