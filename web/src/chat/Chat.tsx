@@ -1,6 +1,150 @@
-import type { ReactNode } from 'react';
-import type * as P from '../protocol/generated';
+// A chat: its transcript, what waits for an answer or for its turn, and the composer.
+
+import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
+import { useLocation, useSearchParams } from 'wouter';
+import { addressOf } from '../app/places';
+import { GateCard } from '../gates/GateCard';
+import type { SessionView, TurnView, WorkspaceView } from '../protocol/generated';
+import { useOverview, useSession } from '../protocol/watches';
+import { Conversation } from '../transcript/Conversation';
+import { Message, type Pending } from '../transcript/Message';
+import type { TranscriptHandle } from '../transcript/Transcript';
+import { Failure } from '../ui/States';
+import css from './Chat.module.css';
+import { Closed } from './Closed';
+import { Composer } from './Composer';
+import { drafts, picksOf, returnToDraft } from './drafts';
+import { DropZone } from './DropZone';
+import { useT } from './messages';
+import { type Outgoing, outbox, post, showRefusal, useDelivered } from './outbox';
+import { Queue } from './Queue';
+import { Welcome } from './Welcome';
+
 /** A chat, or with no session the start of a new one in the workspace. It fills its parent. */
-export function Chat(_: { session?: string; workspace?: P.WorkspaceView }): ReactNode {
-  return null;
+export function Chat({ session, workspace }: { session?: string; workspace?: WorkspaceView }): ReactNode {
+  if (session) return <Ongoing key={session} session={session} workspace={workspace} />;
+  return workspace && <New key={workspace.id} workspace={workspace} />;
+}
+
+function pendingOf({ command, text, files }: Outgoing, isUnsent: boolean): Pending {
+  return { command, text, files, isUnsent };
+}
+
+function isAtWork(view: SessionView | undefined): boolean {
+  return !!view && view.turn.ended_at === null;
+}
+
+function Ongoing({ session, workspace }: { session: string; workspace?: WorkspaceView }): ReactNode {
+  const t = useT();
+  const { data: view, error, refetch } = useSession(session);
+  const [search, setSearch] = useSearchParams();
+  const turn = Number(/^\d{1,9}$/.exec(search.get('turn') ?? '')?.[0]) || undefined;
+  const transcript = useRef<TranscriptHandle>(null);
+  const [outgoing] = outbox.useRecord(session);
+  const delivered = useDelivered();
+  const retry = useCallback(
+    (turn: TurnView) => {
+      const again = { text: turn.message, files: turn.attachments, picks: picksOf(turn) };
+      // Someone whose quota is spent picks another agent first.
+      const picks = drafts.get(session).picks ?? again.picks;
+      if (outbox.get(session).length === 0)
+        post(session, { ...again, picks, session, folder: '' }).catch(showRefusal);
+    },
+    [session],
+  );
+  if (error) {
+    return (
+      <div className={css.failed}>
+        <Failure error={error} retry={refetch} />
+      </div>
+    );
+  }
+
+  const known = view ? [view.turn, ...view.queue].map(({ command }) => command) : [];
+  const unsent = outgoing.filter(({ command }) => !known.includes(command));
+  const begun = delivered.filter((it) => it.view.id === session && it.view.turn.status !== 'queued');
+  const pending = [
+    ...begun
+      .filter((it) => it.view.turn.number >= (view?.turn.number ?? 0))
+      .map((it) => pendingOf(it.message, false)),
+    ...(isAtWork(view) ? [] : unsent.map((message) => pendingOf(message, true))),
+  ];
+  const isClosed = !view || !!view.run || !!view.parent || !!workspace?.archived;
+  return (
+    <DropZone draft={isClosed ? null : session}>
+      <Conversation
+        ref={transcript}
+        session={session}
+        turn={turn}
+        pending={pending}
+        onRetry={isClosed ? undefined : retry}
+      />
+      {view && (
+        <div className={css.foot}>
+          {view.gates.length > 0 && (
+            <section className={css.gates} aria-label={t('gates')}>
+              {view.gates.map((gate) => (
+                <GateCard key={gate.id} gate={gate} />
+              ))}
+            </section>
+          )}
+          <Queue view={view} unsent={isAtWork(view) ? unsent : []} />
+          {isClosed ? (
+            <Closed view={view} />
+          ) : (
+            <Composer
+              draft={session}
+              view={view}
+              folder={view.folder}
+              workspace={workspace}
+              onSend={() => (turn ? setSearch({}, { replace: true }) : transcript.current?.toEnd())}
+            />
+          )}
+        </div>
+      )}
+    </DropZone>
+  );
+}
+
+function New({ workspace }: { workspace: WorkspaceView }): ReactNode {
+  const { id, folder, archived } = workspace;
+  const [, navigate] = useLocation();
+  const [[unsent]] = outbox.useRecord(id);
+  const [before] = useState(useDelivered.getState);
+  const isOurs = (it: (typeof before)[number]) =>
+    !it.message.session && it.message.folder === folder && !before.includes(it);
+  const first = useDelivered((all) => all.find(isOurs));
+  const [made, setMade] = useState(first);
+  if (first && !made) setMade(first);
+
+  // The chat's page shows whole at once when the session and its place in the overview have arrived.
+  const session = made?.view.id;
+  const [view, overview] = [useSession(session).data, useOverview().data];
+  const isReady = !!view && !!overview?.chats.some((chat) => chat.id === session);
+  useEffect(() => {
+    if (!session || !isReady) return;
+    returnToDraft(session, drafts.get(id));
+    drafts.set(id, null);
+    navigate(addressOf(session));
+  }, [id, session, isReady, navigate]);
+
+  const message = made?.message ?? unsent;
+  return (
+    <DropZone draft={archived ? null : id}>
+      {message ? (
+        <div className={css.first}>
+          <Message {...pendingOf(message, !made)} />
+        </div>
+      ) : (
+        <Welcome workspace={workspace} />
+      )}
+      <div className={css.foot}>
+        {archived ? (
+          <Closed />
+        ) : (
+          <Composer draft={id} folder={folder} workspace={workspace} starting={message} />
+        )}
+      </div>
+    </DropZone>
+  );
 }

@@ -56,6 +56,8 @@ export const { useT, t } = defineMessages('chat', {
 
   waiting: ['Waiting messages', '等待发送的消息'],
   edit: ['Take back to edit', '撤回并编辑'],
+  takenBack: ['The message was taken out of the queue', '消息已移出队列'],
+  editIt: ['Edit it', '重新编辑'],
   gates: ['Waiting for you', '等你处理'],
   notSent: ['Your message was not sent, and is back in the box', '消息未发送，已放回输入框'],
 

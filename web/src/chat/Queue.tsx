@@ -1,0 +1,69 @@
+// The messages that wait for the turn to end.
+
+import { CornerDownRight, Paperclip, Pencil, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useCommon } from '../i18n/common';
+import { call } from '../protocol/client';
+import type { SessionView, TurnView } from '../protocol/generated';
+import { useAction } from '../protocol/queries';
+import { Unsent } from '../transcript/Message';
+import { IconButton } from '../ui/Button';
+import { toast } from '../ui/toast';
+import css from './Chat.module.css';
+import { focusComposer } from './Composer';
+import { picksOf, returnToDraft } from './drafts';
+import { useT } from './messages';
+import type { Outgoing } from './outbox';
+
+export function Queue({ view, unsent }: { view: SessionView; unsent: Outgoing[] }): ReactNode {
+  const [t, common] = [useT(), useCommon()];
+  const restore = (turn: TurnView) => {
+    returnToDraft(view.id, { text: turn.message, files: turn.attachments, picks: picksOf(turn) });
+    focusComposer();
+  };
+  const takeBack = useAction(async ({ number, edits }: { number: number; edits: boolean }) => {
+    const { turn } = await call('session/unqueue', { session: view.id, turn: number });
+    if (edits) restore(turn);
+    else toast(t('takenBack'), { action: { label: t('editIt'), onClick: () => restore(turn) } });
+  });
+  if (view.queue.length + unsent.length === 0) return null;
+  return (
+    <ul className={css.queue} aria-label={t('waiting')} tabIndex={0}>
+      {view.queue.map(({ number, message, attachments }) => (
+        <Line key={number} text={message} files={attachments.length}>
+          <span className="dim wide-only">{common('status.queued')}</span>
+          {[true, false].map((edits) => (
+            <IconButton
+              key={String(edits)}
+              small
+              icon={edits ? Pencil : X}
+              label={edits ? t('edit') : common('remove')}
+              disabled={takeBack.isPending}
+              onClick={() => takeBack.mutate({ number, edits })}
+            />
+          ))}
+        </Line>
+      ))}
+      {unsent.map(({ command, text, files }) => (
+        <Line key={command} text={text} files={files.length}>
+          <Unsent />
+        </Line>
+      ))}
+    </ul>
+  );
+}
+
+function Line({ text, files, children }: { text: string; files: number; children: ReactNode }): ReactNode {
+  return (
+    <li>
+      <CornerDownRight className="dim" />
+      <span className="truncate spacer">{text.slice(0, 400)}</span>
+      {files > 0 && (
+        <span className="dim figures">
+          <Paperclip /> {files}
+        </span>
+      )}
+      {children}
+    </li>
+  );
+}

@@ -1,0 +1,122 @@
+// The end of a turn: its delegates, why it failed, and who answered at what cost.
+
+import { RotateCw, Square, TriangleAlert } from 'lucide-react';
+import { createContext, type ReactNode, use } from 'react';
+import { ConfinementBadge } from '../gates/labels';
+import { useCommon } from '../i18n/common';
+import { useFormat, useSeconds } from '../i18n/format';
+import { call } from '../protocol/client';
+import type { Fault, LaneView, SessionView, TurnView } from '../protocol/generated';
+import { useAction, useAgentName } from '../protocol/queries';
+import { Button, CopyButton, IconButton } from '../ui/Button';
+import { Dialog, show } from '../ui/Dialog';
+import { Card, Row } from '../ui/Page';
+import { Note, StatusIcon } from '../ui/Status';
+import { LogView } from './LogView';
+import { useT } from './messages';
+import css from './Turn.module.css';
+
+export const Latest = createContext<{ view?: SessionView; onRetry?: (turn: TurnView) => void }>({});
+
+/** A view leaves out the middle of a longer message, which therefore cannot be sent again from it. */
+const WHOLE_BYTES = 32_000;
+
+export function Ending({ turn, reply }: { turn: TurnView; reply: string }): ReactNode {
+  const [t, common, format, nameOf] = [useT(), useCommon(), useFormat(), useAgentName()];
+  const { view, onRetry } = use(Latest);
+  const { status, started_at: start, ended_at: end, fault } = turn;
+  const isLatest = view?.turn.log === turn.log;
+  const isUnfinished = status === 'failed' || status === 'interrupted';
+  const retry = isLatest && isUnfinished && onRetry && new Blob([turn.message]).size < WHOLE_BYTES && (
+    <Button small look={fault ? 'plain' : 'quiet'} icon={RotateCw} onClick={() => onRetry(turn)}>
+      {common('retry')}
+    </Button>
+  );
+  const facts = [
+    nameOf(turn.agent),
+    turn.model,
+    turn.effort,
+    common(`tier.${turn.tier}`),
+    turn.orchestrates && t('orchestrating'),
+    start && end && format.duration(end - start),
+    format.usage(turn.usage),
+  ];
+  return (
+    <div className={css.ending}>
+      {isLatest && view.lanes.length > 0 && (
+        <Card role="group" aria-label={t('delegates')}>
+          {view.lanes.map((lane) => (
+            <Lane key={lane.session} lane={lane} />
+          ))}
+        </Card>
+      )}
+      {fault && <FaultNote fault={fault} action={retry} />}
+      <div className={css.facts}>
+        {status !== 'done' && !fault && (
+          <span className={css.state}>
+            <span aria-hidden>
+              <StatusIcon status={status} />
+            </span>
+            {status === 'running' ? t('working') : common(`status.${status}`)}
+            {status === 'running' && start && <Elapsed since={start} />}
+          </span>
+        )}
+        {reply && <CopyButton text={reply} label={t('copyReply')} />}
+        <span title={start ? format.moment(start) : undefined}>{facts.filter(Boolean).join(' · ')}</span>
+        <ConfinementBadge confinement={turn.confinement} />
+        {!fault && retry}
+      </div>
+    </div>
+  );
+}
+
+function Elapsed({ since }: { since: number }): ReactNode {
+  const seconds = Math.floor((useSeconds() - since) / 1000);
+  return <span className="dim figures">{useFormat().duration(seconds * 1000)}</span>;
+}
+
+function FaultNote({ fault, action }: { fault: Fault; action: ReactNode }): ReactNode {
+  const [t, format] = [useT(), useFormat()];
+  return (
+    <Note tone="bad" icon={TriangleAlert} action={action}>
+      <p className={css.strong}>{t(`fault.${fault.kind}`)}</p>
+      <p>{fault.message}</p>
+      {fault.resets_at && <p>{t('resets', { at: format.moment(fault.resets_at) })}</p>}
+      {fault.hint && <p className="dim">{fault.hint}</p>}
+    </Note>
+  );
+}
+
+function Lane({ lane }: { lane: LaneView }): ReactNode {
+  const [t, common, nameOf] = [useT(), useCommon(), useAgentName()];
+  const stop = useAction(() => call('session/interrupt', { session: lane.session }));
+  const open = () =>
+    show((close) => (
+      <Dialog title={lane.task} wide onClose={close}>
+        <div className={css.log}>
+          <LogView log={lane.log} />
+        </div>
+      </Dialog>
+    ));
+  return (
+    <Row>
+      <StatusIcon status={lane.status} />
+      <span className="truncate spacer">{lane.task}</span>
+      <span className="dim figures wide-only">
+        {nameOf(lane.agent)} · {common(`tier.${lane.tier}`)}
+      </span>
+      <Button small look="quiet" onClick={() => void open()}>
+        {t('log')}
+      </Button>
+      {['queued', 'running', 'waiting'].includes(lane.status) && (
+        <IconButton
+          small
+          icon={Square}
+          label={t('stopDelegate')}
+          busy={stop.isPending}
+          onClick={() => stop.mutate()}
+        />
+      )}
+    </Row>
+  );
+}

@@ -1,0 +1,82 @@
+// One row of a transcript.
+
+import { ArrowLeftRight, Brain, CircleHelp, Info, ScrollText } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import { Markdown, MarkdownBlock } from '../markdown/Markdown';
+import { useAgentName } from '../protocol/queries';
+import { Ansi, Output } from './Ansi';
+import { Ending } from './Ending';
+import { Disclosure } from './Disclosure';
+import { Message } from './Message';
+import { useT } from './messages';
+import type { Row } from './rows';
+import { ToolCard } from './ToolCard';
+import css from './Transcript.module.css';
+
+export const RowView = memo(function RowView({ row, isSought }: { row: Row; isSought: boolean }): ReactNode {
+  return (
+    <div className={css.row} data-type={row.type} data-sought={isSought || undefined}>
+      <Content row={row} />
+    </div>
+  );
+});
+
+function Content({ row }: { row: Row }): ReactNode {
+  const t = useT();
+  switch (row.type) {
+    case 'message':
+      return (
+        <>
+          {row.changesAgent && <AgentChange agent={row.turn.agent} />}
+          <Message text={row.turn.message} files={row.turn.attachments} />
+        </>
+      );
+    case 'block':
+      return <MarkdownBlock {...row.block} />;
+    case 'output':
+      return <Ansi text={row.text} />;
+    case 'tool':
+      return <ToolCard log={row.log} entry={row.call} isLive={row.isLive} />;
+    case 'reasoning':
+      return (
+        <Disclosure
+          id={row.key}
+          icon={Brain}
+          title={t(row.isLive ? 'thinking' : 'reasoning')}
+          detail={row.text.slice(0, 300).replaceAll('**', '')}
+        >
+          <div className={css.reasoning}>
+            <Markdown text={row.text} />
+          </div>
+        </Disclosure>
+      );
+    case 'prompt':
+    case 'unrecognized':
+      return (
+        <Disclosure id={row.key} icon={row.type === 'prompt' ? ScrollText : CircleHelp} title={t(row.type)}>
+          <div className={css.panel}>
+            <Output text={row.text} label={t(row.type)} />
+          </div>
+        </Disclosure>
+      );
+    case 'notice':
+      return (
+        <p className={css.notice}>
+          <Info />
+          <span>{row.text}</span>
+        </p>
+      );
+    case 'ending':
+      return <Ending turn={row.turn} reply={row.reply} />;
+  }
+}
+
+function AgentChange({ agent }: { agent: string }): ReactNode {
+  const [t, nameOf] = [useT(), useAgentName()];
+  return (
+    <p className={css.change}>
+      <ArrowLeftRight />
+      {t('takesOver', { agent: nameOf(agent) })}
+    </p>
+  );
+}
