@@ -1,0 +1,189 @@
+// Reads and changes the text of config.yaml, and leaves the rest of it as its author wrote it.
+
+import {
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Pair,
+  parseDocument,
+  Scalar,
+  visit,
+  YAMLMap,
+  YAMLSeq,
+} from 'yaml';
+
+export type Path = string[];
+/** `undefined` takes the key out. */
+export type Value = string | boolean | string[] | undefined;
+
+const BOM = '\uFEFF';
+
+/** As a text area holds it. */
+export function plain(text: string): string {
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}
+
+/** Gives plain text the byte-order mark and the line ends of `original`. */
+export function like(original: string, text: string): string {
+  const mark = original.startsWith(BOM) ? BOM : '';
+  return mark + (original.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
+}
+
+/** Numbers stay text, so that a variable such as `007` or `1.10` is never written in another way. */
+function parse(text: string): Document {
+  return parseDocument(plain(text), {
+    merge: true,
+    customTags: (tags) => tags.filter((it) => typeof it === 'string' || !/:(int|float)$/.test(it.tag)),
+  });
+}
+
+/** What the text holds, or nothing if it is not YAML. */
+export function dataOf(text: string): unknown {
+  try {
+    const document = parse(text);
+    return document.errors.length > 0 ? undefined : document.toJS();
+  } catch {
+    // An alias has no anchor.
+    return undefined;
+  }
+}
+
+/** An agent's id is the same in any letter case. */
+function isKey(key: string, path: Path, depth: number): boolean {
+  const wanted = path[depth] ?? '';
+  return depth === 1 && path[0] === 'agents' ? key.toLowerCase() === wanted.toLowerCase() : key === wanted;
+}
+
+export function valueAt(data: unknown, path: Path): unknown {
+  return path.reduce<unknown>(
+    (parent, _, depth) => Object.entries(parent ?? {}).find(([key]) => isKey(key, path, depth))?.[1],
+    data,
+  );
+}
+
+/** Throws if `text` is not YAML. */
+export function edit(text: string, path: Path, value: Value): string {
+  const document = parse(text);
+  if (document.errors[0]) throw document.errors[0];
+  const source = plain(text);
+  const write = writer(source);
+  const before = write(document);
+  const root = (document.contents = mapFor(document, document.contents));
+  put(document, root, path, 0, value);
+  if (root.items.length === 0)
+    return like(text, commented([document.commentBefore, ...commentsIn(root), document.comment]));
+  return like(text, respaced(write(document), before, source));
+}
+
+function put(document: Document, map: YAMLMap, path: Path, depth: number, value: Value): void {
+  let pair = map.items.find(({ key }) => isKey(String(isScalar(key) ? key.value : key), path, depth));
+  if (!pair && value === undefined) return;
+  if (!pair) {
+    if (map.items.length === 0) map.flow = false;
+    map.items.push((pair = new Pair(new Scalar(path[depth]))));
+  }
+  if (depth < path.length - 1) {
+    const inner = (pair.value = mapFor(document, pair.value));
+    put(document, inner, path, depth + 1, value);
+    if (inner.items.length > 0 || inner.anchor) return;
+  } else if (value !== undefined) {
+    pair.value = Array.isArray(value) ? listFor(pair.value, value) : scalarFor(pair.value, value);
+    return;
+  }
+  takeOut(map, pair);
+}
+
+/** The node as a map. An alias becomes a copy, so that a change to one agent is not made to another. */
+function mapFor(document: Document, node: unknown): YAMLMap {
+  if (isMap(node)) return node;
+  const target = isAlias(node) ? node.resolve(document) : null;
+  const map = isMap(target) ? (document.createNode(target.toJS(document)) as YAMLMap) : new YAMLMap();
+  map.commentBefore = joined(commentsIn(node));
+  return map;
+}
+
+function scalarFor(old: unknown, value: string | boolean): Scalar {
+  const scalar = new Scalar(value);
+  scalar.comment = isScalar(old) ? old.comment : joined(commentsIn(old));
+  if (isScalar(old)) {
+    Object.assign(scalar, { anchor: old.anchor, commentBefore: old.commentBefore });
+    if (typeof value === 'string' && old.value) scalar.type = old.type;
+  }
+  return scalar;
+}
+
+function listFor(old: unknown, values: string[]): YAMLSeq {
+  const list = isSeq(old)
+    ? old
+    : Object.assign(new YAMLSeq(), { flow: true, comment: joined(commentsIn(old)) });
+  const rest = [...list.items];
+  list.items = values.map((value) => {
+    const index = rest.findIndex((it) => isScalar(it) && it.value === value);
+    return index < 0 ? new Scalar(value) : rest.splice(index, 1)[0];
+  });
+  list.comment = joined([...rest.flatMap(commentsIn), list.comment]);
+  return list;
+}
+
+/** Its comments pass to the next key, or to the end of the map. */
+function takeOut(map: YAMLMap, pair: Pair): void {
+  const index = map.items.indexOf(pair);
+  map.items.splice(index, 1);
+  const comments = [...commentsIn(pair.key), ...commentsIn(pair.value)];
+  const next = map.items[index]?.key;
+  if (isNode(next)) {
+    next.commentBefore = joined([...comments, next.commentBefore]);
+    next.spaceBefore ||= isNode(pair.key) && pair.key.spaceBefore;
+  } else map.comment = joined([...comments, map.comment]);
+}
+
+function commentsIn(node: unknown): string[] {
+  const comments: (string | null | undefined)[] = [];
+  if (isNode(node)) visit(node, { Node: (_, it) => void comments.push(it.commentBefore, it.comment) });
+  return comments.filter((it): it is string => !!it);
+}
+
+function joined(comments: (string | null | undefined)[]): string | undefined {
+  return comments.filter(Boolean).join('\n') || undefined;
+}
+
+function commented(comments: (string | null)[]): string {
+  const lines = joined(comments)?.split('\n') ?? [];
+  return lines.map((line) => (line ? `#${line.trimEnd()}\n` : '\n')).join('');
+}
+
+/** Writes with the indentation of `source`. */
+function writer(source: string): (document: Document) => string {
+  const indent = Math.max(/^( +)[^\s#-]/m.exec(source)?.[1]?.length ?? 2, 2);
+  const indentSeq = !/^( *)[^\s#-].*:\n\1- /m.test(source);
+  return (document) => {
+    if (isCollection(document.contents) && document.contents.items.length === 0) return '';
+    const text = document.toString({ indent, indentSeq, lineWidth: 0, flowCollectionPadding: false });
+    // The library puts a blank line above the last comment.
+    const last = `\n\n${commented([document.comment])}`;
+    return text.endsWith(last) && !source.includes(last.trimEnd())
+      ? text.slice(0, -last.length) + last.slice(1)
+      : text;
+  };
+}
+
+/** The library evens out the spaces within a line. Each line that did not change gets its own back. */
+function respaced(after: string, before: string, source: string): string {
+  const shape = (line: string) => line.replace(/(?<=\S)\s+/g, '');
+  const written = new Map<string, string[]>();
+  for (const line of source.split('\n')) {
+    const same = written.get(shape(line));
+    if (same) same.push(line);
+    else written.set(shape(line), [line]);
+  }
+  const unchanged = new Set(before.split('\n'));
+  const text = after
+    .split('\n')
+    .map((line) => (unchanged.has(line) && written.get(shape(line))?.shift()) || line)
+    .join('\n');
+  return JSON.stringify(dataOf(text)) === JSON.stringify(dataOf(after)) ? text : after;
+}

@@ -1,0 +1,48 @@
+// The words of the status bar, and of the agents and meters that the settings also show.
+
+import { defineMessages } from '../i18n/messages';
+
+export const { useT } = defineMessages('status', {
+  bar: ['Status', '状态栏'],
+  'link.connecting': ['Connecting…', '连接中…'],
+  'link.open': ['Connected', '已连接'],
+  'link.lost': ['Reconnecting…', '重新连接中…'],
+  'link.signed-out': ['Signed out', '已退出登录'],
+  'link.outdated': ['Out of date', '版本已过期'],
+  agentList: ['Agents', '智能体'],
+  agents_one: ['{{count}} agent', '{{count}} 个智能体'],
+  agents_other: ['{{count}} agents', '{{count}} 个智能体'],
+  working: ['{{count}} working', '{{count}} 个工作中'],
+  noAgents: ['No agent is installed', '尚未安装智能体'],
+  manage: ['Manage', '管理'],
+  signedIn: ['Signed in', '已登录'],
+  signedOut: ['Not signed in', '未登录'],
+  installed: ['Installed', '已安装'],
+  missing: ['Not installed', '未安装'],
+  quota: ['Quota', '额度'],
+  meters: ['Quota meters', '额度表'],
+  noMeters: ['No meter has a reading', '暂无额度读数'],
+  window: ['Limit', '限额'],
+  weekly: ['Weekly', '每周'],
+  days_one: ['{{count}} day', '{{count}} 天'],
+  days_other: ['{{count}} days', '{{count}} 天'],
+  hours_one: ['{{count}} hour', '{{count}} 小时'],
+  hours_other: ['{{count}} hours', '{{count}} 小时'],
+  minutes: ['{{count}} min', '{{count}} 分钟'],
+  resets: ['Resets {{when}}', '{{when}}重置'],
+  resetsNow: ['Resets now', '即将重置'],
+  failed: ['Failed', '读取失败'],
+  unreported: ['Not reported', '未提供'],
+  'why.silent': ['{{name}} does not report its quota to other programs', '{{name}} 不向其他程序提供额度信息'],
+  'why.claude': [
+    'Claude Code reports limits only when signed in with a subscription',
+    'Claude Code 仅在使用订阅账号登录时提供额度信息',
+  ],
+  'why.codex': [
+    'Codex reports limits only when signed in with a ChatGPT account',
+    'Codex 仅在使用 ChatGPT 账号登录时提供额度信息',
+  ],
+  'why.none': ['{{name}} gave no limits for this account', '{{name}} 未提供此账号的额度信息'],
+  'why.reset': ['Its limits have reset since they were last reported', '自上次读数以来，额度已经重置'],
+  today: ['{{spent}} today', '今日 {{spent}}'],
+});
