@@ -8,7 +8,7 @@ import { useCommon } from '../i18n/common';
 import { Page } from '../ui/Page';
 import { Empty } from '../ui/States';
 import { useT } from './messages';
-import { Sidebar } from './Sidebar';
+import { WorkspacesPage } from './Sidebar';
 
 const PlacePage = lazy(async () => ({ default: (await import('../workspaces/PlacePage')).PlacePage }));
 const RunPage = lazy(async () => ({ default: (await import('../runs/RunPage')).RunPage }));
@@ -36,9 +36,7 @@ export function Pages(): ReactNode {
         <ChatsPage />
       </Route>
       <Route path="/workspaces">
-        <Page title={t('workspaces')}>
-          <Sidebar asPage />
-        </Page>
+        <WorkspacesPage />
       </Route>
       <Route path="/settings/:pane?">{({ pane }) => <SettingsPage pane={pane} />}</Route>
       <Route>

@@ -25,6 +25,7 @@ import { prefer } from '../state/preferences';
 import { records } from '../state/records';
 import { IconButton, Keys } from '../ui/Button';
 import { Menu, MenuItem } from '../ui/Menu';
+import { Page } from '../ui/Page';
 import { Empty, Loaded } from '../ui/States';
 import { Spinner, StatusIcon } from '../ui/Status';
 import { newWorkspace } from '../workspaces/actions';
@@ -38,26 +39,9 @@ import css from './Sidebar.module.css';
 const CHATS_SHOWN = 5;
 const folded = records<boolean>('folded', 1, false);
 
-export function Sidebar({ asPage }: { asPage?: boolean }): ReactNode {
+export function Sidebar(): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const overview = useOverview();
-  const list = (
-    <div className={clsx(css.list, asPage && css.page)}>
-      <div className={css.heading}>
-        <h2>{t('workspaces')}</h2>
-        <Menu align="start" trigger={<IconButton small icon={Plus} label={t('newWorkspace')} />}>
-          <MenuItem icon={FolderPlus} onSelect={() => void newWorkspace('worktree')}>
-            {t('newWorkspace')}
-          </MenuItem>
-          <MenuItem icon={FolderOpen} onSelect={() => void newWorkspace('none')}>
-            {t('openFolder')}
-          </MenuItem>
-        </Menu>
-      </div>
-      <Loaded from={overview}>{(overview) => <Workspaces overview={overview} />}</Loaded>
-    </div>
-  );
-  if (asPage) return list;
   return (
     <nav className={css.sidebar} aria-label={t('navigation')}>
       <div className={css.brand}>
@@ -82,11 +66,42 @@ export function Sidebar({ asPage }: { asPage?: boolean }): ReactNode {
         <PageLink href="/runs" icon={Workflow} label={common('runs')} />
         <PageLink href="/chats" icon={MessagesSquare} label={common('chats')} />
       </div>
-      {list}
+      <div className={css.list}>
+        <div className={css.heading}>
+          <h2>{t('workspaces')}</h2>
+          <NewMenu />
+        </div>
+        <Loaded from={overview}>{(overview) => <Workspaces overview={overview} />}</Loaded>
+      </div>
       <div className={css.pages}>
         <PageLink href="/settings" icon={Settings} label={common('settings')} />
       </div>
     </nav>
+  );
+}
+
+export function WorkspacesPage(): ReactNode {
+  const t = useT();
+  return (
+    <Page title={t('workspaces')} actions={<NewMenu />}>
+      <div className={clsx(css.list, css.page)}>
+        <Loaded from={useOverview()}>{(overview) => <Workspaces overview={overview} />}</Loaded>
+      </div>
+    </Page>
+  );
+}
+
+function NewMenu(): ReactNode {
+  const t = useT();
+  return (
+    <Menu align="start" trigger={<IconButton small icon={Plus} label={t('newWorkspace')} />}>
+      <MenuItem icon={FolderPlus} onSelect={() => void newWorkspace('worktree')}>
+        {t('newWorkspace')}
+      </MenuItem>
+      <MenuItem icon={FolderOpen} onSelect={() => void newWorkspace('none')}>
+        {t('openFolder')}
+      </MenuItem>
+    </Menu>
   );
 }
 

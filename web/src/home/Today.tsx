@@ -29,6 +29,7 @@ export function Today({ overview }: { overview: Overview }): ReactNode {
   const since = new Date(useMinutes()).setHours(0, 0, 0, 0);
   const runs = overview.runs.filter((run) => (run.ended_at ?? Infinity) >= since);
   const ended = runs.filter((run) => run.ended_at !== null);
+  const listed = runs.filter((run) => run.status !== 'running' && run.size.files > 0);
   const merged = runs.filter((run) => run.work === 'merged');
 
   // Git is asked only about the workspaces that had a chat today, and again only when a turn or a run there has ended.
@@ -73,7 +74,7 @@ export function Today({ overview }: { overview: Overview }): ReactNode {
         <Spend since={since} overview={overview} />
       </div>
       <Card>
-        {edited.length + ended.length === 0 && <Empty small icon={CalendarDays} title={t('nothingToday')} />}
+        {edited.length + listed.length === 0 && <Empty small icon={CalendarDays} title={t('nothingToday')} />}
         {edited.map(({ workspace, size }) => (
           <Row key={workspace.id} href={`${addressOf(workspace.id)}/changes`}>
             <FolderGit2 className="dim" />
@@ -82,7 +83,7 @@ export function Today({ overview }: { overview: Overview }): ReactNode {
             <LineCounts {...size} />
           </Row>
         ))}
-        {ended.slice(0, RUNS_SHOWN).map((run) => (
+        {listed.slice(0, RUNS_SHOWN).map((run) => (
           <RunRow key={run.id} run={run} />
         ))}
       </Card>
