@@ -31,14 +31,11 @@ fn finish_the_runs(rig: &Rig, format: u32) -> World {
     world
 }
 
+/// One after another: their homes have one path, so each daemon would sweep up the other's processes.
 #[test]
-fn a_home_of_format_1_opens_and_its_runs_finish() {
-    isolated(|rig| drop(finish_the_runs(&rig, 1)));
-}
-
-#[test]
-fn a_home_of_format_2_opens_and_its_workspaces_give_their_work_back() {
+fn a_home_of_each_format_opens_and_its_work_goes_on() {
     isolated(|rig| {
+        finish_the_runs(&rig, 1).sh("flowsmith daemon stop; rm -r \"$FLOWSMITH_HOME\"");
         let world = finish_the_runs(&rig, 2);
         world.sh("flowsmith workspace undo kept; flowsmith workspace restore shelved");
         assert_eq!(world.sh("cat \"$FLOWSMITH_HOME\"/worktrees/*/*/note.txt"), "kept\nshelved");
