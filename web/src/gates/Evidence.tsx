@@ -121,7 +121,7 @@ function Check({ check }: { check: EvidenceView }): ReactNode {
   const [Icon, tone] = MARKS[status];
   const facts = [
     status === 'failed' && (exit_code === null ? t('timedOut') : t('exitCode', { code: exit_code })),
-    duration_ms !== null && format.duration(duration_ms),
+    duration_ms !== null && format.duration(Math.ceil(duration_ms / 100) * 100),
     tree && t('tree', { tree: tree.slice(0, 7) }),
   ];
   return (

@@ -5,7 +5,7 @@ import { Dialog } from 'radix-ui';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useCommon } from '../i18n/common';
 import type { LogId } from '../protocol/generated';
-import { IconButton } from '../ui/Button';
+import { Button } from '../ui/Button';
 import { Overlay, show } from '../ui/Dialog';
 import { Loading } from '../ui/States';
 import css from './Gate.module.css';
@@ -32,7 +32,8 @@ export function LogDialog({ title, onClose, children }: Props): ReactNode {
     <Overlay className={css.logDialog} onClose={onClose}>
       <header>
         <Dialog.Title className="truncate">{title}</Dialog.Title>
-        <IconButton small icon={X} label={common('close')} onClick={onClose} />
+        {/* It gets the focus first, and a tip would then take the first Escape. */}
+        <Button small look="quiet" icon={X} aria-label={common('close')} onClick={onClose} />
       </header>
       {children}
     </Overlay>

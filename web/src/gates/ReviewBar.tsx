@@ -1,7 +1,9 @@
 // A run's open approvals, under its diff, so that a reviewer decides without leaving it.
 
+import { FlaskConical } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunView } from '../protocol/generated';
+import { Badge } from '../ui/Status';
 import { Decision } from './Decision';
 import css from './Gate.module.css';
 import { ConfinementBadge, VerificationBadge } from './labels';
@@ -16,12 +18,18 @@ export function ReviewBar({ run }: { run: RunView }): ReactNode {
     <section className={css.bar} aria-label={t('reviewBar')}>
       {gates.map((gate) => {
         const bases = new Set(projectsAt(run, gate).flatMap(({ base }) => base ?? []));
+        const editsTests = projectsAt(run, gate).some(({ changes }) => changes?.tests.length);
         return (
           <div key={gate.id} className={css.footer} tabIndex={-1} data-gate>
             <Decision run={run} gate={gate}>
               {gate.lane && <strong>{gate.lane}</strong>}
               <VerificationBadge verification={verificationAt(run, gate)} />
               <ConfinementBadge confinement={run.confinement} />
+              {editsTests && (
+                <Badge tone="warn" icon={FlaskConical}>
+                  {t('editsTests')}
+                </Badge>
+              )}
               {merging(run, gate) !== 'never' && (
                 <span className="truncate">
                   {t('mergesInto')} <code>{[...bases].join(', ')}</code>

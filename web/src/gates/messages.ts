@@ -65,6 +65,7 @@ export const { useT, t } = defineMessages('gates', {
   ],
   leftOut_one: ['{{count, number}} path is left out of the merge', '{{count, number}} 个路径不会被合并'],
   leftOut_other: ['{{count, number}} paths are left out of the merge', '{{count, number}} 个路径不会被合并'],
+  editsTests: ['Changes tests', '改动了测试'],
   deleted: ['deleted', '已删除'],
 
   approve: ['Approve', '批准'],

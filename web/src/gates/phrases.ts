@@ -12,6 +12,7 @@ const CHINESE: Record<string, string> = {
   'The step "*" was interrupted': '步骤“$1”被中断',
   'The daemon stopped while `*` was running, so it may have done none, some or all of its work.':
     '后台服务在 `$1` 运行期间停止，它可能尚未执行、执行了一部分或已经完成。',
+  '`*` exited with *': '`$1` 的退出码为 $2',
   'The set-up of * failed': '$1 的初始化失败',
   'The budget is spent (*)': '预算已用完（$1）',
   'So far: * turns, *. The work is kept.': '目前已用：$1 轮，$2。改动已保留。',
@@ -25,6 +26,7 @@ const CHINESE: Record<string, string> = {
   'There was nothing to merge.': '没有可合并的内容。',
   "*'s context is *% full": '$1 的上下文已用 $2%',
   'Parked until *, when it goes on by itself': '已暂停，将在 $1 自动继续',
+  'Run `*`': '运行 `$1`',
   'Start a run of the workflow "*"': '启动工作流“$1”的一次运行',
 
   'Run the step again': '重新运行此步骤',

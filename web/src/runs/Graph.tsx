@@ -12,7 +12,7 @@ import css from './Graph.module.css';
 import { type Edge, HEADER, layOut, type Rect } from './layout';
 import { useT } from './messages';
 import { KindIcon, StepTime, useStepTitle } from './StepFacts';
-import { isLoop, roundsOf, type StepNode } from './tree';
+import { isLoop, type StepNode } from './tree';
 
 interface Props {
   nodes: StepNode[];
@@ -45,10 +45,11 @@ export function Graph({ nodes, chosen, onChoose, delegating }: Props): ReactNode
   const press = (event: KeyboardEvent) => {
     if (!stop || event.altKey || event.metaKey || event.ctrlKey) return;
     const index = stops.indexOf(stop);
+    // A step on the same level wins over a nearer one above or below.
     const beside = (sign: number) =>
       stops
         .filter(({ x, width }) => (sign > 0 ? x >= stop.x + stop.width : x + width <= stop.x))
-        .map((box) => ({ box, gap: Math.hypot(box.x - stop.x, box.y - stop.y) }))
+        .map((box) => ({ box, gap: Math.hypot(box.x - stop.x, 4 * (box.y - stop.y)) }))
         .sort((a, b) => a.gap - b.gap)[0]?.box;
     const moves: Record<string, () => typeof stop | undefined> = {
       ArrowDown: () => stops[index + 1],
@@ -143,7 +144,6 @@ function Name({ step }: { step: StepView }): ReactNode {
 function Group({ node, title }: { node: StepNode; title: string }): ReactNode {
   const t = useT();
   const { step, branches } = node;
-  const rounds = isLoop(step) ? roundsOf(node) : null;
   // A single lane has no frame of its own to name it.
   const words = step.error ?? [title, branches.length === 1 && branches[0]?.lane].filter(Boolean).join(' · ');
   return (
@@ -152,7 +152,7 @@ function Group({ node, title }: { node: StepNode; title: string }): ReactNode {
       <span className={clsx(css.words, 'truncate', step.error && css.failure)} title={words}>
         {words}
       </span>
-      {rounds !== null && <Badge icon={Repeat}>{rounds > 0 && t('rounds', { count: rounds })}</Badge>}
+      {isLoop(step) && <Badge icon={Repeat}>{step.round && t('round', { number: step.round })}</Badge>}
     </>
   );
 }
@@ -165,7 +165,9 @@ const Step = memo(
     const format = useFormat();
     const { status, activity, attempts, error, last_failure } = step;
     const delegates = useSession(delegating && status === 'running' ? step.session : null).data?.lanes.length;
-    const failure = error ?? (last_failure && t('lastFailure', last_failure));
+    const failure = error
+      ? phrase(error)
+      : last_failure && t('lastFailure', { ...last_failure, error: phrase(last_failure.error) });
     const facts = [
       !!delegates && t('delegates', { count: delegates }),
       attempts > 1 && t('attempts', { count: attempts }),
@@ -188,7 +190,10 @@ const Step = memo(
           <span className="truncate figures">{facts.filter(Boolean).join(' · ')}</span>
         </small>
         {failure && (
-          <small className={clsx(css.note, 'truncate', status !== 'done' && css.failure)} title={failure}>
+          <small
+            className={clsx(css.note, 'truncate', status !== 'done' && status !== 'skipped' && css.failure)}
+            title={failure}
+          >
             {failure}
           </small>
         )}

@@ -79,7 +79,8 @@ function List({ live, workspace }: { live: RunSummary[]; workspace?: WorkspaceVi
             options={[{ value: 'all', label: t('all') }, ...options]}
             onChange={setStatus}
           />
-          {launch}
+          {/* A workspace's page has its own. */}
+          {!workspace && launch}
         </div>
         <Card>
           {runs.slice(0, shown).map((run) => (

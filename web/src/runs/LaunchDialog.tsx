@@ -12,7 +12,7 @@ import { useOverview } from '../protocol/watches';
 import { records } from '../state/records';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
-import { Field, Segments, TextArea } from '../ui/Field';
+import { Field, TextArea } from '../ui/Field';
 import { isSubmit } from '../ui/keys';
 import { Picker } from '../ui/Menu';
 import { Empty, Failure, Loaded } from '../ui/States';
@@ -259,16 +259,18 @@ function DirtyQuestion(props: {
       <strong>{t('dirty')}</strong>
       <p>{usePhrase()(props.changes)}</p>
       <p className="dim">{t('dirtyText')}</p>
-      <div className={css.choice}>
-        <Segments<Dirty | ''>
-          label={t('dirty')}
-          value={props.value ?? ''}
-          options={[
-            { value: 'include', label: t('include') },
-            { value: 'omit', label: t('omit') },
-          ]}
-          onChange={(value) => value && props.onChange(value)}
-        />
+      <div className={css.choice} role="radiogroup" aria-label={t('dirty')}>
+        {(['include', 'omit'] as const).map((it) => (
+          <label key={it}>
+            <input
+              type="radio"
+              name="dirty"
+              checked={props.value === it}
+              onChange={() => props.onChange(it)}
+            />
+            {t(it)}
+          </label>
+        ))}
       </div>
     </Note>
   );

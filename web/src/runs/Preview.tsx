@@ -71,6 +71,7 @@ function Chain({ nodes }: { nodes: StepNode[] }): ReactNode {
           <span className={css.chip} title={titleOf(step)}>
             <KindIcon kind={step.kind} />
             {step.id}
+            {step.kind === 'agent' && <span className="dim">{titleOf(step)}</span>}
           </span>
         ) : isMarked ? (
           <span className={css.group} title={titleOf(step)}>

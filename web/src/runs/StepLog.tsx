@@ -48,9 +48,12 @@ export function StepLog({ run, step, logs, onPin }: Props): ReactNode {
       <div className={css.attempts}>
         {log && <Picker small label={t('attempt')} value={log} options={options} onChange={pick} />}
         {step && !picked && (
-          <span className="dim figures">
-            {common(`status.${step.status}`)} <StepTime step={step} />
-          </span>
+          <>
+            <span className="figures">{common(`status.${step.status}`)}</span>
+            <span className="dim figures">
+              <StepTime step={step} />
+            </span>
+          </>
         )}
         <span className="spacer" />
         {step && canRewindTo(run, step) && (
@@ -59,7 +62,7 @@ export function StepLog({ run, step, logs, onPin }: Props): ReactNode {
       </div>
       {step?.error && !picked && (
         <div className={css.stepError}>
-          <Note tone="bad">{step.error.split('\n', 1)}</Note>
+          <Note tone={step.status === 'failed' ? 'bad' : 'neutral'}>{step.error.split('\n', 1)}</Note>
         </div>
       )}
       <Loaded from={logs}>

@@ -24,15 +24,16 @@ import { flatten, type StepNode, treeOf } from './tree';
 /** No step has this key. */
 const SETUP = 'set-up';
 
-/** What is at work, or else what failed, or else the agent's last words. */
-function telling(nodes: StepNode[]): StepNode | undefined {
+/** What is at work, or else what failed, or else the agent's last words. None while only the set-up has a log. */
+function telling(nodes: StepNode[], hasSetup: boolean): StepNode | undefined {
   const logged = nodes.filter(({ step }) => step.log);
   const [latest] = logged.toSorted((a, b) => (b.step.started_at ?? 0) - (a.step.started_at ?? 0));
   return (
     logged.find(({ step }) => step.status === 'running' || step.status === 'waiting') ??
     logged.findLast(({ step }) => step.status === 'failed') ??
     logged.findLast(({ step }) => step.kind === 'agent' && step.status === 'done') ??
-    latest
+    latest ??
+    (hasSetup ? undefined : nodes.find(({ branches }) => branches.length === 0))
   );
 }
 
@@ -52,9 +53,7 @@ export function Steps({ run }: { run: RunView }): ReactNode {
   });
   const hasSetup = !!logs.data?.some(({ step }) => step === null);
 
-  const followed = isRoomy
-    ? (telling(nodes) ?? (hasSetup ? undefined : nodes.find((it) => it.branches.length === 0)))
-    : undefined;
+  const followed = isRoomy ? telling(nodes, hasSetup) : undefined;
   const node = pinned === SETUP ? undefined : (nodes.find(({ key }) => key === pinned) ?? followed);
   const key = node?.key ?? SETUP;
   const title = node ? [node.step.id, node.step.lane].filter(Boolean).join(' · ') : t('setup');
@@ -82,14 +81,17 @@ export function Steps({ run }: { run: RunView }): ReactNode {
     </Button>
   );
   const isReviewed = run.gates.some(({ kind }) => kind === 'approval');
+  const isSettled = run.ended_at !== null || run.gates.some(({ kind }) => kind === 'failure');
   const hasEvidence =
-    !isReviewed && run.status !== 'running' && run.steps.some(({ attempts }) => attempts > 0);
+    !isReviewed &&
+    isSettled &&
+    run.projects.some(({ evidence, changes }) => evidence.length > 0 || changes?.file_count);
 
   return (
     <Split id="run-log" label={t('logPane')} edge="right" sizes={[460, 320, 900]} side={side}>
       <Sheet>
         <div className={css.top}>
-          <Summary run={run} explainsSandbox={!isReviewed && !hasEvidence} />
+          <Summary run={run} hasVerdicts={isReviewed || hasEvidence} />
           {run.gates.map((gate) => (
             <GateCard key={gate.id} gate={gate} />
           ))}

@@ -15,11 +15,12 @@ import {
   Workflow,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Verdict } from '../gates/labels';
+import { Verdict, VerificationBadge } from '../gates/labels';
 import { usePhrase } from '../gates/phrases';
 import { useCommon } from '../i18n/common';
 import { useFormat } from '../i18n/format';
 import type { RunView } from '../protocol/generated';
+import { usePhone } from '../state/preferences';
 import { CopyButton } from '../ui/Button';
 import { Note, StatusIcon } from '../ui/Status';
 import { useT } from './messages';
@@ -31,11 +32,13 @@ const DEMO = 'demo';
 /** The page has a button for this. */
 const RESUME_HINT = /\s*The work is kept\. `flowsmith resume [^`]*`[^.]*\./;
 
-export function Summary({ run, explainsSandbox }: { run: RunView; explainsSandbox: boolean }): ReactNode {
+/** `hasVerdicts` says that the page explains the run's labels further down. */
+export function Summary({ run, hasVerdicts }: { run: RunView; hasVerdicts: boolean }): ReactNode {
   const t = useT();
   const common = useCommon();
   const phrase = usePhrase();
   const format = useFormat();
+  const isPhone = usePhone();
   const cost = [format.usage(run.usage), run.turns > 0 && t('turns', { count: run.turns })].filter(Boolean);
   const branches = new Set(run.worktrees.map(({ branch }) => branch));
   const bases = new Set(run.projects.flatMap(({ base }) => base ?? []));
@@ -52,6 +55,11 @@ export function Summary({ run, explainsSandbox }: { run: RunView; explainsSandbo
           </span>
           {run.activity ? phrase(run.activity) : common(`status.${run.status}`)}
         </li>
+        {isPhone && !hasVerdicts && (
+          <li>
+            <VerificationBadge verification={run.verification} />
+          </li>
+        )}
         <li>
           <Workflow />
           {run.workflow} · {run.id}
@@ -83,7 +91,7 @@ export function Summary({ run, explainsSandbox }: { run: RunView; explainsSandbo
         <Note icon={Info}>{t('demo')}</Note>
       )}
       <Outcome run={run} />
-      {explainsSandbox && <Verdict label={run.confinement} />}
+      {!hasVerdicts && <Verdict label={run.confinement} />}
       {run.warnings.map((warning, index) => (
         <Note key={index} tone="warn" icon={TriangleAlert}>
           {phrase(warning)}

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { StepView } from '../protocol/generated';
 import { type Box, layOut, type Rect } from './layout';
-import { flatten, roundsOf, type StepNode, treeOf } from './tree';
+import { flatten, type StepNode, treeOf } from './tree';
 
 function step(id: string, depth: number, more: Partial<StepView> = {}): StepView {
   const plain = { id, depth, kind: 'run', status: 'pending', attempts: 0, lane: null, title: '' };
@@ -38,16 +38,6 @@ test.each([
   ],
 ])('reads the steps of %s', (expected, steps) => {
   expect(written(treeOf(steps))).toBe(expected);
-});
-
-test('counts rounds, and not retries', () => {
-  const rounds = (status: StepView['status'], ...steps: [StepView['status'], number][]) => {
-    const inner = steps.map(([status, attempts], index) => step(`s${index}`, 1, { status, attempts }));
-    return roundsOf(treeOf([step('g', 0, { ...LOOP, status }), ...inner])[0]!);
-  };
-  expect(rounds('pending', ['pending', 0], ['pending', 0])).toBe(0);
-  expect(rounds('running', ['running', 2], ['pending', 1])).toBe(2);
-  expect(rounds('done', ['done', 5], ['done', 2], ['skipped', 0])).toBe(2);
 });
 
 test('lanes stand side by side where there is room, and under one another on a phone', () => {

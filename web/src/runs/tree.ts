@@ -48,20 +48,8 @@ function forks({ parallel, kind, title }: StepView): boolean {
   return parallel && kind === 'group' && !title.startsWith('for each ');
 }
 
-export function isLoop({ kind, title }: StepView): boolean {
-  return kind === 'group' && title.startsWith('until ');
-}
-
-/** Over all send-backs. A step may be tried several times in a round, so the one tried least tells. */
-export function roundsOf({ step: loop, branches }: StepNode): number {
-  const steps = branches.flatMap(({ nodes }) => nodes.map(({ step }) => step));
-  const counts = steps.flatMap(({ status, attempts }) => {
-    const isAhead = status === 'pending' || status === 'stale';
-    if (status === 'skipped') return [];
-    if (!isAhead) return [attempts];
-    return loop.status === 'stale' || loop.status === 'pending' ? [attempts] : [attempts + 1];
-  });
-  return counts.length > 0 ? Math.min(...counts) : 0;
+export function isLoop({ kind, title, round }: StepView): boolean {
+  return !!round || (kind === 'group' && title.startsWith('until '));
 }
 
 /** Each group comes before what is in it. */
