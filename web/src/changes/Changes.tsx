@@ -1,7 +1,7 @@
 // The review of a place's changes: a tree of its files beside all of their diffs.
 
 import { ArrowDown, ArrowUp, Eye, FileDiff, MessageSquarePlus, SearchX } from 'lucide-react';
-import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useDeferredValue, useMemo, useRef, useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { useCommands } from '../app/commands';
 import { useCommon } from '../i18n/common';
@@ -13,7 +13,7 @@ import { Empty, Failure, Loaded } from '../ui/States';
 import css from './Changes.module.css';
 import { ChangeTree } from './ChangeTree';
 import { useAllComments } from './comments';
-import { DiffList, type DiffListHandle } from './DiffList';
+import { DiffList, type DiffListHandle, type Target } from './DiffList';
 import { type Entry, filtered, groupsOf, idOf } from './entries';
 import type { Comment } from './feedback';
 import { useT } from './messages';
@@ -99,14 +99,12 @@ function Review({ projects }: { projects: ProjectChanges[] }): ReactNode {
 
   const [address] = useSearchParams();
   const linked = idOf(address.get('project') ?? projects[0]?.project ?? '', address.get('path') ?? '');
-  const isLinked = address.has('path') && byId.has(linked);
-  useEffect(() => {
-    if (isLinked) list.current?.show(linked);
-  }, [linked, isLinked]);
-
-  /** It is gone to once the list has been laid out anew. */
-  const [target, setTarget] = useState<{ owner: string; key?: string }>();
-  useEffect(() => target && list.current?.show(target.owner, target.key), [target]);
+  const [target, setTarget] = useState<Target>();
+  const [followed, setFollowed] = useState<string>();
+  if (linked !== followed) {
+    setFollowed(linked);
+    if (address.has('path')) setTarget({ owner: linked });
+  }
   const go = (owner: string, key?: string) => {
     if (phone) setTreeChoice(false);
     review.setState({ current: owner });
@@ -164,7 +162,7 @@ function Review({ projects }: { projects: ProjectChanges[] }): ReactNode {
         action={<Button onClick={() => setFilter('')}>{t('clearFilter')}</Button>}
       />
     ) : (
-      <DiffList ref={list} layout={layout} open={open} commented={commented} />
+      <DiffList ref={list} target={target} layout={layout} open={open} commented={commented} />
     );
   return (
     <>

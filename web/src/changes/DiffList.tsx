@@ -31,14 +31,20 @@ import { useDiffs } from './useDiffs';
 import { usePlace } from './usePlace';
 
 export interface DiffListHandle {
-  /** Goes to a file or, with `key`, to one of its rows. */
-  show: (owner: string, key?: string) => void;
   focus: () => void;
   /** Focuses the number of the first line in view. */
   focusLines: () => void;
 }
 
+/** A file or, with `key`, one of its rows. */
+export interface Target {
+  owner: string;
+  key?: string;
+}
+
 interface Props {
+  /** Each new one is gone to. */
+  target?: Target;
   layout: Layout;
   /** The files that are listed and not folded, in order. */
   open: Entry[];
@@ -88,13 +94,13 @@ function lineAt(row: Row | undefined, side: Side | null): Line | null {
   return row?.type === 'line' ? (side === 'new' ? row.right : row.left) : null;
 }
 
-export function DiffList({ layout, open, commented, ref }: Props): ReactNode {
+export function DiffList({ layout: latest, target, open, commented, ref }: Props): ReactNode {
   const t = useT();
   const review = useReview();
   const revealed = useReviewState((state) => state.revealed);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  const { sight, put, onScroll, onResize } = usePlace(layout, scroller, list);
+  const { layout, sight, put, onScroll, onResize } = usePlace(latest, scroller, list);
   /** The row with the focus stays mounted wherever the list scrolls. */
   const [focused, setFocused] = useState<Row>();
   const { rows, starts } = layout;
@@ -115,6 +121,15 @@ export function DiffList({ layout, open, commented, ref }: Props): ReactNode {
   const current = rows.slice(top, top + 50).find((row) => row.type === 'header')?.owner ?? null;
   useEffect(() => review.setState({ current }), [review, current]);
 
+  const reached = useRef<Target>(undefined);
+  useEffect(() => {
+    if (!target || target === reached.current || layout !== latest || !starts.has(target.owner)) return;
+    reached.current = target;
+    const index = target.key ? indexOf(layout, { ...target, key: target.key }) : -1;
+    if (index >= 0) put(index, 4 * HEADER_PIXELS);
+    else put(starts.get(target.owner) ?? 0);
+  });
+
   const rowOf = (element: Element) => Number(element.closest<HTMLElement>('[data-row]')?.dataset.row ?? NaN);
   const focusLine = (index: number, side: Side | null) => {
     flushSync(() => setFocused(rows[index]));
@@ -132,24 +147,19 @@ export function DiffList({ layout, open, commented, ref }: Props): ReactNode {
   };
 
   useImperativeHandle(ref, () => ({
-    show(owner, key) {
-      const index = key ? indexOf(layout, { owner, key }) : -1;
-      if (index >= 0) put(index, 4 * HEADER_PIXELS);
-      else if (starts.has(owner)) put(starts.get(owner) ?? 0);
-    },
     focus: () => scroller.current?.focus(),
     focusLines,
   }));
 
   /** Enter goes from the list to its lines, the arrows move among them, and with Shift they select. */
   const onKeyDown = (event: KeyboardEvent<HTMLElement>) => {
-    const target = event.target as HTMLElement;
+    const element = event.target as HTMLElement;
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (target === scroller.current && event.key === 'Enter') {
+    if (element === scroller.current && event.key === 'Enter') {
       event.preventDefault();
       focusLines();
     }
-    const [index, number] = [rowOf(target), target.dataset.number];
+    const [index, number] = [rowOf(element), element.dataset.number];
     const row = rows[index];
     if (number === undefined || row?.type !== 'line') return;
     const side = row.split ? (number as Side) : null;
@@ -203,7 +213,6 @@ export function DiffList({ layout, open, commented, ref }: Props): ReactNode {
           data={rows}
           item={Item}
           itemSize={LINE_PIXELS}
-          bufferSize={300}
           keepMounted={[stuck, held].filter((index) => index >= 0)}
           onScroll={onScroll}
           onResize={onResize}

@@ -41,6 +41,9 @@ import {
   useReviewState,
   viewedMarks,
 } from './review';
+import { useDetail } from './useDetail';
+
+const HEADER_COST = 6;
 
 export function FileHeader({
   entry,
@@ -54,6 +57,7 @@ export function FileHeader({
   const t = useT();
   const review = useReview();
   const { id, file } = entry;
+  const isDetailed = useDetail(HEADER_COST);
   const viewed = isViewed(viewedMarks.useRecord(review.of)[0], entry);
   const count = useComments(review.of).filter((it) => idOf(it.project, it.path) === id).length;
   return (
@@ -72,11 +76,18 @@ export function FileHeader({
           {count}
         </Badge>
       )}
-      {!!(file.added || file.removed) && <LineCounts added={file.added ?? 0} removed={file.removed ?? 0} />}
-      <Checkbox label={t('viewed')} checked={viewed} onChange={(on) => markViewed(review, entry, on)} />
-      <Menu label={t('fileActions')}>
-        <FileActions entry={entry} hasLines={!!diff?.lines.length} />
-      </Menu>
+      {isDetailed && !!(file.added || file.removed) && (
+        <LineCounts added={file.added ?? 0} removed={file.removed ?? 0} />
+      )}
+      {isDetailed && (
+        <>
+          {' '}
+          <Checkbox label={t('viewed')} checked={viewed} onChange={(on) => markViewed(review, entry, on)} />
+          <Menu label={t('fileActions')}>
+            <FileActions entry={entry} hasLines={!!diff?.lines.length} />
+          </Menu>
+        </>
+      )}
     </div>
   );
 }
@@ -89,10 +100,13 @@ function FileActions({ entry, hasLines }: { entry: Entry; hasLines: boolean }): 
   const { id, file, project } = entry;
   const isWhole = useReviewState(({ revealed }) => revealed.get(id)?.some(([from]) => from === 0));
   const address = new URLSearchParams({ project: project.project, path: file.path }).toString();
-  const comment = () => {
+  const comment = ({ target }: Event) => {
+    const buttonId = (target as Element).closest('[role=menu]')?.getAttribute('aria-labelledby') ?? '';
     fold(review, [entry], false);
-    // The menu takes the focus back as it closes.
-    setTimeout(() => beginComment(review, id, null), 50);
+    // The menu gives the focus to its button as it closes, and the field must take it after that.
+    document
+      .getElementById(buttonId)
+      ?.addEventListener('focus', () => beginComment(review, id, null), { once: true });
   };
   const toggleWhole = () => {
     fold(review, [entry], false);

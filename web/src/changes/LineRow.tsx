@@ -12,7 +12,8 @@ import type { Side } from './feedback';
 import { useT } from './messages';
 import { commentOn, reveal, useReview, useReviewState } from './review';
 import type { Range, Row } from './rows';
-import { changedWords } from './words';
+import { useDetail } from './useDetail';
+import { marksOf } from './words';
 
 type Lines = Extract<Row, { type: 'line' }>;
 
@@ -39,13 +40,11 @@ function Half({ row, line, side }: { row: Lines; line: Line; side: Side | null }
   const id = useId();
   const review = useReview();
   const { owner, diff, notes } = row;
-  const { sign, text, pair, ending } = line;
+  const { sign, text, ending } = line;
   const its = side ?? (sign === '-' ? 'old' : 'new');
   const runs = useColours(line.passage)?.[line.at];
-  const marks = useMemo(
-    () => pair && (sign === '+' ? changedWords(pair.text, text)?.new : changedWords(text, pair.text)?.old),
-    [sign, text, pair],
-  );
+  const isDetailed = useDetail(1);
+  const marks = useMemo(() => (isDetailed ? marksOf(diff.lines, line) : undefined), [isDetailed, diff, line]);
   const isSelected = useReviewState(
     ({ selection }) => selection?.diff === diff && selection.side === side && covers(selection, line),
   );
@@ -93,11 +92,12 @@ function Half({ row, line, side }: { row: Lines; line: Line; side: Side | null }
         onPointerDown={press}
         onClick={click}
       >
-        {side !== 'new' && <span>{sign !== '+' && line.old}</span>}
-        {side !== 'old' && <span>{sign !== '-' && line.new}</span>}
+        {!side && its === 'new' && <span data-other={sign === ' ' ? line.old : ''} />}
+        <span>{line[its]}</span>
+        {!side && its === 'old' && <span data-other="" />}
       </button>
       <code id={id} className={css.text}>
-        <LineText text={text} runs={runs} marks={marks ?? undefined} />
+        <LineText text={text} runs={isDetailed ? runs : undefined} marks={marks} />
         {ending === 'none' && <span className={css.ending}>{t('noNewline')}</span>}
         {ending === 'crlf' && diff.endings === 'mixed' && <span className={css.ending}>CRLF</span>}
       </code>

@@ -49,7 +49,7 @@ export function Tree<T extends TreeItem>(props: Props<T>): ReactNode {
     if (isListed) follow();
   }, [selected, isListed]);
 
-  const use = (item: T) => {
+  const press = (item: T) => {
     setCursor({ id: item.id, selected });
     (isOpen(item) === undefined ? onChoose : onToggle)(item);
   };
@@ -69,8 +69,8 @@ export function Tree<T extends TreeItem>(props: Props<T>): ReactNode {
       End: () => move(items.length - 1),
       ArrowRight: () => (isOpen(item) === false ? onToggle(item) : isOpen(item) && move(active + 1)),
       ArrowLeft: () => (isOpen(item) ? onToggle(item) : move(parent())),
-      Enter: () => use(item),
-      ' ': () => use(item),
+      Enter: () => press(item),
+      ' ': () => press(item),
     };
     if (keys[event.key]) event.preventDefault();
     keys[event.key]?.();
@@ -97,7 +97,7 @@ export function Tree<T extends TreeItem>(props: Props<T>): ReactNode {
             data-active={index === active || undefined}
             className={css.branch}
             style={{ ['--depth' as string]: item.depth }}
-            onClick={() => use(item)}
+            onClick={() => press(item)}
           >
             {isOpen(item) === undefined ? icon(item) : isOpen(item) ? <ChevronDown /> : <ChevronRight />}
             <span className="truncate spacer" title={visible(item.name)}>

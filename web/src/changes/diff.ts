@@ -14,7 +14,7 @@ export interface Line {
   ending: 'lf' | 'crlf' | 'none';
   /** It is changed, or within the usual context of a change. */
   near: boolean;
-  /** The line that it replaces, or that replaces it. */
+  /** The line beside it in a split diff. */
   pair: Line | null;
   /** What git says that the hunk which it opens is inside. */
   heading: string;

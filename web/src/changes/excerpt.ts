@@ -57,20 +57,31 @@ export function spanOf({ lines }: Diff, { from, to, mixed }: Excerpt): Span | nu
   return first < 0 || last < 0 ? null : { first, last, side: mixed ? null : to.side };
 }
 
-/** The nearest lines that read the same, if they kept their number or a neighbour. `null` when there are none. */
+/** The lines that read the same, and kept a neighbour or their number. `null` when there are none. */
 export function follow(diff: Diff, excerpt: Excerpt): Excerpt | null {
-  const { from, to, mixed, count, quote, around } = excerpt;
-  const side = mixed ? null : to.side;
+  const side = excerpt.mixed ? null : excerpt.to.side;
   const lines = diff.lines.filter((line) => isOn(line, side));
+  // A range across two hunks may have been chosen before the lines between them were fetched.
+  const ends =
+    search(lines, excerpt) ??
+    search(
+      lines.filter(({ near }) => near),
+      excerpt,
+    );
+  return ends ? excerptOf(diff, { ...ends, side }) : null;
+}
+
+function search(lines: Line[], { from, count, quote, around }: Excerpt): Omit<Span, 'side'> | undefined {
   const texts = quote.map((line) => line.slice(1));
   const says = (at: number, text: string | null) => !!lines[at] && clip(lines[at]) === text;
-  const distance = (line: Line) => Math.abs(line[from.side] - from.line);
-  let best: [Line, Line] | undefined;
-  lines.forEach((first, at) => {
+  const matches = lines.flatMap((first, at) => {
     const last = lines[at + count - 1];
-    if (!last || (best && distance(best[0]) <= distance(first))) return;
-    const isKnown = distance(first) === 0 || says(at - 1, around[0]) || says(at + count, around[1]);
-    if (isKnown && texts.every((text, offset) => says(at + offset, text))) best = [first, last];
+    if (!last || !texts.every((text, offset) => says(at + offset, text))) return [];
+    const neighbours = Number(says(at - 1, around[0])) + Number(says(at + count, around[1]));
+    const distance = Math.abs(first[from.side] - from.line);
+    return neighbours > 0 || distance === 0
+      ? [{ first: first.index, last: last.index, neighbours, distance }]
+      : [];
   });
-  return best ? excerptOf(diff, { first: best[0].index, last: best[1].index, side }) : null;
+  return matches.sort((a, b) => b.neighbours - a.neighbours || a.distance - b.distance)[0];
 }

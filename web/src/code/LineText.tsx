@@ -49,7 +49,8 @@ function Invisible({ character }: { character: string }): ReactNode {
 }
 
 function paint({ text, runs = [], marks = [] }: Props): ReactNode {
-  const hidden = new Map([...text.matchAll(INVISIBLE)].map((found) => [found.index, found[0]]));
+  const found = /[^\t -~]/.test(text) ? [...text.matchAll(INVISIBLE)] : [];
+  const hidden = new Map(found.map((match) => [match.index, match[0]]));
   if (runs.length + marks.length + hidden.size === 0) return text;
   const cuts = new Set([text.length]);
   for (const [start, end] of [...runs, ...marks]) cuts.add(start).add(end);
