@@ -33,7 +33,7 @@ export function Frame({ bar, children }: { bar: ReactNode; children: ReactNode }
           className={css.hide}
           icon={ChevronDown}
           label={t('hide')}
-          keys={dock === 'log' ? '$mod+j' : 'Control+Backquote'}
+          keys={dock === 'log' ? undefined : 'Control+Backquote'}
           onClick={() => prefer({ dock: null })}
         />
       </div>

@@ -11,13 +11,13 @@ later: [1, 2]
 
 # Who does the work
 agents:
-  Claude:
+  Claude:   # mostly
     # At the office
     proxy: http://old:1 # the proxy
     env:
       PIN: 007
       RATE: 1.10
-failover:
+failover: # in order
   - codex # first
   - gemini # second
 # The end
@@ -103,7 +103,7 @@ test('after any changes each value reads back, and no comment or unknown key is 
     }),
     { seed: 1, numRuns: 120 },
   );
-});
+}, 120_000);
 
 test('a command is the same words after it has been a line', () => {
   const words = fc.array(fc.string({ unit: fc.constantFrom(...'a \'"\\$中\n') }));

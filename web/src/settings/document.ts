@@ -70,6 +70,7 @@ export function edit(text: string, path: Path, value: Value): string {
   const document = parse(text);
   if (document.errors[0]) throw document.errors[0];
   const source = plain(text);
+  keepBesideKeys(document, source);
   const write = writer(source);
   const before = write(document);
   const root = (document.contents = mapFor(document, document.contents));
@@ -77,6 +78,19 @@ export function edit(text: string, path: Path, value: Value): string {
   if (root.items.length === 0)
     return like(text, commented([document.commentBefore, ...commentsIn(root), document.comment]));
   return like(text, respaced(write(document), before, source));
+}
+
+/** The library would move the comment in `key: # why` to the next line. */
+function keepBesideKeys(document: Document, source: string): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !isCollection(value) || value.flow || !value.commentBefore) return;
+      if (!/^ *: +#/.test(source.slice(key.range?.[1], value.range?.[0]))) return;
+      const [first, ...rest] = value.commentBefore.split('\n');
+      key.comment = first;
+      value.commentBefore = joined(rest);
+    },
+  });
 }
 
 function put(document: Document, map: YAMLMap, path: Path, depth: number, value: Value): void {

@@ -106,7 +106,7 @@ export function TextSetting({
   const config = useConfig();
   const { entry, error } = useText(path, stored ?? config.text(...path) ?? '', toValue);
   return (
-    <Line wraps title={title} text={text} below={<Refusal error={error} />}>
+    <Line title={title} text={text} below={<Refusal error={error} />}>
       <Entry label={title} placeholder={placeholder} {...entry} />
     </Line>
   );
@@ -125,6 +125,8 @@ export function VariableSetting({
     .text(...path)
     ?.trim();
   const [isSetting, setIsSetting] = useState(false);
+  // A slip of the hand on the switch must not cost the value.
+  const [earlier, setEarlier] = useState('');
   const { entry, error } = useText(path, stored ?? '', (text) => {
     if (text) check?.(text);
     return text || undefined;
@@ -137,13 +139,14 @@ export function VariableSetting({
   }));
   const pick = (next: typeof mode) => {
     setIsSetting(next === 'set');
-    if (next === 'set') return;
+    if (next === 'set') return earlier && entry.onText(earlier);
+    if (stored) setEarlier(stored);
     entry.onCancel();
     saving.mutate(next === 'none' ? '' : undefined);
   };
   return (
-    <Line wraps title={title} text={text} below={<Refusal error={error ?? saving.error} />}>
-      {mode === 'set' && <Entry label={title} placeholder={placeholder} {...entry} />}
+    <Line title={title} text={text} below={<Refusal error={error ?? saving.error} />}>
+      {mode === 'set' && <Entry autoFocus={isSetting} label={title} placeholder={placeholder} {...entry} />}
       <Segments label={title} value={mode} options={options} onChange={pick} />
     </Line>
   );

@@ -1,6 +1,5 @@
 // The lines that every pane is laid out with.
 
-import clsx from 'clsx';
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useCommon } from '../i18n/common';
@@ -18,19 +17,16 @@ export function Line({
   marks,
   text,
   below,
-  wraps,
   children,
 }: {
   title: string;
   marks?: ReactNode;
   text?: ReactNode;
   below?: ReactNode;
-  /** On a phone, the controls get a line of their own. */
-  wraps?: boolean;
   children?: ReactNode;
 }): ReactNode {
   return (
-    <div className={clsx(css.line, wraps && css.wraps)} role="group" aria-label={title}>
+    <div className={css.line} role="group" aria-label={title}>
       <div className={css.words}>
         <div className={css.name}>
           <strong>{title}</strong>

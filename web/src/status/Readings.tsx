@@ -6,6 +6,7 @@ import type { MeterReading, QuotaWindow } from '../protocol/generated';
 import { Empty } from '../ui/States';
 import { Ago, Badge, Gauge } from '../ui/Status';
 import { useT } from './messages';
+import { hasSource } from './meters';
 import css from './StatusBar.module.css';
 
 /** The daemon's fixed reasons. A failure stays in the words that it came in. */
@@ -19,8 +20,7 @@ const REASONS = [
 
 export function Readings({ readings }: { readings: MeterReading[] }): ReactNode {
   const t = useT();
-  // A built-in meter has a reading even when its agent is missing.
-  const shown = readings.filter((it) => it.message !== `${it.name} is not installed`);
+  const shown = readings.filter(hasSource);
   if (shown.length === 0) return <Empty small title={t('noMeters')} />;
   const why = (message: string, name: string) => {
     const known = REASONS.find(([words]) => words.test(message));

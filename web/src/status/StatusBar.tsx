@@ -37,7 +37,7 @@ export function StatusBar(): ReactNode {
       </span>
       <Agents />
       <Toggle view="terminal" icon={SquareTerminal} label={common('terminal')} keys="Control+Backquote" />
-      <Toggle view="log" icon={ScrollText} label={common('liveLog')} keys="$mod+j" />
+      <Toggle view="log" icon={ScrollText} label={common('liveLog')} />
       <span className="spacer" />
       <Meters />
       <Spent />
@@ -69,7 +69,7 @@ function Toggle(props: {
   view: 'terminal' | 'log';
   icon: LucideIcon;
   label: string;
-  keys: string;
+  keys?: string;
 }): ReactNode {
   const { view, icon: Icon, label, keys } = props;
   const isOn = usePreferences((all) => all.dock === view);

@@ -9,8 +9,13 @@ export const NOWHERE = { folder: '/', catalogues: [] as string[], refresh: false
 
 const WAIT_MS = { least: 15_000, most: 3_600_000 };
 
+/** A built-in meter whose agent is missing still has a reading, which is always due. */
+export function hasSource({ name, message }: MeterReading): boolean {
+  return message !== `${name} is not installed`;
+}
+
 function wait({ state }: { state: { data?: MeterReading[]; dataUpdatedAt: number } }): number {
-  const gaps = state.data?.map((it) => it.next_at - state.dataUpdatedAt).filter((gap) => gap > 0) ?? [];
+  const gaps = state.data?.filter(hasSource).map((it) => it.next_at - state.dataUpdatedAt) ?? [];
   return Math.max(Math.min(...gaps, WAIT_MS.most), WAIT_MS.least);
 }
 

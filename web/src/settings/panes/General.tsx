@@ -44,7 +44,7 @@ export function General(): ReactNode {
     <>
       <Section title={t('appearance')}>
         <Card>
-          <Line wraps title={t('theme')}>
+          <Line title={t('theme')}>
             <Segments
               label={t('theme')}
               value={theme}
