@@ -177,17 +177,16 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
               onClick={() => stop.mutate()}
             />
           )}
-          {(!isAtWork || !!text) && (
-            <IconButton
-              look="primary"
-              icon={ArrowUp}
-              label={t(isAtWork ? 'queue' : 'send')}
-              keys="Enter"
-              disabled={!canSend}
-              onMouseDown={(event) => event.preventDefault()}
-              onClick={send}
-            />
-          )}
+
+          <IconButton
+            look="primary"
+            icon={ArrowUp}
+            label={t(isAtWork ? 'queue' : 'send')}
+            keys="Enter"
+            disabled={!canSend}
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={send}
+          />
         </div>
       </div>
       <Settings picks={picks} onChange={pick} context={view?.context} />

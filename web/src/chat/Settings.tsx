@@ -54,7 +54,7 @@ export function Settings({ picks, onChange, context }: Props): ReactNode {
           aria-checked={orchestrate}
           onClick={() => onChange({ orchestrate: !orchestrate })}
         >
-          <span className={orchestrate ? undefined : 'wide-only'}>{t('orchestrate')}</span>
+          {t('orchestrate')}
         </Button>
       </Tip>
       {context && context.used > 0 && <ContextMeter {...context} />}

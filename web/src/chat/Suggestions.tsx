@@ -6,6 +6,7 @@ import { type ReactNode, useEffect } from 'react';
 import { usePhrase } from '../gates/phrases';
 import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';
+import type { AssetView } from '../protocol/generated';
 import { useCall } from '../protocol/queries';
 import css from './Composer.module.css';
 import { useT } from './messages';
@@ -32,23 +33,25 @@ const ICONS: Record<Suggestion['kind'], LucideIcon> = {
 };
 const MOST = 50;
 
-/** All that may follow a slash. The agent's own are looked for only once they are `wanted`. */
+/**
+ * All that may follow a slash. Any agent can run any agent's commands and skills, and of two with one name it gets its
+ * own. They are looked for only once they are `wanted`.
+ */
 export function useSlashes(folder: string, agent: string, hasRuns: boolean, wanted: boolean): Found {
   const workflows = useCall('workflow/list', { folder }, { enabled: hasRuns });
-  const assets = useCall(
-    'asset/list',
-    { folder, agent: agent || null, catalogues: [], refresh: false },
-    { enabled: wanted },
-  );
+  const assets = useCall('asset/list', { folder, catalogues: [], refresh: false }, { enabled: wanted });
+  const isOwn = (asset: AssetView) => Number(asset.agents.includes(agent));
   const all = [
     ...(workflows.data ?? []).map((it) => ({ ...it, kind: 'workflow' as const })),
-    ...(assets.data ?? []),
+    ...(assets.data ?? []).toSorted((a, b) => isOwn(b) - isOwn(a)),
   ];
   const items = all.flatMap(({ kind, name, description, problem }) =>
     kind === 'rule' || problem ? [] : [{ kind, name, detail: description ?? '' }],
   );
   return {
-    items: [...new Map(items.map((it) => [`${it.kind} ${it.name}`, it])).values()],
+    items: items.filter(
+      (it, at) => at === items.findIndex(({ kind, name }) => kind === it.kind && name === it.name),
+    ),
     isPending: workflows.isLoading || assets.isLoading,
     error: workflows.error ?? assets.error,
   };

@@ -2,9 +2,10 @@
 
 import clsx from 'clsx';
 import type { Element } from 'hast';
-import { Image } from 'lucide-react';
+import { Image, Square, SquareCheck } from 'lucide-react';
+import type { PhrasingContent, Root, RootContent } from 'mdast';
 import { Component, memo, type ReactNode, useMemo, useState } from 'react';
-import ReactMarkdown, { type Components } from 'react-markdown';
+import ReactMarkdown, { type Components, type Options } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { useCommon } from '../i18n/common';
 import { Button } from '../ui/Button';
@@ -15,6 +16,8 @@ import { useT } from './messages';
 
 /** How many characters show at first, and with each "Show more". */
 const PORTION = 48_000;
+/** Nesting that nobody means, and that takes the parser seconds. */
+const TANGLED = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){50}|[*_[]{200}/m;
 
 export function Markdown({ text }: { text: string }): ReactNode {
   const t = useCommon();
@@ -36,12 +39,13 @@ export function Markdown({ text }: { text: string }): ReactNode {
 
 /** One block, for a list that shows only those in view. */
 export const MarkdownBlock = memo(function MarkdownBlock(block: Block): ReactNode {
+  const kind = block.kind === 'markdown' && TANGLED.test(block.text) ? 'plain' : block.kind;
   const plain = <p className={css.plain}>{block.text}</p>;
   return (
     <div className={clsx(css.block, block.continues && css.continues)}>
-      {block.kind === 'code' && <Fence {...block} />}
-      {block.kind === 'plain' && plain}
-      {block.kind === 'markdown' && (
+      {kind === 'code' && <Fence {...block} />}
+      {kind === 'plain' && plain}
+      {kind === 'markdown' && (
         <Fallback to={plain}>
           <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={safeUrl}>
             {block.text}
@@ -52,7 +56,7 @@ export const MarkdownBlock = memo(function MarkdownBlock(block: Block): ReactNod
   );
 });
 
-/** Quotes or lists that nest thousands deep overflow the parser's stack. */
+/** Other nesting can still overflow the parser's stack. */
 class Fallback extends Component<{ to: ReactNode; children: ReactNode }, { failed: boolean }> {
   override state = { failed: false };
   static getDerivedStateFromError = () => ({ failed: true });
@@ -74,8 +78,23 @@ function Anchor({ href, children }: { href?: string; children?: ReactNode }): Re
   );
 }
 
+/** A definition is mostly in another block than what refers to it, where it would vanish. It shows as it was written. */
+function showDefinitions() {
+  return (tree: Root, source: { toString: () => string }) => {
+    tree.children = tree.children.flatMap((node): RootContent[] => {
+      if (node.type !== 'definition' && node.type !== 'footnoteDefinition') return [node];
+      const words = (value: string) => ({ type: 'text' as const, value });
+      const children: PhrasingContent[] =
+        node.type === 'definition'
+          ? [words(`[${node.label}]: `), { type: 'link', url: node.url, children: [words(node.url)] }]
+          : [words(source.toString().slice(node.position?.start.offset, node.position?.end.offset))];
+      return [node, { type: 'paragraph', children }];
+    });
+  };
+}
+
 // A single tilde is more often a home folder or "about" than a strike.
-const PLUGINS = [[remarkGfm, { singleTilde: false }]] satisfies [unknown, unknown][];
+const PLUGINS: Options['remarkPlugins'] = [[remarkGfm, { singleTilde: false }], showDefinitions];
 
 const COMPONENTS: Components = {
   a: ({ href, children }) => <Anchor href={href}>{children}</Anchor>,
@@ -83,13 +102,22 @@ const COMPONENTS: Components = {
     const t = useT();
     return (
       <Anchor href={src}>
-        <Image />
+        <Image className={css.picture} />
         {alt || t('image')}
       </Anchor>
     );
   },
   input: function Task({ checked }) {
-    return <input type="checkbox" checked={checked} disabled aria-label={useT()('task')} />;
+    const Icon = checked ? SquareCheck : Square;
+    return (
+      <Icon
+        className={css.task}
+        role="checkbox"
+        aria-checked={!!checked}
+        aria-disabled
+        aria-label={useT()('task')}
+      />
+    );
   },
   table: function Table({ children }) {
     return (

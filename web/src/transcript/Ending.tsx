@@ -1,18 +1,17 @@
 // The end of a turn: its delegates, why it failed, and who answered at what cost.
 
-import { RotateCw, Square, TriangleAlert } from 'lucide-react';
+import { CircleStop, RotateCw, TriangleAlert } from 'lucide-react';
 import { createContext, type ReactNode, use } from 'react';
 import { ConfinementBadge } from '../gates/labels';
+import { showLog } from '../gates/LogDialog';
 import { useCommon } from '../i18n/common';
 import { useFormat, useSeconds } from '../i18n/format';
 import { call } from '../protocol/client';
 import type { Fault, LaneView, SessionView, TurnView } from '../protocol/generated';
 import { useAction, useAgentName } from '../protocol/queries';
-import { Button, CopyButton, IconButton } from '../ui/Button';
-import { Dialog, show } from '../ui/Dialog';
+import { Button, CopyButton } from '../ui/Button';
 import { Card, Row } from '../ui/Page';
 import { Note, StatusIcon } from '../ui/Status';
-import { LogView } from './LogView';
 import { useT } from './messages';
 import css from './Turn.module.css';
 
@@ -82,7 +81,11 @@ function FaultNote({ fault, action }: { fault: Fault; action: ReactNode }): Reac
       <p className={css.strong}>{t(`fault.${fault.kind}`)}</p>
       <p>{fault.message}</p>
       {fault.resets_at && <p>{t('resets', { at: format.moment(fault.resets_at) })}</p>}
-      {fault.hint && <p className="dim">{fault.hint}</p>}
+      {fault.hint && (
+        <p className="dim">
+          {fault.hint.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}
+        </p>
+      )}
     </Note>
   );
 }
@@ -90,33 +93,28 @@ function FaultNote({ fault, action }: { fault: Fault; action: ReactNode }): Reac
 function Lane({ lane }: { lane: LaneView }): ReactNode {
   const [t, common, nameOf] = [useT(), useCommon(), useAgentName()];
   const stop = useAction(() => call('session/interrupt', { session: lane.session }));
-  const open = () =>
-    show((close) => (
-      <Dialog title={lane.task} wide onClose={close}>
-        <div className={css.log}>
-          <LogView log={lane.log} />
-        </div>
-      </Dialog>
-    ));
   return (
     <Row>
       <StatusIcon status={lane.status} />
       <span className="truncate spacer">{lane.task}</span>
+      {['queued', 'running', 'waiting'].includes(lane.status) && (
+        <Button
+          small
+          look="quiet"
+          icon={CircleStop}
+          aria-label={t('stopDelegate')}
+          busy={stop.isPending}
+          onClick={() => stop.mutate()}
+        >
+          {t('stop')}
+        </Button>
+      )}
       <span className="dim figures wide-only">
         {nameOf(lane.agent)} · {common(`tier.${lane.tier}`)}
       </span>
-      <Button small look="quiet" onClick={() => void open()}>
+      <Button small look="quiet" onClick={() => showLog(lane.log, lane.task)}>
         {t('log')}
       </Button>
-      {['queued', 'running', 'waiting'].includes(lane.status) && (
-        <IconButton
-          small
-          icon={Square}
-          label={t('stopDelegate')}
-          busy={stop.isPending}
-          onClick={() => stop.mutate()}
-        />
-      )}
     </Row>
   );
 }

@@ -33,6 +33,8 @@ const ICONS: Record<ToolKind, LucideIcon> = {
   other: Wrench,
 };
 
+const VERBS = ['Run', 'Read', 'Write', 'Edit', 'Search for'] as const;
+
 /** How many of a sub-agent's calls show at a time. */
 const CALLS = 30;
 
@@ -64,12 +66,7 @@ export function ToolCard({ log, entry, isLive }: Props): ReactNode {
     </>
   );
   return (
-    <Disclosure
-      id={`${log}:${id}`}
-      icon={ICONS[kind]}
-      title={kind === 'shell' ? <code>{title}</code> : title}
-      marks={marks}
-    >
+    <Disclosure id={`${log}:${id}`} icon={ICONS[kind]} title={<Title title={title} />} marks={marks}>
       {(input || output || paths.length > 0 || entry.children.length > 0) && (
         <Details log={log} entry={entry} isLive={isLive} />
       )}
@@ -77,10 +74,25 @@ export function ToolCard({ log, entry, isLive }: Props): ReactNode {
   );
 }
 
+/** The daemon begins the usual titles with a fixed English verb. */
+function Title({ title }: { title: string }): ReactNode {
+  const t = useT();
+  const verb = VERBS.find((it) => title.startsWith(`${it} `));
+  if (!verb) return title;
+  const rest = title.slice(verb.length + 1);
+  const [, command, leaves] = /^`(.*)`( outside the sandbox)?$/.exec(rest) ?? [];
+  return (
+    <>
+      <span className="dim">{t(leaves ? 'runOutside' : `verb.${verb}`)}</span>{' '}
+      {command ? <code>{command}</code> : rest}
+    </>
+  );
+}
+
 function Details({ log, entry, isLive }: Props): ReactNode {
   const t = useT();
   const [shown, setShown] = useState(CALLS);
-  const { kind, status, input = '', output = '', paths = [] } = entry.call;
+  const { kind, title, status, input = '', output = '', paths = [] } = entry.call;
   if (kind === 'agent' || entry.children.length > 0) {
     return (
       <div className={css.nested}>
@@ -101,10 +113,12 @@ function Details({ log, entry, isLive }: Props): ReactNode {
       </div>
     );
   }
+  // A short title has said it all, and is not cut off even on a phone.
+  const isTold = !!(input || output) && title.length < 36 && paths.every((path) => title.includes(path));
   const isPatch = kind === 'edit' && !!input;
   return (
     <div className={css.panel}>
-      {paths.length > 0 && <p className={css.paths}>{paths.slice(0, 50).join('\n')}</p>}
+      {paths.length > 0 && !isTold && <p className={css.paths}>{paths.slice(0, 50).join('\n')}</p>}
       {isPatch && <Patch text={input} />}
       {!isPatch && input && (
         <div className={css.input}>

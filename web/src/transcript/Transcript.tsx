@@ -51,6 +51,7 @@ export function Transcript({ feed, state, label, turn, wide, ref, children }: Pr
   const list = useRef<VirtualizerHandle>(null);
   const hold = useRef<'end' | number | null>(turn ?? 'end');
   const lastTop = useRef(0);
+  const isScrolling = useRef(false);
   const [isAway, setIsAway] = useState(false);
   const [unfolded] = useState(() => new Set<string>());
   const top = wide ? SLIM_TOP : TOP;
@@ -80,7 +81,8 @@ export function Transcript({ feed, state, label, turn, wide, ref, children }: Pr
     setIsAway(hold.current !== 'end' && (!isAtEnd || hasLater));
     if (feed.snapshot() !== state) return;
     const from = items.findItemIndex(box.scrollTop - REACH);
-    feed.steer(from, items.findItemIndex(box.scrollTop + box.clientHeight + REACH), hold.current === 'end');
+    const to = items.findItemIndex(box.scrollTop + box.clientHeight + REACH);
+    feed.steer(from, to, hold.current === 'end' ? 'following' : isScrolling.current ? 'scrolling' : 'still');
   };
 
   const settle = () => {
@@ -105,7 +107,8 @@ export function Transcript({ feed, state, label, turn, wide, ref, children }: Pr
     feed.open(turn);
     return () => feed.close();
   }, [feed, turn]);
-  const [onRows, onSettle] = [useEffectEvent(keepHold), useEffectEvent(settle)];
+  const onRows = useEffectEvent(keepHold);
+  const onSettle = useEffectEvent(settle);
   useLayoutEffect(() => onRows(), [state]);
   useEffect(() => {
     // The list has moved its rows by then.
@@ -126,7 +129,6 @@ export function Transcript({ feed, state, label, turn, wide, ref, children }: Pr
         role="region"
         aria-label={label}
         tabIndex={0}
-        onScroll={look}
         onWheel={(event) => (event.deltaY < 0 ? letGo() : leaveTurn())}
         onPointerDown={leaveTurn}
         onKeyDown={(event) => {
@@ -160,9 +162,22 @@ export function Transcript({ feed, state, label, turn, wide, ref, children }: Pr
             data={rows}
             shift={isShifted}
             startMargin={top}
-            itemSize={60}
+            itemSize={40}
             bufferSize={400}
-            onResize={settle}
+            onScroll={() => {
+              isScrolling.current = true;
+              look();
+            }}
+            onScrollEnd={() => {
+              isScrolling.current = false;
+              look();
+            }}
+            onResize={() => {
+              settle();
+              // After it corrects its place, the list shows no further rows until a scroll, and at the top none comes.
+              const box = scroller.current;
+              if (box?.scrollTop === 0) requestAnimationFrame(() => box.dispatchEvent(new Event('scroll')));
+            }}
           >
             {(row) => (
               <RowView

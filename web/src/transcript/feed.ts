@@ -97,7 +97,9 @@ export class Feed {
   }
 
   /** The session's watch tells of a new turn, and of the state of the latest. */
-  setLatest(turn: TurnView): void {
+  setLatest(given: TurnView): void {
+    // The log has the reply, which can be large.
+    const turn = { ...given, text: '' };
     if (turn.number < (this.latest?.number ?? 0) || JSON.stringify(turn) === JSON.stringify(this.latest))
       return;
     this.latest = turn;
@@ -107,12 +109,14 @@ export class Feed {
   }
 
   /** The rows `from` to `to` are in sight, or nearly. */
-  steer(from: number, to: number, follows: boolean): void {
+  steer(from: number, to: number, motion: 'following' | 'scrolling' | 'still'): void {
     const { parts, rows, hasEarlier, error } = this.state;
     if (parts.length === 0 || error) return;
-    this.reader = { isNearEnd: to >= rows.length - 1, follows };
+    this.reader = { isNearEnd: to >= rows.length - 1, follows: motion === 'following' };
     const size = weight(parts);
-    const front = size > this.limits.usual && from > 0 && withoutFirst(parts, rows[from - 1]);
+    // Taking rows from above someone who is scrolling down would shake the list.
+    const front =
+      size > this.limits.usual && from > 0 && motion !== 'scrolling' && withoutFirst(parts, rows[from - 1]);
     if (front) return this.dropFront(front);
     const back = size > 2 * this.limits.usual && rows[to + 1] && withoutLast(parts, rows[to + 1]);
     if (back) return this.dropBack(back);
