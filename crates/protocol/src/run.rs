@@ -161,6 +161,14 @@ pub struct StepView {
     /// For a group: whether its steps, or its lanes, run side by side.
     #[serde(default)]
     pub parallel: bool,
+    /// For a group: whether it has a `for_each`, and whether it has a `repeat`.
+    #[serde(default)]
+    pub for_each: bool,
+    #[serde(default)]
+    pub repeats: bool,
+    /// The steps of its group that it waits for.
+    #[serde(default)]
+    pub depends_on: Vec<String>,
     /// For a `repeat` group that has begun: its present or last round, from 1.
     pub round: Option<u32>,
     /// The newest of its logs.

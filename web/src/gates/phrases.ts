@@ -3,7 +3,7 @@
 import { type Language, usePreferences } from '../state/preferences';
 
 /** Each `*` stands for any text, which `$1` and `$2` put back. */
-const CHINESE: Record<string, string> = {
+export const CHINESE: Record<string, string> = {
   'Review the work': '审阅改动',
   'Review the work again': '再次审阅改动',
   'The work, or what it does to the base, has changed since it was last shown.':

@@ -1343,6 +1343,14 @@ usage: Usage,
  */
 parallel: boolean, 
 /**
+ * For a group: whether it has a `for_each`, and whether it has a `repeat`.
+ */
+for_each: boolean, repeats: boolean, 
+/**
+ * The steps of its group that it waits for.
+ */
+depends_on: Array<string>, 
+/**
  * For a `repeat` group that has begun: its present or last round, from 1.
  */
 round: number | null, 

@@ -12,7 +12,7 @@ import css from './Graph.module.css';
 import { type Edge, HEADER, layOut, type Rect } from './layout';
 import { useT } from './messages';
 import { KindIcon, StepTime, useStepTitle } from './StepFacts';
-import { isLoop, type StepNode } from './tree';
+import { type StepNode } from './tree';
 
 interface Props {
   nodes: StepNode[];
@@ -152,7 +152,7 @@ function Group({ node, title }: { node: StepNode; title: string }): ReactNode {
       <span className={clsx(css.words, 'truncate', step.error && css.failure)} title={words}>
         {words}
       </span>
-      {isLoop(step) && <Badge icon={Repeat}>{step.round && t('round', { number: step.round })}</Badge>}
+      {step.repeats && <Badge icon={Repeat}>{step.round && t('round', { number: step.round })}</Badge>}
     </>
   );
 }
@@ -170,6 +170,7 @@ const Step = memo(
       : last_failure && t('lastFailure', { ...last_failure, error: phrase(last_failure.error) });
     const facts = [
       !!delegates && t('delegates', { count: delegates }),
+      step.depends_on.length > 0 && t('after', { steps: step.depends_on.join(', ') }),
       attempts > 1 && t('attempts', { count: attempts }),
       format.usage(step.usage),
     ];

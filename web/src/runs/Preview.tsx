@@ -8,7 +8,7 @@ import { Note } from '../ui/Status';
 import css from './Launch.module.css';
 import { useT } from './messages';
 import { KindIcon, useStepTitle } from './StepFacts';
-import { isLoop, type StepNode, treeOf } from './tree';
+import { type StepNode, treeOf } from './tree';
 
 export function Preview({ plan }: { plan: RunPreview }): ReactNode {
   const t = useT();
@@ -63,7 +63,7 @@ function Chain({ nodes }: { nodes: StepNode[] }): ReactNode {
   const titleOf = useStepTitle();
   return nodes.map(({ key, step, branches }, index) => {
     const inner = branches.map(({ nodes }, index) => <Chain key={index} nodes={nodes} />);
-    const isMarked = isLoop(step) || branches.length > 1;
+    const isMarked = step.repeats || branches.length > 1;
     return (
       <Fragment key={key}>
         {index > 0 && <ChevronRight className="dim" />}
@@ -76,7 +76,7 @@ function Chain({ nodes }: { nodes: StepNode[] }): ReactNode {
         ) : isMarked ? (
           <span className={css.group} title={titleOf(step)}>
             {inner}
-            {isLoop(step) && <Repeat className="dim" />}
+            {step.repeats && <Repeat className="dim" />}
           </span>
         ) : (
           inner

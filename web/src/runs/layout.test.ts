@@ -8,9 +8,9 @@ function step(id: string, depth: number, more: Partial<StepView> = {}): StepView
   const plain = { id, depth, kind: 'run', status: 'pending', attempts: 0, lane: null, title: '' };
   return { ...plain, parallel: false, ...more } as StepView;
 }
-const EACH = { kind: 'group', title: 'for each item', parallel: true } as const;
+const EACH = { kind: 'group', for_each: true, parallel: true } as const;
 const PARALLEL = { kind: 'group', title: 'in parallel', parallel: true } as const;
-const LOOP = { kind: 'group', title: 'until x' } as const;
+const LOOP = { kind: 'group', repeats: true } as const;
 
 function written(nodes: StepNode[]): string {
   const each = nodes.map(({ step, branches }) => {

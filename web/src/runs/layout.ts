@@ -1,6 +1,6 @@
 // Places a run's steps from top to bottom in a given width. Branches stand side by side, in as many rows as they need.
 
-import { type Branch, isLoop, type StepNode } from './tree';
+import type { Branch, StepNode } from './tree';
 
 export interface Rect {
   x: number;
@@ -50,7 +50,7 @@ export function layOut(nodes: StepNode[], room: number, folded: ReadonlySet<stri
 
   const isOpen = (node: StepNode) => node.branches.length > 0 && !folded.has(node.key);
   const isFramed = (node: StepNode) => node.branches.length > 1 && node.branches[0]?.lane !== null;
-  const side = (node: StepNode) => (isLoop(node.step) ? RAIL : PAD);
+  const side = (node: StepNode) => (node.step.repeats ? RAIL : PAD);
 
   /** The least that it needs, with its branches under one another, or all that it would like. */
   function widthOf(node: StepNode, size: 'least' | 'usual'): number {
@@ -84,7 +84,7 @@ export function layOut(nodes: StepNode[], room: number, folded: ReadonlySet<stri
     const [top, inner] = [y + HEADER, width - 2 * side(node)];
     const [only, second] = branches;
     const bottom = only && !second ? chain(only.nodes, middle, top, inner) : fork(node, middle, top, inner);
-    if (isLoop(step)) {
+    if (step.repeats) {
       const [from, rail] = [middle + inner / 2, middle + inner / 2 + RAIL - 6];
       const [low, high] = [bottom - 12, top + 12];
       arrow(isReached(node), [from, low], [rail, low], [rail, high], [from, high]);

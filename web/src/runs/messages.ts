@@ -69,6 +69,7 @@ export const { useT, t } = defineMessages('runs', {
   'title.git.merge': ['Merge', '合并'],
   'title.approval': ['Your approval', '由你批准'],
   'title.question': ['A question for you', '向你提问'],
+  after: ['after {{steps}}', '在 {{steps}} 之后'],
   round: ['Round {{number}}', '第 {{number}} 轮'],
   attempts_one: ['{{count, number}} attempt', '{{count, number}} 次尝试'],
   attempts_other: ['{{count, number}} attempts', '{{count, number}} 次尝试'],

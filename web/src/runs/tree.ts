@@ -44,12 +44,8 @@ export function treeOf(steps: StepView[]): StepNode[] {
 }
 
 /** Whether its own steps run side by side. In a `for_each` that has no lanes yet, they do not. */
-function forks({ parallel, kind, title }: StepView): boolean {
-  return parallel && kind === 'group' && !title.startsWith('for each ');
-}
-
-export function isLoop({ kind, title, round }: StepView): boolean {
-  return !!round || (kind === 'group' && title.startsWith('until '));
+function forks({ parallel, for_each }: StepView): boolean {
+  return parallel && !for_each;
 }
 
 /** Each group comes before what is in it. */
