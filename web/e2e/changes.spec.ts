@@ -74,8 +74,9 @@ test('marks and comments outlast a reload and an edit, and the comments reach th
 }) => {
   const tree = await paging(world);
   await world.open('/w/w1/changes');
-  await expect(diffs(page).locator('mark').first()).toHaveText(', page = 0');
   await expect(diffs(page).locator('span', { hasText: /^async$/ })).toHaveCount(2);
+  const signature = diffs(page).locator('code', { hasText: 'page = 0' });
+  await expect(signature.locator('mark')).toHaveText([', page = ', '0']);
 
   await number(page, 'added line 5').hover();
   await page.mouse.down();

@@ -53,8 +53,9 @@ export function usePlace(
   const isChanging = useRef(false);
 
   const onScroll = () => {
-    if (!list.current || isChanging.current) return;
-    const [{ rows }, { scrollOffset: top, viewportSize: height }] = [shown.current, list.current];
+    if (!list.current || !scroller.current || isChanging.current) return;
+    // The list's own offset lags a frame behind its corrections.
+    const [{ rows }, top, height] = [shown.current, scroller.current.scrollTop, list.current.viewportSize];
     let index = list.current.findItemIndex(top + 1);
     const [first, last] = [rows[index]?.owner, rows[list.current.findItemIndex(top + height)]?.owner];
     setSight((old) => (old.first === first && old.last === last ? old : { first, last }));
