@@ -112,12 +112,14 @@ test('a terminal takes typing, follows its size, and outlives a reload but not t
     expect(await world.call('terminal/list')).toHaveLength(1);
   });
 
-  await test.step('a flood is drawn to its end, while the dock is hidden too', async () => {
+  await test.step('a flood is followed to its end, although the dock is hidden and comes back smaller', async () => {
     await enter(page, 'seq 200000; echo end-$((2+2))');
     await page.keyboard.press('Control+Backquote');
     await expect(dock).toBeHidden();
+    await page.setViewportSize({ width: 1440, height: 280 });
     await page.keyboard.press('Control+Backquote');
     await expect(screen).toContainText('200000end-4');
+    await page.setViewportSize({ width: 1440, height: 900 });
   });
 
   await test.step('a second one ends and is closed', async () => {

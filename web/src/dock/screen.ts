@@ -59,19 +59,23 @@ export class Screen {
   /** Returns what takes it off the page again. */
   show(parent: HTMLElement): () => void {
     parent.append(this.element);
-    const isNew = !this.xterm.element;
-    if (isNew) this.xterm.open(this.element);
+    if (!this.xterm.element) {
+      this.xterm.open(this.element);
+      this.fitter.fit();
+      void this.read().catch(this.fail);
+    }
     this.xterm.textarea?.setAttribute('aria-label', t('input'));
-    this.fitter.fit();
     this.claim();
-    if (isNew) void this.read().catch(this.fail);
-    const observer = new ResizeObserver(() => {
+    const size = new ResizeObserver(() => {
       this.fitter.fit();
       void this.tellSize();
     });
-    observer.observe(parent);
+    // xterm rests until it sees that it shows again. Resized before that, it scrolls up and stops following the output.
+    const sight = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && size.observe(parent));
+    sight.observe(this.element);
     return () => {
-      observer.disconnect();
+      sight.disconnect();
+      size.disconnect();
       this.element.remove();
     };
   }
