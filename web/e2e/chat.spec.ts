@@ -61,7 +61,7 @@ test.describe('with Claude Code', () => {
     await world.open(`/w/${await openInPlace(world)}`);
     await expect(page.getByRole('heading', { name: 'What shall we do in api?' })).toBeVisible();
     await page.getByRole('button', { name: 'Agent:' }).click();
-    await expect(page.getByRole('menuitemradio', { name: /^Codex/ })).toBeDisabled();
+    await expect(page.getByRole('menuitem', { name: /^Not installed: Codex/ })).toBeDisabled();
     await look(page, 'chat-new');
     await page.getByRole('menuitemradio', { name: 'Claude Code' }).click();
 

@@ -189,3 +189,22 @@ test('hostile output runs nothing and loads nothing', async ({ page, world }) =>
   expect((await chat.textContent())?.length).toBeLessThan(200_000);
   expect(happened).toEqual([]);
 });
+
+test("a command's long output opens at its end, in colour, and reads back to its start", async ({
+  page,
+  world,
+}) => {
+  world.write(
+    'test.sh',
+    `seq 30000 | sed 's/^/line /'; printf '10%%\\r100%%\\n\\033[32mall passed\\033[0m\\n'`,
+  );
+  await world.sh('git commit -qam loud; flowsmith check');
+  await world.open('/r/r1');
+  await page.getByRole('button', { name: 'Live log' }).click();
+  const log = page.getByRole('region', { name: 'Log', exact: true }).last();
+  await expect(log.locator('[data-fg=ansi-green]')).toBeInViewport();
+  await expect(log).toContainText('line 30000 100% all passed');
+  await shoot(page, 'transcript-output');
+  const first = () => log.evaluate((region) => ((region.scrollTop = 0), region.textContent.slice(0, 20)));
+  await expect.poll(first, { intervals: [200] }).toBe('$ sh test.sh\nline 1\n');
+});

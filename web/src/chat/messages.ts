@@ -7,6 +7,8 @@ export const { useT, t } = defineMessages('chat', {
   defaultModel: ['Default model', '默认模型'],
   defaultEffort: ['Default effort', '默认强度'],
   notInstalled: ['Not installed', '未安装'],
+  absent: ['Not installed: {{names}}', '未安装：{{names}}'],
+  comma: [', ', '、'],
   notSignedIn: ['Not signed in', '未登录'],
   effort: ['Effort', '思考强度'],
   'effort.none': ['None', '不思考'],

@@ -7,6 +7,7 @@ import { useCommon } from '../i18n/common';
 import type { Models, Tier } from '../protocol/generated';
 import { useAgents, useCall } from '../protocol/queries';
 import { MenuItem, MenuRule, type Option, Picker } from '../ui/Menu';
+import css from './pickers.module.css';
 import { useT } from './messages';
 
 interface Props<T = string> {
@@ -49,16 +50,25 @@ function Progress({ of, problem }: { of: UseQueryResult; problem?: string }): Re
 export function AgentPicker({ offersDefault, ...rest }: Props & { offersDefault?: boolean }): ReactNode {
   const [t, common, agents] = [useT(), useCommon(), useAgents()];
   const options = (agents.data ?? [])
-    .toSorted((a, b) => Number(b.installed) - Number(a.installed))
+    .filter(({ id, installed }) => installed || id === rest.value)
     .map(({ id, name, installed, signed_in }): Option<string> => ({
       value: id,
       label: name,
       detail: installed ? (signed_in === false ? t('notSignedIn') : undefined) : t('notInstalled'),
       disabled: !installed,
     }));
+  const absent = (agents.data ?? []).filter(({ installed }) => !installed).map(({ name }) => name);
   if (offersDefault || !rest.value) options.unshift({ value: '', label: t('defaultAgent') });
   return (
     <Picker label={common('agent')} icon={Bot} options={options} {...rest}>
+      {absent.length > 0 && (
+        <>
+          <MenuRule />
+          <MenuItem disabled>
+            <small className={css.absent}>{t('absent', { names: absent.join(t('comma')) })}</small>
+          </MenuItem>
+        </>
+      )}
       <Progress of={agents} />
     </Picker>
   );

@@ -77,6 +77,7 @@ export function ToolCard({ log, entry, isLive }: Props): ReactNode {
 /** The daemon begins the usual titles with a fixed English verb. */
 function Title({ title }: { title: string }): ReactNode {
   const t = useT();
+  if (title === 'AskUserQuestion') return t('asks');
   const verb = VERBS.find((it) => title.startsWith(`${it} `));
   if (!verb) return title;
   const rest = title.slice(verb.length + 1);

@@ -64,7 +64,7 @@ export function Transcript({ feed, state, label, turn, wide, ref, children }: Pr
       const index = rows.findLastIndex(
         (row) => row.type === 'message' && row.turn.number <= Number(hold.current),
       );
-      if (index >= 0) box.scrollTop = items.getItemOffset(index) + top;
+      if (index >= 0) box.scrollTop = items.getItemOffset(index);
     }
     lastTop.current = box.scrollTop;
   };

@@ -40,6 +40,7 @@ export interface Limits {
 }
 
 const LIMITS: Limits = { usual: 5 * PAGE_BYTES, most: 32 * PAGE_BYTES, paceMs: 40 };
+const END = Number.MAX_SAFE_INTEGER;
 const TURNS_AT_ONCE = 8;
 const EMPTY: Snapshot = {
   parts: [],
@@ -286,8 +287,6 @@ export class Feed {
     this.listeners.forEach((listener) => listener());
   }
 }
-
-const END = Number.MAX_SAFE_INTEGER;
 
 function partOf(log: LogId, turn: TurnView | null, page: LogPage): Part {
   return { log, turn, pages: [page], origin: page.start };

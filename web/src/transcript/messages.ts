@@ -21,6 +21,7 @@ export const { useT } = defineMessages('transcript', {
   'verb.Search for': ['Search for', '搜索'],
   runOutside: ['Run outside the sandbox', '在沙箱外运行'],
   stop: ['Stop', '停止'],
+  asks: ['Ask you a question', '向你提问'],
   input: ['Input', '输入'],
   output: ['Output', '输出'],
   denied: ['Denied', '已拒绝'],
