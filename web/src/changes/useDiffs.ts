@@ -6,7 +6,7 @@ import { useStore } from 'zustand';
 import { languageOf } from '../code/language';
 import { call } from '../protocol/client';
 import type { PlaceId } from '../protocol/generated';
-import { showError, toast } from '../ui/toast';
+import { showError } from '../ui/toast';
 import { changeComments } from './comments';
 import { parseDiff } from './diff';
 import { type Entry, type Group, idOf } from './entries';
@@ -14,6 +14,7 @@ import { follow } from './excerpt';
 import type { Comment } from './feedback';
 import { t } from './messages';
 import { reveal, type Review } from './review';
+import { tell } from './tell';
 import type { Fetched } from './rows';
 
 export interface Want {
@@ -57,7 +58,7 @@ function loader(review: Review): (wants: Want[]) => void {
       fetched = { ...(await fetchDiff(review.of, { ...want, whole: false })), whole: true };
       if (fetched.type === 'text') {
         if (cause.type === 'failed') showError(cause.error);
-        else toast(t('wholeTooLarge'));
+        else tell(t('wholeTooLarge'));
         reveal(review, id, null);
       }
     }
