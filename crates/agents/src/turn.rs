@@ -24,6 +24,8 @@ const MAX_OPEN_STEPS: usize = 200;
 pub(crate) struct Turn {
     pub spec: Spec,
     pub tier: Tier,
+    /// Whether our sandbox holds the CLI.
+    pub is_walled: bool,
     cwd: PathBuf,
     locate: Option<Locate>,
     pub mcp: Option<Mcp>,
@@ -78,7 +80,8 @@ impl Turn {
         let (tier, cwd, native) = (setup.tier, setup.cwd.into(), setup.native.cloned());
         let (events, raised, asked) = Default::default();
         let (locate, mcp, state) = (setup.locate.cloned(), setup.mcp.cloned(), State::default());
-        Self { spec, tier, cwd, locate, mcp, events, raised, asked, native, state }
+        let is_walled = setup.walls.is_some();
+        Self { spec, tier, is_walled, cwd, locate, mcp, events, raised, asked, native, state }
     }
 
     pub fn place(&self, path: &str) -> Place {

@@ -19,7 +19,8 @@ pub(super) fn describe(id: &str, name: &str, input: &Value, turn: &mut Turn) -> 
     let (kind, title, shown) = match name {
         "Bash" => {
             let command = input["command"].text();
-            let is_unconfined = input["dangerouslyDisableSandbox"] == true;
+            // It is about the CLI's own sandbox, and lets nothing out of ours.
+            let is_unconfined = input["dangerouslyDisableSandbox"] == true && !turn.is_walled;
             let note = if is_unconfined { " outside the sandbox" } else { "" };
             (ToolKind::Shell, run(command) + note, command.into())
         }

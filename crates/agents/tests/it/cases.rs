@@ -67,6 +67,21 @@ fn can_use(tool: &str, input: Value, suggestions: Value) -> Value {
 }
 
 #[test]
+fn a_command_is_said_to_leave_the_sandbox_only_when_ours_does_not_hold_it() {
+    let title = |walls| {
+        let env = BTreeMap::new();
+        let setup = Setup { walls, ..Setup::new(Tier::WorkspaceWrite, Path::new("/repo"), &env) };
+        let mut conversation = Conversation::open(&Spec::find("claude").unwrap(), setup).unwrap().0;
+        conversation.prompt("go".into());
+        let input = json!({"command": "make", "dangerouslyDisableSandbox": true});
+        show(&hear(&mut conversation, [can_use("Bash", input, Value::Null)]))
+    };
+    assert!(title(None).contains("Run `make` outside the sandbox"));
+    let held = title(Some(flowsmith_agents::Walls { network: true }));
+    assert!(held.contains("Run `make`") && !held.contains("outside"), "{held}");
+}
+
+#[test]
 fn ids_are_found_as_people_type_them() {
     assert_eq!(Spec::find(" Claude\r\n").unwrap().name, "Claude Code");
     assert_eq!(ALL_IDS.map(|id| Spec::find(id).unwrap().id), ALL_IDS);
