@@ -113,7 +113,11 @@ impl Terminals {
 impl Daemon {
     pub(crate) async fn open_terminal(&self, params: TerminalOpen) -> Result<TerminalView> {
         require_size(params.columns, params.rows)?;
-        let launch = launch(&params, &self.env_or_own(None).await)?;
+        let mut env = self.env_or_own(None).await;
+        if let Some(agent) = &params.agent {
+            env = self.agent_env(&self.config()?.spec(agent)?, &env).await;
+        }
+        let launch = launch(&params, &env)?;
         let Table { open, last } = &mut *self.terminals.0.lock();
         if let Some(same) = open.values().find(|it| it.command == params.command) {
             return Ok(same.view());

@@ -75,16 +75,17 @@ export async function listTerminals(): Promise<Tab[]> {
 /** Shows the dock with a new terminal, in the person's home if there is no `folder`. A failure shows as a toast. */
 export async function openTerminal({
   folder,
-  program,
+  ...what
 }: {
   folder?: string;
   program?: string[];
+  agent?: string;
 }): Promise<void> {
   useTerminals.setState(({ opening }) => ({ opening: opening + 1 }));
   prefer({ dock: 'terminal' });
   try {
     folder ??= (await call('folder/list', {})).path;
-    const view = await call('terminal/open', { command: newCommand(), folder, program, ...lastSize });
+    const view = await call('terminal/open', { command: newCommand(), folder, ...what, ...lastSize });
     add([view]);
     mark(view.id, { fresh: true });
     choose(view);

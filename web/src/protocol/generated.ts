@@ -1372,7 +1372,11 @@ export type TerminalOpen = { command: string, folder: string,
 /**
  * A program and its arguments, in place of the person's shell.
  */
-program: Array<string> | null, columns: number, rows: number, };
+program: Array<string> | null, 
+/**
+ * The agent whose proxy and variables it gets, as a sign-in needs them.
+ */
+agent: string | null, columns: number, rows: number, };
 
 export type TerminalPage = { base64: string, 
 /**

@@ -178,3 +178,15 @@ fn bad_requests_and_one_terminal_too_many_are_refused() {
     while first.read()["ended"] == false {}
     assert_eq!(open(33)["result"]["title"], "cat");
 }
+
+#[test]
+fn a_terminal_for_an_agent_has_its_proxy_and_variables() {
+    let world = world();
+    let settings = "agents: { claude: { proxy: 'http://proxy.invalid:1', env: { MINE: here } } }";
+    std::fs::write(world.home.join("config.yaml"), settings).unwrap();
+    let mut params = request(&world, "first", json!(["sh", "-c", "echo $MINE $HTTPS_PROXY"]));
+    params["agent"] = "claude".into();
+    let mut rpc = world.connect_as_owner();
+    let id = rpc.result("terminal/open", params)["id"].take();
+    Terminal { rpc, id, cursor: 0, seen: Vec::new() }.shows("here http://proxy.invalid:1");
+}

@@ -13,6 +13,8 @@ pub struct TerminalOpen {
     pub folder: PathBuf,
     /// A program and its arguments, in place of the person's shell.
     pub program: Option<Vec<String>>,
+    /// The agent whose proxy and variables it gets, as a sign-in needs them.
+    pub agent: Option<String>,
     pub columns: u16,
     pub rows: u16,
 }

@@ -42,7 +42,7 @@ export function AgentDetails({ agent }: { agent: AgentStatus }): ReactNode {
           {agent.install && <CopyButton text={agent.install} />}
         </Line>
       )}
-      {agent.path && agent.sign_in && <Account program={agent.path} how={agent.sign_in} />}
+      {agent.path && agent.sign_in && <Account agent={agent.id} program={agent.path} how={agent.sign_in} />}
       <TextSetting
         path={[...own, 'command']}
         title={t('command')}
@@ -80,7 +80,7 @@ export function ProxySetting({ agent, title }: { agent: string; title: string })
 }
 
 /** `how` is the daemon's English sentence. Its command, slash command and variables are said again in our words. */
-function Account({ program, how }: { program: string; how: string }): ReactNode {
+function Account({ agent, program, how }: { agent: string; program: string; how: string }): ReactNode {
   const t = useT();
   useAfterTerminal('agent/list');
   const command = /`(.+?)`/.exec(how)?.[1];
@@ -94,7 +94,9 @@ function Account({ program, how }: { program: string; how: string }): ReactNode 
   return (
     <Line title={t('account')} text={sentences.filter(Boolean).join(' ') || how}>
       {command && (
-        <Button onClick={() => void openTerminal({ program: [program, ...command.split(' ').slice(1)] })}>
+        <Button
+          onClick={() => void openTerminal({ agent, program: [program, ...command.split(' ').slice(1)] })}
+        >
           {t('signIn')}
         </Button>
       )}

@@ -69,6 +69,7 @@ function Pane({
       return openTerminal({
         folder: place.name && params.folder,
         program: [outcome.program, ...outcome.args],
+        agent: params.agent,
       });
     }
     await refresh('extension/list', 'asset/list');
