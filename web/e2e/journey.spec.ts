@@ -58,6 +58,13 @@ test('a person makes a workspace, chats, switches agent, reviews a run and merge
     expect(last?.prompt).toContain('The note is **there**.');
   });
 
+  await test.step('these conversations are not offered for import', async () => {
+    expect(
+      await world.sh('find "$HOME/.claude/projects" "$HOME/.codex/sessions" -name "*.jsonl" | wc -l'),
+    ).toBe('2');
+    expect(await world.call('import/list', { folder: world.repo, all: true, limit: 9 })).toEqual([]);
+  });
+
   await test.step('type in the terminal', async () => {
     await page.getByRole('button', { name: 'Terminal', exact: true }).click();
     await expect(page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused();

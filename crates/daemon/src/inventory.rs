@@ -1,6 +1,6 @@
 //! Gives the inventory what it needs of the settings and the agents.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use flowsmith_inventory::{
     Catalogues, Site, assets, extensions, import, market, meters::MeteredAgent,
@@ -95,10 +95,14 @@ impl Daemon {
     }
 
     pub(crate) async fn list_imports(
-        &self,
+        self: &Arc<Self>,
         ImportList { all, limit, at }: ImportList,
     ) -> Result<Vec<ImportView>> {
-        import::list(&self.site(&at).await, (!all).then_some(&at.folder), limit).await.explained()
+        let daemon = self.clone();
+        let is_ours = move |id: &str| daemon.core.lock().ledger.knows_native(id);
+        import::list(&self.site(&at).await, (!all).then_some(&at.folder), limit, is_ours)
+            .await
+            .explained()
     }
 
     /// An installed agent's id and program, and the site with the environment that it runs in.

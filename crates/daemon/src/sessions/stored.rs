@@ -64,7 +64,16 @@ fn questions_key(run: RunId) -> String {
     format!("questions/{run}")
 }
 
+fn native_key(id: &str) -> String {
+    format!("native/{id}")
+}
+
 impl Ledger {
+    /// Whether a CLI's conversation is one that a session of ours began.
+    pub(crate) fn knows_native(&self, id: &str) -> bool {
+        self.fact(&native_key(id)).is_ok_and(|session| session.is_some())
+    }
+
     pub(super) fn load_session(&self, id: SessionId) -> Result<Session> {
         let copy = self
             .fact(&copy_key(id))?
@@ -116,6 +125,10 @@ impl Ledger {
         {
             index.facts.push((questions_key(*run), Some(id.to_string())));
         }
+        index.facts.extend(events.iter().filter_map(|event| {
+            let Event::Identified(native) = event else { return None };
+            Some((native_key(&native.id), Some(id.to_string())))
+        }));
         let is_weighty = |event: &Event| {
             !session.has_leg() || matches!(event, Event::Unqueued { .. } | Event::Labelled { .. })
         };

@@ -34,8 +34,14 @@ struct Stored {
 }
 
 /// The newest `limit` sessions, of all folders or of `within` and those inside it. Only the start of
-/// each file is read. Like the CLIs' own lists, it leaves out files with no message from a person.
-pub async fn list(site: &Site, within: Option<&Path>, limit: usize) -> Result<Vec<ImportView>> {
+/// each file is read. Like the CLIs' own lists, it leaves out files with no message from a person, and also the
+/// ids for which `is_ours` holds.
+pub async fn list(
+    site: &Site,
+    within: Option<&Path>,
+    limit: usize,
+    is_ours: impl Fn(&str) -> bool + Send + 'static,
+) -> Result<Vec<ImportView>> {
     let (site, within) = (site.clone(), within.map(Path::to_owned));
     blocking(move || {
         let within = within.map(|folder| real(&site.folder.join(folder)));
@@ -44,7 +50,10 @@ pub async fn list(site: &Site, within: Option<&Path>, limit: usize) -> Result<Ve
             None => true,
         };
         let stored = stored(&site)?;
-        let views = stored.iter().filter_map(|file| transcript::head(file, &is_wanted).ok()?);
+        let views = stored
+            .iter()
+            .filter(|file| !is_ours(&file.id))
+            .filter_map(|file| transcript::head(file, &is_wanted).ok()?);
         Ok(views.take(limit).collect())
     })
     .await

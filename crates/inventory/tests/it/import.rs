@@ -42,14 +42,18 @@ async fn sessions_are_listed_newest_first_and_a_folder_is_never_guessed() {
     let trust = r#"{"workspacePath": "/srv/my-app"}"#;
     scratch.write("home/.cursor/projects/srv-my-app/.workspace-trusted", trust);
 
-    let all = sent(import::list(&scratch.site, None, 10)).await.unwrap();
+    let all = sent(import::list(&scratch.site, None, 10, |_| false)).await.unwrap();
     let facts: Vec<_> =
         all.iter().map(|it| (&*it.id, it.folder.as_ref().and_then(|f| f.to_str()))).collect();
     assert_eq!(facts, [("aa2", None), ("cc", Some("/srv/my-app")), ("aa1", Some("/srv/my-app"))]);
     assert_eq!((&*all[0].title, all[2].title.chars().count()), ("加分页", 41));
-    let here = import::list(&scratch.site, Some("/srv/my-app".as_ref()), 1).await.unwrap();
+    let here =
+        import::list(&scratch.site, Some("/srv/my-app".as_ref()), 1, |_| false).await.unwrap();
     assert_eq!(here, all[1..2]);
-    assert_eq!(import::list(&scratch.site, Some("/srv/my".as_ref()), 9).await.unwrap(), []);
+    assert_eq!(
+        import::list(&scratch.site, Some("/srv/my".as_ref()), 9, |_| false).await.unwrap(),
+        []
+    );
 
     assert_eq!(sent(import::read(&scratch.site, "C")).await.unwrap().exchanges[0].assistant, "好");
     assert!(matches!(import::read(&scratch.site, "aa").await, Err(Error::AmbiguousSession { .. })));
@@ -103,7 +107,7 @@ async fn a_huge_file_is_listed_from_its_start_and_refused_whole() {
     store(&scratch, ".claude/projects/p/s", 1, &[claude("user", "hello")]);
     let file = File::options().write(true).open(scratch.path("home/.claude/projects/p/s.jsonl"));
     file.unwrap().set_len(100 << 30).unwrap();
-    assert_eq!(import::list(&scratch.site, None, 1).await.unwrap()[0].title, "hello");
+    assert_eq!(import::list(&scratch.site, None, 1, |_| false).await.unwrap()[0].title, "hello");
     assert!(import::read(&scratch.site, "s").await.unwrap_err().to_string().contains("4 GB"));
 }
 

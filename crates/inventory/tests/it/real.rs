@@ -152,7 +152,8 @@ fn sessions_that_the_clis_wrote_are_imported_with_the_id_that_resumes_them() {
             ),
         ] {
             world.shell(&format!("{start} '第一 question'")).await;
-            let listed = import::list(&world.site, Some(&world.site.folder), 1).await.unwrap();
+            let listed =
+                import::list(&world.site, Some(&world.site.folder), 1, |_| false).await.unwrap();
             let newest = &listed[0];
             assert_eq!((&*newest.agent, &*newest.title), (agent, "第一 question"));
             assert_eq!(newest.folder.as_ref(), Some(&world.site.folder));
@@ -162,8 +163,11 @@ fn sessions_that_the_clis_wrote_are_imported_with_the_id_that_resumes_them() {
                 read.exchanges.iter().map(|it| (&*it.user, &*it.assistant)).collect();
             assert_eq!(said, [("第一 question", "Looking.\n\n好了"), (second, "Again.")]);
         }
-        assert_eq!(import::list(&world.site, None, 9).await.unwrap().len(), 2);
-        assert_eq!(import::list(&world.site, Some(&world.rig.home), 9).await.unwrap(), []);
+        assert_eq!(import::list(&world.site, None, 9, |_| false).await.unwrap().len(), 2);
+        assert_eq!(
+            import::list(&world.site, Some(&world.rig.home), 9, |_| false).await.unwrap(),
+            []
+        );
     });
 }
 
@@ -301,7 +305,7 @@ fn with_an_api_key_the_meters_say_why_there_is_no_figure_and_call_no_model() {
             assert!(reading.message.unwrap().contains(why));
         }
         assert!(world.rig.model.requests().is_empty() && !world.rig.home.join("hooked").exists());
-        assert_eq!(import::list(&world.site, None, 9).await.unwrap(), []);
+        assert_eq!(import::list(&world.site, None, 9, |_| false).await.unwrap(), []);
     });
 }
 
