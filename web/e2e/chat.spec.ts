@@ -189,6 +189,7 @@ test('the composer minds an input method (R38), queues, takes back, stops and re
   await box.pressSequentially('*as typed*');
   await expect(box).toHaveValue('你好\n*as typed*');
   await box.press('Enter');
+  await expect(page.getByRole('meter', { name: 'Context' })).toHaveAttribute('aria-valuenow', '42');
   await page.keyboard.press('Enter');
   await expect(chat).toContainText('Thinking it over.');
   await expect(chat).toContainText('*as typed*');
@@ -268,8 +269,10 @@ test('a message arrives exactly once (R41), and a refused one returns to the dra
   await say(page, 'Unanswered');
   await expect.poll(() => told('Unanswered')).toBe(1);
   await ended(world, session);
-  [loses, refuses] = [false, true];
+  refuses = true;
   await world.kill();
+  await expect(page.getByText('The connection is lost')).toBeVisible();
+  loses = false;
   await say(page, 'Offline');
   await expect(chat.getByText('Waiting for the connection')).toHaveCount(2);
   await look(page, 'chat-pending');

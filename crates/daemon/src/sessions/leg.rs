@@ -234,7 +234,10 @@ impl Listener<'_> {
                     }
                 }
                 Some(Update::Context(fill)) => {
-                    self.is_too_full = self.is_work && self.setting.session.is_too_full(Some(fill))
+                    self.is_too_full = self.is_work && self.setting.session.is_too_full(Some(fill));
+                    if let Some(live) = daemon.core.lock().sessions.get_mut(&id) {
+                        live.note_fill(fill);
+                    }
                 }
                 Some(Update::OpenSteps(steps)) => daemon.insist(id, Input::Planned(steps)).await,
                 Some(Update::Quota(windows)) => {

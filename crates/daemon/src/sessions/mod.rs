@@ -17,7 +17,8 @@ use flowsmith_engine::{
 };
 use flowsmith_host::Env;
 use flowsmith_protocol::{
-    LaneView, LogId, RunId, SessionId, SessionView, Spending, Timestamp, TurnStatus, rpc::Error,
+    ContextFill, LaneView, LogId, RunId, SessionId, SessionView, Spending, Timestamp, TurnStatus,
+    rpc::Error,
 };
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
@@ -48,6 +49,8 @@ struct Task {
     epoch: u64,
     controls: mpsc::UnboundedSender<Control>,
     errands: Arc<Errands>,
+    /// As last reported. It is stored only when the leg ends.
+    fill: Option<ContextFill>,
 }
 
 /// Where a new session is, and whose.
@@ -71,6 +74,13 @@ impl LiveSession {
 
     pub(crate) fn is_needed(&self) -> bool {
         self.session.is_live() || self.changed.receiver_count() > 0
+    }
+
+    fn note_fill(&mut self, fill: ContextFill) {
+        if let Some(task) = &mut self.task {
+            task.fill = Some(fill);
+            self.changed.send_replace(false);
+        }
     }
 
     /// The tool calls of the leg that is running.
@@ -107,8 +117,9 @@ impl Core {
 
     /// With its lanes, whose gates are its own too.
     pub(crate) fn session_view(&mut self, id: SessionId, turn: Option<u32>) -> Result<SessionView> {
-        let session = &self.session(id)?.session;
+        let LiveSession { session, task, .. } = self.session(id)?;
         let mut view = session.view(turn);
+        view.context = task.as_ref().and_then(|task| task.fill).or(view.context);
         for lane in session.lanes.clone() {
             let lane = &self.session(lane)?.session;
             let SessionView { turn, gates, seq, .. } = lane.view(None);
@@ -181,7 +192,7 @@ impl Daemon {
                 Some(until) => tokio::spawn(self.clone().wake_at(id, until, errands.stop.clone())),
                 None => tokio::spawn(self.clone().lead(id, receiver, errands.clone())),
             };
-            live.task = Some(Task { epoch, controls, errands });
+            live.task = Some(Task { epoch, controls, errands, fill: None });
         }
         live.changed.send_replace(true);
         live.wrote.send_replace(());
