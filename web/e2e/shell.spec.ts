@@ -115,11 +115,18 @@ test('the keyboard reaches everything, and the theme and language last', async (
   await page.keyboard.press('Escape');
   await run('RETRY', /retry policy/);
   await expect(page).toHaveURL(/\/s\/s1/);
+  const handle = page.getByRole('separator', { name: 'Resize the sidebar' });
+  await handle.hover();
+  await page.mouse.down();
+  await page.mouse.move(300, 400);
+  await page.mouse.up();
+  await handle.press('ArrowRight');
   await run('dark', /dark theme/);
   await run('中文', /简体中文/);
   await page.reload();
   await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark');
   await expect(page.getByRole('link', { name: '首页' })).toBeVisible();
+  expect((await page.getByRole('navigation', { name: '导航' }).boundingBox())?.width).toBe(316);
 });
 
 test('a lost connection shows, and mends itself', async ({ page, world }) => {

@@ -7,7 +7,7 @@ import { type ReactNode, useLayoutEffect } from 'react';
 import { Toaster } from 'sonner';
 import { useConnection } from '../protocol/client';
 import { queries } from '../protocol/queries';
-import { usePhone, usePreferences, useTheme } from '../state/preferences';
+import { usePreferences, useTheme } from '../state/preferences';
 import { Button, CopyButton } from '../ui/Button';
 import { Dialogs } from '../ui/Dialog';
 import { Empty } from '../ui/States';
@@ -18,7 +18,7 @@ import css from './Shell.module.css';
 
 export function App(): ReactNode {
   const t = useT();
-  const [theme, isPhone] = [useTheme(), usePhone()];
+  const theme = useTheme();
   const language = usePreferences((all) => all.language);
   const status = useConnection((connection) => connection.status);
   useLayoutEffect(() => {
@@ -36,8 +36,8 @@ export function App(): ReactNode {
         <Toaster
           theme={theme}
           className={css.toasts}
-          position={isPhone ? 'top-center' : 'top-right'}
-          offset={{ top: 56, right: 16 }}
+          position="top-center"
+          offset={{ top: 56 }}
           containerAriaLabel={t('notifications')}
         />
       </Tooltip.Provider>

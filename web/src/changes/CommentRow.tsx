@@ -8,12 +8,12 @@ import { Button, IconButton, Keys } from '../ui/Button';
 import { TextArea } from '../ui/Field';
 import { isComposing, isSubmit } from '../ui/keys';
 import { Badge } from '../ui/Status';
+import { toast } from '../ui/toast';
 import { changeComments, drafts } from './comments';
 import css from './Diff.module.css';
 import type { Comment } from './feedback';
 import { linesLabel, useT } from './messages';
 import { useReview, useReviewState } from './review';
-import { tell } from './tell';
 
 const QUOTED_LINES = 12;
 
@@ -57,7 +57,7 @@ export function CommentRow(props: { comment: Comment; loose: boolean; right: boo
     leave();
     drop();
     const onClick = () => changeComments(review.of, (all) => [...all, comment]);
-    tell(t('commentDeleted'), { action: { label: common('undo'), onClick } });
+    toast(t('commentDeleted'), { action: { label: common('undo'), onClick } });
   };
   const edit = () => {
     setDraft(text);

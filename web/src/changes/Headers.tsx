@@ -22,7 +22,7 @@ import type { ProjectChanges } from '../protocol/generated';
 import { Checkbox } from '../ui/Field';
 import { Menu, MenuItem, MenuRule } from '../ui/Menu';
 import { Badge, LineCounts, Note } from '../ui/Status';
-import { showError } from '../ui/toast';
+import { showError, toast } from '../ui/toast';
 import { discard, useWorkspaceAround } from './actions';
 import { useComments } from './comments';
 import type { Diff } from './diff';
@@ -41,7 +41,6 @@ import {
   useReviewState,
   viewedMarks,
 } from './review';
-import { tell } from './tell';
 import { useDetail } from './useDetail';
 
 const HEADER_COST = 6;
@@ -113,7 +112,7 @@ function FileActions({ entry, hasLines }: { entry: Entry; hasLines: boolean }): 
     fold(review, [entry], false);
     reveal(review, id, isWhole ? null : [0, Infinity]);
   };
-  const copy = () => navigator.clipboard.writeText(file.path).then(() => tell(common('copied')), showError);
+  const copy = () => navigator.clipboard.writeText(file.path).then(() => toast(common('copied')), showError);
   return (
     <>
       <MenuItem icon={MessageSquarePlus} onSelect={comment}>

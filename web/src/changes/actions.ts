@@ -10,7 +10,6 @@ import { useOverview, useSession } from '../protocol/watches';
 import { confirm } from '../ui/Dialog';
 import { showError, toast } from '../ui/toast';
 import { t } from './messages';
-import { tell } from './tell';
 
 const UNDO_OFFERED_MS = 12_000;
 
@@ -40,11 +39,11 @@ async function control({ id }: WorkspaceView, action: WorkspaceChange): Promise<
 
 export async function undoDiscard(workspace: WorkspaceView): Promise<void> {
   toast.dismiss(`discard-${workspace.id}`);
-  if (await control(workspace, { type: 'undo' })) tell(t('undone'));
+  if (await control(workspace, { type: 'undo' })) toast(t('undone'));
 }
 
 export async function update(workspace: WorkspaceView): Promise<void> {
-  if (await control(workspace, { type: 'update' })) tell(t('updated'));
+  if (await control(workspace, { type: 'update' })) toast(t('updated'));
 }
 
 /** One file, or all of the project's. The daemon refuses if they are no longer as they were shown. */
@@ -61,7 +60,7 @@ export async function discard(
   if (!(await confirm({ title, text, action: t('discard'), danger: true }))) return;
   if (!(await control(workspace, { type: 'discard', project, to, paths: path ? [path] : null }))) return;
   // Undo takes back only the last discard, so a new toast replaces the one before.
-  tell(t('discarded', { name }), {
+  toast(t('discarded', { name }), {
     id: `discard-${workspace.id}`,
     duration: UNDO_OFFERED_MS,
     action: { label: common('undo'), onClick: () => void undoDiscard(workspace) },

@@ -6,7 +6,7 @@ import { useStore } from 'zustand';
 import { languageOf } from '../code/language';
 import { call } from '../protocol/client';
 import type { PlaceId } from '../protocol/generated';
-import { showError } from '../ui/toast';
+import { showError, toast } from '../ui/toast';
 import { changeComments } from './comments';
 import { parseDiff } from './diff';
 import { type Entry, type Group, idOf } from './entries';
@@ -14,7 +14,6 @@ import { follow } from './excerpt';
 import type { Comment } from './feedback';
 import { t } from './messages';
 import { reveal, type Review } from './review';
-import { tell } from './tell';
 import type { Fetched } from './rows';
 
 export interface Want {
@@ -58,7 +57,7 @@ function loader(review: Review): (wants: Want[]) => void {
       fetched = { ...(await fetchDiff(review.of, { ...want, whole: false })), whole: true };
       if (fetched.type === 'text') {
         if (cause.type === 'failed') showError(cause.error);
-        else tell(t('wholeTooLarge'));
+        else toast(t('wholeTooLarge'));
         reveal(review, id, null);
       }
     }

@@ -47,7 +47,11 @@ export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean })
           <Icon />
         </span>
         <div>
-          <h3 id={id}>{phrase(gate.title)}</h3>
+          <h3 id={id}>
+            {phrase(gate.title)
+              .split(/`([^`]+)`/)
+              .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+          </h3>
           <small>{facts.filter(Boolean).join(' · ')}</small>
         </div>
       </header>

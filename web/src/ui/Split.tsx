@@ -1,7 +1,6 @@
-// Panes whose sizes a person drags, and that the browser remembers.
+// Two panes, with a handle that sets the size of one. The browser remembers that size.
 
-import type { ReactNode } from 'react';
-import { Group, Panel, Separator } from 'react-resizable-panels';
+import { type KeyboardEvent, type PointerEvent, type ReactNode, useId, useRef } from 'react';
 import { records } from '../state/records';
 import css from './Split.module.css';
 
@@ -20,7 +19,8 @@ interface Props {
   children: ReactNode;
 }
 
-const remembered = records<number>('pane', 1, 0);
+const remembered = records<number | null>('pane', 1, null);
+const STEPS: Record<string, number> = { ArrowLeft: -16, ArrowUp: -16, ArrowRight: 16, ArrowDown: 16 };
 
 export function Split({
   id,
@@ -31,30 +31,45 @@ export function Split({
   seamless,
   children,
 }: Props): ReactNode {
-  const parts = side && [
-    <Separator key="handle" className={css.handle} data-seamless={seamless} aria-label={label} />,
-    <Panel
-      key="side"
-      id={`${id}-side`}
-      className={css.pane}
-      defaultSize={remembered.get(id) || usual}
-      minSize={least}
-      maxSize={most}
-      groupResizeBehavior="preserve-pixel-size"
-      onResize={({ inPixels }) => remembered.set(id, Math.round(inPixels))}
-    >
+  const [stored, store] = remembered.useRecord(id);
+  const [pane, paneId] = [useRef<HTMLDivElement>(null), useId()];
+  const resize = (size: number) => store(Math.round(Math.min(Math.max(size, least), most)));
+  const drag = ({ currentTarget, pointerId, clientX, clientY }: PointerEvent) => {
+    const box = pane.current?.getBoundingClientRect();
+    if (!box || !currentTarget.hasPointerCapture(pointerId)) return;
+    resize({ left: clientX - box.left, right: box.right - clientX, bottom: box.bottom - clientY }[edge]);
+  };
+  const press = ({ key }: KeyboardEvent) => {
+    if (STEPS[key]) resize((stored ?? usual) + (edge === 'left' ? STEPS[key] : -STEPS[key]));
+  };
+  const beside = side && (
+    <div ref={pane} id={paneId} className={css.side} style={{ flexBasis: stored ?? usual }}>
       {side}
-    </Panel>,
-  ];
-  const all = [
-    <Panel key="main" id={`${id}-main`} className={css.pane} minSize="20%">
-      {children}
-    </Panel>,
-    ...(Array.isArray(parts) ? parts : []),
-  ];
+    </div>
+  );
   return (
-    <Group className={css.group} orientation={edge === 'bottom' ? 'vertical' : 'horizontal'}>
-      {edge === 'left' ? all.toReversed() : all}
-    </Group>
+    <div className={css.split} data-edge={edge}>
+      {edge === 'left' && beside}
+      {edge !== 'left' && <div className={css.main}>{children}</div>}
+      {side && (
+        <div
+          role="separator"
+          tabIndex={0}
+          className={css.handle}
+          data-seamless={seamless}
+          aria-label={label}
+          aria-controls={paneId}
+          aria-orientation={edge === 'bottom' ? 'horizontal' : 'vertical'}
+          aria-valuenow={stored ?? usual}
+          aria-valuemin={least}
+          aria-valuemax={most}
+          onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+          onPointerMove={drag}
+          onKeyDown={press}
+          onDoubleClick={() => store(null)}
+        />
+      )}
+      {edge === 'left' ? <div className={css.main}>{children}</div> : beside}
+    </div>
   );
 }
