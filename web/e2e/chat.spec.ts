@@ -127,6 +127,39 @@ test.describe('with Claude Code', () => {
     await look(page, 'chat-phone');
   });
 
+  test('a spent quota offers another agent, and a denial ends calmly', async ({ page, world }) => {
+    await world.model.on('Spend', [{ fail: 'quota' }]);
+    world.agent([
+      { when: 'Clean up', do: [{ ask: { title: `Run \`rm ${'old/file '.repeat(60)}\`` } }] },
+      { do: [{ context: { used: 84_000, size: 200_000 } }, { say: 'Taken over.' }] },
+    ]);
+    await world.open(`/w/${await openInPlace(world)}`);
+    await pick(page, 'Agent', 'Claude Code');
+    await say(page, 'Spend it all');
+    const chat = conversation(page);
+    await expect(chat.getByRole('alert')).toContainText('Wait for it to reset, or use another agent.');
+    await expect(chat).not.toContainText('--failover');
+    await world.open('/s/s1', { language: 'zh' });
+    await expect(page.getByRole('alert')).toContainText('Claude Code 已达到用量上限');
+    await expect(page.getByRole('button', { name: /^换用/ })).toHaveCount(1);
+    await look(page, 'chat-quota-zh');
+    await world.open('/s/s1', { language: 'en' });
+    await chat.getByRole('button', { name: /^Go on with .*scripted/i }).click();
+    await expect(chat).toContainText('Taken over.');
+    expect(world.prompts().at(-1)?.prompt).toContain('Spend it all');
+
+    await say(page, 'Clean up');
+    await page.setViewportSize({ width: 390, height: 600 });
+    await expect(page.getByRole('button', { name: 'Allow', exact: true })).toBeInViewport({ ratio: 1 });
+    await look(page, 'chat-phone-permission');
+    await page.getByRole('button', { name: 'Deny', exact: true }).click();
+    await expect(chat).toContainText('The agent stopped when this was denied');
+    await look(page, 'chat-denied');
+
+    await world.open('/s/s99');
+    await expect(page.getByText(/There is no .*s99/)).toBeVisible();
+  });
+
   test('a delegate shows as a lane, with its log and a stop', async ({ page, world }) => {
     const tasks = [
       { task: 'Check the routes', agent: 'scripted' },
@@ -211,8 +244,14 @@ test('the composer minds an input method (R38), queues, takes back, stops and re
   await expect(page.getByRole('list', { name: 'Attachments' })).toHaveText('notes.txt');
   await queue.getByRole('button', { name: 'Remove' }).click();
   await expect(queue).toBeHidden();
+  await box.press('Enter');
+  await say(page, 'Fourth');
+  await box.fill('Unsent');
   await box.press('Escape');
   await expect(chat).toContainText('Interrupted');
+  await expect(box).toHaveValue('Second\n\nFourth\n\nUnsent');
+  await expect(page.getByRole('list', { name: 'Attachments' })).toHaveText('notes.txt');
+  await expect(chat.getByText('Interrupted')).toHaveCount(1);
 
   await say(page, 'Break it');
   await expect(chat.getByRole('alert')).toContainText('The agent exited');
@@ -232,15 +271,23 @@ test('the composer minds an input method (R38), queues, takes back, stops and re
   await page.getByRole('option', { name: /\/tidy/ }).click();
   await box.pressSequentially('a.txt\n');
   await expect.poll(() => world.prompts().at(-1)?.prompt).toContain('Tidy up a.txt');
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'plan.txt', mimeType: 'text/plain', buffer: Buffer.from('Plan') });
+  await expect(page.getByRole('button', { name: 'Send' })).toBeEnabled();
   await say(page, '/default Add paging');
+  await expect(page.getByText('A run takes no attachments')).toBeVisible();
   await expect(page.getByRole('dialog').getByRole('textbox').first()).toHaveValue('Add paging');
   await page.keyboard.press('Escape');
   await expect(box).toHaveValue('/default Add paging');
+  await say(page, '');
+  await expect.poll(() => world.prompts().at(-1)?.prompt).toMatch(/See what I have attached.*plan\.txt/s);
 
   await page.setViewportSize({ width: 390, height: 844 });
   await expect(page.getByRole('button', { name: 'Toggle the inspector' })).toBeHidden();
   await say(page, 'On a phone');
   await expect(box).toHaveValue('On a phone\n');
+  await expect(page.getByRole('meter', { name: 'Context' })).toBeInViewport({ ratio: 1 });
   await look(page, 'chat-phone-light');
   await page.getByRole('button', { name: 'Send' }).click();
   await expect(chat).toContainText('On a phone');

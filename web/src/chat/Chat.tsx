@@ -1,19 +1,21 @@
 // A chat: its transcript, what waits for an answer or for its turn, and the composer.
 
+import { Compass } from 'lucide-react';
 import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
 import { addressOf } from '../app/places';
 import { GateCard } from '../gates/GateCard';
 import type { SessionView, TurnView, WorkspaceView } from '../protocol/generated';
+import { CallError } from '../protocol/link';
 import { useOverview, useSession } from '../protocol/watches';
 import { Conversation } from '../transcript/Conversation';
 import { Message, type Pending } from '../transcript/Message';
 import type { TranscriptHandle } from '../transcript/Transcript';
-import { Failure } from '../ui/States';
+import { Empty, Failure } from '../ui/States';
 import css from './Chat.module.css';
 import { Closed } from './Closed';
 import { Composer } from './Composer';
-import { drafts, picksOf, returnToDraft } from './drafts';
+import { changeDraft, draftOf, drafts, picksOf, returnToDraft } from './drafts';
 import { DropZone } from './DropZone';
 import { useT } from './messages';
 import { type Outgoing, outbox, post, showRefusal, useDelivered } from './outbox';
@@ -34,6 +36,12 @@ function isAtWork(view: SessionView | undefined): boolean {
   return !!view && view.turn.ended_at === null;
 }
 
+/** The name of the one project, among several, that a chat in `folder` reaches. */
+function onlyProject(workspace: WorkspaceView, folder: string): string | undefined {
+  if (workspace.projects.length < 2 || folder === workspace.folder) return undefined;
+  return workspace.projects.findLast(({ path }) => `${folder}/`.startsWith(`${path}/`))?.name;
+}
+
 function Ongoing({ session, workspace }: { session: string; workspace?: WorkspaceView }): ReactNode {
   const t = useT();
   const { data: view, error, refetch } = useSession(session);
@@ -43,15 +51,18 @@ function Ongoing({ session, workspace }: { session: string; workspace?: Workspac
   const [outgoing] = outbox.useRecord(session);
   const delivered = useDelivered();
   const retry = useCallback(
-    (turn: TurnView) => {
-      const again = { text: turn.message, files: turn.attachments, picks: picksOf(turn) };
-      // Someone whose quota is spent picks another agent first.
-      const picks = drafts.get(session).picks ?? again.picks;
-      if (outbox.get(session).length === 0)
-        post(session, { ...again, picks, session, folder: '' }).catch(showRefusal);
+    (turn: TurnView, agent?: string) => {
+      if (outbox.get(session).length > 0) return;
+      // The person may have picked another agent, model or tier since.
+      const picked = drafts.get(session).picks ?? picksOf(turn);
+      const picks = agent ? { ...picked, agent, model: '', effort: '' } : picked;
+      post(session, { ...draftOf(turn), picks, session, folder: '' }).catch(showRefusal);
+      changeDraft(session, () => ({ picks: null }));
     },
     [session],
   );
+  if (error instanceof CallError && ['not-found', 'invalid', 'malformed'].includes(error.reason))
+    return <Empty icon={Compass} title={t('noChat', { id: session })} />;
   if (error) {
     return (
       <div className={css.failed}>
@@ -70,6 +81,7 @@ function Ongoing({ session, workspace }: { session: string; workspace?: Workspac
     ...(isAtWork(view) ? [] : unsent.map((message) => pendingOf(message, true))),
   ];
   const isClosed = !view || !!view.run || !!view.parent || !!workspace?.archived;
+  const project = !isClosed && workspace && onlyProject(workspace, view.folder);
   return (
     <DropZone draft={isClosed ? null : session}>
       <Conversation
@@ -81,6 +93,7 @@ function Ongoing({ session, workspace }: { session: string; workspace?: Workspac
       />
       {view && (
         <div className={css.foot}>
+          {project && <p className={css.scope}>{t('oneProject', { name: project })}</p>}
           {view.gates.length > 0 && (
             <section className={css.gates} aria-label={t('gates')}>
               {view.gates.map((gate) => (

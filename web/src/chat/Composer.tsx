@@ -4,7 +4,6 @@ import { ArrowUp, MessageSquareText, Paperclip, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { useCommands } from '../app/commands';
-import { call } from '../protocol/client';
 import type { SessionView, WorkspaceView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
 import { launchRun } from '../runs/launch';
@@ -18,6 +17,7 @@ import { Files } from './Files';
 import { useT } from './messages';
 import { type Outgoing, post, showRefusal } from './outbox';
 import { Settings } from './Settings';
+import { stopChat } from './stop';
 import { type Suggestion, Suggestions, useSlashes, useSuggestions } from './Suggestions';
 import { complete, triggerAt } from './trigger';
 import { attach, useUploads } from './uploads';
@@ -49,9 +49,9 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
   const uploads = useUploads().filter((it) => it.draft === draft);
   const box = useRef<HTMLTextAreaElement>(null);
   const chooser = useRef<HTMLInputElement>(null);
-  const stop = useAction(() => call('session/interrupt', { session: draft }));
+  const stop = useAction(async () => view && stopChat(view));
   const isAtWork = view?.turn.ended_at === null;
-  const canSend = !!text.trim() && uploads.length === 0 && !starting;
+  const canSend = (!!text.trim() || files.length > 0) && uploads.length === 0 && !starting;
 
   // The menu follows the caret from the first key on, until it is dismissed.
   const [caret, setCaret] = useState<number | null>(null);
@@ -66,6 +66,8 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
   const launch = async (workflow: string, task: string) => {
     const { agent, model } = picks;
     const who = { agent: agent || undefined, model: model || undefined };
+    // Uploads lie in Flowsmith's home, which the sandbox hides from a run's agents.
+    if (files.length > 0) toast(t('filesStay'), { description: t('filesStayText'), duration: 10_000 });
     if (await launchRun({ workspace: workspace?.id, workflow, task: task.trim(), ...who })) write('');
   };
   const accept = ({ kind, name }: Suggestion) => {
@@ -86,7 +88,8 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
     const named = slashes.items.findLast((it) => it.name === name);
     if (named?.kind === 'workflow') return void launch(named.name, text.slice(word.length));
     if (!view) keepHabit(draft, picks);
-    post(draft, { text, files, picks, folder, session: view?.id ?? null }).catch(showRefusal);
+    const said = text.trim() ? text : t('seeAttached');
+    post(draft, { text: said, files, picks, folder, session: view?.id ?? null }).catch(showRefusal);
     drafts.set(draft, null);
     onSend?.();
   };

@@ -11,14 +11,14 @@ import { IconButton } from '../ui/Button';
 import { toast } from '../ui/toast';
 import css from './Chat.module.css';
 import { focusComposer } from './Composer';
-import { picksOf, returnToDraft } from './drafts';
+import { draftOf, returnToDraft } from './drafts';
 import { useT } from './messages';
 import type { Outgoing } from './outbox';
 
 export function Queue({ view, unsent }: { view: SessionView; unsent: Outgoing[] }): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const restore = (turn: TurnView) => {
-    returnToDraft(view.id, { text: turn.message, files: turn.attachments, picks: picksOf(turn) });
+    returnToDraft(view.id, draftOf(turn));
     focusComposer();
   };
   const takeBack = useAction(async ({ number, edits }: { number: number; edits: boolean }) => {

@@ -24,39 +24,41 @@ export function Settings({ picks, onChange, context }: Props): ReactNode {
   const { agent, model, effort, tier, orchestrate } = picks;
   return (
     <div className={css.settings}>
-      <AgentPicker
-        {...LOOK}
-        value={agent}
-        onChange={(next) => next !== agent && onChange({ agent: next, model: '', effort: '' })}
-      />
-      <ModelPicker
-        {...LOOK}
-        agent={agent}
-        value={model}
-        onChange={(next) => next !== model && onChange({ model: next, effort: '' })}
-      />
-      <EffortPicker
-        {...LOOK}
-        agent={agent}
-        model={model}
-        value={effort}
-        onChange={(effort) => onChange({ effort })}
-      />
-      <span className={css.tier} data-tier={tier}>
-        <TierPicker {...LOOK} value={tier} onChange={(tier) => onChange({ tier })} />
-      </span>
-      <Tip text={t('aboutOrchestrate')}>
-        <Button
+      <div className={css.pickers}>
+        <AgentPicker
           {...LOOK}
-          icon={Network}
-          role="switch"
-          aria-label={t('orchestrate')}
-          aria-checked={orchestrate}
-          onClick={() => onChange({ orchestrate: !orchestrate })}
-        >
-          {t('orchestrate')}
-        </Button>
-      </Tip>
+          value={agent}
+          onChange={(next) => next !== agent && onChange({ agent: next, model: '', effort: '' })}
+        />
+        <ModelPicker
+          {...LOOK}
+          agent={agent}
+          value={model}
+          onChange={(next) => next !== model && onChange({ model: next, effort: '' })}
+        />
+        <EffortPicker
+          {...LOOK}
+          agent={agent}
+          model={model}
+          value={effort}
+          onChange={(effort) => onChange({ effort })}
+        />
+        <span className={css.tier} data-tier={tier}>
+          <TierPicker {...LOOK} value={tier} onChange={(tier) => onChange({ tier })} />
+        </span>
+        <Tip text={t('aboutOrchestrate')}>
+          <Button
+            {...LOOK}
+            icon={Network}
+            role="switch"
+            aria-label={t('orchestrate')}
+            aria-checked={orchestrate}
+            onClick={() => onChange({ orchestrate: !orchestrate })}
+          >
+            {t('orchestrate')}
+          </Button>
+        </Tip>
+      </div>
       {context && context.used > 0 && <ContextMeter {...context} />}
     </div>
   );

@@ -40,3 +40,7 @@ export function returnToDraft(key: string, message: Draft): void {
 export function picksOf({ agent, model, effort, tier, orchestrates }: TurnView): Picks {
   return { agent, model: model ?? '', effort: effort ?? '', tier, orchestrate: orchestrates };
 }
+
+export function draftOf(turn: TurnView): Draft {
+  return { text: turn.message, files: turn.attachments, picks: picksOf(turn) };
+}

@@ -41,6 +41,12 @@ export const { useT, t } = defineMessages('chat', {
   focus: ['Write a message', '撰写消息'],
   attach: ['Attach files', '添加附件'],
   attachments: ['Attachments', '附件'],
+  seeAttached: ['See what I have attached.', '请查看附件。'],
+  filesStay: ['A run takes no attachments, so they stay in the draft', '运行不接收附件，附件将留在草稿中'],
+  filesStayText: [
+    'Put them in the project, and name them in the task.',
+    '请把它们放进项目，并在任务中写明。',
+  ],
   removeFile: ['Remove {{name}}', '移除 {{name}}'],
   drop: ['Drop to attach', '松开以添加附件'],
   tooMany: ['A message has at most {{most}} attachments', '一条消息最多 {{most}} 个附件'],
@@ -61,6 +67,11 @@ export const { useT, t } = defineMessages('chat', {
   takenBack: ['The message was taken out of the queue', '消息已移出队列'],
   editIt: ['Edit it', '重新编辑'],
   gates: ['Waiting for you', '等你处理'],
+  noChat: ['There is no chat {{id}}', '没有对话 {{id}}'],
+  oneProject: [
+    'This chat works only in {{name}}. A new chat works in all projects.',
+    '此对话只在 {{name}} 中工作，新对话可在所有项目中工作。',
+  ],
   notSent: ['Your message was not sent, and is back in the box', '消息未发送，已放回输入框'],
 
   welcome: ['What shall we do in {{name}}?', '想在 {{name}} 里做点什么？'],

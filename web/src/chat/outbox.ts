@@ -38,6 +38,11 @@ export function showRefusal(error: unknown): void {
   toast.error(t('notSent'), { description: [cause, hint].filter(Boolean).join('\n'), duration: 10_000 });
 }
 
+/** Ends when the daemon has taken or refused all that was posted for `key`. */
+export async function outboxEmptied(key: string): Promise<void> {
+  await Promise.allSettled([lines.get(key)]);
+}
+
 /** Sends what an earlier page left. */
 export function resumeOutbox(): void {
   for (const key of outbox.keys().filter((key) => !lines.has(key))) {

@@ -2,10 +2,9 @@
 
 import { type ReactNode, type Ref, useLayoutEffect, useMemo } from 'react';
 import { useCommon } from '../i18n/common';
-import type { TurnView } from '../protocol/generated';
 import { useSession } from '../protocol/watches';
 import { Loading } from '../ui/States';
-import { Latest } from './Ending';
+import { Latest, type Retry } from './Ending';
 import { Message, type Pending } from './Message';
 import { useT } from './messages';
 import { Transcript, type TranscriptHandle } from './Transcript';
@@ -18,7 +17,7 @@ interface Props {
   /** Messages that may not be turns yet. */
   pending?: Pending[];
   /** Offered for the latest turn, if that did not finish. */
-  onRetry?: (turn: TurnView) => void;
+  onRetry?: Retry;
   ref?: Ref<TranscriptHandle>;
 }
 

@@ -1,21 +1,26 @@
 // The end of a turn: its delegates, why it failed, and who answered at what cost.
 
-import { CircleStop, RotateCw, TriangleAlert } from 'lucide-react';
-import { createContext, type ReactNode, use } from 'react';
+import { CircleStop, RotateCw } from 'lucide-react';
+import { createContext, lazy, type ReactNode, Suspense, use } from 'react';
 import { ConfinementBadge } from '../gates/labels';
 import { showLog } from '../gates/LogDialog';
 import { useCommon } from '../i18n/common';
 import { useFormat, useSeconds } from '../i18n/format';
 import { call } from '../protocol/client';
-import type { Fault, LaneView, SessionView, TurnView } from '../protocol/generated';
+import type { LaneView, SessionView, TurnView } from '../protocol/generated';
 import { useAction, useAgentName } from '../protocol/queries';
 import { Button, CopyButton } from '../ui/Button';
 import { Card, Row } from '../ui/Page';
-import { Note, StatusIcon } from '../ui/Status';
+import { StatusIcon } from '../ui/Status';
 import { useT } from './messages';
 import css from './Turn.module.css';
 
-export const Latest = createContext<{ view?: SessionView; onRetry?: (turn: TurnView) => void }>({});
+const FaultNote = lazy(async () => ({ default: (await import('./FaultNote')).FaultNote }));
+
+/** Sends a turn's message again, to another agent if one is given. */
+export type Retry = (turn: TurnView, agent?: string) => void;
+
+export const Latest = createContext<{ view?: SessionView; onRetry?: Retry }>({});
 
 /** A view leaves out the middle of a longer message, which therefore cannot be sent again from it. */
 const WHOLE_BYTES = 32_000;
@@ -26,11 +31,8 @@ export function Ending({ turn, reply }: { turn: TurnView; reply: string }): Reac
   const { status, started_at: start, ended_at: end, fault } = turn;
   const isLatest = view?.turn.log === turn.log;
   const isUnfinished = status === 'failed' || status === 'interrupted';
-  const retry = isLatest && isUnfinished && onRetry && new Blob([turn.message]).size < WHOLE_BYTES && (
-    <Button small look={fault ? 'plain' : 'quiet'} icon={RotateCw} onClick={() => onRetry(turn)}>
-      {common('retry')}
-    </Button>
-  );
+  const mayRetry = isLatest && isUnfinished && onRetry && new Blob([turn.message]).size < WHOLE_BYTES;
+  const retry = mayRetry ? (agent?: string) => onRetry(turn, agent) : undefined;
   const facts = [
     nameOf(turn.agent),
     turn.model,
@@ -49,7 +51,11 @@ export function Ending({ turn, reply }: { turn: TurnView; reply: string }): Reac
           ))}
         </Card>
       )}
-      {fault && <FaultNote fault={fault} action={retry} />}
+      {fault && (
+        <Suspense>
+          <FaultNote fault={fault} agent={turn.agent} onRetry={retry} />
+        </Suspense>
+      )}
       <div className={css.facts}>
         {status !== 'done' && !fault && (
           <span className={css.state}>
@@ -63,7 +69,11 @@ export function Ending({ turn, reply }: { turn: TurnView; reply: string }): Reac
         {reply && <CopyButton text={reply} label={t('copyReply')} />}
         <span title={start ? format.moment(start) : undefined}>{facts.filter(Boolean).join(' · ')}</span>
         <ConfinementBadge confinement={turn.confinement} />
-        {!fault && retry}
+        {!fault && retry && (
+          <Button small look="quiet" icon={RotateCw} onClick={() => retry()}>
+            {common('retry')}
+          </Button>
+        )}
       </div>
     </div>
   );
@@ -72,22 +82,6 @@ export function Ending({ turn, reply }: { turn: TurnView; reply: string }): Reac
 function Elapsed({ since }: { since: number }): ReactNode {
   const seconds = Math.floor((useSeconds() - since) / 1000);
   return <span className="dim figures">{useFormat().duration(seconds * 1000)}</span>;
-}
-
-function FaultNote({ fault, action }: { fault: Fault; action: ReactNode }): ReactNode {
-  const [t, format] = [useT(), useFormat()];
-  return (
-    <Note tone="bad" icon={TriangleAlert} action={action}>
-      <p className={css.strong}>{t(`fault.${fault.kind}`)}</p>
-      <p>{fault.message}</p>
-      {fault.resets_at && <p>{t('resets', { at: format.moment(fault.resets_at) })}</p>}
-      {fault.hint && (
-        <p className="dim">
-          {fault.hint.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}
-        </p>
-      )}
-    </Note>
-  );
 }
 
 function Lane({ lane }: { lane: LaneView }): ReactNode {

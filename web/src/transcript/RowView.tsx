@@ -1,7 +1,7 @@
 // One row of a transcript.
 
 import { ArrowLeftRight, Brain, CircleHelp, Info, ScrollText } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
+import { lazy, memo, type ReactNode, Suspense } from 'react';
 import { Markdown, MarkdownBlock } from '../markdown/Markdown';
 import { useAgentName } from '../protocol/queries';
 import { Ansi, Output } from './Ansi';
@@ -12,6 +12,8 @@ import { useT } from './messages';
 import type { Row } from './rows';
 import { ToolCard } from './ToolCard';
 import css from './Transcript.module.css';
+
+const Phrase = lazy(async () => ({ default: (await import('./phrases')).Phrase }));
 
 export const RowView = memo(function RowView({ row, isSought }: { row: Row; isSought: boolean }): ReactNode {
   return (
@@ -63,7 +65,11 @@ function Content({ row }: { row: Row }): ReactNode {
       return (
         <p className={css.notice}>
           <Info />
-          <span>{row.text}</span>
+          <span>
+            <Suspense fallback={row.text}>
+              <Phrase text={row.text} />
+            </Suspense>
+          </span>
         </p>
       );
     case 'ending':
