@@ -130,7 +130,7 @@ test.describe('with Claude Code', () => {
   test('a spent quota offers another agent, and a denial ends calmly', async ({ page, world }) => {
     await world.model.on('Spend', [{ fail: 'quota' }]);
     world.agent([
-      { when: 'Clean up', do: [{ ask: { title: `Run \`rm ${'old/file '.repeat(60)}\`` } }] },
+      { when: 'Clean up', do: [{ ask: { title: `rm ${'old/file '.repeat(60)}` } }] },
       { do: [{ context: { used: 84_000, size: 200_000 } }, { say: 'Taken over.' }] },
     ]);
     await world.open(`/w/${await openInPlace(world)}`);
@@ -337,6 +337,22 @@ test('a message arrives exactly once (R41), and a refused one returns to the dra
   await say(page, 'Nowhere to go');
   await expect(page.getByText('Your message was not sent')).toBeVisible();
   await expect(composer(page)).toHaveValue('Nowhere to go');
+});
+
+test('a chat from before a second project says that it works in one', async ({ page, world }) => {
+  world.agent([{ do: [{ say: 'Got it.' }] }]);
+  const { id } = await world.call('workspace/create', { isolation: 'worktree', folders: [world.repo] });
+  await world.open(`/w/${id}`);
+  await expect.poll(async () => (await world.call('workspace/list'))[0]?.preparing).toBe(false);
+  await say(page, 'Hello');
+  await expect(conversation(page)).toContainText('Got it.');
+  await ended(world, 's1');
+  const line = page.getByText('This chat works only in api.');
+  await expect(line).toBeHidden();
+  const folder = await world.makeRepo('site', { 'README.md': 'Site' });
+  await world.call('workspace/control', { workspace: id, action: { type: 'add-project', folder } });
+  await expect(line).toBeVisible();
+  await look(page, 'chat-one-project');
 });
 
 test('chats are found by their words, archived and restored', async ({ page, world }) => {

@@ -78,7 +78,7 @@ export function FaultNote({ fault, agent, onRetry }: Props): ReactNode {
     return (
       <Note icon={Ban} action={retry}>
         <p className={css.strong}>{t('denied')}</p>
-        <p className="dim">{withCode(denied)}</p>
+        <p className="dim truncate">{withCode(denied)}</p>
       </Note>
     );
   }

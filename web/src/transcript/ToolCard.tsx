@@ -81,7 +81,8 @@ function Title({ title }: { title: string }): ReactNode {
   const verb = VERBS.find((it) => title.startsWith(`${it} `));
   if (!verb) return title;
   const rest = title.slice(verb.length + 1);
-  const [, command, leaves] = /^`(.*)`( outside the sandbox)?$/.exec(rest) ?? [];
+  // A title that was cut has lost its closing backtick.
+  const [, command, leaves] = /^`(.*?)(?:`( outside the sandbox)?)?$/.exec(rest) ?? [];
   return (
     <>
       <span className="dim">{t(leaves ? 'runOutside' : `verb.${verb}`)}</span>{' '}
