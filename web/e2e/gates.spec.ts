@@ -140,6 +140,9 @@ test('a question, an interrupted step and a failed one are each answered in thei
   await expect(page.getByRole('region', { name: 'Summary' })).toContainText('The run failed');
   await expect(main).not.toContainText('flowsmith resume');
   await expect(main.getByRole('button', { name: 'Resume' })).toBeVisible();
+  await expect(main.locator('header', { has: page.getByRole('heading', { level: 1 }) })).toContainText(
+    'Failed',
+  );
   await look(page, 'run-failed');
 });
 
@@ -184,4 +187,46 @@ test('two devices see a permission, the first answer wins, and the second is tol
   const said = async () =>
     JSON.stringify(await world.call('log/read', { log: 's1/1', cursor: 0, wait: false }));
   await expect.poll(said).toMatch(/Did Deploy to staging.*Skipped Drop the cache/);
+});
+
+test('a double click or tap answers one gate, and the focus goes on to the next', async ({ world, page }) => {
+  const title = `Run \`echo ${'x'.repeat(300)}`;
+  world.agent([{ do: [{ ask: { title, then: [{ say: 'Done.' }], else: [{ say: 'Skipped.' }] } }] }]);
+  for (const message of ['One', 'Two', 'Three', 'Four']) {
+    await world.call('session/send', { folder: world.repo, message });
+  }
+  await world.open('/');
+  const gates = page.getByRole('main').getByRole('article');
+  const button = (name: string) => gates.first().getByRole('button', { name, exact: true });
+  await expect(gates).toHaveCount(4);
+
+  await button('Allow').click();
+  await expect(gates).toHaveCount(3);
+  await expect(gates.first()).toBeFocused();
+  await button('Allow').hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await expect(button('Allow')).toBeEnabled();
+  expect(await world.call('gate/list')).toHaveLength(3);
+
+  // Both taps are in one task, so that no delay can part them.
+  await gates.getByRole('button', { name: 'Allow', exact: true }).evaluateAll((buttons) => {
+    for (const button of buttons.slice(0, 2)) {
+      button.dispatchEvent(new PointerEvent('pointerdown', { bubbles: true, pointerType: 'touch' }));
+      button.dispatchEvent(new MouseEvent('click', { bubbles: true, detail: 1 }));
+    }
+  });
+  await expect(gates).toHaveCount(2);
+  await button('Deny').press('Enter');
+  await expect(gates).toHaveCount(1);
+  await expect(gates).toBeFocused();
+  await page.keyboard.press('Enter');
+  await expect(page).toHaveURL(/\/s\/s\d/);
+
+  await page.setViewportSize(PHONE);
+  await expect(gates.getByRole('heading')).not.toContainText('`');
+  await expect(button('Allow')).toBeInViewport({ ratio: 1 });
+  await look(page, 'permission-long-phone');
+  await button('Allow').press('Enter');
+  await expect(page.getByRole('textbox', { name: 'Message' })).toBeFocused();
 });

@@ -102,6 +102,8 @@ test('a run goes from a failing check through a question and a send-back to a me
   await dialog.getByRole('button', { name: 'Undo the merge' }).click();
   await expect(summary).toContainText('The merge was taken back');
   expect(await world.sh('cat a.txt')).toBe('old');
+  await main.getByRole('button', { name: 'Review and merge again' }).click();
+  await expect(main.getByRole('button', { name: 'Approve and merge' })).toBeVisible();
   await main.getByRole('button', { name: 'More actions' }).click();
   await page.getByRole('menuitem', { name: 'Discard the work' }).click();
   await dialog.getByRole('button', { name: 'Discard' }).click();
@@ -232,7 +234,8 @@ test('the demo says that it is scripted, and a workspace merges through its own 
   await look(page, 'demo-zh');
 
   const workspace = await world.call('workspace/create', { isolation: 'worktree', folders: [world.repo] });
-  world.write(`${workspace.projects[0]?.path}/a.txt`, 'by hand\n');
+  world.write(`${workspace.projects[0]?.path}/a.txt`, 'BROKEN\n');
+  world.agent([{ do: [writes('by hand\n'), { say: 'Mended.' }] }]);
   await page.setViewportSize(PHONE);
   await world.open(`/w/${workspace.id}/runs`, { language: 'en' });
   const dialog = page.getByRole('dialog');
@@ -243,9 +246,33 @@ test('the demo says that it is scripted, and a workspace merges through its own 
   await page.getByRole('menuitemradio', { name: /Merge this workspace/ }).click();
   await dialog.getByRole('textbox', { name: 'Commit message' }).fill('Edit by hand');
   await dialog.getByRole('button', { name: 'Run the checks' }).click();
+
+  const gate = main.getByRole('article');
+  await expect(gate).toContainText('Checks failed');
+  await page.setViewportSize({ width: 1440, height: 900 });
+  const log = page.getByRole('region', { name: 'The step’s log' });
+  await expect(log.getByRole('heading')).toHaveText('test');
+  await main.getByRole('button', { name: /^Waiting for you review/ }).click();
+  await expect(log).toContainText('This is the check on the base');
+  await expect(gate).not.toContainText('The workspace has changed since');
+  await gate.getByRole('button', { name: 'Send the failure to the chat' }).click();
+  await expect(page.getByRole('region', { name: 'Conversation' })).toContainText(
+    /sh test.sh.*fails.*Mended/s,
+  );
+  await page.goBack();
+  await expect(gate).toContainText('The workspace has changed since');
+  await look(page, 'merge-moved');
+  await page.setViewportSize(PHONE);
+  await gate.getByRole('button', { name: 'Check again' }).click();
+  await expect(dialog.getByRole('textbox', { name: 'Commit message' })).toHaveValue('Edit by hand');
+  await dialog.getByRole('button', { name: 'Run the checks' }).click();
+  await expect(gate).toContainText('Verified');
   await main.getByRole('link', { name: /1 file.*Review/ }).click();
   await expect(page.getByRole('region', { name: 'Diffs' })).toContainText('by hand');
+  await expect(main).not.toContainText('The workspace has changed since');
   await look(page, 'review-phone');
   await page.getByRole('button', { name: 'Approve and merge' }).click();
   await expect.poll(() => world.sh('git log -1 --format=%s; cat a.txt')).toBe('Edit by hand\nby hand');
+  await world.open('/r/r99');
+  await expect(main).toContainText('There is no run r99');
 });

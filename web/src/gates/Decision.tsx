@@ -4,9 +4,9 @@ import { Check, CornerUpLeft, GitCommitHorizontal, GitMerge, MessageCircle } fro
 import { lazy, type ReactNode, Suspense } from 'react';
 import { clearComments, feedbackText, useComments } from '../changes/comments';
 import { call, newCommand } from '../protocol/client';
-import type { GateView, RunView } from '../protocol/generated';
+import type { GateView, RunView, WorkspaceView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
-import { useSession } from '../protocol/watches';
+import { useOverview, useSession, useWorkspace } from '../protocol/watches';
 import { Button, IconButton } from '../ui/Button';
 import { confirm } from '../ui/Dialog';
 import { Loading } from '../ui/States';
@@ -22,6 +22,8 @@ const Conversation = lazy(() =>
   import('../transcript/Conversation').then((it) => ({ default: it.Conversation })),
 );
 
+const WaysBack = lazy(() => import('./WaysBack').then((it) => ({ default: it.WaysBack })));
+
 interface Props {
   run: RunView;
   gate: GateView;
@@ -29,7 +31,24 @@ interface Props {
   children?: ReactNode;
 }
 
-export function Decision({ run, gate, children }: Props): ReactNode {
+export function Decision(props: Props): ReactNode {
+  const { run } = props;
+  const summary = useOverview().data?.runs.find(({ id }) => id === run.id);
+  const workspace = useWorkspace(run.workflow === 'merge' ? summary?.started_in : null);
+  return (
+    <>
+      {workspace && !workspace.archived && (
+        <Suspense>
+          <WaysBack run={run} workspace={workspace} />
+        </Suspense>
+      )}
+      <Answers {...props} workspace={workspace} />
+    </>
+  );
+}
+
+/** `workspace` is the one whose changes the run merges. */
+function Answers({ run, gate, workspace, children }: Props & { workspace?: WorkspaceView }): ReactNode {
   const t = useT();
   const [draft, edit] = useDraft(gate);
   const comments = useComments(run.id);
@@ -41,6 +60,8 @@ export function Decision({ run, gate, children }: Props): ReactNode {
   const anyway = gate.actions.includes('approve-anyway');
   const canSendBack = gate.actions.includes('send-back');
   const hasFeedback = canSendBack && (comments.length > 0 || draft.note.trim() !== '');
+  const hasComments = useComments(workspace?.id ?? run.id).length > 0 || comments.length > 0;
+  const unsent = hasFeedback ? t('unsentText') : hasComments && t('unsentComments');
   const merges = merging(run, gate);
   const approval = t(anyway ? 'anyway' : merges === 'now' ? 'approveAndMerge' : 'approve');
 
@@ -50,11 +71,11 @@ export function Decision({ run, gate, children }: Props): ReactNode {
     return anyway
       ? confirm({
           title: t('anywayTitle'),
-          text: t('anywayText', { commands }),
+          text: [t('anywayText', { commands }), unsent].filter(Boolean).join('\n\n'),
           action: approval,
           danger: true,
         })
-      : !hasFeedback || confirm({ title: t('unsentTitle'), text: t('unsentText'), action: approval });
+      : !unsent || confirm({ title: t('unsentTitle'), text: unsent, action: approval });
   };
   const approve = async () => {
     if (!(await isMeant())) return;

@@ -9,7 +9,7 @@ import {
   TriangleAlert,
   Unplug,
 } from 'lucide-react';
-import { type ReactNode, useId } from 'react';
+import { type KeyboardEvent, type ReactNode, useId } from 'react';
 import { Link } from 'wouter';
 import type { GateKind, GateView } from '../protocol/generated';
 import { useOverview } from '../protocol/watches';
@@ -17,6 +17,7 @@ import { Loaded } from '../ui/States';
 import type { Tone } from '../ui/Status';
 import { Decision } from './Decision';
 import { Evidence } from './Evidence';
+import { frame } from './frame';
 import css from './Gate.module.css';
 import { useT } from './messages';
 import { usePhrase } from './phrases';
@@ -32,6 +33,9 @@ const KINDS: Record<GateKind, [LucideIcon, Tone, (props: { gate: GateView }) => 
   interrupted: [Unplug, 'warn', Setback],
 };
 
+/** A title that was cut short may have lost its closing backtick. */
+const CODE = /`([^`]+)(?:`|$)/;
+
 /** `origin` adds a line that says, and links to, where the gate is from. */
 export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean }): ReactNode {
   const t = useT();
@@ -39,17 +43,25 @@ export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean })
   const id = useId();
   const [Icon, tone, Body] = KINDS[gate.kind];
   const facts = [t(`kind.${gate.kind}`), gate.step, gate.lane];
+  // A permission's detail says it in full. Any other title may be all there is to read.
+  const isRepeated = gate.kind === 'permission' && !!gate.detail;
   return (
-    <article className={css.card} aria-labelledby={id} tabIndex={-1} data-stop data-gate>
+    <article
+      className={css.card}
+      aria-labelledby={id}
+      onKeyDown={origin ? follow : undefined}
+      data-stop
+      {...frame(gate)}
+    >
       {origin && <Origin gate={gate} />}
       <header className={css.header} data-tone={tone}>
         <span className={css.icon}>
           <Icon />
         </span>
         <div>
-          <h3 id={id}>
+          <h3 id={id} className={isRepeated ? css.clamped : undefined}>
             {phrase(gate.title)
-              .split(/`([^`]+)`/)
+              .split(CODE)
               .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
           </h3>
           <small>{facts.filter(Boolean).join(' · ')}</small>
@@ -58,6 +70,11 @@ export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean })
       <Body key={gate.id} gate={gate} />
     </article>
   );
+}
+
+/** Enter on the card itself goes to where the gate is from, unless it is still held from the last answer. */
+function follow({ key, repeat, target, currentTarget }: KeyboardEvent): void {
+  if (key === 'Enter' && !repeat && target === currentTarget) currentTarget.querySelector('a')?.click();
 }
 
 function Origin({ gate }: { gate: GateView }): ReactNode {

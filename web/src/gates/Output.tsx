@@ -14,6 +14,10 @@ interface Props {
   tail?: boolean;
 }
 
+export function plain(output: string): string {
+  return Anser.ansiToText(output).trimEnd();
+}
+
 export function Output({ text, label, tail }: Props): ReactNode {
   const box = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => {
@@ -21,7 +25,7 @@ export function Output({ text, label, tail }: Props): ReactNode {
   }, [tail, text]);
   return (
     <pre ref={box} className={css.output} role="group" aria-label={label} tabIndex={0}>
-      {tail ? Anser.ansiToText(text).trimEnd() : text}
+      {tail ? plain(text) : text}
     </pre>
   );
 }

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import type { RunView } from '../protocol/generated';
 import { Badge } from '../ui/Status';
 import { Decision } from './Decision';
+import { frame } from './frame';
 import css from './Gate.module.css';
 import { ConfinementBadge, VerificationBadge } from './labels';
 import { useT } from './messages';
@@ -20,7 +21,7 @@ export function ReviewBar({ run }: { run: RunView }): ReactNode {
         const bases = new Set(projectsAt(run, gate).flatMap(({ base }) => base ?? []));
         const editsTests = projectsAt(run, gate).some(({ changes }) => changes?.tests.length);
         return (
-          <div key={gate.id} className={css.footer} tabIndex={-1} data-gate>
+          <div key={gate.id} className={css.footer} {...frame(gate)}>
             <Decision run={run} gate={gate}>
               {gate.lane && <strong>{gate.lane}</strong>}
               <VerificationBadge verification={verificationAt(run, gate)} />

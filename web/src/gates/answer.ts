@@ -7,6 +7,7 @@ import { CallError } from '../protocol/link';
 import { useAction } from '../protocol/queries';
 import { records } from '../state/records';
 import { toast } from '../ui/toast';
+import { holdFocus } from './frame';
 import { t } from './messages';
 
 /** `note` goes with a send-back, a denial or an answer; `message` is for the commit. */
@@ -49,6 +50,7 @@ export function useAnswer(
   taken?: (answer: Answer) => void,
 ): UseMutationResult<void, Error, Answer> {
   return useAction(async (answer: Answer) => {
+    holdFocus(gate);
     if (!(await reach(gate, call('gate/answer', { command: newCommand(), gate: gate.id, answer })))) return;
     drafts.set(draftKey(gate), null);
     taken?.(answer);

@@ -81,6 +81,21 @@ export const { useT, t } = defineMessages('gates', {
     'Your note and line comments reach the agent only if you send the work back.',
     '只有退回时，你的说明和行内评论才会发给智能体。',
   ],
+  unsentComments: [
+    'Your line comments have reached no agent. You can send them from Changes.',
+    '你的行内评论尚未发给智能体，可以在“改动”页发送。',
+  ],
+  moved: ['The workspace has changed since.', '工作区此后又有改动。'],
+  movedText: [
+    'This merges the earlier copy. Check again to merge what is there now.',
+    '这里合并的是之前的副本。要合并当前内容，请重新检查。',
+  ],
+  checkAgain: ['Check again', '重新检查'],
+  sendFailure: ['Send the failure to the chat', '把失败信息发到对话'],
+  failureMessage: [
+    'The check `{{command}}` fails in {{project}}. Find the cause and fix it.',
+    '{{project}} 中的检查 `{{command}}` 未通过。请找出原因并修复。',
+  ],
   sendBack: ['Send back', '退回'],
   note: ['What should change?', '需要修改什么？'],
   comments_one: ['{{count, number}} line comment goes with it.', '将附带 {{count, number}} 条行内评论。'],

@@ -2,7 +2,7 @@
 
 import { type Language, usePreferences } from '../state/preferences';
 
-/** Each `*` stands for any text, which `$1` and `$2` put back. */
+/** Each `*` stands for any text, which `$1`, `$2` and so on put back. */
 export const CHINESE: Record<string, string> = {
   'Review the work': '审阅改动',
   'Review the work again': '再次审阅改动',
@@ -21,12 +21,19 @@ export const CHINESE: Record<string, string> = {
   'Conflict markers remain in *': '$1 中仍有冲突标记',
   'A check fails on the merged tree': '合并后的内容有检查未通过',
   'The agent could not resolve it': '智能体未能解决',
+  '* has uncommitted changes to * and * more': '$1 中有未提交的改动：$2 及另外 $3 个文件',
   '* has uncommitted changes to *': '$1 中有未提交的改动：$2',
+  'Commit, stash or move those files, then try again.': '请先提交、储藏或移走这些文件，然后重试。',
+  '* is in the middle of *': '$1 中有尚未完成的操作（$2）',
+  'Finish or abort that, then try again.': '请先完成或中止该操作，然后重试。',
+  'the branch has moved to *': '分支已移动到 $1',
+  'Try again.': '请重试。',
   '* has unmerged changes to *': '$1 中有未合并的改动：$2',
   'There was nothing to merge.': '没有可合并的内容。',
   "*'s context is *% full": '$1 的上下文已用 $2%',
   'Parked until *, when it goes on by itself': '已暂停，将在 $1 自动继续',
   'Run `*`': '运行 `$1`',
+  'Run `*…': '运行 `$1…',
   'Start a run of the workflow "*"': '启动工作流“$1”的一次运行',
 
   'Run the step again': '重新运行此步骤',
@@ -83,12 +90,15 @@ const PATTERNS = Object.entries(CHINESE).map(([english, chinese]) => {
   return [new RegExp(`^${source}$`), chinese] as const;
 });
 
+function inChinese(line: string): string {
+  const known = line.length <= LONGEST && PATTERNS.find(([pattern]) => pattern.test(line));
+  return known ? line.replace(...known) : line;
+}
+
 const TRANSLATORS: Record<Language, (text: string) => string> = {
   en: (text) => text,
-  zh(text) {
-    const known = text.length <= LONGEST && PATTERNS.find(([pattern]) => pattern.test(text));
-    return known ? text.replace(...known) : text;
-  },
+  // A cause and its hint come as two lines.
+  zh: (text) => text.replace(/.+/g, inChinese),
 };
 
 export function usePhrase(): (text: string) => string {

@@ -2,6 +2,7 @@
 
 import { FolderGit2, Play, ShieldQuestionMark, TriangleAlert, Workflow } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { useComments } from '../changes/comments';
 import { AgentPicker, ModelPicker, TierPicker } from '../chat/pickers';
 import { usePhrase } from '../gates/phrases';
 import { call, newCommand } from '../protocol/client';
@@ -135,6 +136,7 @@ function Form({
     missing.length === 0 &&
     !(unsettled && !dirty);
   const submit = () => isReady && !start.isPending && start.mutate();
+  const unsent = useComments(workspace.id).length;
   const usesAgents = !isMerge && plan.data?.preview?.agents.length !== 0;
 
   return (
@@ -223,6 +225,11 @@ function Form({
           values={values}
           onChange={(name, value) => setValues({ ...values, [name]: value })}
         />
+        {isMerge && unsent > 0 && (
+          <Note tone="warn" icon={TriangleAlert}>
+            {t('unsent', { count: unsent })}
+          </Note>
+        )}
         {unsettled && <DirtyQuestion changes={unsettled} value={dirty} onChange={setDirty} />}
         <section className={css.stack} aria-label={t('preview')}>
           <h3>{t('preview')}</h3>

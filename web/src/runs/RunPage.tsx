@@ -1,6 +1,6 @@
 // A run's page: its steps, its changes and its files, under the actions that it allows.
 
-import { CircleStop, Play, Rewind, Trash2, Undo2 } from 'lucide-react';
+import { CircleStop, CircleX, Compass, Play, Rewind, Trash2, Undo2 } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useCommands } from '../app/commands';
 import { ConfinementBadge, VerificationBadge, WorkBadge } from '../gates/labels';
@@ -8,12 +8,14 @@ import { ReviewBar } from '../gates/ReviewBar';
 import { useFreshRun } from '../gates/useFreshRun';
 import { useCommon } from '../i18n/common';
 import type { RunAction, RunView } from '../protocol/generated';
+import { CallError } from '../protocol/link';
 import { useAction } from '../protocol/queries';
 import { useOverview, useWorkspace } from '../protocol/watches';
 import { Button } from '../ui/Button';
 import { Menu, MenuItem } from '../ui/Menu';
 import { Page } from '../ui/Page';
-import { Loaded, Loading } from '../ui/States';
+import { Empty, Loaded, Loading } from '../ui/States';
+import { Badge } from '../ui/Status';
 import { OpenInEditor } from '../workspaces/OpenInEditor';
 import { abort, discard, resume, undo } from './control';
 import { useT } from './messages';
@@ -39,12 +41,27 @@ export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactN
     { label: common('changes'), href: `/r/${id}/changes`, count: summary?.size.files },
     { label: common('files'), href: `/r/${id}/files` },
   ];
+  if (!/^r\d+$/.test(id) || (watch.error instanceof CallError && watch.error.reason === 'not-found')) {
+    return (
+      <Page title={id} crumbs={[crumb]}>
+        <Empty icon={Compass} title={t('noRun', { id })} />
+      </Page>
+    );
+  }
   const badges = run && (
-    <span className={`${css.badges} wide-only`}>
-      <VerificationBadge verification={run.verification} />
-      <ConfinementBadge confinement={run.confinement} />
-      <WorkBadge work={run.work} />
-    </span>
+    <>
+      {run.status === 'failed' && (
+        <Badge tone="bad" icon={CircleX}>
+          {common('status.failed')}
+        </Badge>
+      )}
+      {run.status === 'aborted' && <Badge icon={CircleStop}>{common('status.aborted')}</Badge>}
+      <span className={`${css.badges} wide-only`}>
+        <VerificationBadge verification={run.verification} />
+        <ConfinementBadge confinement={run.confinement} />
+        <WorkBadge work={run.work} />
+      </span>
+    </>
   );
   return (
     <Page

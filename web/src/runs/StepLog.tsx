@@ -24,6 +24,17 @@ interface Props {
   onPin?: () => void;
 }
 
+/** A gate checks the base after the work has failed. That log is later than the failure's, and is no evidence. */
+function isOnBase(run: RunView, step: StepView, log: string): boolean {
+  const order = (id: string) => Number(id.split('/')[1]);
+  const evidence = run.projects.flatMap((project) => project.evidence);
+  return (
+    step.kind === 'gate' &&
+    evidence.every((it) => it.log !== log) &&
+    evidence.some((it) => it.fails_on_base !== null && !!it.log && order(it.log) < order(log))
+  );
+}
+
 export function StepLog({ run, step, logs, onPin }: Props): ReactNode {
   const t = useT();
   const common = useCommon();
@@ -63,6 +74,11 @@ export function StepLog({ run, step, logs, onPin }: Props): ReactNode {
       {step?.error && !picked && (
         <div className={css.stepError}>
           <Note tone={step.status === 'failed' ? 'bad' : 'neutral'}>{step.error.split('\n', 1)}</Note>
+        </div>
+      )}
+      {log && step && isOnBase(run, step, log) && (
+        <div className={css.stepError}>
+          <Note>{t('onBase')}</Note>
         </div>
       )}
       <Loaded from={logs}>

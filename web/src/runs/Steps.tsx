@@ -29,7 +29,9 @@ function telling(nodes: StepNode[], hasSetup: boolean): StepNode | undefined {
   const logged = nodes.filter(({ step }) => step.log);
   const [latest] = logged.toSorted((a, b) => (b.step.started_at ?? 0) - (a.step.started_at ?? 0));
   return (
-    logged.find(({ step }) => step.status === 'running' || step.status === 'waiting') ??
+    logged.find(
+      ({ step }) => step.status === 'running' || (step.status === 'waiting' && step.kind !== 'gate'),
+    ) ??
     logged.findLast(({ step }) => step.status === 'failed') ??
     logged.findLast(({ step }) => step.kind === 'agent' && step.status === 'done') ??
     latest ??

@@ -20,10 +20,13 @@ import { usePhrase } from '../gates/phrases';
 import { useCommon } from '../i18n/common';
 import { useFormat } from '../i18n/format';
 import type { RunView } from '../protocol/generated';
+import { useAction } from '../protocol/queries';
 import { usePhone } from '../state/preferences';
-import { CopyButton } from '../ui/Button';
+import { Button, CopyButton } from '../ui/Button';
 import { Note, StatusIcon } from '../ui/Status';
+import { control } from './control';
 import { useT } from './messages';
+import { canRewindTo } from './RewindDialog';
 import css from './Run.module.css';
 import { Elapsed } from './StepFacts';
 
@@ -31,6 +34,9 @@ import { Elapsed } from './StepFacts';
 const DEMO = 'demo';
 /** The page has a button for this. */
 const RESUME_HINT = /\s*The work is kept\. `flowsmith resume [^`]*`[^.]*\./;
+
+/** The page gives a commit by seven digits. */
+const LONG_HASH = /\b([\da-f]{7})[\da-f]{5}\b/g;
 
 /** `hasVerdicts` says that the page explains the run's labels further down. */
 export function Summary({ run, hasVerdicts }: { run: RunView; hasVerdicts: boolean }): ReactNode {
@@ -101,6 +107,24 @@ export function Summary({ run, hasVerdicts }: { run: RunView; hasVerdicts: boole
   );
 }
 
+/** After an undo, the way back to the approval. */
+function MergeAgain({ run }: { run: RunView }): ReactNode {
+  const t = useT();
+  const again = useAction((step: string) => control(run, { type: 'rewind', step, message: null }));
+  const gate = run.steps.findLast(
+    (it) => it.kind === 'gate' && it.title !== 'question' && canRewindTo(run, it),
+  );
+  const isUndone = run.status === 'done' && run.work === 'open' && run.projects.some(({ undone }) => undone);
+  if (!isUndone || !gate) return null;
+  return (
+    <div>
+      <Button look="primary" icon={GitMerge} busy={again.isPending} onClick={() => again.mutate(gate.id)}>
+        {t('mergeAgain')}
+      </Button>
+    </div>
+  );
+}
+
 function Outcome({ run }: { run: RunView }): ReactNode {
   const t = useT();
   const phrase = usePhrase();
@@ -113,9 +137,9 @@ function Outcome({ run }: { run: RunView }): ReactNode {
         <Note tone={run.held_up ? 'warn' : 'bad'} icon={TriangleAlert}>
           <strong>{t(run.held_up ? 'heldUp' : run.status === 'failed' ? 'failed' : 'trouble')}</strong>
           <p className={css.cause} tabIndex={0}>
-            {run.error}
+            {phrase(run.error)}
           </p>
-          {hint && <p>{hint}</p>}
+          {hint && <p>{phrase(hint)}</p>}
           {canResume && <p className="dim">{t('kept')}</p>}
         </Note>
       )}
@@ -128,7 +152,7 @@ function Outcome({ run }: { run: RunView }): ReactNode {
         undone ? (
           <Note key={name} icon={Undo2}>
             {prefix(name)}
-            {t('undone', { how: phrase(undone) })}
+            {t('undone', { how: phrase(undone.replace(LONG_HASH, '$1')) })}
           </Note>
         ) : (
           landed && (
@@ -146,6 +170,7 @@ function Outcome({ run }: { run: RunView }): ReactNode {
           )
         ),
       )}
+      <MergeAgain run={run} />
       {run.work === 'discarded' && <Note icon={Trash2}>{t('wasDiscarded')}</Note>}
       {run.work === 'cleaned' && <Note icon={Trash2}>{t('wasCleaned')}</Note>}
     </>

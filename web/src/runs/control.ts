@@ -39,5 +39,6 @@ export async function undo(run: RunView): Promise<void> {
   const question = { title: t('undoTitle'), text: t('undoText'), action: t('undoMerge'), danger: true };
   if (run.work === 'merged' && !(await confirm(question))) return;
   toast.dismiss(run.id);
-  if (await control(run, { type: 'undo' })) toast.success(t('restored', { run: run.id }));
+  const done = t(run.work === 'merged' ? 'tookBack' : 'restored', { run: run.id });
+  if (await control(run, { type: 'undo' })) toast.success(done);
 }

@@ -59,8 +59,23 @@ export const { useT, t } = defineMessages('runs', {
   undoRemoval: ['Bring the work back', '找回改动'],
   undoTitle: ['Take back the merge?', '撤销这次合并？'],
   undoText: [
-    'The branch moves back if this commit is still its tip and is not pushed. Otherwise a new commit reverts it. The work returns to its worktree.',
-    '如果该提交仍是分支最新提交且未推送，分支会直接回退；否则会新增一个还原提交。改动会回到工作树中。',
+    'The branch moves back if this commit is still its tip and is not pushed. Otherwise a new commit reverts it. The work is kept, and can be merged again.',
+    '如果该提交仍是分支最新提交且未推送，分支会直接回退；否则会新增一个还原提交。改动会保留，可以再次合并。',
+  ],
+  tookBack: ['Took back the merge of {{run}}', '已撤销 {{run}} 的合并'],
+  mergeAgain: ['Review and merge again', '重新审阅并合并'],
+  noRun: ['There is no run {{id}}', '运行 {{id}} 不存在'],
+  onBase: [
+    'This is the check on the base, without this work. It shows whether the work is the cause.',
+    '这是在基准分支上（不含这些改动）运行的检查，用来判断失败是否由改动引起。',
+  ],
+  unsent_one: [
+    '{{count, number}} line comment on these changes has reached no agent yet.',
+    '这些改动上还有 {{count, number}} 条行内评论尚未发给智能体。',
+  ],
+  unsent_other: [
+    '{{count, number}} line comments on these changes have reached no agent yet.',
+    '这些改动上还有 {{count, number}} 条行内评论尚未发给智能体。',
   ],
   restored: ['The work of {{run}} is back in its worktree', '{{run}} 的改动已回到工作树'],
 
