@@ -87,6 +87,40 @@ test('a folder opens in place, and in an editor', async ({ page, world }) => {
   await expect.poll(() => world.sh('cat ../opened || true')).toBe(world.repo);
 });
 
+test('a failed run waits on Home, a moved repository is located, and a terminal’s edit shows', async ({
+  page,
+  world,
+}) => {
+  world.agent([{ do: [{ say: 'Nothing to do.' }] }]);
+  await world.call('workspace/create', {
+    isolation: 'none',
+    folders: [world.repo],
+    name: 'long name '.repeat(9),
+  });
+  await world.sh('flowsmith run "Change nothing at all, and take many words to say so"', { exits: 1 });
+  await page.setViewportSize({ width: 800, height: 700 });
+  await world.open();
+  const waiting = page.getByRole('region', { name: 'Waiting for you' });
+  await waiting.getByRole('link', { name: /Change nothing/ }).click();
+  await expect(page.getByRole('heading', { level: 1 })).toBeInViewport({ ratio: 1 });
+  await shoot(page, 'narrow');
+  await page.goBack();
+  await waiting.getByRole('button', { name: 'Dismiss r1' }).click();
+  await expect(waiting).toContainText('Nothing waits for you');
+
+  await world.sh('mv api moved', { cwd: world.root });
+  await world.open('/w/w1/changes');
+  await page.getByRole('button', { name: 'Locate it' }).click();
+  await page.getByRole('textbox', { name: 'Folder' }).fill(`${world.root}/moved`);
+  await page.getByRole('button', { name: 'Use moved' }).click();
+  await expect(page.getByText('is no longer there')).toBeHidden();
+
+  await page.getByRole('button', { name: 'Terminal', exact: true }).click();
+  await expect(page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused();
+  await page.keyboard.type('echo typed-$((6*7)) > new.txt\n');
+  await expect(page.getByRole('region', { name: 'Diffs' })).toContainText('typed-42');
+});
+
 test('the keyboard reaches everything, and the theme and language last', async ({ page, world }) => {
   await world.call('workspace/create', { isolation: 'none', folders: [world.repo] });
   await world.sh('flowsmith chat "Explain the retry policy"');

@@ -1,7 +1,7 @@
 // The frame: sidebar, page, dock and status bar; on a phone, the page over a row of tabs.
 
 import { FolderGit2, House, MessagesSquare, Settings, WifiOff, Workflow } from 'lucide-react';
-import { lazy, type ReactNode, useEffect } from 'react';
+import { lazy, type ReactNode, useEffect, useRef } from 'react';
 import { Link, useLocation } from 'wouter';
 import { useCommon } from '../i18n/common';
 import { useConnection } from '../protocol/client';
@@ -26,6 +26,11 @@ export function Shell(): ReactNode {
   const [[path], isPhone] = [useLocation(), usePhone()];
   const { sidebar, dock } = usePreferences();
   const isLost = useConnection(({ status }) => status === 'lost');
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => {
+    // What had the focus went with the last page, and Tab should go on from this one.
+    if (document.activeElement === document.body) main.current?.focus();
+  }, [path]);
   const docked = dock && (
     <Boundary>
       <DockHere />
@@ -42,7 +47,7 @@ export function Shell(): ReactNode {
         seamless
         side={sidebar && !isPhone && <Sidebar />}
       >
-        <main className={css.main} data-alone={!sidebar}>
+        <main ref={main} tabIndex={-1} className={css.main} data-alone={!sidebar}>
           {isLost && (
             <p role="alert" className={css.lost}>
               <WifiOff />

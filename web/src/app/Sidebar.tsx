@@ -32,6 +32,7 @@ import { newWorkspace } from '../workspaces/actions';
 import { chatCommands, CommandItems, workspaceCommands } from '../workspaces/menus';
 import { ChatMark } from './ChatMark';
 import { togglePalette } from './everywhere';
+import { useFailures } from './failures';
 import { useT } from './messages';
 import { addressOf, openWorkspaces, useHere } from './places';
 import css from './Sidebar.module.css';
@@ -185,7 +186,10 @@ function Workspace({ workspace, overview }: { workspace: WorkspaceView; overview
   const { id, name } = workspace;
   const [[isFolded, fold], [, navigate]] = [folded.useRecord(id), useLocation()];
   const chats = overview.chats.filter((chat) => chat.workspace === id && !chat.archived);
-  const runs = overview.runs.filter((run) => run.started_in === id && run.ended_at === null);
+  const failed = useFailures(overview).runs;
+  const runs = overview.runs.filter(
+    (run) => run.started_in === id && (run.ended_at === null || failed.includes(run)),
+  );
   const busiest = (['waiting', 'running'] as const).find((status) =>
     [...chats, ...runs].some((it) => it.status === status),
   );

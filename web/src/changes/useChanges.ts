@@ -5,6 +5,7 @@ import { useEffect, useRef } from 'react';
 import type { Overview, PlaceId, ProjectChanges } from '../protocol/generated';
 import { queries, useCall } from '../protocol/queries';
 import { useOverview, useRun } from '../protocol/watches';
+import { TERMINAL_RESTED } from '../state/focus';
 
 const REST_MS = 2000;
 /** The places that were just looked at, and whether another look is wanted. */
@@ -59,8 +60,9 @@ export function useChanges(of: PlaceId): UseQueryResult<ProjectChanges[]> {
   }, [of, news]);
   useEffect(() => {
     const look = () => void lookAgain(of);
-    addEventListener('focus', look);
-    return () => removeEventListener('focus', look);
+    const events = ['focus', TERMINAL_RESTED];
+    events.forEach((event) => addEventListener(event, look));
+    return () => events.forEach((event) => removeEventListener(event, look));
   }, [of]);
   return useCall('change/list', { of });
 }

@@ -6,6 +6,7 @@ import { Terminal } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
 import { call, newCommand, useConnection } from '../protocol/client';
 import { CallError } from '../protocol/link';
+import { TERMINAL_RESTED } from '../state/focus';
 import { records } from '../state/records';
 import { showError } from '../ui/toast';
 import { look } from './look';
@@ -19,6 +20,14 @@ const HIDE_CURSOR = '\x1b[?25l';
 /** Of this browser's pages, only the one that last used a terminal answers its questions. */
 const speaker = records<string | null>('terminal-page', 1, null);
 const THIS_PAGE = newCommand();
+
+const REST_MS = 600;
+let resting: ReturnType<typeof setTimeout> | undefined;
+
+function noteOutput(): void {
+  clearTimeout(resting);
+  resting = setTimeout(() => dispatchEvent(new Event(TERMINAL_RESTED)), REST_MS);
+}
 
 export class Screen {
   private readonly element = document.createElement('div');
@@ -138,6 +147,7 @@ export class Screen {
       await this.draw(bytes.subarray(0, old));
       this.isReplaying = false;
       await this.draw(bytes.subarray(old));
+      if (bytes.length > old) noteOutput();
       if (page.ended) return this.end({ ended: true });
       cursor = page.next;
     }

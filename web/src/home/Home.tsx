@@ -1,11 +1,12 @@
 // Home: what waits for the person in any workspace, then what is at work, what was said lately, and today's sums.
 
-import { CircleCheck, Coffee, FolderOpen, MessageSquare, Play, Search, SquarePen } from 'lucide-react';
+import { CircleCheck, Coffee, FolderOpen, MessageSquare, Play, Search, SquarePen, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { ChatMark } from '../app/ChatMark';
 import { togglePalette } from '../app/everywhere';
+import { useFailures } from '../app/failures';
 import { addressOf, openWorkspaces, workspaceOf } from '../app/places';
 import { GateCard } from '../gates/GateCard';
 import { useCommon } from '../i18n/common';
@@ -94,6 +95,8 @@ function Actions({ overview }: { overview: Overview }): ReactNode {
 function Work({ overview }: { overview: Overview }): ReactNode {
   const t = useT();
   const { gates } = overview;
+  const failed = useFailures(overview);
+  const failures = [...failed.runs, ...failed.chats];
   const runs = overview.runs.filter((run) => run.status === 'running');
   const busy = overview.chats.filter((chat) => chat.status === 'running');
   const recent = overview.chats
@@ -103,8 +106,8 @@ function Work({ overview }: { overview: Overview }): ReactNode {
     chats.map((chat) => <ChatRow key={chat.id} chat={chat} overview={overview} />);
   return (
     <>
-      <Section title={t('waiting')} count={gates.length}>
-        {gates.length === 0 && (
+      <Section title={t('waiting')} count={gates.length + failures.length}>
+        {gates.length + failures.length === 0 && (
           <Card>
             <Empty small icon={CircleCheck} title={t('nothingWaits')} />
           </Card>
@@ -119,6 +122,21 @@ function Work({ overview }: { overview: Overview }): ReactNode {
                 <span className="dim mono">{run ?? session}</span>
                 <span className="truncate">{overview.runs.find((it) => it.id === run)?.task || title}</span>
               </Row>
+            ))}
+          </Card>
+        )}
+        {failures.length > 0 && (
+          <Card>
+            {failures.map((it) => (
+              <div key={it.id} className={css.failure}>
+                {'task' in it ? <RunRow run={it} /> : <ChatRow chat={it} overview={overview} />}
+                <IconButton
+                  small
+                  icon={X}
+                  label={t('dismiss', { id: it.id })}
+                  onClick={() => failed.dismiss(it)}
+                />
+              </div>
             ))}
           </Card>
         )}

@@ -3,6 +3,7 @@ import { defineMessages } from '../i18n/messages';
 export const { useT } = defineMessages('home', {
   waiting: ['Waiting for you', '等你处理'],
   nothingWaits: ['Nothing waits for you', '没有需要你处理的事项'],
+  dismiss: ['Dismiss {{id}}', '忽略 {{id}}'],
   working: ['At work', '进行中'],
   nothingWorks: ['No agent is at work', '没有正在工作的智能体'],
   recent: ['Recent chats', '最近的对话'],

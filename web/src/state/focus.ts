@@ -14,3 +14,6 @@ function subscribe(changed: () => void): () => void {
 export function useFocused(): boolean {
   return useSyncExternalStore(subscribe, () => document.hasFocus());
 }
+
+/** An event of the window: a command in one of its terminals may have changed files. */
+export const TERMINAL_RESTED = 'flowsmith:terminal-rested';

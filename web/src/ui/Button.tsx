@@ -23,6 +23,7 @@ export function Button({
   icon: Icon,
   busy,
   disabled,
+  onClick,
   className,
   children,
   ...rest
@@ -31,7 +32,10 @@ export function Button({
     <button
       type="button"
       className={clsx(css.button, css[look], small && css.small, className)}
-      disabled={disabled || busy}
+      // A button that is disabled loses the focus.
+      disabled={disabled && !busy}
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
       {...rest}
     >
       {busy ? <Spinner /> : Icon && <Icon />}

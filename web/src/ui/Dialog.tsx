@@ -80,18 +80,22 @@ export function Dialog({ title, description, wide, onClose, onSubmit, actions, c
   );
 }
 
-const useShown = create<{ id: number; node: ReactNode }[]>(() => []);
+const useShown = create<{ id: number; node: ReactNode; close: () => void }[]>(() => []);
 let lastId = 0;
+
+// A dialog belongs to the page that the browser's Back has just left.
+addEventListener('popstate', () => useShown.getState().forEach(({ close }) => close()));
 
 /** `render` gets what closes the dialog, with its answer or with none. */
 export function show<T = void>(render: (close: (answer?: T) => void) => ReactNode): Promise<T | undefined> {
   return new Promise((resolve) => {
     const id = ++lastId;
-    const node = render((answer) => {
+    const close = (answer?: T) => {
       useShown.setState((all) => all.filter((it) => it.id !== id), true);
       resolve(answer);
-    });
-    useShown.setState((all) => [...all, { id, node }], true);
+    };
+    const node = render(close);
+    useShown.setState((all) => [...all, { id, node, close }], true);
   });
 }
 

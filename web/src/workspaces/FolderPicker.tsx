@@ -24,6 +24,7 @@ export interface Browsing {
 }
 
 export const inside = (folder: string): string => folder.replace(/\/?$/, '/');
+export const parentOf = (path: string): string => path.replace(/[^/]*$/, '');
 
 export function useBrowsing(typed: string): Browsing {
   const text = typed

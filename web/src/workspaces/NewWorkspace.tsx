@@ -13,14 +13,13 @@ import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Field, Input, Segments } from '../ui/Field';
 import { Failure } from '../ui/States';
-import { FolderPicker, inside, useBrowsing } from './FolderPicker';
+import { FolderPicker, inside, parentOf, useBrowsing } from './FolderPicker';
 import { useT } from './messages';
 import { withTrust } from './trust';
 import css from './workspaces.module.css';
 
 /** The picker opens where the last repository was found. */
 const lastFolder = records<string | null>('picker', 1, null);
-const parentOf = (path: string) => path.replace(/[^/]*$/, '');
 
 function useChoice() {
   const [text, onText] = useState(
@@ -70,7 +69,9 @@ export function NewWorkspace({ first, close }: { first: Isolation; close: () => 
         <p className="dim">{t(`about.${isolation}`)}</p>
       </div>
       <FolderPicker {...picker} {...(isolation === 'worktree' && ticks)} />
-      {isolation === 'worktree' && <Chosen {...ticks} />}
+      {isolation === 'worktree' && (
+        <Chosen {...ticks} isBarren={!!named && !picker.browsing.entries.some((it) => it.is_repo)} />
+      )}
       <Field label={t('name')}>
         <Input
           value={name}
@@ -122,11 +123,19 @@ export function AddProject({ workspace, close }: { workspace: WorkspaceView; clo
   );
 }
 
-function Chosen({ chosen, onChoose }: { chosen: string[]; onChoose: (chosen: string[]) => void }): ReactNode {
+function Chosen({
+  chosen,
+  onChoose,
+  isBarren,
+}: {
+  isBarren?: boolean;
+  chosen: string[];
+  onChoose: (chosen: string[]) => void;
+}): ReactNode {
   const t = useT();
   return (
     <div className={css.chosen} role="group" aria-label={t('chosen')}>
-      {chosen.length === 0 && <span className="dim">{t('chooseRepos')}</span>}
+      {chosen.length === 0 && <span className="dim">{t(isBarren ? 'noRepo' : 'chooseRepos')}</span>}
       {chosen.map((path) => (
         <Button
           key={path}

@@ -1,14 +1,6 @@
 // The page of a workspace, or of one chat: the conversation beside its inspector, the runs, the changes and the files.
 
-import {
-  Archive,
-  Compass,
-  LoaderCircle,
-  PanelRight,
-  Play,
-  SquareTerminal,
-  TriangleAlert,
-} from 'lucide-react';
+import { Archive, Compass, LoaderCircle, PanelRight, Play, SquareTerminal } from 'lucide-react';
 import { lazy, type ReactNode } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { Boundary } from '../app/Boundary';
@@ -17,6 +9,7 @@ import { useCommands } from '../app/commands';
 import { addressOf, workspaceOf } from '../app/places';
 import { useCommon } from '../i18n/common';
 import type { ChatSummary, WorkspaceView } from '../protocol/generated';
+import { CallError } from '../protocol/link';
 import { useOverview, useSession } from '../protocol/watches';
 import { launchRun } from '../runs/launch';
 import { prefer, usePreferences, useRoomy } from '../state/preferences';
@@ -25,13 +18,12 @@ import { Menu, MenuRule } from '../ui/Menu';
 import { Page } from '../ui/Page';
 import { Split } from '../ui/Split';
 import { Empty, Loaded } from '../ui/States';
-import { Badge, Note } from '../ui/Status';
-import { change } from './actions';
+import { Badge } from '../ui/Status';
 import { Inspector } from './Inspector';
 import { chatCommands, CommandItems, workspaceCommands } from './menus';
 import { useT } from './messages';
+import { Notes } from './Notes';
 import { OpenInEditor } from './OpenInEditor';
-import css from './workspaces.module.css';
 
 const Chat = lazy(async () => ({ default: (await import('../chat/Chat')).Chat }));
 const Changes = lazy(async () => ({ default: (await import('../changes/Changes')).Changes }));
@@ -40,14 +32,16 @@ const History = lazy(async () => ({ default: (await import('../runs/History')).H
 
 export function PlacePage({ id, tab }: { id: string; tab?: string }): ReactNode {
   const t = useT();
+  const { error } = useSession(id.startsWith('s') ? id : null);
+  const isUnknownChat = error instanceof CallError && error.reason === 'not-found';
   return (
     <Loaded from={useOverview()}>
       {(overview) => {
         const workspace = workspaceOf(overview, id);
-        if (id.startsWith('w') && !workspace)
+        if (isUnknownChat || (id.startsWith('w') && !workspace))
           return (
             <Page title={id}>
-              <Empty icon={Compass} title={t('noWorkspace', { id })} />
+              <Empty icon={Compass} title={t(isUnknownChat ? 'noChat' : 'noWorkspace', { id })} />
             </Page>
           );
         return (
@@ -176,28 +170,5 @@ function Place({
         </Boundary>
       </Split>
     </Page>
-  );
-}
-
-function Notes({ workspace }: { workspace: WorkspaceView }): ReactNode {
-  const [t, common] = [useT(), useCommon()];
-  const restore = (
-    <Button small onClick={() => void change(workspace, { type: 'restore' })}>
-      {common('restore')}
-    </Button>
-  );
-  return (
-    <div className={css.notes}>
-      {workspace.archived && (
-        <Note icon={Archive} action={restore}>
-          {t('isArchived')}
-        </Note>
-      )}
-      {workspace.warnings.map((warning) => (
-        <Note key={warning} tone="warn" icon={TriangleAlert}>
-          {warning}
-        </Note>
-      ))}
-    </div>
   );
 }
