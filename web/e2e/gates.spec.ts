@@ -140,9 +140,7 @@ test('a question, an interrupted step and a failed one are each answered in thei
   await expect(page.getByRole('region', { name: 'Summary' })).toContainText('The run failed');
   await expect(main).not.toContainText('flowsmith resume');
   await expect(main.getByRole('button', { name: 'Resume' })).toBeVisible();
-  await expect(main.locator('header', { has: page.getByRole('heading', { level: 1 }) })).toContainText(
-    'Failed',
-  );
+  await expect(main.getByRole('heading', { level: 1 }).locator('..')).toContainText('Failed');
   await look(page, 'run-failed');
 });
 
