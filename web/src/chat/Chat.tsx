@@ -1,17 +1,15 @@
 // A chat: its transcript, what waits for an answer or for its turn, and the composer.
 
-import { Compass } from 'lucide-react';
 import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
 import { addressOf } from '../app/places';
 import { GateCard } from '../gates/GateCard';
 import type { SessionView, TurnView, WorkspaceView } from '../protocol/generated';
-import { CallError } from '../protocol/link';
 import { useOverview, useSession } from '../protocol/watches';
 import { Conversation } from '../transcript/Conversation';
 import { Message, type Pending } from '../transcript/Message';
 import type { TranscriptHandle } from '../transcript/Transcript';
-import { Empty, Failure } from '../ui/States';
+import { Failure } from '../ui/States';
 import css from './Chat.module.css';
 import { Closed } from './Closed';
 import { Composer } from './Composer';
@@ -61,8 +59,6 @@ function Ongoing({ session, workspace }: { session: string; workspace?: Workspac
     },
     [session],
   );
-  if (error instanceof CallError && ['not-found', 'invalid', 'malformed'].includes(error.reason))
-    return <Empty icon={Compass} title={t('noChat', { id: session })} />;
   if (error) {
     return (
       <div className={css.failed}>

@@ -67,7 +67,6 @@ export const { useT, t } = defineMessages('chat', {
   takenBack: ['The message was taken out of the queue', '消息已移出队列'],
   editIt: ['Edit it', '重新编辑'],
   gates: ['Waiting for you', '等你处理'],
-  noChat: ['There is no chat {{id}}', '没有对话 {{id}}'],
   oneProject: [
     'This chat works only in {{name}}. A new chat works in all projects.',
     '此对话只在 {{name}} 中工作，新对话可在所有项目中工作。',

@@ -1,20 +1,15 @@
 // Each area keeps its own words beside its code, in English and Simplified Chinese.
 
 import i18next from 'i18next';
-import { useCallback } from 'react';
-import { initReactI18next, useTranslation } from 'react-i18next';
-import { usePreferences } from '../state/preferences';
+import { type Language, usePreferences } from '../state/preferences';
 
-void i18next.use(initReactI18next).init({
-  lng: usePreferences.getState().language,
+void i18next.init({
+  lng: 'en',
   resources: {},
   keySeparator: false,
   nsSeparator: false,
   // React escapes what it shows.
   interpolation: { escapeValue: false },
-});
-usePreferences.subscribe(({ language }) => {
-  if (language !== i18next.language) void i18next.changeLanguage(language);
 });
 
 /** A plural has the keys `name_one` and `name_other`, and is asked for as `name` with a `count`. */
@@ -39,14 +34,15 @@ export function defineMessages<K extends string>(
       Object.fromEntries(entries.map(([key, texts]) => [key, texts[index]])),
     ),
   );
+  const inLanguage =
+    (lng: Language): Translate<K> =>
+    (key, values) =>
+      i18next.t(key, { lng, ns: area, count: values?.count as number, replace: values });
+  const each = { en: inLanguage('en'), zh: inLanguage('zh') };
   return {
-    t: (key, values) => i18next.t(key, { ns: area, count: values?.count as number, replace: values }),
+    t: (key, values) => each[usePreferences.getState().language](key, values),
     useT: function useT() {
-      const { t } = useTranslation(area);
-      return useCallback<Translate<K>>(
-        (key, values) => t(key, { count: values?.count as number, replace: values }),
-        [t],
-      );
+      return usePreferences(({ language }) => each[language]);
     },
   };
 }
