@@ -19,8 +19,14 @@ const ALL: [(&str, Bench); 4] = [
     ("log", memory::long_log),
 ];
 
+/// Measured in a browser, by `web/e2e/cockpit.bench.ts`.
+const COCKPIT: &str = "cockpit";
+const MEASURE_COCKPIT: &str = "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/release/flowsmith \
+    cargo xtask e2e --config playwright.bench.ts";
+
 pub fn run(names: &[String]) -> Result<()> {
-    let known = ALL.map(|(name, _)| name);
+    let known: Vec<_> = ALL.iter().map(|(name, _)| *name).chain([COCKPIT]).collect();
+    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|it| it == name);
     ensure!(
         names.iter().all(|name| known.contains(&name.as_str())),
         "the benchmarks are: {}",
@@ -29,16 +35,18 @@ pub fn run(names: &[String]) -> Result<()> {
     if !is_isolated() {
         crate::run("sh tools/setup")?;
         crate::run(crate::BUILD_COCKPIT)?;
+        crate::run(crate::BUILD_COCKPIT)?;
         crate::run("cargo build --release --locked --package flowsmith")?;
     }
     isolated(|rig| {
         println!("| Benchmark | Flowsmith | Baseline | Ratio |\n|---|---|---|---|");
-        for (name, bench) in
-            ALL.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|it| it == name))
-        {
+        for (name, bench) in ALL.iter().filter(|(name, _)| is_wanted(name)) {
             bench(&rig).unwrap_or_else(|error| panic!("{name}: {error:?}"));
         }
     });
+    if !is_isolated() && is_wanted(COCKPIT) {
+        crate::run(MEASURE_COCKPIT)?;
+    }
     Ok(())
 }
 
