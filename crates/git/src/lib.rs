@@ -32,6 +32,7 @@ mod include;
 mod index;
 mod leftovers;
 mod lock;
+mod markers;
 mod merge;
 mod refs;
 mod remove;

@@ -118,7 +118,8 @@ impl Worktree {
             Some(basis) => basis,
             None => self.fork_point(base).await?,
         };
-        let (tree, files) = repo.merge_trees(&fork, &work.commit, &tip).await?;
+        let (tree, files) =
+            repo.merge_named(&fork, [&work.commit, &tip], Some([&self.branch, base])).await?;
         conflicts.extend(files);
         let parents = [work.commit.clone(), tip.clone()];
         let journal = Journal {
@@ -186,6 +187,16 @@ impl Repo {
         ours: &str,
         theirs: &str,
     ) -> Result<(String, Vec<String>)> {
+        self.merge_named(base, [ours, theirs], None).await
+    }
+
+    /// `names` label the two sides of the markers.
+    async fn merge_named(
+        &self,
+        base: &str,
+        [ours, theirs]: [&str; 2],
+        names: Option<[&str; 2]>,
+    ) -> Result<(String, Vec<String>)> {
         let (base, ours, theirs) =
             (self.tree_of(base).await?, self.tree_of(ours).await?, self.tree_of(theirs).await?);
         if base == theirs || ours == theirs {
@@ -200,12 +211,16 @@ impl Repo {
             self.bookkeep(&ours, &base, "Ours").await?,
             self.bookkeep(&theirs, &base, "Theirs").await?,
         ];
-        let merge = self.git("merge-tree --write-tree -z --name-only --no-messages").args(sides);
+        let merge = self.git("merge-tree --write-tree -z --name-only --no-messages").args(&sides);
         let output = merge.output().await?;
-        let mut names = records(&output.stdout).map(text);
-        match (output.exit, names.next(), names.collect::<Vec<_>>()) {
+        let mut fields = records(&output.stdout).map(text);
+        match (output.exit, fields.next(), fields.collect::<Vec<_>>()) {
             (Exit::Code(0), Some(tree), _) => Ok((tree, Vec::new())),
-            (Exit::Code(1), Some(tree), files) if !files.is_empty() => Ok((tree, files)),
+            (Exit::Code(1), Some(tree), files) if !files.is_empty() => {
+                let Some([own, other]) = names else { return Ok((tree, files)) };
+                let labels = [(&*sides[0], own), (&*sides[1], other)];
+                Ok((self.relabel(&ours, &tree, &files, labels).await?, files))
+            }
             // Some conflicts, such as a folder renamed two ways, belong to no one file.
             (Exit::Code(1), Some(tree), _) => Ok((tree, vec![".".to_owned()])),
             _ => Err(merge.failure(&output)),

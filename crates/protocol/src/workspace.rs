@@ -43,6 +43,9 @@ pub struct WorkspaceProject {
     pub name: String,
     /// The person's own checkout.
     pub repo: PathBuf,
+    /// There is no folder at `repo`. `project/relink` says where it went.
+    #[serde(default)]
+    pub missing: bool,
     /// Its worktree or, in place, `repo`.
     pub path: PathBuf,
     /// The branch that its work starts from and lands on. `None` in place.

@@ -1556,6 +1556,10 @@ export type WorkspaceProject = { name: string,
  */
 repo: string, 
 /**
+ * There is no folder at `repo`. `project/relink` says where it went.
+ */
+missing: boolean, 
+/**
  * Its worktree or, in place, `repo`.
  */
 path: string, 

@@ -35,15 +35,16 @@ fn row(view: &WorkspaceView) -> Vec<(Tone, String)> {
         (view.archived, "archived"),
         (view.preparing, "preparing"),
         (view.isolation == Isolation::None, "in place"),
+        (view.projects.iter().any(|project| project.missing), "folder missing"),
     ];
     let marks: Vec<_> = marks.iter().filter(|(holds, _)| *holds).map(|(_, word)| *word).collect();
     let projects: Vec<_> = view.projects.iter().map(|project| project.name.as_str()).collect();
     vec![
         (Tone::Strong, view.id.to_string()),
         (Tone::Plain, brief(&view.name)),
-        (Tone::Warn, marks.join(", ")),
         (Tone::Plain, projects.join(", ")),
         (Tone::Dim, view.folder.display().to_string()),
+        (Tone::Warn, marks.join(", ")),
     ]
 }
 

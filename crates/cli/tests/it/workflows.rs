@@ -58,6 +58,13 @@ fn typed_data_is_asked_for_again_and_feeds_lanes_in_a_called_workflow() {
 }
 
 #[test]
+fn a_spent_budget_counts_one_turn_in_the_singular() {
+    let world = world();
+    world.workflow("budget: {turns: 1}\nsteps: [{id: a, agent: Go.}, {id: b, agent: Go.}]");
+    world.run("flowsmith run -w flow").exits(3).says("So far: 1 turn,");
+}
+
+#[test]
 fn a_spent_budget_stops_at_a_gate_with_the_work_kept() {
     let world = world();
     world.agent(json!([{"do": [{"shell": "echo x >> work.txt"}, {"cost": 0.4}]}]));

@@ -24,6 +24,8 @@ fn a_chat_in_a_workspace_is_found_discarded_brought_back_and_merged() {
     workspace(&world, "undo w1");
     assert_eq!(workspace(&world, "archive w1")["archived"], true);
     assert!(!file.exists());
+    world.run("flowsmith workspace update w1").exits(1).says("flowsmith workspace restore w1");
+    world.run("flowsmith workspace open ../nope").exits(2).says("make the folder first");
     workspace(&world, "restore w1");
     world.sh("echo b > b.txt; git add b.txt; git commit -qm second");
     workspace(&world, "update w1");

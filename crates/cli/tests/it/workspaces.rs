@@ -323,10 +323,14 @@ fn workspaces_follow_a_repository_that_has_moved() {
     desk.within("w2", "echo two > a.txt");
     desk.within("w3", "echo three > b.txt");
     desk.control("w3", json!({"type": "archive"}));
+    let each = |at| json!(Vec::from_iter(desk.list().iter().map(|it| it.pointer(at).cloned())));
+    assert_eq!(each("/name"), json!(["api 3", "api 2", "api"]));
     desk.sh("cd ..; mv api moved");
+    assert_eq!(each("/projects/0/missing"), json!([true, true, true]));
     assert!(text(&desk.changes("w2")["problem"]).contains("does not exist"));
 
     desk.call("project/relink", json!({"from": desk.repo, "to": desk.root.join("moved")}));
+    assert_eq!(each("/projects/0/missing"), json!([false, false, false]));
     desk.control("w3", json!({"type": "restore"}));
     assert_eq!(
         ["w1", "w2", "w3"].map(|id| desk.changed(id)),

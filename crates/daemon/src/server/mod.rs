@@ -125,6 +125,9 @@ impl Daemon {
         for id in live.iter().filter_map(|stream| stream.parse::<RunId>().ok()) {
             self.feed_run(&mut core, id, run::Input::Recovered, None)?;
         }
+        for id in live.iter().filter_map(|stream| stream.parse::<RunId>().ok()) {
+            self.discard_replaced(&mut core, id);
+        }
         self.recover_workspaces(&mut core)
     }
 }

@@ -3,6 +3,7 @@
 mod catalog;
 pub(crate) mod detect;
 mod listing;
+mod merge;
 mod ports;
 mod projects;
 mod python;
@@ -46,6 +47,7 @@ struct Cleared {
     projects: Vec<(ProjectSpec, bool)>,
     continuity: Continuity,
     confinement: Confinement,
+    is_merge: bool,
 }
 
 impl Daemon {
@@ -112,12 +114,24 @@ impl Daemon {
                 None => projects::refuse_if_dirty(&git, spec, &plan, request).await?,
             }
         }
+        let is_merge = source.label == merge::LABEL;
+        if is_merge {
+            self.require_changes(&git, request, &projects).await?;
+        }
         let tiers =
             plan.agents().filter_map(|step| step.tier.into_iter().chain(request.tier).min());
         let confinement =
             self.confinement(tiers.chain(request.tier).max().unwrap_or_default()).await?;
         let continuity = config.continuity(request.continuity.clone())?;
-        Ok(Cleared { plan, invocation, agent: agent.ok(), projects, continuity, confinement })
+        Ok(Cleared {
+            plan,
+            invocation,
+            agent: agent.ok(),
+            projects,
+            continuity,
+            confinement,
+            is_merge,
+        })
     }
 
     pub(crate) async fn preview(&self, mut request: RunRequest) -> Result<RunPreview> {
@@ -154,7 +168,7 @@ impl Daemon {
         }
         let inherited = inherit(request.env.take());
         let env = self.env_or_own(inherited.clone()).await;
-        let Cleared { plan, invocation, agent, projects, continuity, confinement } =
+        let Cleared { plan, invocation, agent, projects, continuity, confinement, is_merge } =
             self.clear(&mut request, &env).await?;
         let mut projects: Vec<_> = projects.into_iter().map(|(spec, _)| spec).collect();
         let (id, workspace) = {
@@ -216,13 +230,19 @@ impl Daemon {
             tier: request.tier,
             workspace,
             started_in: request.workspace,
+            replaces: request
+                .workspace
+                .filter(|_| is_merge)
+                .map(|it| merge::waiting(&core, it, &projects)),
             ports,
             key,
         };
         let (run, events) =
             Run::start(id, spec, root, projects, Context { now: at, ids: &mut core.ledger.ids });
         core.ledger.append_run(&run, &events, at, Some(&command))?;
+        crate::crash::point(&self.env, "start", "recorded");
         self.perform_requested(core.runs.entry(id).or_insert(LiveRun::new(run, inherited)));
+        self.discard_replaced(&mut core, id);
         core.run_view(id)
     }
 

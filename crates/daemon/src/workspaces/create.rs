@@ -79,11 +79,12 @@ impl Daemon {
             return Ok(id);
         }
         self.refuse_our_worktree(&folder)?;
-        let open = core.ledger.workspaces()?.into_iter().find(|it| it.folder == folder);
+        let all = core.ledger.workspaces()?;
+        let open = all.iter().find(|it| it.folder == folder).cloned();
         let mut workspace = open.unwrap_or_else(|| Workspace {
             version: VERSION,
             id: core.ledger.ids.next_workspace(),
-            name: name.unwrap_or_else(|| project_name(&folder, [])),
+            name: name.unwrap_or_else(|| free_name(&project_name(&folder, []), &all)),
             isolation: Isolation::None,
             folder,
             created_at: now(),
@@ -117,6 +118,7 @@ impl Daemon {
         }
         let id = self.core.lock().ledger.ids.next_workspace();
         let names = || fits.iter().map(|fit| project_name(&fit.repo, [])).collect::<Vec<_>>();
+        let is_named = name.is_some();
         let mut workspace = Workspace {
             version: VERSION,
             id,
@@ -136,6 +138,9 @@ impl Daemon {
         self.refuse_while_stopping()?;
         if let Some(id) = made_by(&core, command)? {
             return Ok(id);
+        }
+        if !is_named {
+            workspace.name = free_name(&workspace.name, &core.ledger.workspaces()?);
         }
         workspace.ports = self.allot_ports(&core, id)?;
         core.ledger.save_workspace(&workspace, Some(command))?;
@@ -235,6 +240,14 @@ pub(super) fn checked_name(name: &str) -> Result<String> {
     Ok(name.into())
 }
 
+/// `plain`, with a number if an open workspace has that name.
+fn free_name(plain: &str, all: &[Workspace]) -> String {
+    let ends = [String::new()].into_iter().chain((2..).map(|number| format!(" {number}")));
+    let mut names =
+        ends.map(|end| plain.chars().take(MAX_NAME_CHARS - end.len()).collect::<String>() + &end);
+    names.find(|name| all.iter().all(|it| it.archived || it.name != *name)).unwrap_or_default()
+}
+
 fn made_by(core: &Core, command: &str) -> Result<Option<WorkspaceId>> {
     let used = |_| Error::invalid("that command id was used for something else");
     core.ledger.receipt(command)?.map(|stream| stream.parse().map_err(used)).transpose()
@@ -242,8 +255,12 @@ fn made_by(core: &Core, command: &str) -> Result<Option<WorkspaceId>> {
 
 fn existing(folder: &Path) -> Result<PathBuf> {
     if !folder.is_absolute() || !folder.is_dir() {
-        return Err(Error::invalid(format!("there is no folder {}", folder.display()))
-            .hint("Give a folder's whole path."));
+        let hint = if folder.is_absolute() {
+            "Check the path, or make the folder first."
+        } else {
+            "Give a folder's whole path."
+        };
+        return Err(Error::invalid(format!("there is no folder {}", folder.display())).hint(hint));
     }
     folder.canonicalize().cannot("find", folder)
 }

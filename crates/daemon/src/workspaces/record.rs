@@ -23,7 +23,7 @@ pub(super) const VERSION: u32 = 1;
 pub(crate) struct Workspace {
     pub(super) version: u32,
     pub(crate) id: WorkspaceId,
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(crate) isolation: Isolation,
     pub(crate) folder: PathBuf,
     /// None are left of one whose making was rolled back.
@@ -153,7 +153,7 @@ impl Workspace {
     pub(crate) fn require_open(&self) -> Result<()> {
         if self.archived {
             return Err(Error::refused(format!("the workspace {} is archived", self.name))
-                .hint("Restore it first."));
+                .hint(format!("`flowsmith workspace restore {}` brings it back.", self.id)));
         }
         Ok(())
     }
@@ -199,6 +199,7 @@ impl Workspace {
         let project = |project: &Project| WorkspaceProject {
             name: project.name.clone(),
             repo: project.repo.clone(),
+            missing: !project.repo.is_dir(),
             path: project.path.clone(),
             base: project.own.as_ref().map(|own| own.base.clone()),
             branch: project.own.as_ref().map(|own| own.branch.clone()),

@@ -76,7 +76,8 @@ impl Decider<'_> {
         if !self.run.is_out_of_budget() {
             let Spent { turns, usd, ms } = self.run.spent(self.now);
             let time = crate::text::duration(ms / 1000 * 1000);
-            let detail = format!("So far: {turns} turns, {time}, ${usd:.2}. The work is kept.");
+            let unit = if turns == 1 { "turn" } else { "turns" };
+            let detail = format!("So far: {turns} {unit}, {time}, ${usd:.2}. The work is kept.");
             self.open_gate(
                 None,
                 Purpose::Budget { held },

@@ -43,6 +43,9 @@ pub struct Spec {
     /// The person's workspace that it was started in.
     #[serde(default)]
     pub started_in: Option<WorkspaceId>,
+    /// For a merge of that workspace: the earlier merges whose place it takes. `None` for any other run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<Vec<RunId>>,
     pub ports: Option<(u16, u16)>,
     /// Names its private refs. Unlike its id, no run of another home has it.
     pub key: String,
@@ -224,6 +227,10 @@ impl Run {
 
     pub fn open_gates(&self) -> impl Iterator<Item = GateId> {
         self.gates.keys().copied()
+    }
+
+    pub fn awaits_approval(&self) -> bool {
+        self.gates.values().any(|gate| matches!(gate.purpose, super::gate::Purpose::Approval(_)))
     }
 
     /// What each step that has said anything last said, by its id and lane.

@@ -63,6 +63,7 @@ impl Sim {
             tier: None,
             workspace: WorkspaceId(1),
             started_in: None,
+            replaces: None,
             ports: None,
             key,
         };

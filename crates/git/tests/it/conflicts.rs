@@ -23,6 +23,7 @@ async fn an_agent_resolves_a_conflict_in_the_worktree() {
         world.agent("cut -c1-7 a.txt c.txt").await,
         "<<<<<<<\nrun\n=======\nbase\n>>>>>>>\nbase"
     );
+    assert_eq!(world.agent("tail -1 a.txt").await, ">>>>>>> main");
     let unresolved = world.run.snapshot().await.unwrap().tree;
     assert_eq!(world.repo.conflict_markers(&unresolved, &files).await.unwrap(), ["a.txt"]);
 

@@ -86,14 +86,49 @@ fn failing_changes_reach_the_gate_as_failed() {
 fn a_merge_needs_changes_and_an_agent_cannot_pass_off_the_workspaces_as_its_own() {
     let desk = desk();
     desk.agent(json!([{"do": [{"say": "Nothing to do."}]}]));
-    for (run, edit, workflow) in [("r1", "true", "merge"), ("r2", "echo new > a.txt", "default")] {
-        desk.within("w1", edit);
-        desk.call(
-            "run/start",
-            json!({"workspace": "w1", "workflow": workflow, "task": "x", "dirty": "include"}),
-        );
-        desk.run(&format!("flowsmith wait {run}")).exits(1).says("no file was changed");
+    desk.create("none", &["api"]);
+    for (id, name) in [("w1", "api"), ("w2", "api 2")] {
+        let merge = json!({"workspace": id, "workflow": "merge", "task": "x", "dirty": "include"});
+        for method in ["run/plan", "run/start"] {
+            let refusal = desk.refusal(method, merge.clone());
+            assert_eq!(refusal, format!("refused: {name} has no changes"));
+        }
     }
+    assert_eq!(desk.call("run/list", json!({})), json!([]));
+    desk.within("w1", "echo new > a.txt");
+    desk.call("run/start", json!({"workspace": "w1", "task": "x", "dirty": "include"}));
+    desk.run("flowsmith wait r1").exits(1).says("no file was changed");
+}
+
+#[test]
+fn a_merge_replaces_the_one_that_waits_once_even_across_a_crash() {
+    let desk = desk();
+    let merge = json!({"workspace": "w1", "workflow": "merge", "task": "x", "dirty": "include"});
+    let work =
+        |runs: &[&str]| json!(Vec::from_iter(runs.iter().map(|id| desk.status(id)["work"].take())));
+    let until_discarded = |id| until("it is discarded", || work(&[id]) == json!(["discarded"]));
+    desk.within("w1", "echo broken > a.txt");
+    desk.start("builtin:merge", "include");
+    desk.call("run/start", json!({"workspace": "w1", "task": "change a", "dirty": "omit"}));
+    desk.run("flowsmith wait r2").exits(3);
+    desk.within("w1", "echo new > a.txt");
+    desk.call("run/start", merge.clone());
+    desk.run("flowsmith wait r3").exits(3);
+    until_discarded("r1");
+
+    desk.sh("flowsmith undo r1");
+    assert_eq!(desk.in_worktree("r1", "cat a.txt"), "broken");
+    desk.run("flowsmith resume r1; flowsmith wait r1").exits(3);
+    desk.sh("flowsmith daemon stop; FLOWSMITH_CRASH_AT=start.recorded flowsmith daemon start");
+    let pid = desk.daemon().unwrap();
+    assert_eq!(desk.status("r1")["status"], "waiting");
+
+    desk.connect_as_owner().send("run/start", desk.numbered(merge));
+    until("the daemon is gone", || !flowsmith_testkit::world::is_alive(pid));
+    desk.run("flowsmith wait r4").exits(3);
+    until_discarded("r1");
+    until_discarded("r3");
+    assert_eq!(work(&["r2", "r4"]), json!(["open", "open"]));
 }
 
 #[test]
@@ -145,6 +180,10 @@ fn a_conflict_is_never_brought_in_unasked_and_its_markers_cannot_be_merged() {
 
     let updated = desk.control("w1", json!({"type": "update"}));
     assert_eq!(updated["warnings"], json!(["api has conflicts with main to resolve in a.txt"]));
+    assert_eq!(
+        desk.within("w1", "cat a.txt"),
+        "<<<<<<< flowsmith/w1-api\nown\n=======\nnew\n>>>>>>> main"
+    );
     let merge = json!({"workspace": "w1", "workflow": "merge", "task": "x", "dirty": "include"});
     assert!(desk.refusal("run/start", merge.clone()).contains("markers remain in api: a.txt"));
     desk.within("w1", "echo new own > a.txt");
