@@ -123,7 +123,9 @@ fn a_merge_replaces_the_one_that_waits_once_even_across_a_crash() {
     let pid = desk.daemon().unwrap();
     assert_eq!(desk.status("r1")["status"], "waiting");
 
-    desk.connect_as_owner().send("run/start", desk.numbered(merge));
+    // A start ends with its connection.
+    let mut rpc = desk.connect_as_owner();
+    rpc.send("run/start", desk.numbered(merge));
     until("the daemon is gone", || !flowsmith_testkit::world::is_alive(pid));
     desk.run("flowsmith wait r4").exits(3);
     until_discarded("r1");
