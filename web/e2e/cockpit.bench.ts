@@ -49,7 +49,7 @@ async function session(world: World, turns: number, items: number): Promise<stri
 /** From the start of a page load to the first frame that has the last item. */
 async function opening(page: Page, address: string): Promise<number> {
   await page.goto(address, { waitUntil: 'commit' });
-  await page.waitForFunction('window.shownAt');
+  await page.waitForFunction(() => 'shownAt' in window);
   return page.evaluate<number>('shownAt');
 }
 

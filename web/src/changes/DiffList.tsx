@@ -213,6 +213,7 @@ export function DiffList({ layout: latest, target, open, commented, ref }: Props
           data={rows}
           item={Item}
           itemSize={LINE_PIXELS}
+          bufferSize={6 * LINE_PIXELS}
           keepMounted={[stuck, held].filter((index) => index >= 0)}
           onScroll={onScroll}
           onResize={onResize}
