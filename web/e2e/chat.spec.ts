@@ -197,10 +197,7 @@ test.describe('with Claude Code', () => {
   });
 });
 
-test('the composer minds an input method (R38), queues, takes back, stops and retries', async ({
-  page,
-  world,
-}) => {
+test('the composer minds an input method, queues, takes back, stops and retries', async ({ page, world }) => {
   world.write('.claude/commands/tidy.md', '---\ndescription: Tidy a file\n---\nTidy up $ARGUMENTS\n');
   world.agent([
     { when: 'Break', once: true, do: [{ exit: 3 }] },
@@ -293,10 +290,7 @@ test('the composer minds an input method (R38), queues, takes back, stops and re
   await expect(chat).toContainText('On a phone');
 });
 
-test('a message arrives exactly once (R41), and a refused one returns to the draft', async ({
-  page,
-  world,
-}) => {
+test('a message arrives exactly once, and a refused one returns to the draft', async ({ page, world }) => {
   world.agent([{ do: [{ say: 'Got it.' }] }]);
   await openInPlace(world);
   const session = await send(world, 'Hello');

@@ -29,10 +29,7 @@ function inView(page: Page): Promise<[number, number][]> {
   });
 }
 
-test('100,000 events leave the page bounded and answering (R19), and can be read back', async ({
-  page,
-  world,
-}) => {
+test('100,000 events leave the page bounded and answering, and can be read back', async ({ page, world }) => {
   const quarters = [0, 1, 2, 3];
   world.agent([{ do: quarters.flatMap((at) => [until(`go${at}`), ...steps(at * 12_500, 12_500)]) }]);
   await world.open(`/w/${await openInPlace(world)}`);
@@ -98,10 +95,7 @@ test('100,000 events leave the page bounded and answering (R19), and can be read
   await expect(page.getByRole('button', { name: 'Jump to latest' })).toBeHidden();
 });
 
-test('a connection that is cut again and again leaves no gap and no repeat (R40)', async ({
-  page,
-  world,
-}) => {
+test('a connection that is cut again and again leaves no gap and no repeat', async ({ page, world }) => {
   const words = Array.from({ length: 10_000 }, (_, at) => `w${at}${at % 20 === 19 ? '\n\n' : ' '}`);
   const paced = words.flatMap((say, at): Action[] => (at % 20 ? [{ say }] : [{ pause: 10 }, { say }]));
   world.agent([{ do: [until('go'), ...paced] }]);
