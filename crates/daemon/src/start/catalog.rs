@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use flowsmith_engine::{Source, closest};
+use flowsmith_agents::Spec;
+use flowsmith_engine::{Catalog, Plan, Source, closest};
 use flowsmith_protocol::rpc::Error;
 
-use crate::{config::read_text, failure::Result};
+use super::projects::Found;
+use crate::{Paths, agents::DEMO, config::read_text, failure::Result};
 
 /// Before a name, asks for the shipped workflow whatever else has that name.
 pub(super) const BUILTIN: &str = "builtin:";
@@ -23,6 +25,20 @@ pub(super) struct Workflows {
 }
 
 impl Workflows {
+    /// `projects` has at least one.
+    pub(super) fn of(projects: &[Found], paths: &Paths) -> Self {
+        Self { project: projects[0].root.join(".flowsmith/workflows"), user: paths.workflows() }
+    }
+
+    /// Checks a workflow, and those that it calls, against these agents and projects.
+    pub(super) fn load(&self, source: &Source, specs: &[Spec], projects: &[Found]) -> Result<Plan> {
+        let agents: Vec<_> = specs.iter().map(|spec| spec.id.as_str()).chain([DEMO]).collect();
+        let names: Vec<_> = projects.iter().map(|project| project.name.as_str()).collect();
+        let find = |name: &str, caller: &Source| self.called(name, caller);
+        flowsmith_engine::load(source, &Catalog { find: &find, agents: &agents, projects: &names })
+            .map_err(|problems| Error::invalid(problems.to_string()))
+    }
+
     /// The run's own workflow. A repository's files run only when they are named, so none can drop the default gate.
     pub(super) fn first(&self, name: Option<&str>, folder: &Path) -> Result<Source> {
         match name {
@@ -31,7 +47,7 @@ impl Workflows {
         }
     }
 
-    pub(super) fn called(&self, name: &str, caller: &Source) -> Result<Source, String> {
+    fn called(&self, name: &str, caller: &Source) -> Result<Source, String> {
         let beside = Path::new(&caller.label).parent().unwrap_or(&self.project);
         let folders = if caller.label.starts_with(BUILTIN) {
             &[][..]

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use flowsmith_engine::{Arg, Catalog, Plan, Source};
-use flowsmith_protocol::{
-    method::{RunRequest, WorkflowArg, WorkflowList, WorkflowSource, WorkflowView},
-    rpc::Error,
+use flowsmith_engine::{Arg, Plan, Source};
+use flowsmith_protocol::method::{
+    RunRequest, WorkflowArg, WorkflowList, WorkflowSource, WorkflowView,
 };
 use serde_json::Value;
 
@@ -13,7 +12,7 @@ use super::{
     catalog::{BUILTIN, DEFAULT, SHIPPED, Workflows, files_in, read},
     projects,
 };
-use crate::{agents::DEMO, daemon::Daemon, failure::Result};
+use crate::{daemon::Daemon, failure::Result};
 
 impl Daemon {
     pub(crate) async fn list_workflows(
@@ -27,22 +26,9 @@ impl Daemon {
         let mut request = RunRequest { folder, workspace, ..RunRequest::default() };
         let workspace = self.enter_workspace(&mut request)?;
         let found = projects::find(&git, &request, workspace.as_ref()).await?;
-        let workflows = Workflows {
-            project: found[0].root.join(".flowsmith/workflows"),
-            user: self.paths.workflows(),
-        };
+        let workflows = Workflows::of(&found, &self.paths);
         let specs = self.config()?.specs();
-        let agents: Vec<_> = specs.iter().map(|spec| spec.id.as_str()).chain([DEMO]).collect();
-        let names: Vec<_> = found.iter().map(|project| project.name.as_str()).collect();
-        let catalog = Catalog {
-            find: &|name, caller| workflows.called(name, caller),
-            agents: &agents,
-            projects: &names,
-        };
-        let load = |source: Result<Source>| {
-            flowsmith_engine::load(&source?, &catalog)
-                .map_err(|problems| Error::invalid(problems.to_string()))
-        };
+        let load = |source: Result<Source>| workflows.load(&source?, &specs, &found);
 
         // Of the files that share a name, a run gets the first.
         let (mut views, mut taken) = (Vec::new(), BTreeSet::new());

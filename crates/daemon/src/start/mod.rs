@@ -12,7 +12,7 @@ mod workspace;
 use std::{collections::BTreeSet, fmt::Display, path::PathBuf, sync::Arc};
 
 use flowsmith_engine::{
-    Action, Catalog, Context, Invocation, Plan,
+    Action, Context, Invocation, Plan,
     run::{ProjectSpec, Run, Spec, outline},
 };
 use flowsmith_host::Env;
@@ -28,7 +28,6 @@ pub(crate) use self::{
     python::import_paths,
 };
 use crate::{
-    agents::DEMO,
     auth::new_token,
     daemon::{Daemon, inherit, now},
     failure::{Explained, Result},
@@ -59,21 +58,9 @@ impl Daemon {
         let (config, git) = (self.config()?, self.git.with_env(env.clone()));
         let workspace = self.enter_workspace(request)?;
         let found = projects::find(&git, request, workspace.as_ref()).await?;
-        let workflows = Workflows {
-            project: found[0].root.join(".flowsmith/workflows"),
-            user: self.paths.workflows(),
-        };
+        let workflows = Workflows::of(&found, &self.paths);
         let source = workflows.first(request.workflow.as_deref(), &request.folder)?;
-        let specs = config.specs();
-        let agents: Vec<_> = specs.iter().map(|spec| spec.id.as_str()).chain([DEMO]).collect();
-        let names: Vec<_> = found.iter().map(|project| project.name.as_str()).collect();
-        let catalog = Catalog {
-            find: &|name, caller| workflows.called(name, caller),
-            agents: &agents,
-            projects: &names,
-        };
-        let plan = flowsmith_engine::load(&source, &catalog)
-            .map_err(|problems| Error::invalid(problems.to_string()))?;
+        let plan = workflows.load(&source, &config.specs(), &found)?;
         // A workflow's argument can share its name with one of these flags of `run`.
         let own = [
             ("agent", &request.agent),
