@@ -142,6 +142,7 @@ test('the keyboard reaches everything, and the theme and language last', async (
   await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toContainText('New run');
   await accessible(page);
   await page.keyboard.press('Escape');
+  await expect(page.getByRole('dialog')).toBeHidden();
   await page.keyboard.press('Control+k');
   await expect(page.getByRole('option', { name: /retry policy/ })).toBeVisible();
   await accessible(page);

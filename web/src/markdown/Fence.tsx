@@ -19,7 +19,12 @@ export function Fence({ text, whole, language, isClosed, continues, isCut }: Pro
   const [showsSource, setShowsSource] = useState(false);
   const { data: drawing, error } = useQuery({
     queryKey: ['diagram', theme, language === 'mermaid' && isClosed ? text : ''],
-    queryFn: async () => (await import('./diagram')).draw(text, theme),
+    queryFn: async ({ signal }) => {
+      const { draw } = await import('./diagram');
+      // The theme can change while Mermaid loads, and its colours would be kept as those of the old one.
+      signal.throwIfAborted();
+      return draw(text, theme);
+    },
     enabled: language === 'mermaid' && isClosed && !isCut,
     staleTime: Infinity,
   });

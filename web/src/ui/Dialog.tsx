@@ -6,7 +6,7 @@ import { Dialog as Modal } from 'radix-ui';
 import { Fragment, type ReactNode, Suspense, useState } from 'react';
 import { create } from 'zustand';
 import { useCommon } from '../i18n/common';
-import { Button, IconButton } from './Button';
+import { Button } from './Button';
 import css from './Dialog.module.css';
 import { Input } from './Field';
 import { isComposing } from './keys';
@@ -75,7 +75,8 @@ export function Dialog({ title, description, wide, onClose, onSubmit, actions, c
           </footer>
         )}
       </form>
-      <IconButton className={css.close} small icon={X} label={t('close')} onClick={onClose} />
+      {/* It can get the first focus, and a tip on it would take the first Escape. */}
+      <Button className={css.close} look="quiet" small icon={X} aria-label={t('close')} onClick={onClose} />
     </Overlay>
   );
 }
