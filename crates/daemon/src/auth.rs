@@ -85,6 +85,7 @@ impl Principal {
             Call::RunGet(params) => run == Some(params.run),
             Call::RunWatch(params) => run == Some(params.run),
             Call::RunLogs(params) => run == Some(params.run),
+            Call::RunDocument(params) => run == Some(params.run),
             Call::RunDiff(params) => run == Some(params.run),
             Call::SessionWatch(params) => is_own_session(params.session),
             Call::LogRead(params) => match params.log {

@@ -26,7 +26,7 @@ pub(crate) fn choose<'a>(
             let named = choices.iter().find(|choice| choice.id.eq_ignore_ascii_case(text.trim()));
             named.or_else(|| by_number(choices, text.trim()))
         }
-        Answer::SendBack { .. } => None,
+        Answer::SendBack { .. } | Answer::Next { .. } => None,
     };
     chosen.map(|choice| choice.id.as_str()).ok_or_else(|| {
         let ids: Vec<_> = choices.iter().map(|choice| choice.id.as_str()).collect();

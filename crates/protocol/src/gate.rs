@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{GateId, RunId, SessionId, words};
+use crate::{Brief, GateId, Handover, RunId, SessionId, method::RunRequest, words};
 
 words! {
     GateKind {
@@ -15,6 +15,13 @@ words! {
         Failure = "failure",
         /// A command that was running when the daemon stopped.
         Interrupted = "interrupted",
+        /// A stage has done its work, and waits for Next. An approval is Next with the `handover` as it is.
+        Stage = "stage",
+        /// An agent doubts the contract. A send-back goes to the contract's stage.
+        Doubt = "doubt",
+        Paused = "paused",
+        /// The choices are a race's entrants, best first.
+        Race = "race",
     }
 }
 
@@ -22,7 +29,7 @@ words! {
     GateAction {
         /// Approves the work, or picks the first choice.
         Approve = "approve",
-        /// Offered in place of `approve` when a check fails.
+        /// Offered in place of `approve` when a check fails, or a review's verdict is not `can-merge`.
         ApproveAnyway = "approve-anyway",
         /// Sends the work back with feedback, or denies a permission with a reason.
         SendBack = "send-back",
@@ -53,6 +60,13 @@ pub struct GateView {
     pub actions: Vec<GateAction>,
     /// Names the trees that an approval is for.
     pub digest: Option<String>,
+    /// For a stage's gate.
+    #[serde(default)]
+    pub handover: Option<Box<Handover>>,
+    /// The run that a chat's agent proposes. An approval starts it as it is; a client that starts it with changes
+    /// answers with the run's id.
+    #[serde(default)]
+    pub proposal: Option<Box<RunRequest>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -67,6 +81,16 @@ pub enum Answer {
         /// For the commit that lands, in place of the task.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         message: Option<String>,
+    },
+    /// Leaves a stage. What is absent is as the gate's `handover` has it.
+    Next {
+        #[serde(default)]
+        note: Option<String>,
+        #[serde(default)]
+        briefs: Vec<Brief>,
+        /// Goes past a review whose verdict is not `can-merge`.
+        #[serde(default)]
+        anyway: bool,
     },
     SendBack {
         message: String,

@@ -15,6 +15,7 @@ mod overview;
 pub mod rpc;
 mod run;
 mod session;
+mod stage;
 mod transcript;
 #[cfg(test)]
 mod typescript;
@@ -27,6 +28,7 @@ pub use id::*;
 pub use overview::*;
 pub use run::*;
 pub use session::*;
+pub use stage::*;
 pub use transcript::*;
 #[doc(hidden)]
 pub use ts_rs;

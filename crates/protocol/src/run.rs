@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Changes, Confinement, EvidenceView, GateView, LaneView, LogId, RunId, SessionId, Timestamp,
-    Usage, Verification, WorkspaceId, words,
+    Changes, Confinement, DocumentView, EntrantView, EvidenceView, GateView, HookInfo, HookView,
+    Landing, LaneView, LogId, ReviewView, Ribbon, RunId, SessionId, StageInfo, StageView,
+    Timestamp, Usage, Verification, WorkspaceId, words,
 };
 
 words! {
@@ -86,6 +87,8 @@ words! {
 words! {
     RunAction {
         Abort = "abort",
+        Pause = "pause",
+        Say = "say",
         Resume = "resume",
         Rewind = "rewind",
         Discard = "discard",
@@ -121,6 +124,30 @@ pub struct RunView {
     pub warnings: Vec<String>,
     /// Flat and in order, nested steps included. A step inside `for_each` appears once per lane.
     pub steps: Vec<StepView>,
+    /// Empty unless its workflow has stages.
+    #[serde(default)]
+    pub stages: Vec<StageView>,
+    #[serde(default)]
+    pub hooks: Vec<HookView>,
+    /// The stage that is under way, or the next, or else the last.
+    #[serde(default)]
+    pub ribbon: Option<Ribbon>,
+    /// Whether it goes on by itself between gates.
+    #[serde(default)]
+    pub auto: bool,
+    #[serde(default)]
+    pub documents: Vec<DocumentView>,
+    /// The newest review that has reported.
+    #[serde(default)]
+    pub review: Option<ReviewView>,
+    /// Of a race, best first once they are ranked.
+    #[serde(default)]
+    pub entrants: Vec<EntrantView>,
+    /// The chat that it was started from.
+    #[serde(default)]
+    pub chat: Option<SessionId>,
+    #[serde(default)]
+    pub landing: Landing,
     /// The open ones.
     pub gates: Vec<GateView>,
     /// The delegates of the agents that are at work.
@@ -212,6 +239,9 @@ pub struct ProjectView {
     pub unmerged: bool,
     /// How its last merge was taken back.
     pub undone: Option<String>,
+    /// The address of the pull request that was opened for it.
+    #[serde(default)]
+    pub pull_request: Option<String>,
 }
 
 /// A line in a list of runs.
@@ -234,6 +264,11 @@ pub struct RunSummary {
     /// The step that is running or waiting.
     #[serde(default)]
     pub step: Option<String>,
+    #[serde(default)]
+    pub ribbon: Option<Ribbon>,
+    /// The chat that it was started from.
+    #[serde(default)]
+    pub chat: Option<SessionId>,
     /// Its changes as last seen, over all projects.
     #[serde(default)]
     pub size: ChangeSize,
@@ -263,6 +298,20 @@ pub struct RunPreview {
     pub agents: Vec<String>,
     pub projects: Vec<ProjectPreview>,
     pub steps: Vec<StepView>,
+    #[serde(default)]
+    pub stages: Vec<StageInfo>,
+    #[serde(default)]
+    pub hooks: Vec<HookInfo>,
+    #[serde(default)]
+    pub auto: bool,
+    /// `None` if it lands nothing.
+    #[serde(default)]
+    pub landing: Option<Landing>,
+    /// The names of a race's entrants.
+    #[serde(default)]
+    pub entrants: Vec<String>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -29,6 +29,11 @@ export interface Methods {
   "editor/list": { params: EditorList; result: Array<EditorView> };
   "editor/open": { params: EditorOpen; result: null };
   "workflow/list": { params: WorkflowList; result: Array<WorkflowView> };
+  "library/list": { params: LibraryList; result: Array<LibraryEntry> };
+  "library/read": { params: LibraryRead; result: LibraryFile };
+  "library/check": { params: LibraryCheck; result: Array<LibraryProblem> };
+  "library/write": { params: LibraryWrite; result: LibraryFile };
+  "library/delete": { params: LibraryDelete; result: null };
   "demo/start": { params: DemoStart; result: RunView };
   "run/plan": { params: RunPlan; result: RunPreview };
   "run/start": { params: RunStart; result: RunView };
@@ -37,6 +42,7 @@ export interface Methods {
   "run/watch": { params: RunWatch; result: RunView };
   "run/logs": { params: RunLogs; result: Array<LogEntry> };
   "run/diff": { params: RunDiff; result: DiffPage };
+  "run/document": { params: RunDocument; result: string };
   "run/control": { params: RunControl; result: RunView };
   "run/clean": { params: RunClean; result: Array<Cleaned> };
   "gate/list": { params: GateList; result: Array<GateView> };
@@ -113,7 +119,11 @@ digest: string | null,
 /**
  * For the commit that lands, in place of the task.
  */
-message?: string | null, } | { "type": "send_back", message: string, } | { "type": "text", text: string, };
+message?: string | null, } | { "type": "next", note: string | null, briefs: Array<Brief>, 
+/**
+ * Goes past a review whose verdict is not `can-merge`.
+ */
+anyway: boolean, } | { "type": "send_back", message: string, } | { "type": "text", text: string, };
 
 export type Answered = { gate: GateId, run: RunId | null, session: SessionId | null, };
 
@@ -159,6 +169,11 @@ export type AttachmentRead = { path: string, };
  * further part with that path and the number of bytes before it.
  */
 export type AttachmentUpload = { name: string, base64: string, append: [string, number] | null, };
+
+/**
+ * What one project's agent is told of its part.
+ */
+export type Brief = { project: string, text: string, skip: boolean, };
 
 /**
  * The cockpit's address, with a code that one browser can swap for a token.
@@ -281,7 +296,7 @@ export type Confinement = "confined" | "partly-confined" | "unconfined";
  */
 export type ContextFill = { used: number, window: number | null, };
 
-export type Control = { "type": "abort" } | { "type": "resume" } | { "type": "rewind", step: string, message: string | null, } | { "type": "discard" } | { "type": "undo" };
+export type Control = { "type": "abort" } | { "type": "pause" } | { "type": "resume" } | { "type": "auto", on: boolean, } | { "type": "say", message: string, lane: string | null, } | { "type": "fix", findings: Array<number>, message: string | null, } | { "type": "rewind", step: string, message: string | null, } | { "type": "discard" } | { "type": "undo" };
 
 export type DaemonStatus = Record<symbol, never>;
 
@@ -313,6 +328,23 @@ export type DiffPage = { text: string, next: string | null, };
 export type Dirty = "include" | "omit";
 
 /**
+ * `run/document` gives its text.
+ */
+export type DocumentView = { 
+/**
+ * Relative to the run's folder.
+ */
+path: string, file: string, stage: string, contract: boolean, 
+/**
+ * Its stage has been left. Until then a person may edit the file.
+ */
+sealed: boolean, 
+/**
+ * Changes with the text.
+ */
+digest: string, };
+
+/**
  * Those that are installed.
  */
 export type EditorList = Record<symbol, never>;
@@ -320,6 +352,27 @@ export type EditorList = Record<symbol, never>;
 export type EditorOpen = { editor: string, path: string, };
 
 export type EditorView = { id: string, name: string, };
+
+/**
+ * One agent of a race, with a worktree of each repository.
+ */
+export type EntrantView = { 
+/**
+ * As it was entered: `AGENT` or `AGENT:MODEL`, with `-2` and so on for a repeat.
+ */
+name: string, agent: string, model: string | null, 
+/**
+ * From 1, once all have finished. One that changed nothing has none.
+ */
+rank: number | null, 
+/**
+ * Names in the run's `projects`.
+ */
+projects: Array<string>, status: StepStatus, verification: Verification, size: ChangeSize, usage: Usage, 
+/**
+ * The time of its turns and checks.
+ */
+duration_ms: number, won: boolean, };
 
 export type ErrorData = { reason: Reason, 
 /**
@@ -433,6 +486,28 @@ export type FileRead = { of: PlaceId, project: string, path: string,
  */
 tree: string | null, };
 
+export type Finding = { 
+/**
+ * From 1, worst first.
+ */
+number: number, 
+/**
+ * `None` when the path names no project.
+ */
+project: string | null, 
+/**
+ * Relative to the project.
+ */
+file: string, 
+/**
+ * In the new version of the file; `None` for the file as a whole.
+ */
+line: number | null, severity: Severity, title: string, 
+/**
+ * What each lens said of it.
+ */
+detail: string, lenses: Array<Lens>, };
+
 export type FolderEntry = { name: string, is_folder: boolean, is_repo: boolean, };
 
 /**
@@ -464,7 +539,7 @@ export type GateAsk = { command: string, gate: GateId, question: string, env: { 
 
 export type GateId = string;
 
-export type GateKind = "approval" | "question" | "permission" | "failure" | "interrupted";
+export type GateKind = "approval" | "question" | "permission" | "failure" | "interrupted" | "stage" | "doubt" | "paused" | "race";
 
 /**
  * Every open gate, of runs and of sessions.
@@ -479,9 +554,66 @@ session: SessionId | null, title: string, detail: string, choices: Array<Choice>
 /**
  * Names the trees that an approval is for.
  */
-digest: string | null, };
+digest: string | null, 
+/**
+ * For a stage's gate.
+ */
+handover: Handover | null, 
+/**
+ * The run that a chat's agent proposes. An approval starts it as it is; a client that starts it with changes
+ * answers with the run's id.
+ */
+proposal: RunRequest | null, };
+
+/**
+ * What a hook's agent may use.
+ */
+export type Grant = "read" | "grep" | "edit" | "bash" | "git" | "web" | "mcp";
+
+/**
+ * What Next passes on, unless the person edits it.
+ */
+export type Handover = { 
+/**
+ * The next stage's id; `None` after the last.
+ */
+to: string | null, note: string, 
+/**
+ * When the next stage has a lane for each project.
+ */
+briefs: Array<Brief>, 
+/**
+ * The stage that a send-back goes to.
+ */
+back_to: string | null, };
 
 export type Hello = { token: string, protocol: number, };
+
+export type HookInfo = { id: string, title: string, when: HookMoment, 
+/**
+ * For `after-stage`.
+ */
+stage: string | null, 
+/**
+ * `None` for an agent's hook.
+ */
+command: string | null, agent: string | null, model: string | null, tools: Array<Grant>, skills: Array<string>, };
+
+export type HookMoment = "before-run" | "after-stage" | "after-run" | "new-workspace";
+
+export type HookView = { status: StepStatus, 
+/**
+ * One line on what it did.
+ */
+report: string | null, log: LogId | null, id: string, title: string, when: HookMoment, 
+/**
+ * For `after-stage`.
+ */
+stage: string | null, 
+/**
+ * `None` for an agent's hook.
+ */
+command: string | null, agent: string | null, model: string | null, tools: Array<Grant>, skills: Array<string>, };
 
 /**
  * The CLIs' own sessions, newest first: those in the folder, or `all`.
@@ -541,6 +673,8 @@ export type Item = { "type": "prompt", text: string, } | { "type": "text", text:
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type Landing = "merge" | "pull-request";
+
 /**
  * A delegate: a session of its own, which `session/interrupt` stops.
  */
@@ -549,6 +683,88 @@ export type LaneView = { session: SessionId, agent: string, tier: Tier,
  * The first line of it.
  */
 task: string, status: TurnStatus, log: LogId, };
+
+export type Lens = "correctness" | "security" | "performance" | "conventions";
+
+export type LensView = { lens: Lens, 
+/**
+ * `None` if it gave no report.
+ */
+summary: string | null, };
+
+/**
+ * What is wrong with a text, were it saved there. Changes nothing.
+ */
+export type LibraryCheck = { text: string, kind: LibraryKind, source: WorkflowSource, name: string, 
+/**
+ * For `project`: a folder in the repository, or a workspace's.
+ */
+folder: string | null, };
+
+/**
+ * Workflows that refer to a deleted stage go on with its last version.
+ */
+export type LibraryDelete = { kind: LibraryKind, source: WorkflowSource, name: string, 
+/**
+ * For `project`: a folder in the repository, or a workspace's.
+ */
+folder: string | null, };
+
+export type LibraryEntry = { kind: LibraryKind, source: WorkflowSource, name: string, title: string | null, description: string | null, 
+/**
+ * `None` for a shipped one.
+ */
+path: string | null, 
+/**
+ * A staged workflow's stages, by title.
+ */
+stages: Array<string>, 
+/**
+ * For a hook: its moment.
+ */
+when: HookMoment | null, 
+/**
+ * For a stage: the listed workflows that refer to it.
+ */
+used_by: Array<string>, 
+/**
+ * Why it cannot be used.
+ */
+problem: string | null, };
+
+export type LibraryFile = { text: string, digest: string, };
+
+export type LibraryKind = "workflow" | "stage" | "hook" | "template";
+
+/**
+ * The person's own and the shipped ones and, with a folder, its project's.
+ */
+export type LibraryList = { folder: string | null, };
+
+export type LibraryProblem = { line: number, column: number, message: string, };
+
+export type LibraryRead = { kind: LibraryKind, source: WorkflowSource, name: string, 
+/**
+ * For `project`: a folder in the repository, or a workspace's.
+ */
+folder: string | null, };
+
+/**
+ * Refuses a text with problems, a name that is taken in any letter case, and a file that has changed since it was read.
+ */
+export type LibraryWrite = { text: string, 
+/**
+ * Of the file that it replaces; absent for a new one.
+ */
+digest: string | null, 
+/**
+ * The name that it had, for a rename.
+ */
+was: string | null, kind: LibraryKind, source: WorkflowSource, name: string, 
+/**
+ * For `project`: a folder in the repository, or a workspace's.
+ */
+folder: string | null, };
 
 /**
  * One log of a run, for listing in order.
@@ -877,7 +1093,11 @@ unmerged: boolean,
 /**
  * How its last merge was taken back.
  */
-undone: string | null, };
+undone: string | null, 
+/**
+ * The address of the pull request that was opened for it.
+ */
+pull_request: string | null, };
 
 /**
  * One of an account's usage limits, as its CLI reported it.
@@ -901,9 +1121,28 @@ export type Relinked = { runs: Array<RunId>, sessions: Array<SessionId>, workspa
  */
 export type RequestCancel = { id: JsonValue, };
 
+export type ReviewView = { stage: string, verdict: Verdict, 
+/**
+ * The work has changed since, or the review is to run again.
+ */
+stale: boolean, findings: Array<Finding>, lenses: Array<LensView>, 
+/**
+ * The stage that `fix` sends findings to.
+ */
+fixer: string | null, };
+
+/**
+ * "Step 2 of 5: Design, claude".
+ */
+export type Ribbon = { 
+/**
+ * From 1.
+ */
+number: number, total: number, stage: string, title: string, agents: Array<string>, };
+
 export type Role = "person" | "agent";
 
-export type RunAction = "abort" | "resume" | "rewind" | "discard" | "undo";
+export type RunAction = "abort" | "pause" | "say" | "resume" | "rewind" | "discard" | "undo";
 
 /**
  * Removes the worktrees of runs that ended at least this long ago. Their branches stay.
@@ -931,6 +1170,11 @@ cursor: string | null,
  * Whether to include the contents of binary files, as `git apply` needs them.
  */
 binary: boolean, };
+
+/**
+ * The text of one of the run's `documents`, as later agents get it.
+ */
+export type RunDocument = { run: RunId, path: string, };
 
 /**
  * Looks at the run's folders first, so that an edit shows as `stale`.
@@ -974,7 +1218,15 @@ args: { [key in string]: string },
  * Words that the client did not know, for the workflow's own flags: `["--ticket", "12", "--quick"]`.
  * One word that is neither a flag nor a flag's value is the task, when `task` is empty.
  */
-flags: Array<string>, dirty: Dirty | null, env: { [key in string]: string } | null, 
+flags: Array<string>, dirty: Dirty | null, tailoring: Tailoring, 
+/**
+ * In place of the workflow's own way.
+ */
+landing: Landing | null, 
+/**
+ * The chat that it is started from. Its first stage is told the end of that conversation.
+ */
+chat: SessionId | null, env: { [key in string]: string } | null, 
 /**
  * By default a run hands off without asking, and a chat asks.
  */
@@ -995,7 +1247,62 @@ export type RunPreview = { workflow: string, task: string, isolation: Isolation,
 /**
  * The agents that its steps use.
  */
-agents: Array<string>, projects: Array<ProjectPreview>, steps: Array<StepView>, };
+agents: Array<string>, projects: Array<ProjectPreview>, steps: Array<StepView>, stages: Array<StageInfo>, hooks: Array<HookInfo>, auto: boolean, 
+/**
+ * `None` if it lands nothing.
+ */
+landing: Landing | null, 
+/**
+ * The names of a race's entrants.
+ */
+entrants: Array<string>, warnings: Array<string>, };
+
+export type RunRequest = { 
+/**
+ * Where the caller stands. A workflow's path is relative to it, and it is the repository when `repos` is empty.
+ */
+folder: string, task: string, 
+/**
+ * A name or a file; `default` when absent. `flowsmith check` runs `builtin:check`.
+ */
+workflow: string | null, repos: Array<string>, 
+/**
+ * Gives the folder, the repositories and their bases. `dirty` is then about the workspace's own changes.
+ */
+workspace: WorkspaceId | null, 
+/**
+ * The branch to start from and land on, in place of each repository's current one.
+ */
+base: string | null, agent: string | null, model: string | null, effort: string | null, tier: Tier | null, 
+/**
+ * From `--arg K=V`, as typed.
+ */
+args: { [key in string]: string }, 
+/**
+ * Words that the client did not know, for the workflow's own flags: `["--ticket", "12", "--quick"]`.
+ * One word that is neither a flag nor a flag's value is the task, when `task` is empty.
+ */
+flags: Array<string>, dirty: Dirty | null, tailoring: Tailoring, 
+/**
+ * In place of the workflow's own way.
+ */
+landing: Landing | null, 
+/**
+ * The chat that it is started from. Its first stage is told the end of that conversation.
+ */
+chat: SessionId | null, env: { [key in string]: string } | null, 
+/**
+ * By default a run hands off without asking, and a chat asks.
+ */
+auto_handoff: boolean | null, handoff_max: number | null, 
+/**
+ * The agents to go on with when a quota is spent, in order.
+ */
+failover: Array<string> | null, 
+/**
+ * Whether to wait for a spent quota to come back.
+ */
+park: boolean | null, };
 
 export type RunStart = { command: string, 
 /**
@@ -1022,7 +1329,15 @@ args: { [key in string]: string },
  * Words that the client did not know, for the workflow's own flags: `["--ticket", "12", "--quick"]`.
  * One word that is neither a flag nor a flag's value is the task, when `task` is empty.
  */
-flags: Array<string>, dirty: Dirty | null, env: { [key in string]: string } | null, 
+flags: Array<string>, dirty: Dirty | null, tailoring: Tailoring, 
+/**
+ * In place of the workflow's own way.
+ */
+landing: Landing | null, 
+/**
+ * The chat that it is started from. Its first stage is told the end of that conversation.
+ */
+chat: SessionId | null, env: { [key in string]: string } | null, 
 /**
  * By default a run hands off without asking, and a chat asks.
  */
@@ -1053,7 +1368,11 @@ started_in: WorkspaceId | null,
 /**
  * The step that is running or waiting.
  */
-step: string | null, 
+step: string | null, ribbon: Ribbon | null, 
+/**
+ * The chat that it was started from.
+ */
+chat: SessionId | null, 
 /**
  * Its changes as last seen, over all projects.
  */
@@ -1092,6 +1411,30 @@ held_up: boolean, warnings: Array<string>,
  * Flat and in order, nested steps included. A step inside `for_each` appears once per lane.
  */
 steps: Array<StepView>, 
+/**
+ * Empty unless its workflow has stages.
+ */
+stages: Array<StageView>, hooks: Array<HookView>, 
+/**
+ * The stage that is under way, or the next, or else the last.
+ */
+ribbon: Ribbon | null, 
+/**
+ * Whether it goes on by itself between gates.
+ */
+auto: boolean, documents: Array<DocumentView>, 
+/**
+ * The newest review that has reported.
+ */
+review: ReviewView | null, 
+/**
+ * Of a race, best first once they are ranked.
+ */
+entrants: Array<EntrantView>, 
+/**
+ * The chat that it was started from.
+ */
+chat: SessionId | null, landing: Landing, 
 /**
  * The open ones.
  */
@@ -1262,6 +1605,11 @@ problem: string | null, };
 export type SettingsWrite = { text: string, digest: string, };
 
 /**
+ * The worst comes first. `blocker` and `major` must be fixed, and the others are advice.
+ */
+export type Severity = "blocker" | "major" | "minor" | "note";
+
+/**
  * With no agents, for each that has a folder in the home.
  */
 export type SkillInstall = { name: string, agents: Array<string>, scope: Scope, folder: string, 
@@ -1308,6 +1656,72 @@ refresh: boolean, env: { [key in string]: string } | null, };
  * What one agent used in one session, in the quarter of an hour from `at`. Delegates have records of their own.
  */
 export type Spending = { at: number, session: SessionId, run: RunId | null, agent: string, usage: Usage, };
+
+/**
+ * What a launch changes of one stage. What is absent stays as the file has it.
+ */
+export type StageChoice = { agent: string | null, model: string | null, tier: Tier | null, gate: boolean | null, scope: StageScope | null, projects: Array<string> | null, lenses: Array<Lens> | null, 
+/**
+ * By project or lens.
+ */
+lanes: { [key in string]: Worker }, };
+
+/**
+ * A stage, with its library entry and the launch's choices applied.
+ */
+export type StageInfo = { id: string, title: string, description: string | null, 
+/**
+ * `None` for the run's own.
+ */
+agent: string | null, model: string | null, tier: Tier, skills: Array<string>, 
+/**
+ * It waits for a person even when the run goes on by itself.
+ */
+gate: boolean, scope: StageScope, 
+/**
+ * Those that get a lane or, at the root, that it may write.
+ */
+projects: Array<string>, 
+/**
+ * Relative to the run's folder.
+ */
+document: string | null, contract: boolean, 
+/**
+ * Empty unless it is a review.
+ */
+lenses: Array<Lens>, lanes: { [key in string]: Worker }, };
+
+export type StageScope = "root" | "projects";
+
+export type StageView = { status: StepStatus, 
+/**
+ * One at the root, or one for each project or lens.
+ */
+workers: Array<WorkerView>, 
+/**
+ * The handoff note that it was left with.
+ */
+note: string | null, id: string, title: string, description: string | null, 
+/**
+ * `None` for the run's own.
+ */
+agent: string | null, model: string | null, tier: Tier, skills: Array<string>, 
+/**
+ * It waits for a person even when the run goes on by itself.
+ */
+gate: boolean, scope: StageScope, 
+/**
+ * Those that get a lane or, at the root, that it may write.
+ */
+projects: Array<string>, 
+/**
+ * Relative to the run's folder.
+ */
+document: string | null, contract: boolean, 
+/**
+ * Empty unless it is a review.
+ */
+lenses: Array<Lens>, lanes: { [key in string]: Worker }, };
 
 export type StepKind = "agent" | "run" | "check" | "action" | "gate" | "wait" | "call" | "group";
 
@@ -1358,6 +1772,23 @@ round: number | null,
  * The newest of its logs.
  */
 log: LogId | null, started_at: number | null, ended_at: number | null, };
+
+/**
+ * What a launch changes of a staged workflow.
+ */
+export type Tailoring = { 
+/**
+ * The stages to run, in this order.
+ */
+order: Array<string> | null, 
+/**
+ * Stages and hooks to leave out.
+ */
+without: Array<string>, stages: { [key in string]: StageChoice }, hooks: { [key in string]: Worker }, 
+/**
+ * Whether the run goes on by itself between gates.
+ */
+auto: boolean | null, };
 
 /**
  * Ends all that it started.
@@ -1491,6 +1922,8 @@ usd: number | null, };
  */
 export type UsageList = { since: number, };
 
+export type Verdict = "can-merge" | "must-fix" | "incomplete";
+
 /**
  * What the checks prove about the current tree. What an agent says never changes it.
  */
@@ -1506,6 +1939,30 @@ version: string, };
  * Where a run's work is.
  */
 export type WorkState = "open" | "merged" | "discarded" | "cleaned";
+
+export type Worker = { agent: string | null, model: string | null, };
+
+export type WorkerView = { 
+/**
+ * Its project or lens.
+ */
+lane: string | null, agent: string, model: string | null, status: StepStatus, 
+/**
+ * Its conversation, with every follow-up and send-back.
+ */
+session: SessionId | null, 
+/**
+ * The latest turn.
+ */
+log: LogId | null, 
+/**
+ * After a rollback its result still held, so it did not run again.
+ */
+reused: boolean, 
+/**
+ * Follow-ups that wait for the present turn.
+ */
+queued: Array<string>, usage: Usage, };
 
 export type WorkflowArg = { name: string, 
 /**
@@ -1528,7 +1985,11 @@ export type WorkflowView = {
 /**
  * What `run/start` takes.
  */
-name: string, description: string | null, source: WorkflowSource, needs_task: boolean, args: Array<WorkflowArg>, 
+name: string, description: string | null, source: WorkflowSource, needs_task: boolean, 
+/**
+ * Its stages, by title.
+ */
+stages: Array<string>, args: Array<WorkflowArg>, 
 /**
  * Why it cannot be used.
  */
@@ -1544,7 +2005,11 @@ export type WorkspaceControl = { command: string, workspace: WorkspaceId, action
  * With `worktree`, each of `folders` is a repository that gets a worktree. With `none` there is one folder, and one
  * that is already open is answered with its workspace.
  */
-export type WorkspaceCreate = { command: string, name: string | null, isolation: Isolation, folders: Array<string>, env: { [key in string]: string } | null, };
+export type WorkspaceCreate = { command: string, name: string | null, isolation: Isolation, folders: Array<string>, 
+/**
+ * Names in the library of hooks. The workspace keeps a copy of each.
+ */
+hooks: Array<string>, env: { [key in string]: string } | null, };
 
 export type WorkspaceId = string;
 

@@ -18,6 +18,7 @@ pub async fn answer(cx: &mut Context<'_>, gate: GateId, answer: Answer) -> Resul
     let done = match answer {
         Answer::Approve { .. } => "Approved",
         Answer::SendBack { .. } => "Sent back",
+        Answer::Next { .. } => "Handed over",
         Answer::Text { .. } => "Answered",
     };
     let answered = cx

@@ -35,6 +35,7 @@ pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Res
         flags,
         dirty: args.dirty,
         env: environment(),
+        ..RunRequest::default()
     };
     if args.dry_run {
         return dry_run(cx, request).await;

@@ -87,8 +87,14 @@ async fn create(
         [] => vec![folder()?],
         given => given.iter().map(|folder| absolute(folder)).collect::<Result<_>>()?,
     };
-    let request =
-        WorkspaceCreate { command: command_id(), name, isolation, folders, env: environment() };
+    let request = WorkspaceCreate {
+        command: command_id(),
+        name,
+        isolation,
+        folders,
+        hooks: Vec::new(),
+        env: environment(),
+    };
     let view = cx.daemon.call(&request).await?;
     show(cx, view).await
 }

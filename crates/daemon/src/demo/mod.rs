@@ -55,6 +55,7 @@ impl Daemon {
         let open = async {
             self.commit_sample(&repo, &self.env_or_own(inherit(env.clone())).await).await?;
             self.create_workspace(WorkspaceCreate {
+                hooks: Vec::new(),
                 // A demo that was cut short and is asked for again goes on in the same workspace.
                 command: flowsmith_engine::digest(["demo", &command]),
                 name: None,

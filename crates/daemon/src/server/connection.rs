@@ -66,6 +66,7 @@ fn ends_with_client(call: &Call) -> bool {
             | Call::TerminalRead(_)
             | Call::ToolCall(_)
             | Call::RunDiff(_)
+            | Call::RunDocument(_)
             | Call::RunPlan(_)
             | Call::RunStart(_)
     )

@@ -128,6 +128,12 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         Call::SessionUnqueue(params) => reply!(daemon.unqueue(params)),
         Call::SessionEdit(params) => reply!(daemon.edit_session(params)),
         Call::SessionSearch(params) => reply!(daemon.search_sessions(params).await),
+        Call::LibraryList(_)
+        | Call::LibraryRead(_)
+        | Call::LibraryCheck(_)
+        | Call::LibraryWrite(_)
+        | Call::LibraryDelete(_)
+        | Call::RunDocument(_) => {}
         Call::WorkflowList(params) => reply!(daemon.list_workflows(params).await),
         Call::OverviewWatch(_) => {
             daemon.sweep_uploads();

@@ -70,6 +70,7 @@ fn view(name: String, source: WorkflowSource, plan: Result<Plan>) -> WorkflowVie
         description,
         source,
         needs_task,
+        stages: Vec::new(),
         args: args.into_iter().map(arg).collect(),
         problem,
     }

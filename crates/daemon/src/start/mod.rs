@@ -143,6 +143,12 @@ impl Daemon {
             agents: agents.into_iter().collect(),
             projects: projects.into_iter().map(project).collect(),
             steps: outline(&plan, agent.as_deref()),
+            stages: Vec::new(),
+            hooks: Vec::new(),
+            auto: false,
+            landing: None,
+            entrants: Vec::new(),
+            warnings: Vec::new(),
         })
     }
 

@@ -35,7 +35,7 @@ impl Daemon {
         self: &Arc<Self>,
         params: WorkspaceCreate,
     ) -> Result<WorkspaceView> {
-        let WorkspaceCreate { command, name, isolation, folders, env } = params;
+        let WorkspaceCreate { command, name, isolation, folders, env, .. } = params;
         let daemon = self.clone();
         detached(async move {
             let env = daemon.env_or_own(inherit(env)).await;

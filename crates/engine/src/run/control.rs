@@ -88,6 +88,7 @@ impl Decider<'_> {
             Control::Rewind { .. } => RunAction::Rewind,
             Control::Discard => RunAction::Discard,
             Control::Undo => RunAction::Undo,
+            _ => return Err(Error::refused("this run has no stages")),
         })?;
         self.refuse_while_landing()?;
         let targets = if let Control::Rewind { step, .. } = &control {
@@ -112,6 +113,7 @@ impl Decider<'_> {
                 self.remove(Removal::Discard);
             }
             Control::Undo => self.undo(),
+            _ => {}
         }
         Ok(())
     }

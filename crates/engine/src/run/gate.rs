@@ -121,6 +121,8 @@ impl Gate {
             detail: self.detail.clone(),
             choices: self.purpose.choices(),
             actions,
+            handover: None,
+            proposal: None,
             digest: if let Purpose::Approval(shown) = &self.purpose {
                 Some(shown.digest())
             } else {

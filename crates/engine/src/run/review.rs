@@ -148,7 +148,7 @@ impl Decider<'_> {
                 }
                 return Ok(());
             }
-            Answer::Text { .. } => {
+            Answer::Text { .. } | Answer::Next { .. } => {
                 let hint =
                     format!("Use `flowsmith approve {id}` or `flowsmith send-back {id} -m TEXT`.");
                 return Err(

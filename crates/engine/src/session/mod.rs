@@ -49,6 +49,15 @@ pub struct Message {
     pub orchestrates: bool,
     /// Whether the agent may write to the repository itself.
     pub needs_git: bool,
+    /// Skills that the agent is given with the prompt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<String>,
+    /// All that it may use, with no skills but `skills`. `None` leaves the agent its own tools and skills.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tools: Option<Vec<flowsmith_protocol::Grant>>,
+    /// The only folders that it may write, in place of the whole of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub writes: Option<Vec<PathBuf>>,
     pub continuity: Continuity,
     pub confinement: Confinement,
     /// The id of the command that sent it.

@@ -27,7 +27,7 @@ impl Session {
                     vec![GateAction::Approve, GateAction::SendBack, GateAction::Answer]
                 }
                 GateKind::Question => vec![GateAction::Answer],
-                GateKind::Approval | GateKind::Failure | GateKind::Interrupted => {
+                _ => {
                     vec![GateAction::Approve, GateAction::Answer]
                 }
             };
@@ -43,6 +43,8 @@ impl Session {
                 choices,
                 actions,
                 digest: None,
+                handover: None,
+                proposal: None,
             }
         };
         let asked = self.asks.iter().map(|(id, (_, ask))| match ask {

@@ -5,6 +5,7 @@
 
 mod daemon;
 mod inventory;
+mod library;
 mod run;
 mod session;
 mod terminal;
@@ -14,7 +15,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-pub use self::{daemon::*, inventory::*, run::*, session::*, terminal::*, workspace::*};
+pub use self::{
+    daemon::*, inventory::*, library::*, run::*, session::*, terminal::*, workspace::*,
+};
 use crate::{
     ChatMatch, ChatSummary, EditorView, FileContent, FileDiff, FolderView, GateView, LogEntry,
     Overview, ProjectChanges, RunPreview, RunSummary, RunView, SessionView, Spending, TurnView,
@@ -100,6 +103,11 @@ methods! {
     EditorList = "editor/list" -> Vec<EditorView>, Person;
     EditorOpen = "editor/open" -> (), Person;
     WorkflowList = "workflow/list" -> Vec<WorkflowView>, Person;
+    LibraryList = "library/list" -> Vec<LibraryEntry>, Person;
+    LibraryRead = "library/read" -> LibraryFile, Person;
+    LibraryCheck = "library/check" -> Vec<LibraryProblem>, Person;
+    LibraryWrite = "library/write" -> LibraryFile, Person;
+    LibraryDelete = "library/delete" -> (), Person;
     DemoStart = "demo/start" -> RunView, Person;
     RunPlan = "run/plan" -> RunPreview, Person;
     RunStart = "run/start" -> RunView, Person;
@@ -108,6 +116,7 @@ methods! {
     RunWatch = "run/watch" -> RunView, Agent;
     RunLogs = "run/logs" -> Vec<LogEntry>, Agent;
     RunDiff = "run/diff" -> DiffPage, Agent;
+    RunDocument = "run/document" -> String, Agent;
     RunControl = "run/control" -> RunView, Person;
     RunClean = "run/clean" -> Vec<Cleaned>, Person;
     GateList = "gate/list" -> Vec<GateView>, Person;

@@ -6,9 +6,12 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Environment;
-use crate::{Answer, Continuity, Dirty, GateId, RunId, SessionId, Tier, WorkspaceId, words};
+use crate::{
+    Answer, Continuity, Dirty, GateId, Landing, RunId, SessionId, Tailoring, Tier, WorkspaceId,
+    words,
+};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct RunRequest {
     /// Where the caller stands. A workflow's path is relative to it, and it is the repository when `repos` is empty.
@@ -33,6 +36,11 @@ pub struct RunRequest {
     /// One word that is neither a flag nor a flag's value is the task, when `task` is empty.
     pub flags: Vec<String>,
     pub dirty: Option<Dirty>,
+    pub tailoring: Tailoring,
+    /// In place of the workflow's own way.
+    pub landing: Option<Landing>,
+    /// The chat that it is started from. Its first stage is told the end of that conversation.
+    pub chat: Option<SessionId>,
     pub env: Environment,
 }
 
@@ -90,6 +98,13 @@ pub struct DiffPage {
     pub next: Option<String>,
 }
 
+/// The text of one of the run's `documents`, as later agents get it.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct RunDocument {
+    pub run: RunId,
+    pub path: String,
+}
+
 /// Answers once the action is complete: the processes are gone, the worktrees removed or back.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct RunControl {
@@ -105,9 +120,26 @@ pub struct RunControl {
 pub enum Control {
     /// Stops, and keeps the worktrees and branches.
     Abort,
-    /// Goes on from where a failed or aborted run stopped. Finished steps stay finished.
+    /// Lets the running steps finish, and starts no other.
+    Pause,
+    /// Goes on after a pause, or from where a failed or aborted run stopped. Finished steps stay finished.
     Resume,
-    /// Runs a step and all after it again, on the files as they are.
+    /// Whether a staged run goes on by itself between gates.
+    Auto { on: bool },
+    /// A follow-up for the agent of the present stage, in its own conversation. Without `lane`, each lane gets it.
+    Say {
+        message: String,
+        #[serde(default)]
+        lane: Option<String>,
+    },
+    /// Sends findings of the review, by number, to the stage that wrote the code. Without any, those that must be fixed.
+    Fix {
+        #[serde(default)]
+        findings: Vec<usize>,
+        #[serde(default)]
+        message: Option<String>,
+    },
+    /// Runs a step or stage and all after it again, on the files as they are.
     Rewind { step: String, message: Option<String> },
     /// Stops, and removes the worktrees and branches.
     Discard,
@@ -181,6 +213,9 @@ pub struct WorkflowView {
     pub description: Option<String>,
     pub source: WorkflowSource,
     pub needs_task: bool,
+    /// Its stages, by title.
+    #[serde(default)]
+    pub stages: Vec<String>,
     pub args: Vec<WorkflowArg>,
     /// Why it cannot be used.
     pub problem: Option<String>,

@@ -16,6 +16,9 @@ pub struct WorkspaceCreate {
     pub name: Option<String>,
     pub isolation: Isolation,
     pub folders: Vec<PathBuf>,
+    /// Names in the library of hooks. The workspace keeps a copy of each.
+    #[serde(default)]
+    pub hooks: Vec<String>,
     pub env: Environment,
 }
 
