@@ -56,6 +56,10 @@ export const { useT, t } = defineMessages('app', {
   'notice.permission': ['An agent asks for permission', '智能体请求权限'],
   'notice.failure': ['A step needs your decision', '有步骤需要你决定'],
   'notice.interrupted': ['A step was interrupted', '有步骤被中断'],
+  'notice.stage': ['A stage is ready for you', '有阶段等你确认'],
+  'notice.doubt': ['An agent has raised a doubt', '智能体提出了疑问'],
+  'notice.paused': ['A run is paused', '运行已暂停'],
+  'notice.race': ['A race needs a winner', '竞赛等你选出胜者'],
   'notice.done': ['Finished', '已完成'],
   'notice.failed': ['Failed', '失败'],
 });

@@ -19,6 +19,10 @@ const OCCASIONS: Record<News['what'], Occasion> = {
   permission: 'input',
   failure: 'input',
   interrupted: 'input',
+  stage: 'approval',
+  doubt: 'input',
+  paused: 'input',
+  race: 'approval',
   done: 'done',
   failed: 'done',
 };

@@ -42,7 +42,13 @@ export function NewWorkspace({ first, close }: { first: Isolation; close: () => 
   const create = useAction(
     async () => {
       const made = await withTrust(folders, () =>
-        call('workspace/create', { command: newCommand(), isolation, folders, name: name.trim() || null }),
+        call('workspace/create', {
+          command: newCommand(),
+          isolation,
+          folders,
+          name: name.trim() || null,
+          hooks: [],
+        }),
       );
       if (!made) return;
       lastFolder.set('parent', parentOf(folders[0] ?? ''));
