@@ -22,7 +22,7 @@ import { lazy } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { useCommon } from '../i18n/common';
 import { useOverview } from '../protocol/watches';
-import { launchRun } from '../runs/launch';
+import { launchRun } from '../launch/launch';
 import { prefer, usePreferences, useTheme } from '../state/preferences';
 import { show } from '../ui/Dialog';
 import { useKeys } from '../ui/keys';

@@ -19,7 +19,7 @@ import { visible } from '../code/text';
 import { useCommon } from '../i18n/common';
 import type { ProjectChanges } from '../protocol/generated';
 import { refresh, useAction } from '../protocol/queries';
-import { launchRun } from '../runs/launch';
+import { launchRun } from '../launch/launch';
 import { usePhone } from '../state/preferences';
 import { records } from '../state/records';
 import { Button, IconButton } from '../ui/Button';

@@ -6,7 +6,7 @@ import { flushSync } from 'react-dom';
 import { useCommands } from '../app/commands';
 import type { SessionView, WorkspaceView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
-import { launchRun } from '../runs/launch';
+import { launchRun } from '../launch/launch';
 import { usePhone } from '../state/preferences';
 import { IconButton } from '../ui/Button';
 import { isComposing, isSubmit } from '../ui/keys';

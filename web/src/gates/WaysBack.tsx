@@ -7,7 +7,7 @@ import { useChanges } from '../changes/useChanges';
 import type { ProjectChanges, RunView, WorkspaceView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
 import { useOverview } from '../protocol/watches';
-import { launchRun } from '../runs/launch';
+import { launchRun } from '../launch/launch';
 import { Button } from '../ui/Button';
 import { Note } from '../ui/Status';
 import css from './Gate.module.css';

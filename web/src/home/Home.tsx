@@ -15,7 +15,7 @@ import { startingFolder } from '../protocol/client';
 import type { ChatSummary, Overview } from '../protocol/generated';
 import { useAgentName } from '../protocol/queries';
 import { useOverview } from '../protocol/watches';
-import { launchRun } from '../runs/launch';
+import { launchRun } from '../launch/launch';
 import { RunRow } from '../runs/RunRow';
 import { usePhone } from '../state/preferences';
 import { Button, IconButton } from '../ui/Button';

@@ -4,9 +4,11 @@ import { type Change, type ErrorData, type Methods, type Reason, VERSION } from 
 
 export type Method = keyof Methods;
 export type Result<M extends Method> = Methods[M]['result'];
-type Nullable<T> = { [K in keyof T]-?: null extends T[K] ? K : never }[keyof T];
-type Loose<T> = Omit<T, Nullable<T>> & Partial<Pick<T, Nullable<T>>>;
-/** What may be null may be left out. */
+/** Not null, but the daemon has a default for each. */
+type Defaulted = 'tailoring' | 'hooks';
+type Optional<T> = { [K in keyof T]-?: null extends T[K] ? K : K & Defaulted }[keyof T];
+type Loose<T> = Omit<T, Optional<T>> & Partial<Pick<T, Optional<T>>>;
+/** What may be null, or has a default, may be left out. */
 export type Params<M extends Method> = Loose<Methods[M]['params']>;
 
 export class CallError extends Error {

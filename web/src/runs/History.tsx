@@ -11,7 +11,7 @@ import { Button } from '../ui/Button';
 import { SearchField, Segments } from '../ui/Field';
 import { Card, Sheet } from '../ui/Page';
 import { Empty, Failure, Loaded, Loading } from '../ui/States';
-import { launchRun } from './launch';
+import { launchRun } from '../launch/launch';
 import { useT } from './messages';
 import css from './Run.module.css';
 import { RunRow } from './RunRow';

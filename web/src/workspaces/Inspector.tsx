@@ -8,7 +8,7 @@ import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';
 import type { Notes, ProjectChanges, SessionView, WorkspaceView } from '../protocol/generated';
 import { useOverview } from '../protocol/watches';
-import { launchRun } from '../runs/launch';
+import { launchRun } from '../launch/launch';
 import { RunRow } from '../runs/RunRow';
 import { Button } from '../ui/Button';
 import { Card, Row, Section } from '../ui/Page';

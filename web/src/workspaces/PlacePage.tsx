@@ -11,7 +11,7 @@ import { useCommon } from '../i18n/common';
 import type { ChatSummary, WorkspaceView } from '../protocol/generated';
 import { CallError } from '../protocol/link';
 import { useOverview, useSession } from '../protocol/watches';
-import { launchRun } from '../runs/launch';
+import { launchRun } from '../launch/launch';
 import { prefer, usePreferences, useRoomy } from '../state/preferences';
 import { Button, IconButton } from '../ui/Button';
 import { Menu, MenuRule } from '../ui/Menu';

@@ -7,8 +7,8 @@ import type { RunPreview } from '../protocol/generated';
 import { Note } from '../ui/Status';
 import css from './Launch.module.css';
 import { useT } from './messages';
-import { KindIcon, useStepTitle } from './StepFacts';
-import { type StepNode, treeOf } from './tree';
+import { KindIcon, useStepTitle } from '../runs/StepFacts';
+import { type StepNode, treeOf } from '../runs/tree';
 
 export function Preview({ plan }: { plan: RunPreview }): ReactNode {
   const t = useT();
