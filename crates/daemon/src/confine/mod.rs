@@ -27,6 +27,8 @@ pub(crate) struct Work {
     pub(crate) tier: Tier,
     /// Where it works, which it may write unless it is read-only.
     pub(crate) folders: Vec<PathBuf>,
+    /// What it may write, if that is not all of `folders`.
+    pub(crate) share: Option<Share>,
     /// The person's checkouts.
     pub(crate) repos: Vec<PathBuf>,
     /// What it may read of our home folder.
@@ -36,6 +38,25 @@ pub(crate) struct Work {
     pub(crate) network: Network,
     pub(crate) git: bool,
     pub(crate) ports: Option<RangeInclusive<u16>>,
+}
+
+/// A part of some work's folders.
+pub(crate) struct Share {
+    pub(crate) folders: Vec<PathBuf>,
+    /// The checkouts whose git folders go with those.
+    pub(crate) repos: Vec<PathBuf>,
+}
+
+impl Work {
+    /// Those of its folders that it may only read, whatever its tier.
+    fn withheld(&self) -> impl Iterator<Item = &PathBuf> {
+        let is_outside = |folder: &Path, share: &Share| !is_within(folder, &share.folders);
+        self.folders.iter().filter(move |it| self.share.iter().any(|share| is_outside(it, share)))
+    }
+}
+
+pub(crate) fn is_within(path: &Path, folders: &[PathBuf]) -> bool {
+    folders.iter().any(|folder| path.starts_with(folder))
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -113,12 +134,15 @@ impl Daemon {
         fence.ports.clone_from(&work.ports);
 
         let home = variable(env, "HOME").unwrap_or(Path::new("/"));
-        let git_folders: Vec<_> =
-            work.repos.iter().flat_map(|repo| self.git.repo(repo).common_dir()).collect();
+        let git_folders_of = |repos: &[PathBuf]| -> Vec<_> {
+            repos.iter().flat_map(|repo| self.git.repo(repo).common_dir()).collect()
+        };
+        let git_folders = git_folders_of(&work.repos);
         let guarded = || {
             work.repos
                 .iter()
                 .chain(&git_folders)
+                .chain(work.withheld())
                 .map(PathBuf::as_path)
                 .chain([home, &self.paths.home])
         };
@@ -170,14 +194,27 @@ impl Daemon {
             .map(|(repo, project)| (repo.as_path(), &project.write, &project.sockets));
         for (base, write, sockets) in grants.chain([(home, &own.write, &own.sockets)]) {
             let granted = write.iter().filter(|_| may_write).chain(sockets);
-            granted.for_each(|path| fence.set(Access::Write, places::expand(path, home, base)));
+            for path in granted.map(|path| places::expand(path, home, base)) {
+                let real = path.canonicalize().unwrap_or(path);
+                let opens = |folder: &PathBuf| {
+                    real.starts_with(folder) || (!sandbox.is_whole() && folder.starts_with(&real))
+                };
+                if !work.withheld().any(opens) {
+                    fence.set(Access::Write, real);
+                }
+            }
         }
         work.state.iter().for_each(|path| fence.set(Access::Write, path));
-        for folder in &work.folders {
+        work.withheld().for_each(|folder| fence.set(Access::Read, folder));
+        git_folders.iter().for_each(|folder| fence.set(Access::Read, folder));
+        let (folders, repos) = match &work.share {
+            Some(share) => (&share.folders, &share.repos),
+            None => (&work.folders, &work.repos),
+        };
+        for folder in folders {
             fence.set(if may_write { Access::Write } else { Access::Read }, folder);
         }
-        for folder in
-            work.folders.iter().map(|folder| folder.join(".git")).chain(git_folders.iter().cloned())
+        for folder in folders.iter().map(|folder| folder.join(".git")).chain(git_folders_of(repos))
         {
             fence.set(if may_write && work.git { Access::Write } else { Access::Read }, folder);
         }

@@ -11,7 +11,7 @@ use flowsmith_host::Env;
 use flowsmith_protocol::{Changes, CheckStatus, RunView, SessionId, Tier};
 
 use crate::{
-    confine::{Work, is_checkout, repositories_below},
+    confine::{Share, Work, is_checkout, is_within, repositories_below},
     daemon::Daemon,
     effects::Job,
     failure::{Explained, Result},
@@ -82,10 +82,23 @@ impl Setting {
                 owner: self.session.id.to_string(),
                 tier,
                 git: self.session.message.needs_git,
+                share: self.share(),
                 ..work
             },
             variables,
         )
+    }
+
+    /// Whether the message leaves the agent this folder to write.
+    pub(crate) fn may_write(&self, folder: &Path) -> bool {
+        self.session.message.writes.as_ref().is_none_or(|writes| is_within(folder, writes))
+    }
+
+    fn share(&self) -> Option<Share> {
+        let folders = self.session.message.writes.clone()?;
+        let projects = self.job.iter().flat_map(|job| &job.projects).map(|project| &project.spec);
+        let own = projects.filter(|spec| spec.is_git && self.may_write(&spec.folder));
+        Some(Share { folders, repos: own.map(|spec| spec.repo.clone()).collect() })
     }
 
     /// Each project's name, if there are several, and its changes.

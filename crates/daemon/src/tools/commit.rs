@@ -6,6 +6,10 @@ use flowsmith_protocol::{Tier, rpc::Error};
 use super::{Caller, table::Commit};
 use crate::failure::{Explained, Result};
 
+fn not_its_own() -> Error {
+    Error::refused("you may write in no repository here")
+}
+
 impl Caller {
     pub(super) async fn commit(&self, Commit { message, paths, branch }: Commit) -> Result<String> {
         let (setting, session) = (&self.setting, &self.setting.session);
@@ -23,7 +27,8 @@ impl Caller {
             let mut made = Vec::new();
             for project in job.visible(Place::Root) {
                 let is_ours = |folder: &std::path::Path| {
-                    folder.starts_with(&session.folder) || session.folder.starts_with(folder)
+                    (folder.starts_with(&session.folder) || session.folder.starts_with(folder))
+                        && setting.may_write(folder)
                 };
                 if let Some(worktree) =
                     job.worktree(project).await?.filter(|worktree| is_ours(&worktree.path))
@@ -35,12 +40,15 @@ impl Caller {
                     ));
                 }
             }
-            return Ok(made.join("\n"));
+            return if made.is_empty() { Err(not_its_own()) } else { Ok(made.join("\n")) };
         }
 
         let top = setting
             .checkout()
             .ok_or_else(|| Error::refused("this folder is in no git repository"))?;
+        if !setting.may_write(&top) {
+            return Err(not_its_own());
+        }
         let repo = setting.daemon.git.with_env(setting.env.clone()).repo(&top);
         let wanted: Vec<_> = paths.iter().map(|path| session.folder.join(path)).collect();
         let files = repo.changed_files(&wanted).await.explained()?;

@@ -1,5 +1,7 @@
 //! `delegate`: each task is a session of its own, a lane that a person can see and stop.
 
+use std::path::PathBuf;
+
 use flowsmith_engine::session::{Input, Message};
 use flowsmith_protocol::{SessionId, TurnOutcome, rpc::Error};
 use futures_util::future::join_all;
@@ -73,7 +75,9 @@ impl Caller {
             )
             .await?
             .id;
+        let is_near = |path: &&PathBuf| path.starts_with(&folder) || folder.starts_with(path);
         let message = Message {
+            writes: own.writes.as_ref().map(|all| all.iter().filter(is_near).cloned().collect()),
             number: 1,
             model: Some(model)
                 .filter(|model| !model.is_empty())
