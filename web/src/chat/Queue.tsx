@@ -53,7 +53,15 @@ export function Queue({ view, unsent }: { view: SessionView; unsent: Outgoing[] 
   );
 }
 
-function Line({ text, files, children }: { text: string; files: number; children: ReactNode }): ReactNode {
+export function Line({
+  text,
+  files,
+  children,
+}: {
+  text: string;
+  files: number;
+  children: ReactNode;
+}): ReactNode {
   return (
     <li>
       <CornerDownRight className="dim" />

@@ -153,7 +153,7 @@ function Answers({ run, gate, workspace, children }: Props & { workspace?: Works
   );
 }
 
-function Asking({ run, gate }: Props): ReactNode {
+export function Asking({ run, gate }: Props): ReactNode {
   const t = useT();
   const [draft, edit] = useDraft(gate);
   const session = run.questions;

@@ -2,18 +2,24 @@
 
 import {
   ChevronRight,
+  CirclePause,
+  Flag,
   KeyRound,
   type LucideIcon,
   MessageCircleQuestionMark,
+  MessageCircleWarning,
+  Play,
   ScanEye,
   TriangleAlert,
+  Trophy,
   Unplug,
 } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useId } from 'react';
+import { type ComponentType, type KeyboardEvent, lazy, type ReactNode, Suspense, useId } from 'react';
 import { Link } from 'wouter';
 import type { GateKind, GateView } from '../protocol/generated';
 import { useOverview } from '../protocol/watches';
-import { Loaded } from '../ui/States';
+import { useRibbonText } from '../stages/ribbonText';
+import { Loaded, Loading } from '../ui/States';
 import type { Tone } from '../ui/Status';
 import { Decision } from './Decision';
 import { Evidence } from './Evidence';
@@ -25,12 +31,23 @@ import { Prose } from './Prose';
 import { Permission, Question, Setback } from './Requests';
 import { useFreshRun } from './useFreshRun';
 
-const KINDS: Record<GateKind, [LucideIcon, Tone, (props: { gate: GateView }) => ReactNode]> = {
+const StageGate = lazy(async () => ({ default: (await import('../stages/StageGate')).StageGate }));
+const ReviewFold = lazy(async () => ({ default: (await import('../stages/ReviewFold')).ReviewFold }));
+const Doubt = lazy(async () => ({ default: (await import('./Doubt')).Doubt }));
+const Winner = lazy(async () => ({ default: (await import('./Winner')).Winner }));
+const Proposal = lazy(async () => ({ default: (await import('../launch/Proposal')).Proposal }));
+
+const KINDS: Record<GateKind | 'proposal', [LucideIcon, Tone, ComponentType<{ gate: GateView }>]> = {
   approval: [ScanEye, 'accent', Approval],
   question: [MessageCircleQuestionMark, 'accent', Question],
   permission: [KeyRound, 'warn', Permission],
   failure: [TriangleAlert, 'bad', Setback],
   interrupted: [Unplug, 'warn', Setback],
+  stage: [Flag, 'accent', StageGate],
+  doubt: [MessageCircleWarning, 'warn', Doubt],
+  paused: [CirclePause, 'neutral', Setback],
+  race: [Trophy, 'accent', Winner],
+  proposal: [Play, 'accent', Proposal],
 };
 
 /** A title that was cut short may have lost its closing backtick. */
@@ -41,10 +58,11 @@ export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean })
   const t = useT();
   const phrase = usePhrase();
   const id = useId();
-  const [Icon, tone, Body] = KINDS[gate.kind];
-  const facts = [t(`kind.${gate.kind}`), gate.step, gate.lane];
+  const kind = gate.proposal ? 'proposal' : gate.kind;
+  const [Icon, tone, Body] = KINDS[kind];
+  const facts = [t(`kind.${kind}`), gate.step, gate.lane];
   // A permission's detail says it in full. Any other title may be all there is to read.
-  const isRepeated = gate.kind === 'permission' && !!gate.detail;
+  const isRepeated = kind === 'permission' && !!gate.detail;
   return (
     <article
       className={css.card}
@@ -67,7 +85,9 @@ export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean })
           <small>{facts.filter(Boolean).join(' · ')}</small>
         </div>
       </header>
-      <Body key={gate.id} gate={gate} />
+      <Suspense fallback={<Loading rows={2} />}>
+        <Body key={gate.id} gate={gate} />
+      </Suspense>
     </article>
   );
 }
@@ -82,11 +102,13 @@ function Origin({ gate }: { gate: GateView }): ReactNode {
   const run = overview?.runs.find(({ id }) => id === gate.run);
   const chat = overview?.chats.find(({ id }) => id === gate.session);
   const workspace = overview?.workspaces.find(({ id }) => id === (run?.started_in ?? chat?.workspace));
+  const ribbon = useRibbonText()(run?.ribbon);
   return (
     <Link className={css.origin} href={gate.run ? `/r/${gate.run}` : `/s/${gate.session}`}>
       <span className="dim figures">{gate.run ?? gate.session}</span>
       <span className="truncate">{run ? run.task || run.workflow : chat?.title}</span>
       <span className="spacer" />
+      {ribbon && <span className="dim truncate wide-only">{ribbon}</span>}
       <span className="dim truncate wide-only">{workspace?.name}</span>
       <ChevronRight className="dim" />
     </Link>
@@ -102,6 +124,11 @@ function Approval({ gate }: { gate: GateView }): ReactNode {
           <div className={css.body}>
             {gate.detail && <Prose text={phrase(gate.detail)} />}
             <Evidence run={run} gate={gate} />
+            {run.review && (
+              <Suspense>
+                <ReviewFold run={run} review={run.review} />
+              </Suspense>
+            )}
           </div>
           <div className={css.footer}>
             <Decision run={run} gate={gate} />

@@ -13,7 +13,9 @@ import { Prose } from './Prose';
 import { Reply } from './Reply';
 
 /** The props of a button that answers with a choice. */
-function chooser(answer: ReturnType<typeof useAnswer>) {
+export function chooser(
+  answer: ReturnType<typeof useAnswer>,
+): (text: string) => { disabled: boolean; busy: boolean; onClick: () => void } {
   const sent: Answer | undefined = answer.isPending ? answer.variables : undefined;
   return (text: string) => ({
     disabled: answer.isPending,
@@ -113,7 +115,7 @@ export function Setback({ gate }: { gate: GateView }): ReactNode {
     <>
       {gate.detail && (
         <div className={css.body}>
-          {gate.kind === 'interrupted' ? (
+          {gate.kind !== 'failure' ? (
             <p className={css.words}>{phrase(gate.detail)}</p>
           ) : (
             <Output tail text={phrase(gate.detail)} label={t('details')} />

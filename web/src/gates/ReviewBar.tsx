@@ -1,7 +1,7 @@
-// A run's open approvals, under its diff, so that a reviewer decides without leaving it.
+// A run's open approvals and stage gates, under its diff, so that a reviewer decides without leaving it.
 
 import { FlaskConical } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import type { RunView } from '../protocol/generated';
 import { Badge } from '../ui/Status';
 import { Decision } from './Decision';
@@ -11,13 +11,24 @@ import { ConfinementBadge, VerificationBadge } from './labels';
 import { useT } from './messages';
 import { merging, projectsAt, verificationAt } from './scope';
 
+const StageAnswers = lazy(async () => ({ default: (await import('../stages/StageAnswers')).StageAnswers }));
+
 export function ReviewBar({ run }: { run: RunView }): ReactNode {
   const t = useT();
-  const gates = run.gates.filter(({ kind }) => kind === 'approval');
+  const gates = run.gates.filter(({ kind }) => kind === 'approval' || kind === 'stage');
   if (gates.length === 0) return null;
   return (
     <section className={css.bar} aria-label={t('reviewBar')}>
       {gates.map((gate) => {
+        if (gate.kind === 'stage') {
+          return (
+            <div key={gate.id} className={css.footer} {...frame(gate)}>
+              <Suspense>
+                <StageAnswers run={run} gate={gate} />
+              </Suspense>
+            </div>
+          );
+        }
         const bases = new Set(projectsAt(run, gate).flatMap(({ base }) => base ?? []));
         const editsTests = projectsAt(run, gate).some(({ changes }) => changes?.tests.length);
         return (

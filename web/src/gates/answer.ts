@@ -16,9 +16,9 @@ export type Draft = Record<Box, string> & { open: Box | null };
 
 const drafts = records<Draft>('gate', 1, { open: null, note: '', question: '', message: '' });
 
-/** An approval that an edit voids opens again under a new id, and its draft goes with it. */
+/** An approval that an edit voids, or a stage's gate after a follow-up, opens again under a new id with its draft. */
 function draftKey({ id, kind, run, step, lane }: GateView): string {
-  return kind === 'approval' ? JSON.stringify([run, step, lane]) : id;
+  return kind === 'approval' || kind === 'stage' ? JSON.stringify([run, step, lane]) : id;
 }
 
 export function useDraft(gate: GateView): [Draft, (change: Partial<Draft>) => void] {

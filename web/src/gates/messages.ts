@@ -8,6 +8,12 @@ export const { useT, t } = defineMessages('gates', {
   'kind.permission': ['Permission', '权限请求'],
   'kind.failure': ['Needs a decision', '需要决定'],
   'kind.interrupted': ['Interrupted', '已中断'],
+  'kind.stage': ['Stage', '阶段'],
+  'kind.doubt': ['Doubt', '疑问'],
+  'kind.paused': ['Paused', '已暂停'],
+  'kind.race': ['Race', '竞赛'],
+  'kind.proposal': ['Proposed run', '建议的运行'],
+  ribbon: ['Step {{number}} of {{total}}', '第 {{number}} 步，共 {{total}} 步'],
 
   verified: ['Verified', '已验证'],
   'verified.means': [
@@ -121,6 +127,10 @@ export const { useT, t } = defineMessages('gates', {
   answer: ['Answer', '回答'],
   yourAnswer: ['Your answer', '你的回答'],
   ownAnswer: ['Or answer in your own words', '或用自己的话回答'],
+  answerDoubt: ['Answer the agent; it goes on from there', '回答智能体，它会据此继续'],
+  amend: ['Send back with a message', '退回并附上说明'],
+  amendHint: ['It goes to the stage “{{stage}}”.', '将发给“{{stage}}”阶段。'],
+  compare: ['Compare them side by side', '并排比较'],
 
   late: ['Already answered', '已有人回答'],
   lateText: [

@@ -21,11 +21,8 @@ const SUGGESTED = 3;
 
 export function useOpenInPlace(): UseMutationResult<void, Error, string> {
   return useAction(async (folder: string) => {
-    navigate(
-      addressOf(
-        (await call('workspace/create', { command: newCommand(), isolation: 'none', folders: [folder] })).id,
-      ),
-    );
+    const params = { command: newCommand(), folders: [folder], hooks: [] };
+    navigate(addressOf((await call('workspace/create', { ...params, isolation: 'none' })).id));
   });
 }
 

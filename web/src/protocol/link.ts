@@ -44,7 +44,8 @@ const RETRY_MS = { first: 250, most: 3000 };
 /** A laptop that has slept can hold a socket that is dead and not closed. */
 const PULSE_MS = 20_000;
 /** Those that only look, or that set a value. Others may be sent twice only under a command id. */
-const REPEATABLE = /\/(list|read|get|watch|logs|diff|find|plan|search|show|status|turns|resize|edit|check)$/;
+const REPEATABLE =
+  /\/(list|read|get|watch|logs|diff|document|find|plan|search|show|status|turns|resize|edit|check)$/;
 
 export class Link {
   private socket: WebSocket | null = null;

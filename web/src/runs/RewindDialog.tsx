@@ -1,7 +1,8 @@
-// Takes a run back to a step, with a message for its agent.
+// Takes a run back to a step or a stage, with a message for its agent.
 
 import type { ReactNode } from 'react';
 import { useState } from 'react';
+import { usePhrase } from '../gates/phrases';
 import type { RunView, StepView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
 import { records } from '../state/records';
@@ -18,7 +19,7 @@ import { useStepTitle } from './StepFacts';
 
 const drafts = records('rewind', 1, '');
 
-export function canRewindTo(run: RunView, { status }: StepView): boolean {
+export function canRewindTo(run: RunView, { status }: Pick<StepView, 'status'>): boolean {
   return run.actions.includes('rewind') && status !== 'pending' && status !== 'stale';
 }
 
@@ -28,13 +29,18 @@ export function rewind(run: RunView, step?: string): void {
 
 function RewindDialog({ run, first, close }: { run: RunView; first?: string; close: () => void }): ReactNode {
   const t = useT();
-  const titleOf = useStepTitle();
+  const [titleOf, phrase] = [useStepTitle(), usePhrase()];
   const reached = [
     ...new Map(run.steps.filter((it) => canRewindTo(run, it)).map((it) => [it.id, it])).values(),
   ];
-  const [step, setStep] = useState(
-    first ?? (reached.findLast(({ kind }) => kind === 'agent') ?? reached[0])?.id ?? '',
-  );
+  const stages = run.stages.filter((it) => canRewindTo(run, it));
+  const isStage = stages.some(({ id }) => !first || id === first);
+  const options = isStage
+    ? stages.map(({ id, title }) => ({ value: id, label: phrase(title) }))
+    : reached.map((it) => ({ value: it.id, label: it.id, detail: titleOf(it) }));
+  const usual = isStage ? stages.at(-1) : (reached.findLast(({ kind }) => kind === 'agent') ?? reached[0]);
+  const [step, setStep] = useState(first ?? usual?.id ?? '');
+  const label = t(isStage ? 'stage' : 'step');
   const [message, setMessage] = drafts.useRecord(run.id);
   const send = useAction(
     async () => {
@@ -47,24 +53,19 @@ function RewindDialog({ run, first, close }: { run: RunView; first?: string; clo
   const submit = () => send.isPending || send.mutate();
   return (
     <Dialog
-      title={t('rewindTitle')}
-      description={t('rewindText')}
+      title={t(isStage ? 'rollBackTitle' : 'rewindTitle')}
+      description={t(isStage ? 'rollBackText' : 'rewindText')}
       onClose={close}
       onSubmit={submit}
       actions={
         <Button type="submit" look="primary" busy={send.isPending}>
-          {t('rewind')}
+          {t(isStage ? 'rollBack' : 'rewind')}
         </Button>
       }
     >
       <div className={css.pickers}>
-        <span className="dim">{t('step')}</span>
-        <Picker
-          label={t('step')}
-          value={step}
-          options={reached.map((it) => ({ value: it.id, label: it.id, detail: titleOf(it) }))}
-          onChange={setStep}
-        />
+        <span className="dim">{label}</span>
+        <Picker label={label} value={step} options={options} onChange={setStep} />
       </div>
       <Field label={t('rewindMessage')}>
         <TextArea

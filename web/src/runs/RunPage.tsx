@@ -1,6 +1,6 @@
-// A run's page: its steps, its changes and its files, under the actions that it allows.
+// A run's page: its stages or its race, its steps, its changes and its files, under the actions that it allows.
 
-import { CircleStop, CircleX, Compass, Play, Rewind, Trash2, Undo2 } from 'lucide-react';
+import { CircleStop, CircleX, Compass, Pause, Play, Rewind, Trash2, Undo2 } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useCommands } from '../app/commands';
 import { ConfinementBadge, VerificationBadge, WorkBadge } from '../gates/labels';
@@ -17,7 +17,7 @@ import { Page } from '../ui/Page';
 import { Empty, Loaded, Loading } from '../ui/States';
 import { Badge } from '../ui/Status';
 import { OpenInEditor } from '../workspaces/OpenInEditor';
-import { abort, discard, resume, undo } from './control';
+import { abort, discard, pause, resume, undo } from './control';
 import { useT } from './messages';
 import { canRewindTo, rewind } from './RewindDialog';
 import css from './Run.module.css';
@@ -25,6 +25,8 @@ import { Steps } from './Steps';
 
 const Changes = lazy(() => import('../changes/Changes').then((it) => ({ default: it.Changes })));
 const Files = lazy(() => import('../changes/Files').then((it) => ({ default: it.Files })));
+const Stages = lazy(() => import('../stages/Stages').then((it) => ({ default: it.Stages })));
+const Race = lazy(() => import('../race/Race').then((it) => ({ default: it.Race })));
 
 export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactNode {
   const t = useT();
@@ -36,8 +38,10 @@ export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactN
   const crumb = workspace
     ? { label: workspace.name, href: `/w/${workspace.id}/runs` }
     : { label: common('runs'), href: '/runs' };
+  const first = run?.entrants.length ? 'race' : run?.stages.length ? 'stages' : 'steps';
   const tabs = [
-    { label: t('steps'), href: `/r/${id}` },
+    { label: t(first), href: `/r/${id}` },
+    ...(first === 'steps' ? [] : [{ label: t('steps'), href: `/r/${id}/steps` }]),
     { label: common('changes'), href: `/r/${id}/changes`, count: summary?.size.files },
     { label: common('files'), href: `/r/${id}/files` },
   ];
@@ -69,7 +73,7 @@ export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactN
       crumbs={[crumb]}
       badges={badges}
       tabs={run && tabs}
-      actions={run && <Actions key={id} run={run} />}
+      actions={run && <Actions key={id} run={run} hasRibbon={!tab && first === 'stages'} />}
     >
       <Loaded from={watch} rows={6}>
         {(run) => (
@@ -81,6 +85,10 @@ export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactN
               </>
             ) : tab === 'files' ? (
               <Files of={id} />
+            ) : !tab && first === 'race' ? (
+              <Race run={run} />
+            ) : !tab && first === 'stages' ? (
+              <Stages run={run} />
             ) : (
               <Steps run={run} />
             )}
@@ -91,21 +99,23 @@ export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactN
   );
 }
 
-function Actions({ run }: { run: RunView }): ReactNode {
+/** A ribbon has its own Pause and Resume. */
+function Actions({ run, hasRibbon }: { run: RunView; hasRibbon: boolean }): ReactNode {
   const t = useT();
   const action = useAction((act: (run: RunView) => Promise<void>) => act(run));
   const offer = (name: RunAction, label: string, icon: typeof Play, act: (run: RunView) => Promise<void>) =>
     run.actions.includes(name) && { label, icon, run: () => action.mutate(act) };
   const stop = offer('abort', t('abortCommand'), CircleStop, abort);
+  const hold = offer('pause', t('pauseCommand'), Pause, pause);
   const goOn = offer('resume', t('resumeCommand'), Play, resume);
   const takeBack = offer('undo', t(run.work === 'merged' ? 'undoMerge' : 'undoRemoval'), Undo2, undo);
   const drop = offer('discard', t('discardCommand'), Trash2, discard);
   const goBack = run.steps.some((step) => canRewindTo(run, step)) && {
-    label: t('rewindCommand'),
+    label: t(run.stages.length > 0 ? 'rollBackCommand' : 'rewindCommand'),
     icon: Rewind,
     run: () => rewind(run),
   };
-  useCommands([stop, goOn, takeBack, goBack, drop]);
+  useCommands([stop, hold, goOn, takeBack, goBack, drop]);
   const common = useCommon();
   const present = run.worktrees.filter((it) => it.present).map(({ path }) => path);
   // Several worktrees are in one folder.
@@ -118,7 +128,7 @@ function Actions({ run }: { run: RunView }): ReactNode {
           {t('abort')}
         </Button>
       )}
-      {goOn && (
+      {goOn && !hasRibbon && (
         <Button
           look="primary"
           icon={Play}
@@ -133,9 +143,9 @@ function Actions({ run }: { run: RunView }): ReactNode {
           {common('undo')}
         </Button>
       )}
-      {(goBack || drop) && (
+      {(hold || goBack || drop) && (
         <Menu>
-          {[goBack, drop].map(
+          {[hold, goBack, drop].map(
             (it) =>
               it && (
                 <MenuItem key={it.label} icon={it.icon} danger={it === drop} onSelect={it.run}>

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { ConfinementBadge, VerificationBadge, WorkBadge } from '../gates/labels';
 import { baseName } from '../i18n/format';
 import type { RunSummary } from '../protocol/generated';
+import { useRibbonText } from '../stages/ribbonText';
 import { usePhone } from '../state/preferences';
 import { Row } from '../ui/Page';
 import { Ago, LineCounts, StatusIcon } from '../ui/Status';
@@ -14,7 +15,9 @@ import css from './RunRow.module.css';
 export function RunRow({ run, narrow }: { run: RunSummary; narrow?: boolean }): ReactNode {
   const isStacked = usePhone() || narrow;
   const title = run.task || run.workflow;
-  const where = [run.id, run.repos.map(baseName).join(', '), run.step];
+  const ribbon = useRibbonText()(run.status === 'done' ? null : run.ribbon);
+  const repos = run.repos.map(baseName).join(', ');
+  const where = ribbon ? [run.id, ribbon, repos] : [run.id, repos, run.step];
   return (
     <Row href={`/r/${run.id}`} className={clsx(css.run, isStacked && css.stacked)}>
       <StatusIcon status={run.status} />

@@ -8,6 +8,7 @@ import {
   Coins,
   GitBranch,
   GitMerge,
+  GitPullRequest,
   Info,
   Trash2,
   TriangleAlert,
@@ -125,7 +126,7 @@ function MergeAgain({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function Outcome({ run }: { run: RunView }): ReactNode {
+export function Outcome({ run }: { run: RunView }): ReactNode {
   const t = useT();
   const phrase = usePhrase();
   const hint = run.hint?.replace(RESUME_HINT, '');
@@ -148,8 +149,27 @@ function Outcome({ run }: { run: RunView }): ReactNode {
           {t('stopped')} {t('kept')}
         </Note>
       )}
-      {run.projects.map(({ name, base, landed, undone }) =>
-        undone ? (
+      {run.projects.map(({ name, base, landed, undone, pull_request: address }) =>
+        address ? (
+          <Note
+            key={name}
+            tone="accent"
+            icon={GitPullRequest}
+            action={<CopyButton text={address} label={t('copyAddress')} />}
+          >
+            <strong>
+              {prefix(name)}
+              {t('pullRequest', { base: base ?? '' })}
+            </strong>{' '}
+            {/^https?:\/\//i.test(address) ? (
+              <a className={css.address} href={address} target="_blank" rel="noopener noreferrer">
+                {address}
+              </a>
+            ) : (
+              address
+            )}
+          </Note>
+        ) : undone ? (
           <Note key={name} icon={Undo2}>
             {prefix(name)}
             {t('undone', { how: phrase(undone.replace(LONG_HASH, '$1')) })}

@@ -19,6 +19,10 @@ export async function abort(run: RunView): Promise<void> {
   }
 }
 
+export async function pause(run: RunView): Promise<void> {
+  await control(run, { type: 'pause' });
+}
+
 export async function resume(run: RunView): Promise<void> {
   await control(run, { type: 'resume' });
 }

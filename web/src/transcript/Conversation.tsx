@@ -18,6 +18,8 @@ interface Props {
   pending?: Pending[];
   /** Offered for the latest turn, if that did not finish. */
   onRetry?: Retry;
+  /** For one of several that are side by side. */
+  lane?: { name: string; among: number };
   ref?: Ref<TranscriptHandle>;
 }
 
@@ -26,16 +28,23 @@ export function Conversation(props: Props): ReactNode {
   return <Turns key={props.session} {...props} />;
 }
 
-function Turns({ session, turn, pending = [], onRetry, ref }: Props): ReactNode {
+function Turns({ session, turn, pending = [], onRetry, lane, ref }: Props): ReactNode {
   const [t, common] = [useT(), useCommon()];
-  const [feed, state] = useFeed({ session });
+  const [feed, state] = useFeed({ session }, lane?.among);
   const view = useSession(session).data;
   useLayoutEffect(() => view && feed.setLatest(view.turn), [feed, view]);
   const latest = useMemo(() => ({ view, onRetry }), [view, onRetry]);
   const unseen = pending.filter(({ command }) => !state.parts.some((part) => part.turn?.command === command));
   return (
     <Latest value={latest}>
-      <Transcript feed={feed} state={state} label={t('conversation')} turn={turn} ref={ref}>
+      <Transcript
+        feed={feed}
+        state={state}
+        label={lane ? t('conversationOf', { name: lane.name }) : t('conversation')}
+        turn={turn}
+        wide={!!lane}
+        ref={ref}
+      >
         {unseen.map((message) => (
           <Message key={message.command} {...message} />
         ))}

@@ -1,7 +1,7 @@
 // One row of a transcript.
 
 import { ArrowLeftRight, Brain, CircleHelp, Info, ScrollText } from 'lucide-react';
-import { lazy, memo, type ReactNode, Suspense } from 'react';
+import { createContext, lazy, memo, type ReactNode, Suspense, use } from 'react';
 import { Markdown, MarkdownBlock } from '../markdown/Markdown';
 import { useAgentName } from '../protocol/queries';
 import { Ansi, Output } from './Ansi';
@@ -15,10 +15,14 @@ import css from './Transcript.module.css';
 
 const Phrase = lazy(async () => ({ default: (await import('./phrases')).Phrase }));
 
+/** Shows some rows in a way of its own, and gives `undefined` for the others. */
+export const Dress = createContext<(row: Row) => ReactNode>(() => undefined);
+
 export const RowView = memo(function RowView({ row, isSought }: { row: Row; isSought: boolean }): ReactNode {
+  const dressed = use(Dress)(row);
   return (
     <div className={css.row} data-type={row.type} data-sought={isSought || undefined}>
-      <Content row={row} />
+      {dressed === undefined ? <Content row={row} /> : dressed}
     </div>
   );
 });

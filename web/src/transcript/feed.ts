@@ -39,7 +39,7 @@ export interface Limits {
   paceMs: number;
 }
 
-const LIMITS: Limits = { usual: 5 * PAGE_BYTES, most: 32 * PAGE_BYTES, paceMs: 40 };
+export const LIMITS: Limits = { usual: 5 * PAGE_BYTES, most: 32 * PAGE_BYTES, paceMs: 40 };
 const END = Number.MAX_SAFE_INTEGER;
 const TURNS_AT_ONCE = 8;
 const EMPTY: Snapshot = {

@@ -4,6 +4,7 @@ import { defineMessages } from '../i18n/messages';
 
 export const { useT } = defineMessages('transcript', {
   conversation: ['Conversation', '对话内容'],
+  conversationOf: ['Conversation of {{name}}', '{{name}} 的对话内容'],
   log: ['Log', '日志'],
   earlier: ['Show earlier', '显示更早的内容'],
   latest: ['Jump to latest', '跳到最新'],

@@ -1,0 +1,80 @@
+// An agent doubts the contract. The person answers it, has the contract changed, or picks how to go on.
+
+import { CornerUpLeft, MessageCircle } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { GateView } from '../protocol/generated';
+import { useAction } from '../protocol/queries';
+import { useRun } from '../protocol/watches';
+import { control } from '../runs/control';
+import { Button } from '../ui/Button';
+import { useAnswer, useDraft } from './answer';
+import css from './Gate.module.css';
+import { useT } from './messages';
+import { usePhrase } from './phrases';
+import { Prose } from './Prose';
+import { Reply } from './Reply';
+import { chooser } from './Requests';
+
+export function Doubt({ gate }: { gate: GateView }): ReactNode {
+  const [t, phrase] = [useT(), usePhrase()];
+  const run = useRun(gate.run).data;
+  const [draft, edit] = useDraft(gate);
+  const answer = useAnswer(gate);
+  const choose = chooser(answer);
+  const say = useAction(async (message: string) => {
+    if (run && (await control(run, { type: 'say', message, lane: gate.lane })))
+      edit({ open: null, question: '' });
+  });
+  const contract = run?.stages.find(({ contract }) => contract);
+  const close = () => edit({ open: null });
+  return (
+    <>
+      <div className={css.body}>
+        <Prose text={gate.detail} />
+      </div>
+      <div className={css.footer}>
+        {draft.open === 'question' ? (
+          <Reply
+            label={t('answerDoubt')}
+            value={draft.question}
+            onChange={(question) => edit({ question })}
+            action={t('answer')}
+            busy={say.isPending}
+            onSubmit={() => say.mutate(draft.question.trim())}
+            onClose={close}
+          />
+        ) : draft.open === 'note' ? (
+          <Reply
+            label={t('note')}
+            value={draft.note}
+            onChange={(note) => edit({ note })}
+            hint={contract && t('amendHint', { stage: phrase(contract.title) })}
+            action={t('sendBack')}
+            busy={answer.isPending}
+            onSubmit={() => answer.mutate({ type: 'send_back', message: draft.note.trim() })}
+            onClose={close}
+          />
+        ) : (
+          <div className={css.buttons}>
+            {run?.actions.includes('say') && (
+              <Button look="quiet" icon={MessageCircle} onClick={() => edit({ open: 'question' })}>
+                {t('answer')}
+              </Button>
+            )}
+            {gate.actions.includes('send-back') && (
+              <Button look="quiet" icon={CornerUpLeft} onClick={() => edit({ open: 'note' })}>
+                {t('amend')}
+              </Button>
+            )}
+            <span className="spacer wide-only" />
+            {gate.choices.toReversed().map(({ id, label }) => (
+              <Button key={id} look={id === gate.choices[0]?.id ? 'primary' : 'plain'} {...choose(id)}>
+                {phrase(label)}
+              </Button>
+            ))}
+          </div>
+        )}
+      </div>
+    </>
+  );
+}

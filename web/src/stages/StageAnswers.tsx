@@ -1,0 +1,95 @@
+// What a person can do at a stage's gate: go on, send the work back, or ask first.
+
+import { ArrowRight, CornerUpLeft, MessageCircle } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { clearComments, feedbackText, useComments } from '../changes/comments';
+import { useAnswer, useDraft } from '../gates/answer';
+import { Asking } from '../gates/Decision';
+import css from '../gates/Gate.module.css';
+import { useT as useGateWords } from '../gates/messages';
+import { usePhrase } from '../gates/phrases';
+import { Reply } from '../gates/Reply';
+import type { GateView, RunView } from '../protocol/generated';
+import { Button } from '../ui/Button';
+import { confirm } from '../ui/Dialog';
+import { Badge } from '../ui/Status';
+import { useHandover } from './handover';
+import { useT } from './messages';
+
+export function StageAnswers({ run, gate }: { run: RunView; gate: GateView }): ReactNode {
+  const [t, gateWords, phrase] = [useT(), useGateWords(), usePhrase()];
+  const [draft, edit] = useDraft(gate);
+  const { briefs, edits, forget } = useHandover(gate);
+  const comments = useComments(run.id);
+  const answer = useAnswer(gate, ({ type }) =>
+    type === 'next' ? forget() : clearComments(run.id, comments),
+  );
+  const titleOf = (id?: string | null) => phrase(run.stages.find((it) => it.id === id)?.title ?? '');
+  const [to, backTo] = [titleOf(gate.handover?.to), titleOf(gate.handover?.back_to)];
+  const anyway = gate.actions.includes('approve-anyway');
+  const canSendBack = gate.actions.includes('send-back');
+  const hasFeedback = canSendBack && (comments.length > 0 || draft.note.trim() !== '');
+  const isAllSkipped = briefs.length > 0 && briefs.every(({ skip }) => skip);
+  const action = anyway ? t('nextAnyway') : to ? t('nextTo', { title: to }) : t('next');
+
+  const next = async () => {
+    const text = [anyway && t('anywayText'), hasFeedback && gateWords('unsentText')]
+      .filter(Boolean)
+      .join('\n\n');
+    const title = t(anyway ? 'anywayTitle' : 'unsentTitle');
+    if (text && !(await confirm({ title, text, action, danger: anyway }))) return;
+    answer.mutate({ type: 'next', note: edits.note ?? null, briefs, anyway });
+  };
+
+  if (draft.open === 'question') return <Asking run={run} gate={gate} />;
+  if (draft.open === 'note' && canSendBack) {
+    const hint = [
+      backTo && t('goesTo', { title: backTo }),
+      comments.length > 0 && gateWords('comments', { count: comments.length }),
+    ];
+    return (
+      <Reply
+        label={gateWords('note')}
+        value={draft.note}
+        onChange={(note) => edit({ note })}
+        hint={hint.filter(Boolean).join(' ')}
+        action={gateWords('sendBack')}
+        ready={hasFeedback}
+        busy={answer.isPending}
+        onSubmit={() => answer.mutate({ type: 'send_back', message: feedbackText(comments, draft.note) })}
+        onClose={() => edit({ open: null })}
+      />
+    );
+  }
+  return (
+    <div className={css.buttons}>
+      {isAllSkipped && (
+        <span className={css.lead} role="alert">
+          {t('allSkipped')}
+        </span>
+      )}
+      <Button look="quiet" icon={MessageCircle} onClick={() => edit({ open: 'question' })}>
+        {gateWords('ask')}
+      </Button>
+      {canSendBack && (
+        <Button
+          look={anyway ? 'primary' : 'plain'}
+          icon={CornerUpLeft}
+          onClick={() => edit({ open: 'note' })}
+        >
+          {gateWords('sendBack')}
+          {comments.length > 0 && <Badge tone="accent">{comments.length}</Badge>}
+        </Button>
+      )}
+      <Button
+        look={anyway ? 'danger' : 'primary'}
+        icon={ArrowRight}
+        disabled={isAllSkipped}
+        busy={answer.isPending}
+        onClick={() => void next()}
+      >
+        {action}
+      </Button>
+    </div>
+  );
+}
