@@ -1,27 +1,28 @@
 // The changed files as a tree, which follows the list beside it.
 
-import { Check, MessageSquare } from 'lucide-react';
+import { Check, Flag, MessageSquare } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useCommon } from '../i18n/common';
 import { SearchField } from '../ui/Field';
 import { Empty } from '../ui/States';
 import css from './Changes.module.css';
-import { branchesOf, type Entry, type Group } from './entries';
-import type { Comment } from './feedback';
+import { branchesOf, type Entry } from './entries';
+import { toneOf } from './findings';
 import { KindMark } from './marks';
 import { useT } from './messages';
 import { isViewed, useReview, useReviewState, viewedMarks } from './review';
 import { toggled, Tree } from './Tree';
+import type { Listing } from './useListing';
 
 interface Props {
-  groups: Group[];
-  comments: ReadonlyMap<string, Comment[]>;
+  listing: Listing;
   filter: string;
   onFilter: (filter: string) => void;
   onChoose: (entry: Entry) => void;
 }
 
-export function ChangeTree({ groups, comments, filter, onFilter, onChoose }: Props): ReactNode {
+export function ChangeTree({ listing, filter, onFilter, onChoose }: Props): ReactNode {
+  const { groups, comments, findings } = listing;
   const [t, common] = [useT(), useCommon()];
   const [marks] = viewedMarks.useRecord(useReview().of);
   const current = useReviewState((state) => state.current);
@@ -33,9 +34,16 @@ export function ChangeTree({ groups, comments, filter, onFilter, onChoose }: Pro
   };
   const detail = (entry: Entry) => {
     const count = comments.get(entry.id)?.filter(({ text }) => text).length;
+    const found = findings.get(entry.id);
     const { added, removed } = entry.file;
     return (
       <span className={css.detail}>
+        {found && (
+          <span role="img" aria-label={t('findings', { count: found.length })} data-tone={toneOf(found)}>
+            <Flag />
+            {found.length}
+          </span>
+        )}
         {!!count && (
           <span role="img" aria-label={t('comments', { count })}>
             <MessageSquare />

@@ -1,47 +1,45 @@
 // The review of a place's changes: a tree of its files beside all of their diffs.
 
 import { ArrowDown, ArrowUp, Eye, FileDiff, MessageSquarePlus, SearchX } from 'lucide-react';
-import { type ReactNode, useDeferredValue, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { useCommands } from '../app/commands';
 import { useCommon } from '../i18n/common';
 import type { PlaceId, ProjectChanges } from '../protocol/generated';
+import { useRun } from '../protocol/watches';
 import { usePhone } from '../state/preferences';
 import { Button } from '../ui/Button';
 import { Split } from '../ui/Split';
 import { Empty, Failure, Loaded } from '../ui/States';
 import css from './Changes.module.css';
 import { ChangeTree } from './ChangeTree';
-import { useAllComments } from './comments';
 import { DiffList, type DiffListHandle, type Target } from './DiffList';
-import { type Entry, filtered, groupsOf, idOf } from './entries';
+import { idOf } from './entries';
 import type { Comment } from './feedback';
 import { useT } from './messages';
-import {
-  createReview,
-  fold,
-  isViewed,
-  markViewed,
-  ReviewContext,
-  useReview,
-  useReviewState,
-  viewedMarks,
-} from './review';
-import { layOut } from './rows';
+import { createReview, fold, isViewed, markViewed, ReviewContext, useReview, viewedMarks } from './review';
+import { findingKey } from './rows';
 import { SendBar } from './SendBar';
 import { diffStyle, Toolbar } from './Toolbar';
 import { useChanges } from './useChanges';
 import { useFollowing } from './useDiffs';
+import { useListing } from './useListing';
 
-/** It fills a Page. `?project=&path=` in the address names a file to go to. */
+/** It fills a Page. `?project=&path=` in the address names a file to go to, and `&finding=` a finding in it. */
 export function Changes({ of }: { of: PlaceId }): ReactNode {
   const changes = useChanges(of);
   const review = useMemo(() => createReview(of), [of]);
+  const entrants = useRun(of.startsWith('r') ? of : null).data?.entrants;
+  const winners = entrants?.find(({ won }) => won)?.projects.join('\0');
+  const projects = useMemo(() => {
+    const hasWon = ({ project }: ProjectChanges) => Number(!!winners?.split('\0').includes(project));
+    return changes.data?.toSorted((a, b) => hasWon(b) - hasWon(a));
+  }, [changes.data, winners]);
   return (
     <ReviewContext key={of} value={review}>
       <div className={css.frame}>
         {changes.data && changes.error && <Failure error={changes.error} retry={changes.refetch} />}
-        {changes.data ? <Review projects={changes.data} /> : <Loaded from={changes}>{() => null}</Loaded>}
+        {projects ? <Review projects={projects} /> : <Loaded from={changes}>{() => null}</Loaded>}
       </div>
     </ReviewContext>
   );
@@ -56,55 +54,23 @@ function Review({ projects }: { projects: ProjectChanges[] }): ReactNode {
   const [treeChoice, setTreeChoice] = useState<boolean>();
   const split = diffStyle.useRecord('all')[0] === 'split' && !phone;
   const [marks] = viewedMarks.useRecord(review.of);
-  const fetched = useReviewState((state) => state.fetched);
-  const revealed = useReviewState((state) => state.revealed);
-  const folds = useReviewState((state) => state.folds);
-  const written = useAllComments(review.of);
-
-  const all = useMemo(() => groupsOf(projects), [projects]);
-  const entries = useMemo(() => all.flatMap((group) => group.entries), [all]);
-  const byId = useMemo(() => new Map(entries.map((entry) => [entry.id, entry])), [entries]);
-  const words = useDeferredValue(filter);
-  const groups = useMemo(() => filtered(all, words), [all, words]);
-  const listed = useMemo(() => groups.flatMap((group) => group.entries), [groups]);
-  const open = useMemo(
-    () =>
-      listed.filter((entry) => {
-        const own = folds.get(entry.id);
-        return !(own?.version === entry.file.version ? own.folded : isViewed(marks, entry));
-      }),
-    [listed, folds, marks],
-  );
-  const { comments, commented, strays } = useMemo(() => {
-    const comments = Map.groupBy(written, ({ project, path }) => idOf(project, path));
-    const [commented, strays] = [[] as [Entry, Comment[]][], [] as Comment[][]];
-    for (const [id, its] of comments) {
-      const entry = byId.get(id);
-      if (entry) commented.push([entry, its]);
-      else strays.push(its);
-    }
-    return { comments, commented, strays };
-  }, [written, byId]);
-  const layout = useMemo(() => {
-    const unfolded = new Set(open);
-    return layOut(groups, strays, {
-      split,
-      fetched,
-      revealed,
-      comments,
-      isFolded: (it) => !unfolded.has(it),
-    });
-  }, [groups, strays, split, fetched, revealed, comments, open]);
+  const listing = useListing(projects, { filter: useDeferredValue(filter), split });
+  const { all, entries, byId, listed, strays } = listing;
   useFollowing(review, all, byId);
 
   const [address] = useSearchParams();
   const linked = idOf(address.get('project') ?? projects[0]?.project ?? '', address.get('path') ?? '');
+  const finding = address.get('finding');
   const [target, setTarget] = useState<Target>();
   const [followed, setFollowed] = useState<string>();
-  if (linked !== followed) {
-    setFollowed(linked);
-    if (address.has('path')) setTarget({ owner: linked });
+  if (`${linked}\0${finding}` !== followed) {
+    setFollowed(`${linked}\0${finding}`);
+    if (address.has('path')) setTarget({ owner: linked, key: finding ? findingKey(finding) : undefined });
   }
+  const withFinding = finding ? byId.get(linked) : undefined;
+  useEffect(() => {
+    if (withFinding && !review.getState().folds.has(withFinding.id)) fold(review, [withFinding], false);
+  }, [review, withFinding]);
   const go = (owner: string, key?: string) => {
     if (phone) setTreeChoice(false);
     review.setState({ current: owner });
@@ -141,13 +107,7 @@ function Review({ projects }: { projects: ProjectChanges[] }): ReactNode {
 
   const hasTree = entries.length > 0 && (treeChoice ?? !phone);
   const tree = hasTree && (
-    <ChangeTree
-      groups={groups}
-      comments={comments}
-      filter={filter}
-      onFilter={setFilter}
-      onChoose={({ id }) => go(id)}
-    />
+    <ChangeTree listing={listing} filter={filter} onFilter={setFilter} onChoose={({ id }) => go(id)} />
   );
   const isClean = projects.every((it) => it.file_count === 0 && !it.problem && it.left_out.length === 0);
   const diffs =
@@ -162,7 +122,7 @@ function Review({ projects }: { projects: ProjectChanges[] }): ReactNode {
         action={<Button onClick={() => setFilter('')}>{t('clearFilter')}</Button>}
       />
     ) : (
-      <DiffList ref={list} target={target} layout={layout} open={open} commented={commented} />
+      <DiffList ref={list} target={target} listing={listing} />
     );
   return (
     <>

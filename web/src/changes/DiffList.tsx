@@ -4,9 +4,11 @@ import {
   createContext,
   type FocusEvent,
   type KeyboardEvent,
+  lazy,
   memo,
   type ReactNode,
   type Ref,
+  Suspense,
   use,
   useEffect,
   useImperativeHandle,
@@ -19,15 +21,15 @@ import { type CustomItemComponentProps, Virtualizer, type VirtualizerHandle } fr
 import { CommentRow } from './CommentRow';
 import type { Line } from './diff';
 import css from './Diff.module.css';
-import type { Entry } from './entries';
-import type { Comment, Side } from './feedback';
+import type { Side } from './feedback';
 import { FileBody } from './FileBody';
 import { FileHeader, GoneHeader, ProjectHeader } from './Headers';
 import { GapRow, LineRow } from './LineRow';
 import { useT } from './messages';
 import { useReview, useReviewState } from './review';
-import { indexOf, type Layout, type Row } from './rows';
+import { indexOf, type Row } from './rows';
 import { useDiffs } from './useDiffs';
+import type { Listing } from './useListing';
 import { usePlace } from './usePlace';
 
 export interface DiffListHandle {
@@ -45,18 +47,16 @@ export interface Target {
 interface Props {
   /** Each new one is gone to. */
   target?: Target;
-  layout: Layout;
-  /** The files that are listed and not folded, in order. */
-  open: Entry[];
-  /** Those that have comments. They are fetched wherever they are, so that what is sent has true line numbers. */
-  commented: [Entry, Comment[]][];
-  ref: Ref<DiffListHandle>;
+  listing: Listing;
+  ref?: Ref<DiffListHandle>;
 }
 
 /** How many files beyond each edge of the screen are fetched. */
 const AHEAD = 3;
 const LINE_PIXELS = 20;
 const HEADER_PIXELS = 40;
+
+const FindingRow = lazy(() => import('../review/FindingRow').then((it) => ({ default: it.FindingRow })));
 
 const StuckContext = createContext(-1);
 
@@ -76,9 +76,9 @@ const AnyRow = memo(function AnyRow({ row }: { row: Row }) {
     case 'project':
       return <ProjectHeader project={row.project} isNamed={row.isNamed} />;
     case 'header':
-      return <FileHeader entry={row.entry} folded={row.folded} diff={row.diff} />;
+      return <FileHeader row={row} />;
     case 'gone':
-      return <GoneHeader comment={row.comment} />;
+      return <GoneHeader owner={row.owner} hasComments={row.hasComments} />;
     case 'body':
       return <FileBody entry={row.entry} fetched={row.fetched} />;
     case 'gap':
@@ -87,14 +87,28 @@ const AnyRow = memo(function AnyRow({ row }: { row: Row }) {
       return <LineRow row={row} />;
     case 'comment':
       return <CommentRow comment={row.comment} loose={row.loose} right={row.right} />;
+    case 'finding':
+      return <FindingAt row={row} />;
   }
 });
+
+function FindingAt({ row }: { row: Extract<Row, { type: 'finding' }> }): ReactNode {
+  const { of } = useReview();
+  return (
+    <div className={css.commentRow} data-right={row.right || undefined}>
+      <Suspense fallback={row.finding.title}>
+        <FindingRow run={of} finding={row.finding} loose={row.loose} />
+      </Suspense>
+    </div>
+  );
+}
 
 function lineAt(row: Row | undefined, side: Side | null): Line | null {
   return row?.type === 'line' ? (side === 'new' ? row.right : row.left) : null;
 }
 
-export function DiffList({ layout: latest, target, open, commented, ref }: Props): ReactNode {
+export function DiffList({ listing, target, ref }: Props): ReactNode {
+  const { layout: latest, open, commented, findings } = listing;
   const t = useT();
   const review = useReview();
   const revealed = useReviewState((state) => state.revealed);
@@ -113,21 +127,27 @@ export function DiffList({ layout: latest, target, open, commented, ref }: Props
     const far = new Set(commented.flatMap(([entry, all]) => (all.some(({ on }) => on?.far) ? [entry] : [])));
     return [...near, ...commented.map(([entry]) => entry)].map((entry) => ({
       entry,
-      whole: revealed.has(entry.id) || far.has(entry),
+      // A finding may be about any line.
+      whole: revealed.has(entry.id) || far.has(entry) || !!findings.get(entry.id)?.some(({ line }) => line),
     }));
-  }, [open, starts, top, bottom, commented, revealed]);
+  }, [open, starts, top, bottom, commented, revealed, findings]);
   useDiffs(review, wants);
 
   const current = rows.slice(top, top + 50).find((row) => row.type === 'header')?.owner ?? null;
   useEffect(() => review.setState({ current }), [review, current]);
 
   const reached = useRef<Target>(undefined);
+  const approached = useRef<Target>(undefined);
   useEffect(() => {
-    if (!target || target === reached.current || layout !== latest || !starts.has(target.owner)) return;
-    reached.current = target;
+    const start = target && starts.get(target.owner);
+    if (!target || start === undefined || target === reached.current || layout !== latest) return;
     const index = target.key ? indexOf(layout, { ...target, key: target.key }) : -1;
     if (index >= 0) put(index, 4 * HEADER_PIXELS);
-    else put(starts.get(target.owner) ?? 0);
+    else if (target !== approached.current) put(start);
+    approached.current = target;
+    // The row may come with its file's lines.
+    const header = rows[start];
+    if (index >= 0 || !target.key || header?.type !== 'header' || header.diff) reached.current = target;
   });
 
   const rowOf = (element: Element) => Number(element.closest<HTMLElement>('[data-row]')?.dataset.row ?? NaN);

@@ -6,6 +6,7 @@ import {
   ChevronRight,
   Copy,
   FileText,
+  Flag,
   FolderGit2,
   FoldVertical,
   MessageSquare,
@@ -19,16 +20,16 @@ import { useLocation } from 'wouter';
 import { visible } from '../code/text';
 import { useCommon } from '../i18n/common';
 import type { ProjectChanges } from '../protocol/generated';
+import { IconButton } from '../ui/Button';
 import { Checkbox } from '../ui/Field';
 import { Menu, MenuItem, MenuRule } from '../ui/Menu';
 import { Badge, LineCounts, Note } from '../ui/Status';
 import { showError, toast } from '../ui/toast';
 import { discard, useWorkspaceAround } from './actions';
 import { useComments } from './comments';
-import type { Diff } from './diff';
 import css from './Diff.module.css';
 import { type Entry, idOf } from './entries';
-import type { Comment } from './feedback';
+import { toneOf } from './findings';
 import { KindMark, PathName } from './marks';
 import { useT } from './messages';
 import {
@@ -41,19 +42,13 @@ import {
   useReviewState,
   viewedMarks,
 } from './review';
+import type { Row } from './rows';
 import { useDetail } from './useDetail';
 
 const HEADER_COST = 6;
 
-export function FileHeader({
-  entry,
-  folded,
-  diff,
-}: {
-  entry: Entry;
-  folded: boolean;
-  diff?: Diff;
-}): ReactNode {
+export function FileHeader({ row }: { row: Extract<Row, { type: 'header' }> }): ReactNode {
+  const { entry, folded, diff, findings } = row;
   const t = useT();
   const review = useReview();
   const { id, file } = entry;
@@ -71,6 +66,11 @@ export function FileHeader({
         </button>
       </h2>
       {diff?.endings === 'crlf' && <Badge className="wide-only">CRLF</Badge>}
+      {findings.length > 0 && (
+        <Badge icon={Flag} tone={toneOf(findings)} title={t('findings', { count: findings.length })}>
+          {findings.length}
+        </Badge>
+      )}
       {count > 0 && (
         <Badge icon={MessageSquare} title={t('comments', { count })}>
           {count}
@@ -143,14 +143,23 @@ function FileActions({ entry, hasLines }: { entry: Entry; hasLines: boolean }): 
   );
 }
 
-export function GoneHeader({ comment }: { comment: Comment }): ReactNode {
+export function GoneHeader({ owner, hasComments }: { owner: string; hasComments: boolean }): ReactNode {
   const t = useT();
+  const { of } = useReview();
+  const [, navigate] = useLocation();
+  const [project = '', path = ''] = owner.split('\0');
+  const address = new URLSearchParams({ project, path }).toString();
   return (
     <div className={css.header}>
-      <h2 className={css.gone}>
-        <PathName path={comment.path} />
-      </h2>
-      <span className="dim figures">{t('notListed')}</span>
+      <h2 className={css.gone}>{path ? <PathName path={path} /> : t('wholeWork')}</h2>
+      {path && <span className="dim figures">{t(hasComments ? 'notListed' : 'unchanged')}</span>}
+      {project && path && !hasComments && (
+        <IconButton
+          icon={FileText}
+          label={t('openInFiles')}
+          onClick={() => navigate(`/${of[0]}/${of}/files?${address}`)}
+        />
+      )}
     </div>
   );
 }

@@ -11,6 +11,9 @@ const stored = records<Comment[]>('comments', 1, []);
 /** What is typed and not yet saved, by comment. */
 export const drafts = records<string | null>('comment-draft', 1, null);
 
+/** What is to be sent with the comments, by place. */
+export const notes = records('review-note', 1, '');
+
 /** Those that are saved. */
 export function useComments(of: PlaceId): Comment[] {
   const all = useAllComments(of);

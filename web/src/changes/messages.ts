@@ -66,6 +66,10 @@ export const { useT, t } = defineMessages('changes', {
   openInFiles: ['Open in Files', '在“文件”中打开'],
   copyPath: ['Copy the path', '复制路径'],
   notListed: ['No longer among the changes', '已不在改动之中'],
+  unchanged: ['Not among the changes', '不在改动之中'],
+  wholeWork: ['The work as a whole', '整体改动'],
+  findings_one: ['{{count, number}} finding', '{{count, number}} 个问题'],
+  findings_other: ['{{count, number}} findings', '{{count, number}} 个问题'],
   someListed: [
     'Only the first {{listed, number}} of {{count, number}} files are listed. Merging and discarding take all of them.',
     '共 {{count, number}} 个文件，仅列出前 {{listed, number}} 个。合并和丢弃仍作用于全部文件。',
@@ -106,6 +110,9 @@ export const { useT, t } = defineMessages('changes', {
   newChat: ['New chat', '新对话'],
   thisChat: ['This chat', '当前对话'],
   fromStep: ['Run again from {{step}}', '从 {{step}} 重新运行'],
+  followUp: ['A follow-up in its conversation', '作为追问发到它的对话中'],
+  backTo: ['Roll back to {{stage}}', '回退到{{stage}}'],
+  backToText: ['The stages after it run again', '其后的阶段会重新运行'],
   noRecipient: [
     'This run takes no feedback now. Your comments are kept.',
     '此运行目前不接收反馈，评论会保留。',

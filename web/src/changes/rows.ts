@@ -1,7 +1,7 @@
 // Lays all files' diffs out as the rows of one list.
 
-import type { ProjectChanges } from '../protocol/generated';
-import type { Diff, Line } from './diff';
+import type { Finding, ProjectChanges } from '../protocol/generated';
+import { CONTEXT, type Diff, type Line } from './diff';
 import { type Entry, type Group, idOf } from './entries';
 import { covers, type Span, spanOf } from './excerpt';
 import type { Comment } from './feedback';
@@ -20,7 +20,7 @@ export type Fetched = { version: string; whole: boolean } & (
 /** `owner` is the id of its file or project, and `key` tells it from the owner's other rows. */
 export type Row = { owner: string; key: string } & (
   | { type: 'project'; project: ProjectChanges; isNamed: boolean }
-  | { type: 'header'; entry: Entry; folded: boolean; diff?: Diff }
+  | { type: 'header'; entry: Entry; folded: boolean; diff?: Diff; findings: Finding[] }
   /** It stands in for lines. */
   | { type: 'body'; entry: Entry; fetched?: Fetched }
   | { type: 'gap'; range: Range; heading: string; isLast: boolean }
@@ -28,8 +28,9 @@ export type Row = { owner: string; key: string } & (
   | { type: 'line'; diff: Diff; left: Line | null; right: Line | null; split: boolean; notes: Span[] }
   /** One that is `loose` is not under its lines, and so quotes them. */
   | { type: 'comment'; comment: Comment; loose: boolean; right: boolean }
-  /** Heads the comments on a file that no longer differs. */
-  | { type: 'gone'; comment: Comment }
+  | { type: 'finding'; finding: Finding; loose: boolean; right: boolean }
+  /** Heads the comments and findings on a file that does not differ. With comments, it once did. */
+  | { type: 'gone'; hasComments: boolean }
 );
 
 export interface Look {
@@ -37,6 +38,7 @@ export interface Look {
   fetched: ReadonlyMap<string, Fetched>;
   revealed: ReadonlyMap<string, Range[]>;
   comments: ReadonlyMap<string, Comment[]>;
+  findings: ReadonlyMap<string, Finding[]>;
   isFolded: (entry: Entry) => boolean;
 }
 
@@ -60,15 +62,33 @@ function commentRow(comment: Comment, loose: boolean, right = false): Row {
   };
 }
 
+export function findingKey(number: number | string): string {
+  return `finding${number}`;
+}
+
+function findingRow(owner: string, finding: Finding, loose = true, right = false): Row {
+  return { type: 'finding', owner, key: findingKey(finding.number), finding, loose, right };
+}
+
 export function lineRows(
   owner: string,
   diff: Diff,
   split: boolean,
   shown: Range[],
   comments: Comment[],
+  findings: Finding[] = NONE,
 ): Row[] {
   const rows: Row[] = [];
   const [notes, under] = [[] as Span[], new Map<number | undefined, Row[]>()];
+  const flagged: number[] = [];
+  for (const finding of findings) {
+    const at = diff.lines.findIndex((line) => line.sign !== '-' && line.new === finding.line);
+    if (at >= 0) {
+      flagged.push(at);
+      notes.push({ first: at, last: at, side: 'new' });
+      under.set(at, [...(under.get(at) ?? []), findingRow(owner, finding, false, split)]);
+    } else rows.push(findingRow(owner, finding));
+  }
   for (const comment of comments) {
     const span = comment.on && !comment.outdated && spanOf(diff, comment.on);
     if (span) {
@@ -85,6 +105,7 @@ export function lineRows(
     const isShown =
       line.near ||
       shown.some(([from, to]) => from <= line.old && line.old <= to) ||
+      flagged.some((at) => Math.abs(at - line.index) <= CONTEXT) ||
       notes.some((span) => covers(span, line));
     if (!isShown) continue;
     skip(line.old - 1, line.heading, false);
@@ -105,27 +126,30 @@ export function lineRows(
 function bodyRows(entry: Entry, look: Look): Row[] {
   const { id: owner } = entry;
   const [fetched, comments] = [look.fetched.get(owner), look.comments.get(owner) ?? NONE];
+  const findings = look.findings.get(owner) ?? NONE;
   if (fetched?.type !== 'text' || fetched.diff.lines.length === 0) {
     const loose = comments.filter((comment) => fetched || !comment.on).map((it) => commentRow(it, true));
-    return [...loose, { type: 'body', owner, key: 'body', entry, fetched }];
+    const found = findings.filter(({ line }) => fetched || line === null).map((it) => findingRow(owner, it));
+    return [...found, ...loose, { type: 'body', owner, key: 'body', entry, fetched }];
   }
   const shown = look.revealed.get(owner) ?? NONE;
-  const inputs = [look.split, shown, ...comments];
+  const inputs = [look.split, shown, findings, ...comments];
   const known = laid.get(fetched.diff);
   if (known?.inputs.length === inputs.length && known.inputs.every((it, at) => it === inputs[at]))
     return known.rows;
-  const rows = lineRows(owner, fetched.diff, look.split, shown, comments);
+  const rows = lineRows(owner, fetched.diff, look.split, shown, comments, findings);
   laid.set(fetched.diff, { inputs, rows });
   return rows;
 }
 
-/** `strays` are the comments on files that are not listed. */
-export function layOut(groups: Group[], strays: Comment[][], look: Look): Layout {
+/** `strays` are the ids of files that have comments or findings, and are not listed. */
+export function layOut(groups: Group[], strays: string[], look: Look): Layout {
   const { rows, starts }: Layout = { rows: [], starts: new Map() };
   const begin = (row: Row) => starts.set(row.owner, rows.push(row) - 1);
-  for (const comments of strays) {
-    const comment = comments[0]!;
-    begin({ type: 'gone', owner: idOf(comment.project, comment.path), key: 'header', comment });
+  for (const owner of strays) {
+    const comments = look.comments.get(owner) ?? NONE;
+    begin({ type: 'gone', owner, key: 'header', hasComments: comments.length > 0 });
+    for (const finding of look.findings.get(owner) ?? NONE) rows.push(findingRow(owner, finding));
     for (const comment of comments) rows.push(commentRow(comment, true));
   }
   for (const { project, entries } of groups) {
@@ -140,7 +164,8 @@ export function layOut(groups: Group[], strays: Comment[][], look: Look): Layout
     for (const entry of entries) {
       const [folded, fetched] = [look.isFolded(entry), look.fetched.get(entry.id)];
       const diff = fetched?.type === 'text' ? fetched.diff : undefined;
-      begin({ type: 'header', owner: entry.id, key: 'header', entry, folded, diff });
+      const findings = look.findings.get(entry.id) ?? NONE;
+      begin({ type: 'header', owner: entry.id, key: 'header', entry, folded, diff, findings });
       if (!folded) for (const row of bodyRows(entry, look)) rows.push(row);
     }
   }

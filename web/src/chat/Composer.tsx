@@ -68,7 +68,8 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
     const who = { agent: agent || undefined, model: model || undefined };
     // Uploads lie in Flowsmith's home, which the sandbox hides from a run's agents.
     if (files.length > 0) toast(t('filesStay'), { description: t('filesStayText'), duration: 10_000 });
-    if (await launchRun({ workspace: workspace?.id, workflow, task: task.trim(), ...who })) write('');
+    if (await launchRun({ workspace: workspace?.id, chat: view?.id, workflow, task: task.trim(), ...who }))
+      write('');
   };
   const accept = ({ kind, name }: Suggestion) => {
     if (!trigger) return;

@@ -1,16 +1,15 @@
-// The dialog that starts a run: what to do, with which workflow and agent, and what that will mean.
+// The card that starts a run: what to do, with which workflow and agents, and what that will mean.
 
 import { FolderGit2, Play, ShieldQuestionMark, TriangleAlert, Workflow } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useComments } from '../changes/comments';
 import { AgentPicker, ModelPicker, TierPicker } from '../chat/pickers';
 import { usePhrase } from '../gates/phrases';
 import { call, newCommand } from '../protocol/client';
-import type { Dirty, RunView, Tier, WorkflowView, WorkspaceView } from '../protocol/generated';
+import type { RunView } from '../protocol/generated';
 import { CallError } from '../protocol/link';
-import { useAction, useCall } from '../protocol/queries';
+import { refresh, useAction } from '../protocol/queries';
 import { useOverview } from '../protocol/watches';
-import { records } from '../state/records';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Field, TextArea } from '../ui/Field';
@@ -19,18 +18,16 @@ import { Picker } from '../ui/Menu';
 import { Empty, Failure, Loaded } from '../ui/States';
 import { Note } from '../ui/Status';
 import { withTrust } from '../workspaces/trust';
-import { Arguments } from './Arguments';
+import { DirtyQuestion } from './DirtyQuestion';
 import type { Launch } from './launch';
 import css from './Launch.module.css';
 import { useT } from './messages';
-import { type Request, usePlan } from './plan';
 import { Preview } from './Preview';
-
-const MERGE = 'builtin:merge';
-/** The choice that names no workflow, so that a repository's own `default` runs only when it is picked. */
-const USUAL = '';
-
-const drafts = records('task', 1, '');
+import { Shape } from './Shape';
+import { type Site, sitesFor } from './site';
+import { usesProjects } from './tailoring';
+import { useTask } from './task';
+import { AFRESH, type Card, MERGE, useLaunch, USUAL } from './useLaunch';
 
 interface Props {
   given: Launch;
@@ -40,11 +37,8 @@ interface Props {
 export function LaunchDialog({ given, close }: Props): ReactNode {
   const t = useT();
   const overview = useOverview();
-  const open = (overview.data?.workspaces ?? []).filter((it) =>
-    given.workspace ? it.id === given.workspace : !it.archived,
-  );
-  const [first] = open;
-  if (first) return <Form given={given} close={close} workspaces={[first, ...open.slice(1)]} />;
+  const sites = overview.data ? sitesFor(given, overview.data.workspaces) : [];
+  if (sites[0]) return <Form given={given} close={close} first={sites[0]} sites={sites} />;
   return (
     <Dialog title={t('newRun')} onClose={() => close()}>
       <Loaded from={overview}>
@@ -58,69 +52,30 @@ export function LaunchDialog({ given, close }: Props): ReactNode {
   );
 }
 
-/** The workflows by the value that chooses each, the usual one first. */
-function choices(listed: WorkflowView[], canMerge: boolean): Map<string, WorkflowView> {
-  const usual = listed.find(({ name, source }) => source !== 'project' && /^(builtin:)?default$/.test(name));
-  const others = listed.filter((it) => it !== usual && (canMerge || it.name !== MERGE));
-  return new Map([
-    ...(usual ? [[USUAL, usual] as const] : []),
-    ...others.map((it) => [it.name, it] as const),
-  ]);
+function reposOf({ site, leftOut }: Card): string[] {
+  const repos = site.projects.map(({ repo }) => repo).filter((repo) => !leftOut.includes(repo));
+  return repos.length > 0 ? repos : [site.folder];
 }
 
-function Form({
-  given,
-  close,
-  workspaces,
-}: Props & { workspaces: [WorkspaceView, ...WorkspaceView[]] }): ReactNode {
-  const t = useT();
-  const phrase = usePhrase();
-  const [workspaceId, setWorkspaceId] = useState(workspaces[0].id);
-  const workspace = workspaces.find(({ id }) => id === workspaceId) ?? workspaces[0];
-  const onlyMerges = given.workflow === MERGE;
-  const [task, setTask] = drafts.useRecord(`${given.workspace ?? ''}${onlyMerges ? '.merge' : ''}`);
-  useEffect(() => {
-    if (given.task) setTask(given.task);
-  }, [given.task, setTask]);
-  const [wanted, setWanted] = useState(given.workflow ?? USUAL);
-  const [values, setValues] = useState<Record<string, string>>({});
-  const [agent, setAgent] = useState(given.agent ?? '');
-  const [model, setModel] = useState(given.model ?? '');
-  const [tier, setTier] = useState<Tier>('workspace-write');
-  const [dirty, setDirty] = useState<Dirty | null>(null);
-
-  const listed = useCall('workflow/list', { folder: workspace.folder });
-  const workflows = choices(listed.data ?? [], onlyMerges || workspace.actions.includes('merge'));
-  const name = workflows.has(wanted) || !listed.data ? wanted : USUAL;
-  const workflow = workflows.get(name);
-  const isMerge = name === MERGE;
-  const args = workflow?.args ?? [];
-  const missing = args.filter((it) => it.default === null && it.kind !== 'boolean' && !values[it.name]);
-  const request: Request = {
-    folder: workspace.folder,
-    workspace: workspace.id,
-    task: task.trim(),
-    workflow: name || null,
-    repos: [],
-    flags: [],
-    args: Object.fromEntries(args.flatMap(({ name }) => (values[name] ? [[name, values[name]]] : []))),
-    agent: agent || null,
-    model: model || null,
-    tier,
-    dirty: isMerge ? 'include' : null,
-  };
-  const plan = usePlan(workflow && missing.length === 0 ? request : null);
-  const unsettled = isMerge ? null : plan.data?.dirty;
+function Form({ given, close, first, sites }: Props & { first: Site; sites: Site[] }): ReactNode {
+  const [t, phrase] = [useT(), usePhrase()];
+  const card = useLaunch(given, first);
+  const { request, plan, stages, dirty, change } = card;
+  const workflow = card.workflows.get(card.workflow);
+  const [onlyMerges, isMerge] = [given.workflow === MERGE, card.workflow === MERGE];
+  const isStaged = !!workflow?.stages.length;
+  const task = useTask(given, onlyMerges ? '.merge' : '', isStaged || card.isRace);
+  const unsettled = isMerge ? null : (plan.data ?? card.untailored.data)?.dirty;
 
   const start = useAction(
     async () => {
-      const repos = workspace.projects.map(({ repo }) => repo);
+      const whole = { ...request, task: task.text.trim(), dirty: request.dirty ?? dirty };
       try {
-        const run = await withTrust(repos, () =>
-          call('run/start', { ...request, dirty: request.dirty ?? dirty, command: newCommand() }),
+        const run = await withTrust(reposOf(card), () =>
+          call('run/start', { ...whole, command: newCommand() }),
         );
         if (!run) return;
-        setTask(null);
+        task.forget();
         close(run);
       } catch (error) {
         // The plan then puts the question.
@@ -130,14 +85,23 @@ function Form({
     },
     { inline: true },
   );
+  const idle = stages.find(
+    (it) => it.isOn && usesProjects(it) && it.choice.projects && it.projects.length === 0,
+  );
+  const problem =
+    stages.length > 0 && !stages.some(({ isOn }) => isOn)
+      ? t('noStage')
+      : idle && t('noProject', { name: phrase(idle.title) });
   const isReady =
     !!workflow &&
-    (!workflow.needs_task || request.task !== '') &&
-    missing.length === 0 &&
+    (!(workflow.needs_task || isStaged) || task.text.trim() !== '') &&
+    card.missing.length === 0 &&
+    !problem &&
     !(unsettled && !dirty);
   const submit = () => isReady && !start.isPending && start.mutate();
-  const unsent = useComments(workspace.id).length;
-  const usesAgents = !isMerge && plan.data?.preview?.agents.length !== 0;
+  const unsent = useComments(card.site.workspace ?? '').length;
+  // Below a long list of stages, the cause would be out of sight.
+  const obstacle = problem ?? (stages.length > 0 && (start.error ?? plan.error)?.message);
 
   return (
     <Dialog
@@ -147,9 +111,16 @@ function Form({
       onClose={() => close()}
       onSubmit={submit}
       actions={
-        <Button type="submit" look="primary" icon={Play} disabled={!isReady} busy={start.isPending}>
-          {t(isMerge ? 'startMerge' : 'start')}
-        </Button>
+        <>
+          {obstacle && (
+            <span role="alert" className={css.problem}>
+              {obstacle}
+            </span>
+          )}
+          <Button type="submit" look="primary" icon={Play} disabled={!isReady} busy={start.isPending}>
+            {t(isMerge ? 'startMerge' : 'start')}
+          </Button>
+        </>
       }
     >
       <div
@@ -161,124 +132,114 @@ function Form({
         }}
       >
         <div className={css.stack}>
-          <Field label={t(isMerge ? 'commitMessage' : 'task')}>
+          <Field
+            label={t(isMerge ? 'commitMessage' : isStaged ? 'requirement' : 'task')}
+            hint={task.isFromChat && t('fromChat')}
+          >
             <TextArea
               autoFocus
               className={css.task}
               placeholder={isMerge ? undefined : t('taskExample')}
-              value={task}
-              onChange={(event) => setTask(event.target.value || null)}
+              value={task.text}
+              onChange={(event) => task.set(event.target.value)}
             />
           </Field>
-          {!onlyMerges && (
-            <div className={css.pickers}>
-              {!given.workspace && (
-                <Picker
-                  label={t('workspace')}
-                  icon={FolderGit2}
-                  value={workspace.id}
-                  options={workspaces.map(({ id, name }) => ({ value: id, label: name }))}
-                  onChange={(id) => {
-                    setWorkspaceId(id);
-                    setDirty(null);
-                    // Another repository's workflow of the same name is another workflow.
-                    setWanted(USUAL);
-                  }}
-                />
-              )}
-              <Picker
-                label={t('workflow')}
-                icon={Workflow}
-                value={name}
-                options={[...workflows].map(([value, { name, source, description, problem }]) => ({
-                  value,
-                  label: name === MERGE ? t('mergeTitle') : name.replace(/^builtin:/, ''),
-                  detail: [t(`source.${source}`), problem?.split('\n', 1)[0] ?? phrase(description ?? '')]
-                    .filter(Boolean)
-                    .join(' · '),
-                }))}
-                onChange={(next) => {
-                  setWanted(next);
-                  setValues({});
-                }}
-              />
-              {usesAgents && (
-                <>
-                  <AgentPicker
-                    offersDefault
-                    value={agent}
-                    onChange={(next) => {
-                      setAgent(next);
-                      setModel('');
-                    }}
-                  />
-                  <ModelPicker agent={agent} value={model} onChange={setModel} />
-                </>
-              )}
-              <TierPicker value={tier} onChange={setTier} />
-            </div>
-          )}
+          {!onlyMerges && <Pickers card={card} sites={given.workspace || given.proposal ? [] : sites} />}
           {!isMerge && workflow?.description && <p className="dim">{phrase(workflow.description)}</p>}
         </div>
-        <Arguments
-          args={args}
-          values={values}
-          onChange={(name, value) => setValues({ ...values, [name]: value })}
-        />
+        {unsettled && (
+          <DirtyQuestion changes={unsettled} value={dirty} onChange={(dirty) => change({ dirty })} />
+        )}
+        <Shape card={card} />
         {isMerge && unsent > 0 && (
           <Note tone="warn" icon={TriangleAlert}>
             {t('unsent', { count: unsent })}
           </Note>
         )}
-        {unsettled && <DirtyQuestion changes={unsettled} value={dirty} onChange={setDirty} />}
-        <section className={css.stack} aria-label={t('preview')}>
-          <h3>{t('preview')}</h3>
-          {listed.error ? (
-            <Failure error={listed.error} retry={listed.refetch} />
-          ) : missing.length > 0 ? (
-            <p className="dim">{t('needsArgs', { names: missing.map((it) => it.name).join(', ') })}</p>
-          ) : (
-            <Loaded from={plan}>
-              {({ preview }) =>
-                preview ? (
-                  <Preview plan={preview} />
-                ) : (
-                  <Note icon={ShieldQuestionMark}>{t('needsTrust')}</Note>
-                )
-              }
-            </Loaded>
-          )}
-          {start.error && start.error.message !== plan.error?.message && <Failure error={start.error} />}
-        </section>
+        {!problem && (
+          <section className={css.stack} aria-label={t('preview')}>
+            <h3>{t('preview')}</h3>
+            <Outlook card={card} />
+            {start.error && start.error.message !== plan.error?.message && <Failure error={start.error} />}
+          </section>
+        )}
       </div>
     </Dialog>
   );
 }
 
-function DirtyQuestion(props: {
-  changes: string;
-  value: Dirty | null;
-  onChange: (value: Dirty) => void;
-}): ReactNode {
-  const t = useT();
+/** `sites` are those to choose from. */
+function Pickers({ card, sites }: { card: Card; sites: Site[] }): ReactNode {
+  const [t, phrase] = [useT(), usePhrase()];
+  const { agent, change } = card;
+  const usesAgents = card.workflow !== MERGE && !card.isRace && card.plan.data?.preview?.agents.length !== 0;
   return (
-    <Note tone="warn" icon={TriangleAlert}>
-      <strong>{t('dirty')}</strong>
-      <p>{usePhrase()(props.changes)}</p>
-      <p className="dim">{t('dirtyText')}</p>
-      <div className={css.choice} role="radiogroup" aria-label={t('dirty')}>
-        {(['include', 'omit'] as const).map((it) => (
-          <label key={it}>
-            <input
-              type="radio"
-              name="dirty"
-              checked={props.value === it}
-              onChange={() => props.onChange(it)}
-            />
-            {t(it)}
-          </label>
-        ))}
-      </div>
-    </Note>
+    <div className={css.pickers}>
+      {sites.length > 0 && (
+        <Picker
+          label={t('workspace')}
+          icon={FolderGit2}
+          value={card.site.workspace ?? ''}
+          options={sites.map(({ workspace, name }) => ({ value: workspace ?? '', label: name }))}
+          onChange={(id) => {
+            const site = sites.find(({ workspace }) => workspace === id);
+            // Another repository's workflow of the same name is another workflow.
+            if (site) change({ ...AFRESH, site, workflow: USUAL, leftOut: [], dirty: null });
+          }}
+        />
+      )}
+      <Picker
+        label={t('workflow')}
+        icon={Workflow}
+        value={card.workflow}
+        options={[...card.workflows].map(([value, { name, source, description, problem }]) => ({
+          value,
+          label: name === MERGE ? t('mergeTitle') : name.replace(/^builtin:/, ''),
+          detail: [t(`source.${source}`), problem?.split('\n', 1)[0] ?? phrase(description ?? '')]
+            .filter(Boolean)
+            .join(' · '),
+        }))}
+        onChange={(workflow) => workflow !== card.workflow && change({ ...AFRESH, workflow })}
+      />
+      {usesAgents && (
+        <>
+          <AgentPicker offersDefault value={agent} onChange={(agent) => change({ agent, model: '' })} />
+          <ModelPicker agent={agent} value={card.model} onChange={(model) => change({ model })} />
+        </>
+      )}
+      <TierPicker value={card.tier} onChange={(tier) => change({ tier })} />
+    </div>
+  );
+}
+
+/** The plan, or what it waits for. */
+function Outlook({ card }: { card: Card }): ReactNode {
+  const t = useT();
+  const { listed, missing, plan, request } = card;
+  const trust = useAction(async () => {
+    await withTrust(reposOf(card), () => call('run/plan', { ...request, task: 'task', dirty: 'omit' }));
+    await refresh('run/plan');
+  });
+  if (listed.error) return <Failure error={listed.error} retry={listed.refetch} />;
+  if (missing.length > 0) {
+    return <p className="dim">{t('needsArgs', { names: missing.map((it) => it.name).join(', ') })}</p>;
+  }
+  const review = (
+    <Button small busy={trust.isPending} onClick={() => trust.mutate()}>
+      {t('trust')}
+    </Button>
+  );
+  return (
+    <Loaded from={plan}>
+      {({ preview }) =>
+        preview ? (
+          <Preview plan={preview} />
+        ) : (
+          <Note icon={ShieldQuestionMark} action={review}>
+            {t('needsTrust')}
+          </Note>
+        )
+      }
+    </Loaded>
   );
 }

@@ -13,14 +13,20 @@ import { type StepNode, treeOf } from '../runs/tree';
 export function Preview({ plan }: { plan: RunPreview }): ReactNode {
   const t = useT();
   const own = plan.steps.filter(({ kind }) => kind === 'check').map(({ title }) => title);
-  const unchecked = own.length > 0 ? [] : plan.projects.filter(({ checks }) => !checks?.length);
+  // A race has each repository once for every entrant.
+  const projects = plan.projects
+    .filter(({ repo }, at) => plan.projects.findIndex((it) => it.repo === repo) === at)
+    .map((it) => (plan.entrants.length > 0 ? { ...it, name: it.name.replace(/@.*/, '') } : it));
+  const unchecked = own.length > 0 ? [] : projects.filter(({ checks }) => !checks?.length);
   return (
     <>
       <div className={css.plan}>
-        <div className={css.chain} role="group" aria-label={t('steps')} tabIndex={0}>
-          <Chain nodes={treeOf(plan.steps)} />
-        </div>
-        {plan.projects.map(({ name, base, setup, checks, detected }) => (
+        {plan.stages.length === 0 && plan.entrants.length === 0 && (
+          <div className={css.chain} role="group" aria-label={t('steps')} tabIndex={0}>
+            <Chain nodes={treeOf(plan.steps)} />
+          </div>
+        )}
+        {projects.map(({ name, base, setup, checks, detected }) => (
           <div key={name} className={css.project}>
             <p>
               <strong>{name}</strong>{' '}

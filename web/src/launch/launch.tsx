@@ -1,24 +1,28 @@
-// The way in to the dialog that starts a run. The dialog itself loads when it is first wanted.
+// The way in to the card that starts a run. The card itself loads when it is first wanted.
 
 import { lazy } from 'react';
 import { navigate } from 'wouter/use-browser-location';
-import type { RunView } from '../protocol/generated';
+import type { RunRequest, RunView } from '../protocol/generated';
 import { show } from '../ui/Dialog';
 
 const LaunchDialog = lazy(() => import('./LaunchDialog').then((it) => ({ default: it.LaunchDialog })));
 
-/** What the dialog begins with. */
+/** What the card begins with. */
 export interface Launch {
   workspace?: string;
   workflow?: string;
   task?: string;
   agent?: string;
   model?: string;
+  /** The chat that it is opened from. */
+  chat?: string;
+  /** What a chat's agent proposes. It gives all that is not given above. */
+  proposal?: RunRequest;
 }
 
-/** Opens the dialog that starts a run, and goes to the run once it has started. */
+/** Opens the card that starts a run. Then it goes to the run, unless that shows in the chat that started it. */
 export async function launchRun(given: Launch): Promise<RunView | undefined> {
   const run = await show<RunView>((close) => <LaunchDialog given={given} close={close} />);
-  if (run) navigate(`/r/${run.id}`);
+  if (run && !run.chat && !given.proposal) navigate(`/r/${run.id}`);
   return run;
 }

@@ -1,6 +1,6 @@
 // Asks the daemon what a start would do, and what it would first need from the person.
 
-import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { call } from '../protocol/client';
 import type { RunPreview } from '../protocol/generated';
@@ -29,19 +29,27 @@ async function plan(request: Request, signal: AbortSignal): Promise<Plan> {
   }
 }
 
+function isSameWorkflow(one: string, other: string): boolean {
+  const [a, b] = [one, other].map((it) => JSON.parse(it) as Request | null);
+  return a?.workflow === b?.workflow && a?.folder === b?.folder;
+}
+
+/** The last plan stays until the next is there, unless it is of another workflow. */
 export function usePlan(request: Request | null): UseQueryResult<Plan> {
   // The task decides nothing in a plan, but a workflow may insist on one.
   const latest = JSON.stringify(request && { ...request, task: 'task' });
   const [settled, settle] = useState(latest);
+  if (!isSameWorkflow(latest, settled)) settle(latest);
   useEffect(() => {
-    const timer = setTimeout(() => settle(latest), settled === 'null' ? 0 : PAUSE_MS);
+    const timer = setTimeout(() => settle(latest), PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [latest, settled]);
+  }, [latest]);
   return useQuery({
     queryKey: ['run/plan', settled],
     queryFn: ({ signal }) => plan(JSON.parse(settled) as Request, signal),
     enabled: settled !== 'null',
-    placeholderData: keepPreviousData,
+    placeholderData: (last, query) =>
+      query && isSameWorkflow(query.queryKey[1]!, settled) ? last : undefined,
     gcTime: 0,
   });
 }

@@ -1,0 +1,125 @@
+// What is chosen on the card, the request that comes of it, and the daemon's plan for that request.
+
+import type { UseQueryResult } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { Dirty, Landing, Tailoring, Tier, WorkflowArg, WorkflowView } from '../protocol/generated';
+import { useCall } from '../protocol/queries';
+import { useUsualEntrants } from './Entrants';
+import type { Launch } from './launch';
+import { type Plan, type Request, usePlan } from './plan';
+import { leftOutBy, type Site } from './site';
+import { type Stage, stagesOf, toSend, UNTAILORED } from './tailoring';
+
+export const MERGE = 'builtin:merge';
+/** The choice that names no workflow, so that a repository's own `default` runs only when it is picked. */
+export const USUAL = '';
+/** The argument of a race that lists its entrants. */
+export const ENTRANTS = 'agents';
+
+export interface Choices {
+  site: Site;
+  workflow: string;
+  args: Record<string, string>;
+  /** Repositories. */
+  leftOut: string[];
+  agent: string;
+  model: string;
+  tier: Tier;
+  dirty: Dirty | null;
+  tailoring: Tailoring;
+  landing: Landing | null;
+}
+
+/** What belongs to one workflow. */
+export const AFRESH = { args: {}, tailoring: UNTAILORED, landing: null } satisfies Partial<Choices>;
+
+export interface Card extends Choices {
+  change: (change: Partial<Choices>) => void;
+  listed: UseQueryResult<WorkflowView[]>;
+  /** By the value that chooses each, the usual one first. */
+  workflows: Map<string, WorkflowView>;
+  isRace: boolean;
+  missing: WorkflowArg[];
+  /** As the workflow's file has it, with every stage and hook. */
+  untailored: UseQueryResult<Plan>;
+  plan: UseQueryResult<Plan>;
+  /** The names of the projects that the run takes. */
+  projects: string[];
+  stages: Stage[];
+  /** But for the task. */
+  request: Request;
+}
+
+function byValue(listed: WorkflowView[], canMerge: boolean): Map<string, WorkflowView> {
+  const usual = listed.find(({ name, source }) => source !== 'project' && /^(builtin:)?default$/.test(name));
+  const others = listed.filter((it) => it !== usual && (canMerge || it.name !== MERGE));
+  return new Map([
+    ...(usual ? [[USUAL, usual] as const] : []),
+    ...others.map((it) => [it.name, it] as const),
+  ]);
+}
+
+export function useLaunch(given: Launch, first: Site): Card {
+  const { proposal } = given;
+  const [choices, setChoices] = useState<Choices>({
+    site: first,
+    workflow: given.workflow ?? proposal?.workflow ?? USUAL,
+    args: proposal?.args ?? {},
+    leftOut: leftOutBy(proposal, first),
+    agent: given.agent ?? proposal?.agent ?? '',
+    model: given.model ?? proposal?.model ?? '',
+    tier: proposal?.tier ?? 'workspace-write',
+    dirty: null,
+    tailoring: proposal?.tailoring ?? UNTAILORED,
+    landing: proposal?.landing ?? null,
+  });
+  const { site, workflow: wanted, leftOut, tailoring } = choices;
+
+  const listed = useCall('workflow/list', { folder: site.folder });
+  const workflows = byValue(listed.data ?? [], given.workflow === MERGE || site.canMerge);
+  const spellings = [wanted, `builtin:${wanted}`, wanted.replace(/^builtin:/, '')];
+  const name = listed.data ? (spellings.find((it) => workflows.has(it)) ?? USUAL) : wanted;
+  const workflow = workflows.get(name);
+  const declared = workflow?.args ?? [];
+  const isRace = /^(builtin:)?race$/.test(name) && declared.some((it) => it.name === ENTRANTS);
+  const entrants = useUsualEntrants(given.agent);
+  const args = isRace ? { [ENTRANTS]: entrants, ...choices.args } : choices.args;
+  const missing = declared.filter((it) => it.default === null && it.kind !== 'boolean' && !args[it.name]);
+  const taken = site.projects.filter(({ repo }) => !leftOut.includes(repo));
+  const showsInChat = isRace || !!workflow?.stages.length || !!proposal;
+
+  const plain: Request = {
+    ...proposal,
+    folder: site.folder,
+    workspace: site.workspace,
+    task: '',
+    workflow: name || null,
+    repos: site.workspace && leftOut.length === 0 ? [] : taken.map(({ repo }) => repo),
+    flags: [],
+    args: Object.fromEntries(declared.flatMap(({ name }) => (args[name] ? [[name, args[name]]] : []))),
+    agent: choices.agent || null,
+    model: choices.model || null,
+    tier: choices.tier,
+    dirty: name === MERGE ? 'include' : null,
+    tailoring: UNTAILORED,
+    landing: null,
+    chat: showsInChat ? (given.chat ?? null) : null,
+    env: null,
+  };
+  const canPlan = !!workflow && missing.length === 0;
+  const untailored = usePlan(canPlan ? plain : null);
+  const file = untailored.data?.preview;
+  const projects = (file?.projects ?? [])
+    .filter(({ repo }) => !leftOut.includes(repo))
+    .map(({ name }) => name);
+  const stages = stagesOf(file?.stages ?? [], tailoring, projects);
+  const request = { ...plain, tailoring: toSend(tailoring, stages), landing: choices.landing };
+  const plan = usePlan(canPlan ? request : null);
+  return {
+    ...choices,
+    workflow: name,
+    args,
+    change: (change) => setChoices((old) => ({ ...old, ...change })),
+    ...{ listed, workflows, isRace, missing, untailored, plan, projects, stages, request },
+  };
+}
