@@ -26,7 +26,7 @@ import { Steps } from './Steps';
 const Changes = lazy(() => import('../changes/Changes').then((it) => ({ default: it.Changes })));
 const Files = lazy(() => import('../changes/Files').then((it) => ({ default: it.Files })));
 const Stages = lazy(() => import('../stages/Stages').then((it) => ({ default: it.Stages })));
-const Race = lazy(() => import('../race/Race').then((it) => ({ default: it.Race })));
+const RaceTab = lazy(() => import('./RaceTab').then((it) => ({ default: it.RaceTab })));
 
 export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactNode {
   const t = useT();
@@ -86,7 +86,7 @@ export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactN
             ) : tab === 'files' ? (
               <Files of={id} />
             ) : !tab && first === 'race' ? (
-              <Race run={run} />
+              <RaceTab run={run} />
             ) : !tab && first === 'stages' ? (
               <Stages run={run} />
             ) : (
