@@ -11,6 +11,7 @@ mod codex;
 mod conversation;
 mod dialect;
 mod fault;
+mod grant;
 mod json;
 mod lines;
 mod mcp;

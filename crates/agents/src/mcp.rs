@@ -30,6 +30,12 @@ const SPELLINGS: &[(&str, &str)] = &[
     ("", " (flowsmith MCP Server)"),
 ];
 
+/// Whether a CLI means by `name` a tool of some other server.
+pub(crate) fn is_users(name: &str) -> bool {
+    let is_ours = |(before, _): &(&str, &str)| !before.is_empty() && name.starts_with(before);
+    (name.starts_with("mcp_") || name.starts_with("mcp-tool:")) && !SPELLINGS.iter().any(is_ours)
+}
+
 impl Mcp {
     pub(crate) fn bearer(&self) -> String {
         format!("Bearer {}", self.token)

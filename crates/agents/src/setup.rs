@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use flowsmith_protocol::{NativeSession, Tier};
+use flowsmith_protocol::{Grant, NativeSession, Tier};
 
 use crate::Mcp;
 
@@ -23,6 +23,10 @@ pub struct Setup<'a> {
     pub unasked: bool,
     pub mcp: Option<&'a Mcp>,
     pub sub_agents: bool,
+    /// All that it may use beside our server, with none of its own skills. `None` leaves it everything.
+    pub granted: Option<&'a [Grant]>,
+    /// Folders outside its own that it may read unasked.
+    pub readable: &'a [PathBuf],
     pub cwd: &'a Path,
     /// Without it, no path counts as inside the folder.
     pub locate: Option<&'a Locate>,
@@ -49,6 +53,8 @@ impl<'a> Setup<'a> {
             unasked: false,
             mcp: None,
             sub_agents: true,
+            granted: None,
+            readable: &[],
             cwd,
             locate: None,
             native: None,
@@ -61,7 +67,14 @@ impl<'a> Setup<'a> {
 
     /// Whether commands may skip their prompt, which only our sandbox makes safe.
     pub(crate) fn is_unasked(&self) -> bool {
-        self.unasked && self.walls.is_some() && self.tier == Tier::WorkspaceWrite
+        self.unasked
+            && self.walls.is_some()
+            && self.tier == Tier::WorkspaceWrite
+            && !self.lacks(Grant::Bash)
+    }
+
+    pub(crate) fn lacks(&self, grant: Grant) -> bool {
+        crate::grant::lacks(self.granted, grant)
     }
 }
 
@@ -78,6 +91,8 @@ pub type Locate = Arc<dyn Fn(&Path) -> Place + Send + Sync>;
 pub enum Place {
     /// Part of the work, in the folder.
     Inside,
+    /// In the folder, but not in the part of it that the agent may write.
+    Withheld,
     Outside,
     /// Our sandbox stops a write there.
     Fenced,

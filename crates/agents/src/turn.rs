@@ -1,9 +1,12 @@
 //! The record of one turn, which every dialect writes to. It alone decides whether a turn succeeded.
 
-use std::{collections::VecDeque, path::PathBuf};
+use std::{
+    collections::VecDeque,
+    path::{Component, PathBuf},
+};
 
 use flowsmith_protocol::{
-    ContextFill, Fault, FaultKind, Item, MAX_REPLY_BYTES, NativeSession, QuotaWindow, Tier,
+    ContextFill, Fault, FaultKind, Grant, Item, MAX_REPLY_BYTES, NativeSession, QuotaWindow, Tier,
     Timestamp, ToolCall, ToolKind, ToolStatus, TurnEnd, TurnOutcome, Usage,
 };
 use serde_json::Value;
@@ -11,7 +14,7 @@ use serde_json::Value;
 use crate::{
     Event, Locate, Mcp, Place, Setup, Spec, Survey,
     json::Lenient,
-    policy,
+    mcp, policy,
     request::Request,
     text::{MAX_FIELD_BYTES, clip, keep_end, title},
 };
@@ -26,6 +29,8 @@ pub(crate) struct Turn {
     pub tier: Tier,
     /// Whether our sandbox holds the CLI.
     pub is_walled: bool,
+    pub granted: Option<Vec<Grant>>,
+    readable: Vec<PathBuf>,
     cwd: PathBuf,
     locate: Option<Locate>,
     pub mcp: Option<Mcp>,
@@ -48,6 +53,8 @@ pub(crate) struct State {
     pub attached: Vec<PathBuf>,
     /// The ids of unfinished calls to our own MCP tools.
     ours: Vec<String>,
+    /// The ids of the latest calls to the user's MCP servers, where the CLI's names tell.
+    theirs: VecDeque<String>,
     pub resets_at: Option<Timestamp>,
     /// The message just read, if it only said that the CLI is trying again.
     pub retry: Option<String>,
@@ -81,7 +88,22 @@ impl Turn {
         let (events, raised, asked) = Default::default();
         let (locate, mcp, state) = (setup.locate.cloned(), setup.mcp.cloned(), State::default());
         let is_walled = setup.walls.is_some();
-        Self { spec, tier, is_walled, cwd, locate, mcp, events, raised, asked, native, state }
+        let (granted, readable) = (setup.granted.map(Into::into), setup.readable.into());
+        Self {
+            spec,
+            tier,
+            is_walled,
+            granted,
+            readable,
+            cwd,
+            locate,
+            mcp,
+            events,
+            raised,
+            asked,
+            native,
+            state,
+        }
     }
 
     pub fn place(&self, path: &str) -> Place {
@@ -92,13 +114,22 @@ impl Turn {
         }
     }
 
-    pub fn is_attached(&self, path: &str) -> bool {
-        self.state.attached.contains(&self.cwd.join(path))
+    /// Whether the file came with the prompt.
+    pub fn may_read(&self, path: &str) -> bool {
+        let path = self.cwd.join(path);
+        let climbs = path.components().any(|part| part == Component::ParentDir);
+        self.state.attached.contains(&path)
+            || (!climbs && self.readable.iter().any(|folder| path.starts_with(folder)))
     }
 
     /// The call, if the tool that a CLI names `name` is one of our MCP server's.
     pub fn claim(&mut self, id: &str, name: &str, arguments: &Value) -> Option<ToolCall> {
-        let tool = self.mcp.as_ref()?.tool(name)?;
+        let Some(tool) = self.mcp.as_ref().and_then(|mcp| mcp.tool(name)) else {
+            if mcp::is_users(name) {
+                self.note_users_server(id);
+            }
+            return None;
+        };
         if !self.is_ours(id) && self.state.ours.len() < MAX_OPEN_TOOLS {
             self.state.ours.push(id.into());
         }
@@ -108,6 +139,17 @@ impl Turn {
 
     pub fn is_ours(&self, id: &str) -> bool {
         self.state.ours.iter().any(|ours| ours == id)
+    }
+
+    pub fn note_users_server(&mut self, id: &str) {
+        if !self.is_users_server(id) {
+            self.state.theirs.push_front(id.into());
+            self.state.theirs.truncate(MAX_OPEN_TOOLS);
+        }
+    }
+
+    pub fn is_users_server(&self, id: &str) -> bool {
+        self.state.theirs.iter().any(|theirs| theirs == id)
     }
 
     /// Whether our MCP server owes the agent an answer.
@@ -267,6 +309,8 @@ impl Turn {
         call.title = title(&call.title);
         call.input = clip(&call.input, MAX_FIELD_BYTES);
         call.output = clip(&call.output, MAX_FIELD_BYTES);
+        let breach =
+            (call.status == ToolStatus::Done).then(|| policy::breach(&call, self)).flatten();
         let state = &mut self.state;
         let at = state.tools.iter().position(|open| open.id == call.id);
         let earlier = at.and_then(|at| state.tools.remove(at));
@@ -294,9 +338,6 @@ impl Turn {
             state.denied = None;
         }
         state.reply_is_over |= earlier.is_none();
-        // The user's own allow rules can let a CLI write without asking us.
-        let has_written = call.kind == ToolKind::Edit && call.status == ToolStatus::Done;
-        let breach = (has_written && self.tier == Tier::ReadOnly).then(|| call.title.clone());
         // Few CLIs pass on the reason for a denial, and none knows why our sandbox refused a write.
         let is_stopped = matches!(call.status, ToolStatus::Denied | ToolStatus::Failed);
         let fenced = (is_stopped && !was_denied).then(|| policy::fenced(&call, self)).flatten();
@@ -306,13 +347,7 @@ impl Turn {
         if let Some(words) = fenced {
             self.notice(&words);
         }
-        if let Some(title) = breach {
-            let fault = Fault {
-                hint: Some("Look for an allow rule in the agent's own settings.".into()),
-                ..self
-                    .spec
-                    .fault(FaultKind::Other, &format!("it wrote in a read-only turn: {title}"))
-            };
+        if let Some(fault) = breach {
             self.end(TurnOutcome::Failed { fault });
         }
     }

@@ -1,6 +1,10 @@
 //! Fits our sandbox to one CLI, and tells the dialects where a path leads.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use flowsmith_agents::{Locate, Place, SETTINGS, StateFolder};
 use flowsmith_host::{Access, Fence};
@@ -37,10 +41,16 @@ pub(crate) fn open_state(fence: &mut Fence, folders: &[StateFolder], cwd: &Path)
     }
 }
 
-pub(crate) fn locate(fence: Option<Fence>, cwd: &Path) -> Locate {
+pub(crate) fn locate(fence: Option<Fence>, cwd: &Path, writes: Option<&[PathBuf]>) -> Locate {
     let mut work = Fence::new(false);
     work.set(Access::Write, cwd);
+    let mut withheld = Fence::new(false);
+    if let Some(writes) = writes.filter(|all| !all.iter().any(|folder| cwd.starts_with(folder))) {
+        withheld.set(Access::Hide, cwd);
+        writes.iter().for_each(|folder| withheld.set(Access::Write, folder));
+    }
     Arc::new(move |path| match &fence {
+        _ if withheld.access(path) == Access::Hide => Place::Withheld,
         Some(fence) if fence.access(path) != Access::Write => Place::Fenced,
         _ if work.access(path) == Access::Write && is_plain(path) => Place::Inside,
         _ => Place::Outside,

@@ -10,7 +10,7 @@ use std::{
 
 use flowsmith_agents::{Conversation, Mcp, Setup, Spec, Walls};
 use flowsmith_host::{Access, Confined, Error, Launch, create_private_dir};
-use flowsmith_protocol::{Fault, FaultKind, NativeSession, Tier};
+use flowsmith_protocol::{Fault, FaultKind, Grant, NativeSession, Tier};
 use uuid::Uuid;
 
 use crate::{Turn, fence};
@@ -26,6 +26,9 @@ pub(crate) struct Identity {
     unasked: bool,
     mcp: Option<Mcp>,
     sub_agents: bool,
+    granted: Option<Vec<Grant>>,
+    writes: Option<Vec<PathBuf>>,
+    readable: Vec<PathBuf>,
     cwd: PathBuf,
     pub env: BTreeMap<OsString, OsString>,
 }
@@ -40,16 +43,33 @@ impl Identity {
             confined: turn.confined.clone(),
             unasked: turn.unasked,
             mcp: turn.mcp.clone(),
-            sub_agents: turn.sub_agents,
+            sub_agents: turn.sub_agents && turn.granted.is_none(),
+            granted: turn.granted.clone(),
+            writes: turn.writes.clone(),
+            readable: turn.readable.clone(),
             ..Self::plain(&turn.agent, turn.tier, &turn.cwd, env)
         }
     }
 
     /// The CLI with its own defaults, outside our sandbox.
     pub fn plain(agent: &Spec, tier: Tier, cwd: &Path, env: BTreeMap<OsString, OsString>) -> Self {
-        let (model, effort, confined, mcp) = Default::default();
+        let (model, effort, confined, mcp, granted, writes, readable) = Default::default();
         let (agent, cwd, unasked, sub_agents) = (agent.clone(), cwd.into(), false, true);
-        Self { agent, model, effort, tier, confined, unasked, mcp, sub_agents, cwd, env }
+        Self {
+            agent,
+            model,
+            effort,
+            tier,
+            confined,
+            unasked,
+            mcp,
+            sub_agents,
+            granted,
+            writes,
+            readable,
+            cwd,
+            env,
+        }
     }
 
     /// A file of the user's rules that read-only would not hold against.
@@ -86,7 +106,8 @@ impl Identity {
             }
         }
         let walls = confined.as_ref().map(|one| Walls { network: one.fence.network });
-        let locate = fence::locate(confined.as_ref().map(|one| one.fence.clone()), &self.cwd);
+        let fence = confined.as_ref().map(|one| one.fence.clone());
+        let locate = fence::locate(fence, &self.cwd, self.writes.as_deref());
         let setup = Setup {
             model: self.model.as_deref(),
             effort: self.effort.as_deref(),
@@ -95,6 +116,8 @@ impl Identity {
             unasked: self.unasked,
             mcp: self.mcp.as_ref(),
             sub_agents: self.sub_agents,
+            granted: self.granted.as_deref(),
+            readable: &self.readable,
             cwd: &self.cwd,
             locate: Some(&locate),
             native,

@@ -5,7 +5,7 @@ use std::{ffi::OsString, path::PathBuf, time::Duration};
 use flowsmith_agents::{Mcp, Spec};
 use flowsmith_host::{Confined, Env};
 use flowsmith_protocol::{
-    Ask, ContextFill, Item, NativeSession, QuotaWindow, Reply, SessionId, Tier,
+    Ask, ContextFill, Grant, Item, NativeSession, QuotaWindow, Reply, SessionId, Tier,
 };
 
 #[derive(Clone, Debug)]
@@ -23,6 +23,12 @@ pub struct Turn {
     pub mcp: Option<Mcp>,
     /// Whether the CLI may start sub-agents of its own.
     pub sub_agents: bool,
+    /// All that it may use beside our server, with none of its own skills. `None` leaves it everything.
+    pub granted: Option<Vec<Grant>>,
+    /// The only parts of `cwd` that its edits may be in. Commands are held to them by `confined` alone.
+    pub writes: Option<Vec<PathBuf>>,
+    /// Folders outside `cwd` that it may read unasked.
+    pub readable: Vec<PathBuf>,
     pub cwd: PathBuf,
     pub env: Env,
     /// Laid over `env`.

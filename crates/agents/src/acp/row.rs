@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 
-use flowsmith_protocol::{Tier, ToolKind};
+use flowsmith_protocol::{Grant, Tier, ToolKind};
 use serde_json::{Value, json};
 
 use crate::{Command, Setup, mcp::CALL_LIMIT_SECONDS};
@@ -21,6 +21,12 @@ pub(crate) struct Row {
     pub unasked: Layer,
     pub mcp: Layer,
     pub no_sub_agents: Layer,
+    /// Laid over all those for an agent with a list of tools: takes away its skills, and what no list grants.
+    pub listed: Layer,
+    /// Takes away each thing that the list leaves out.
+    pub without: &'static [(Grant, Layer)],
+    /// Lets its tools into another folder, for a CLI that would not ask.
+    pub folder_flag: Option<&'static str>,
     /// Without these, the model and the effort are set in the session.
     pub model_flag: Option<&'static str>,
     pub effort_flag: Option<&'static str>,
@@ -103,6 +109,9 @@ pub(crate) const PLAIN: Row = Row {
     unasked: UNSET,
     mcp: UNSET,
     no_sub_agents: UNSET,
+    listed: UNSET,
+    without: &[],
+    folder_flag: None,
     model_flag: None,
     effort_flag: None,
     settings: None,
@@ -137,8 +146,13 @@ impl Row {
             (setup.is_unasked(), &self.unasked),
             (setup.mcp.is_some(), &self.mcp),
             (!setup.sub_agents, &self.no_sub_agents),
+            (setup.granted.is_some(), &self.listed),
         ];
-        all.into_iter().filter_map(|(applies, layer)| applies.then_some(layer)).collect()
+        let without = self.without.iter().map(|(grant, layer)| (setup.lacks(*grant), layer));
+        all.into_iter()
+            .chain(without)
+            .filter_map(|(applies, layer)| applies.then_some(layer))
+            .collect()
     }
 
     /// Fails when the user's own settings variable cannot take our rules.
@@ -163,6 +177,9 @@ impl Row {
         command.args.extend(self.args.iter().map(|arg| (*arg).into()));
         let flags = [self.model_flag.zip(setup.model), self.effort_flag.zip(setup.effort)];
         command.args.extend(flags.iter().flatten().map(|(flag, value)| format!("{flag}={value}")));
+        if let Some(flag) = self.folder_flag {
+            command.args.extend(setup.readable.iter().map(|it| format!("{flag}={}", it.display())));
+        }
         command.env.extend(self.password.map(|name| (name.into(), setup.secret.into())));
         if let Some((name, places)) = self.settings {
             let own = setup.env.get(OsStr::new(name)).filter(|own| !own.is_empty());

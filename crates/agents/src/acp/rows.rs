@@ -1,6 +1,6 @@
 //! How the ACP agents differ, as data.
 
-use flowsmith_protocol::ToolKind;
+use flowsmith_protocol::{Grant, ToolKind};
 
 use super::row::{Layer, PLAIN, Row, UNSET};
 
@@ -16,19 +16,32 @@ const fn env(env: &'static [(&'static str, &'static str)]) -> Layer {
     Layer { env, ..UNSET }
 }
 
+const fn rules(rules: &'static [(&'static str, &'static str)]) -> Layer {
+    Layer { rules, ..UNSET }
+}
+
+/// A policy that takes tools from Gemini.
+macro_rules! denying {
+    ($file:literal: $($tool:literal),+) => {
+        Layer {
+            args: &[concat!("--admin-policy={scratch}/", $file, ".toml")],
+            files: &[(
+                concat!($file, ".toml"),
+                concat!("[[rule]]\ntoolName = [", $("'", $tool, "',",)+ "]\ndecision = 'deny'\npriority = 999\n"),
+            )],
+            ..UNSET
+        }
+    };
+}
+
 /// The modes that write, and any MCP server, need a trusted folder. Trust also loads the repository's
 /// own allow rules, which only an administrator's policy outranks.
 pub(crate) const GEMINI: Row = Row {
     args: &["--acp"],
     read_only: Layer {
-        args: &["--admin-policy={scratch}/read-only.toml"],
-        files: &[(
-            "read-only.toml",
-            "[[rule]]\ntoolName = [\"write_file\", \"replace\", \"run_shell_command\"]\n\
-             decision = \"deny\"\npriority = 999\n",
-        )],
         env: &[("GEMINI_CLI_TRUST_WORKSPACE", "false")],
-        ..mode("default")
+        mode: Some("default"),
+        ..denying!("read-only": "write_file", "replace", "run_shell_command")
     },
     workspace_write: Layer { args: &["--skip-trust"], ..mode("autoEdit") },
     full_access: Layer { args: &["--skip-trust"], ..mode("yolo") },
@@ -36,14 +49,20 @@ pub(crate) const GEMINI: Row = Row {
     // This mode is a rule of the lowest rank, so the user's policies still hold.
     unasked: mode("yolo"),
     mcp: env(&[("GEMINI_CLI_TRUST_WORKSPACE", "true")]),
-    no_sub_agents: Layer {
-        args: &["--admin-policy={scratch}/alone.toml"],
-        files: &[(
-            "alone.toml",
-            "[[rule]]\ntoolName = \"invoke_agent\"\ndecision = \"deny\"\npriority = 999\n",
-        )],
-        ..UNSET
-    },
+    no_sub_agents: denying!("alone": "invoke_agent"),
+    listed: denying!("listed": "activate_skill", "enter_plan_mode"),
+    without: &[
+        (Grant::Read, denying!("read": "read_file", "read_many_files")),
+        (Grant::Grep, denying!("grep": "glob", "grep_search", "list_directory")),
+        (Grant::Edit, denying!("edit": "write_file", "replace")),
+        (
+            Grant::Bash,
+            denying!("bash": "run_shell_command", "list_background_processes", "read_background_output"),
+        ),
+        (Grant::Web, denying!("web": "web_fetch", "google_web_search")),
+        (Grant::Mcp, args(&["--allowed-mcp-server-names=flowsmith"])),
+    ],
+    folder_flag: Some("--include-directories"),
     checks_sign_in: true,
     links_files: true,
     status_prefixes: &["[MODE_UPDATE]"],
@@ -71,7 +90,20 @@ pub(crate) const OPENCODE: Row = Row {
         limit_at: Some(&["experimental", "mcp_timeout"]),
         ..UNSET
     },
-    no_sub_agents: Layer { rules: &[("task", "deny")], ..UNSET },
+    no_sub_agents: rules(&[("task", "deny")]),
+    listed: rules(&[("skill", "deny")]),
+    without: &[
+        (Grant::Read, rules(&[("read", "deny")])),
+        (
+            Grant::Grep,
+            rules(&[("grep", "deny"), ("glob", "deny"), ("list", "deny"), ("lsp", "deny")]),
+        ),
+        (Grant::Edit, rules(&[("edit", "deny")])),
+        (Grant::Bash, rules(&[("bash", "deny")])),
+        (Grant::Web, rules(&[("webfetch", "deny"), ("websearch", "deny"), ("codesearch", "deny")])),
+        // A server's tools are SERVER_TOOL. The last rule that fits wins, and they go in alphabetical order.
+        (Grant::Mcp, rules(&[("*_*", "deny"), ("external_directory", "ask")])),
+    ],
     settings: Some((
         "OPENCODE_CONFIG_CONTENT",
         &[&["permission"], &["agent", "build", "permission"]],
@@ -100,6 +132,15 @@ pub(crate) const QWEN: Row = Row {
         ("QWEN_CODE_MCP_TOOL_IDLE_TIMEOUT_MS", "{limit}"),
     ]),
     no_sub_agents: args(&["--exclude-tools=agent"]),
+    listed: args(&["--exclude-tools=skill,enter_worktree"]),
+    without: &[
+        (Grant::Read, args(&["--exclude-tools=read_file"])),
+        (Grant::Grep, args(&["--exclude-tools=glob,grep_search,list_directory"])),
+        (Grant::Edit, args(&["--exclude-tools=write_file,edit,notebook_edit"])),
+        (Grant::Bash, args(&["--exclude-tools=run_shell_command,monitor"])),
+        (Grant::Web, args(&["--exclude-tools=web_fetch,web_search"])),
+        (Grant::Mcp, args(&["--allowed-mcp-server-names=flowsmith"])),
+    ],
     mcp_guide: Some(
         "Call one through `tool_call`, with {\"name\": \"mcp__flowsmith__NAME\", \"arguments\": {...}}.",
     ),
@@ -115,6 +156,21 @@ pub(crate) const COPILOT: Row = Row {
     unasked: args(&["--allow-tool=shell"]),
     mcp: args(&["--allow-tool=flowsmith"]),
     no_sub_agents: args(&["--excluded-tools=task"]),
+    listed: args(&["--excluded-tools=skill"]),
+    without: &[
+        (Grant::Read, args(&["--excluded-tools=view"])),
+        (Grant::Grep, args(&["--excluded-tools=grep,rg,glob"])),
+        (Grant::Edit, args(&["--excluded-tools=create,edit,apply_patch", "--deny-tool=write"])),
+        (
+            Grant::Bash,
+            args(&[
+                "--excluded-tools=bash,read_bash,write_bash,stop_bash,list_bash",
+                "--deny-tool=shell",
+            ]),
+        ),
+        (Grant::Web, args(&["--excluded-tools=web_fetch,web_search"])),
+        (Grant::Mcp, args(&["--disable-builtin-mcps"])),
+    ],
     effort_flag: Some("--reasoning-effort"),
     status_prefixes: &["Info: "],
     error_prefix: Some("Error: "),

@@ -73,6 +73,8 @@ fn theirs(id: &str, update: &Value, raw: &Value, row: &Row, turn: &Turn) -> Tool
             "read" => ToolKind::Read,
             "edit" | "delete" | "move" => ToolKind::Edit,
             "execute" => ToolKind::Shell,
+            // Gemini's kind for it does not tell it from a search of the files.
+            "search" if id.starts_with("google_web_search") => ToolKind::Fetch,
             "search" => ToolKind::Search,
             "fetch" => ToolKind::Fetch,
             _ => row.kinds.iter().find(|(name, _)| *name == title).map_or(call.kind, |one| one.1),

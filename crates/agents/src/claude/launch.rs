@@ -1,11 +1,11 @@
 //! Claude Code's command line for each tier.
 
-use flowsmith_protocol::Tier;
+use flowsmith_protocol::{Grant, Tier};
 use serde_json::json;
 
 use super::{Claude, tasks};
 use crate::{
-    Command, Setup,
+    Command, Setup, grant,
     mcp::{CALL_LIMIT_SECONDS, SERVER, TOKEN_VARIABLE},
 };
 
@@ -22,6 +22,21 @@ const ALWAYS: &[&str] = &[
 /// These tools act after the turn has ended, leave the folder, or change the permission mode.
 const NEVER: &str = "CronCreate,ScheduleWakeup,Monitor,Workflow,EnterWorktree,ExitWorktree,EnterPlanMode,ExitPlanMode";
 
+const READING: &[(Grant, &str)] =
+    &[(Grant::Read, "Read"), (Grant::Grep, "Glob,Grep"), (Grant::Web, "WebFetch,WebSearch")];
+const WRITING: &[(Grant, &str)] =
+    &[(Grant::Edit, "Edit,Write,NotebookEdit"), (Grant::Bash, "Bash")];
+
+/// A mode gives way to the user's allow rules; a tool that is not there does not.
+fn tools(setup: Setup<'_>) -> Option<String> {
+    let is_read_only = setup.tier == Tier::ReadOnly;
+    let Some(granted) = setup.granted else {
+        return is_read_only.then(|| format!("Read,Glob,Grep,AskUserQuestion,{}", tasks::TOOLS));
+    };
+    let writing = if is_read_only { &[] } else { WRITING };
+    Some([READING, writing].map(|table| grant::names(granted, table)).concat().join(","))
+}
+
 impl Claude {
     pub fn command(setup: Setup<'_>) -> Command {
         let mut args: Vec<String> = ALWAYS.iter().map(|arg| (*arg).into()).collect();
@@ -29,11 +44,7 @@ impl Claude {
         let mut env = vec![("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS".into(), "1".into())];
         let mut allowed = vec![tasks::TOOLS.to_owned()];
         match setup.tier {
-            // A mode gives way to the user's allow rules; a tool that is not there does not.
-            Tier::ReadOnly => args.extend([
-                "--permission-mode=default".into(),
-                format!("--tools=Read,Glob,Grep,AskUserQuestion,{}", tasks::TOOLS),
-            ]),
+            Tier::ReadOnly => args.push("--permission-mode=default".into()),
             // We never turn on the CLI's own sandbox. That would edit the user's global git ignore
             // file, and a kill would leave its placeholders and a lock in the repository.
             // At full access we say yes to each prompt, which unlike `bypassPermissions` works for root.
@@ -41,6 +52,9 @@ impl Claude {
                 args.push("--permission-mode=acceptEdits".into());
             }
         }
+        args.extend(tools(setup).map(|tools| format!("--tools={tools}")));
+        args.extend(setup.granted.map(|_| "--disable-slash-commands".into()));
+        args.extend(setup.lacks(Grant::Mcp).then(|| "--strict-mcp-config".into()));
         if setup.walls.is_some() {
             args.push(format!("--settings={}", json!({"sandbox": {"enabled": false}})));
         }

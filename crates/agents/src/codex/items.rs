@@ -1,10 +1,11 @@
 //! Codex's tool calls, and its requests to make them.
 
-use flowsmith_protocol::{ToolCall, ToolKind, ToolStatus};
+use flowsmith_protocol::{Grant, ToolCall, ToolKind, ToolStatus};
 use serde_json::{Value, json};
 
 use super::Mode;
 use crate::{
+    grant,
     json::Lenient,
     mcp::SERVER,
     request::{Decision, Question, Request},
@@ -43,6 +44,10 @@ pub(super) fn describe(item: &Value, is_over: bool, turn: &mut Turn) -> Option<T
             let name =
                 if server == SERVER { format!("mcp__{server}__{tool}") } else { String::new() };
             let ours = turn.claim(item["id"].text(), &name, &item["arguments"]);
+            // Its own tools for resources go by its own name.
+            if ![SERVER, "codex"].contains(&server) {
+                turn.note_users_server(item["id"].text());
+            }
             ToolCall {
                 input: item["arguments"].shown(),
                 output: texts.chain([item["error"]["message"].text()]).collect(),
@@ -90,7 +95,7 @@ pub(super) fn request(
     method: &str,
     params: &Value,
     mode: &Mode,
-    turn: &Turn,
+    turn: &mut Turn,
 ) -> Option<Request> {
     let item = params["itemId"].text();
     let data = json!({"method": method, "params": params});
@@ -121,11 +126,24 @@ pub(super) fn request(
         }
         MCP if params["_meta"]["codex_approval_kind"] == "mcp_tool_call" => {
             let call = call(&format!("request-{id}"), ToolKind::Other, params["message"].shown());
+            turn.note_users_server(&call.id);
             (ToolCall { input: params["_meta"]["tool_params"].shown(), ..call }, false)
         }
         _ => return None,
     };
     Some(Request::permission(id, data, call, can_remember))
+}
+
+/// Whether a request is for a command that stands in for the tools `read` and `grep`, which Codex does not have.
+pub(super) fn is_granted_read(method: &str, params: &Value, turn: &Turn) -> bool {
+    let (granted, actions) = (turn.granted.as_deref(), params["commandActions"].list());
+    let reads = |action: &Value| matches!(action["type"].text(), "read" | "listFiles" | "search");
+    method == COMMAND
+        && turn.is_walled
+        && grant::lacks(granted, Grant::Bash)
+        && grant::reads(granted)
+        && !actions.is_empty()
+        && actions.iter().all(reads)
 }
 
 /// The result that answers a request.

@@ -5,12 +5,14 @@ mod items;
 mod notices;
 mod thread;
 
+use flowsmith_protocol::Grant;
 use serde_json::{Value, json};
 
 use self::thread::Mode;
 use crate::{
     Command, Image, Prompt, Setup, Survey,
     dialect::Dialect,
+    grant,
     json::{Calls, Lenient, Rpc, no_such_method, notification, reply},
     request::{Decision, Request},
     turn::Turn,
@@ -18,6 +20,7 @@ use crate::{
 
 enum Call {
     Initialize,
+    Settings,
     Account,
     Models { signed_in: Option<bool> },
     Start,
@@ -91,9 +94,16 @@ impl Codex {
             (Call::Initialize, Ok(_)) => {
                 turn.send(notification("initialized", json!({})));
                 match self.waiting {
+                    Some(_) if grant::lacks(turn.granted.as_deref(), Grant::Mcp) => {
+                        self.call(Call::Settings, "config/read", json!({"cwd": self.cwd}), turn)
+                    }
                     Some(_) => self.open_thread(turn),
                     None => self.call(Call::Account, "account/read", json!({}), turn),
                 }
+            }
+            (Call::Settings, Ok(settings)) => {
+                thread::drop_servers(&mut self.thread, settings);
+                self.open_thread(turn);
             }
             (Call::Account, result) => {
                 let signed_in = result.ok().and_then(account::signed_in);
@@ -115,9 +125,10 @@ impl Codex {
                 self.turn_id = result["turn"]["id"].as_str().map(Into::into)
             }
             (Call::Resume, Err(error)) => turn.reject_resume(error["message"].text()),
-            (Call::Initialize | Call::Models { .. } | Call::Start | Call::Turn, Err(error)) => {
-                notices::fail(error, turn)
-            }
+            (
+                Call::Initialize | Call::Settings | Call::Models { .. } | Call::Start | Call::Turn,
+                Err(error),
+            ) => notices::fail(error, turn),
             (Call::Steer, Err(_)) => turn.notice("The answer came too late for Codex to use."),
             (Call::Steer, Ok(_)) | (Call::Interrupt, _) => {}
         }
@@ -163,6 +174,9 @@ impl Dialect for Codex {
             }
             Rpc::Request { id, method, params } => {
                 match items::request(id, method, params, &self.mode, turn) {
+                    Some(request) if items::is_granted_read(method, params, turn) => {
+                        self.answer(&request, Decision::Allow { remember: false }, turn)
+                    }
                     Some(request) => turn.raise(request),
                     None => turn.send(no_such_method(id)),
                 }

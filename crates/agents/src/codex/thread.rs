@@ -1,10 +1,10 @@
 //! The rights and the settings of a Codex thread.
 
-use flowsmith_protocol::Tier;
+use flowsmith_protocol::{Grant, Tier};
 use serde_json::{Value, json};
 
 use crate::{
-    Setup,
+    Setup, grant,
     mcp::{CALL_LIMIT_SECONDS, SERVER},
 };
 
@@ -21,10 +21,17 @@ pub(super) struct Mode {
 impl Mode {
     pub fn of(setup: Setup<'_>) -> Self {
         let (sandbox, policy, approval) = match setup.tier {
+            // Under `never`, a call to the user's server fails for want of an approval.
+            Tier::ReadOnly if setup.granted.is_some() && !setup.lacks(Grant::Mcp) => {
+                ("read-only", "readOnly", "on-request")
+            }
             Tier::ReadOnly => ("read-only", "readOnly", "never"),
             Tier::WorkspaceWrite => ("workspace-write", "workspaceWrite", "on-request"),
             Tier::FullAccess => ("danger-full-access", "dangerFullAccess", "never"),
         };
+        // It keeps its shell to read with, so we must hear of each command.
+        let is_watched = setup.tier != Tier::ReadOnly && setup.lacks(Grant::Bash);
+        let approval = if is_watched { "untrusted" } else { approval };
         // Its own sandbox would refuse the caches and the network that ours allows. It cannot start
         // under Landlock or Seatbelt, nor where /tmp is read-only.
         let Some(walls) = setup.walls else {
@@ -44,6 +51,35 @@ impl Mode {
     }
 }
 
+/// The settings that remove what a list of tools leaves out. None removes `apply_patch`.
+fn taken_away(setup: Setup<'_>) -> impl Iterator<Item = (&'static str, Value)> {
+    let (has_list, lacks_mcp) = (setup.granted.is_some(), setup.lacks(Grant::Mcp));
+    let switches = [
+        (has_list, "skills.include_instructions"),
+        (has_list, "features.goals"),
+        (has_list, "features.image_generation"),
+        (has_list, "features.browser_use"),
+        (has_list, "features.computer_use"),
+        (has_list, "features.tool_suggest"),
+        (lacks_mcp, "features.apps"),
+        (lacks_mcp, "features.plugins"),
+        (setup.lacks(Grant::Read), "features.view_image"),
+        (setup.lacks(Grant::Bash) && !grant::reads(setup.granted), "features.shell_tool"),
+    ];
+    let off =
+        switches.into_iter().filter(|(is_off, _)| *is_off).map(|(_, key)| (key, false.into()));
+    off.chain(setup.lacks(Grant::Web).then(|| ("web_search", "disabled".into())))
+}
+
+/// Turns off the servers that the result of `config/read` names.
+pub(super) fn drop_servers(params: &mut Value, settings: &Value) {
+    let names =
+        settings["config"]["mcp_servers"].as_object().into_iter().flat_map(|all| all.keys());
+    for name in names.filter(|name| *name != SERVER) {
+        params["config"][format!("mcp_servers.{name}.enabled")] = false.into();
+    }
+}
+
 /// What `thread/start` and `thread/resume` share. It has no `cwd`: a new thread then takes the
 /// process's own, and Codex does not record the folder as trusted in the user's config.toml.
 pub(super) fn parameters(setup: Setup<'_>, mode: &Mode) -> Value {
@@ -59,6 +95,9 @@ pub(super) fn parameters(setup: Setup<'_>, mode: &Mode) -> Value {
     });
     if !setup.sub_agents {
         params["config"]["agents.enabled"] = false.into();
+    }
+    for (key, value) in taken_away(setup) {
+        params["config"][key] = value;
     }
     if let Some(mcp) = setup.mcp {
         params["config"][format!("mcp_servers.{SERVER}")] = json!({

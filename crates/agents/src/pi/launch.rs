@@ -1,22 +1,36 @@
 //! Pi's command line for each tier.
 
-use flowsmith_protocol::Tier;
+use flowsmith_protocol::{Grant, Tier};
 use serde_json::json;
 
 use super::Pi;
-use crate::{Command, Setup, mcp::CALL_LIMIT_SECONDS};
+use crate::{Command, Setup, grant, mcp::CALL_LIMIT_SECONDS};
 
 const EXTENSION: &str = "flowsmith.mjs";
+
+const OURS: &str = "mcp__flowsmith__*";
+const READING: &[(Grant, &str)] =
+    &[(Grant::Read, "read"), (Grant::Grep, "grep,find,ls"), (Grant::Mcp, "mcp__*")];
+const WRITING: &[(Grant, &str)] = &[(Grant::Edit, "write,edit"), (Grant::Bash, "bash")];
+
+fn tools(setup: Setup<'_>) -> Option<String> {
+    let is_read_only = setup.tier == Tier::ReadOnly;
+    let granted = setup.granted.or(is_read_only.then_some(&[Grant::Read, Grant::Grep]))?;
+    let writing = if is_read_only { &[] } else { WRITING };
+    let names = [grant::names(granted, READING), grant::names(granted, writing), vec![OURS]];
+    Some(names.concat().join(","))
+}
 
 impl Pi {
     pub fn command(setup: Setup<'_>) -> Command {
         let extension = setup.scratch.join(EXTENSION);
         let mut args: Vec<String> =
             ["--mode", "rpc", "-e", &extension.to_string_lossy()].map(Into::into).into();
-        let tools = (setup.tier == Tier::ReadOnly).then_some("read,grep,find,ls,mcp__flowsmith__*");
+        args.extend(setup.granted.map(|_| "--no-skills".into()));
+        let tools = tools(setup);
         let session = setup.native.map(|native| native.id.as_str());
         let flags = [
-            ("--tools", tools),
+            ("--tools", tools.as_deref()),
             ("--model", setup.model),
             ("--thinking", setup.effort),
             ("--session-id", session),

@@ -166,7 +166,13 @@ impl Setting {
             (mcp.is_none() && leg.native.is_none()).then(|| tools::text_guide(session)),
             (message.orchestrates && leg.has_message).then(|| tools::ORCHESTRATOR.into()),
         ];
+        let skills = self.skills(&self.env).await?;
         let surroundings = self.surroundings(leg.native.is_none() && session.has_past()).await;
+        let opening: Vec<_> = skills
+            .iter()
+            .map(|skill| skill.prompt.clone())
+            .chain(session.briefing(&surroundings))
+            .collect();
         let turn = Turn {
             session: session.id,
             model: message.model.clone(),
@@ -174,6 +180,9 @@ impl Setting {
             tier: leg.tier,
             unasked: confined.is_some() && leg.tier == Tier::WorkspaceWrite && !config.sandbox.ask,
             sub_agents: !message.orchestrates,
+            granted: message.tools.clone(),
+            writes: message.writes.clone(),
+            readable: skills.iter().filter_map(|it| Some(it.asset.path.parent()?.into())).collect(),
             cwd: session.folder.clone(),
             prompt: [leg.prompt.clone()]
                 .into_iter()
@@ -182,7 +191,7 @@ impl Setting {
                 .join("\n\n"),
             attachments: if leg.has_message { message.attachments.clone() } else { Vec::new() },
             native: leg.native.clone(),
-            summary: session.briefing(&surroundings),
+            summary: (!opening.is_empty()).then(|| opening.join("\n\n")),
             stall: config.stall(),
             agent,
             confined,

@@ -6,6 +6,7 @@ mod import;
 mod leg;
 mod search;
 mod setting;
+mod skills;
 mod stored;
 
 use std::{collections::hash_map, path::PathBuf, sync::Arc, time::Duration};

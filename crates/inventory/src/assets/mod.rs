@@ -34,11 +34,26 @@ pub async fn expand(site: &Site, agent: &str, message: &str) -> Result<Option<Ex
     if name.is_empty() || name.contains('/') {
         return Ok(None);
     }
+    find(site, agent, name, arguments.trim(), true).await
+}
+
+/// The prompt for a skill, whichever agent's folder has it.
+pub async fn skill(site: &Site, agent: &str, name: &str) -> Result<Option<Expansion>> {
+    find(site, agent, name.trim(), "", false).await
+}
+
+async fn find(
+    site: &Site,
+    agent: &str,
+    name: &str,
+    arguments: &str,
+    takes_commands: bool,
+) -> Result<Option<Expansion>> {
     let (site, agent) = (site.clone(), agent.to_owned());
-    let (name, arguments) = (name.to_owned(), arguments.trim().to_owned());
+    let (name, arguments) = (name.to_owned(), arguments.to_owned());
     blocking(move || {
         let answers = |asset: &AssetView| match asset.kind {
-            AssetKind::Command => is_same_name(&asset.name, &name),
+            AssetKind::Command => takes_commands && is_same_name(&asset.name, &name),
             AssetKind::Skill => {
                 is_same_name(&asset.name, &name)
                     || is_same_name(&document::folder_name(&asset.path), &name)
