@@ -19,7 +19,7 @@ export function Comparison({ run }: { run: RunView }): ReactNode {
     detail: rank === null ? undefined : t('rank', { rank }),
   }));
   return (
-    <div className={css.comparison}>
+    <section className={css.comparison} aria-label={t('compare')}>
       {sides.map((side, at) => {
         const entrant = run.entrants.find(({ name }) => name === shown[at]);
         if (!entrant) return null;
@@ -41,6 +41,6 @@ export function Comparison({ run }: { run: RunView }): ReactNode {
           </div>
         );
       })}
-    </div>
+    </section>
   );
 }

@@ -1,14 +1,19 @@
 // A race: its entrants side by side, their diffs to compare, and the choice of a winner.
 
-import { ChevronDown, ChevronRight, Trophy } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { ScrollText, Trophy } from 'lucide-react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { useAnswer } from '../gates/answer';
+import { frame } from '../gates/frame';
+import { GateCard } from '../gates/GateCard';
 import { VerificationBadge } from '../gates/labels';
+import { showLog } from '../gates/LogDialog';
 import { useCommon } from '../i18n/common';
 import { useFormat } from '../i18n/format';
-import type { EntrantView, GateView, RunView } from '../protocol/generated';
+import type { EntrantView, GateView, LogId, RunView } from '../protocol/generated';
 import { useAgentName } from '../protocol/queries';
+import { Summary } from '../runs/Summary';
 import { Button } from '../ui/Button';
+import { confirm } from '../ui/Dialog';
 import { Loading } from '../ui/States';
 import { Badge, LineCounts, StatusIcon } from '../ui/Status';
 import { useT } from './messages';
@@ -16,49 +21,48 @@ import css from './Race.module.css';
 
 const Comparison = lazy(() => import('./Comparison').then((it) => ({ default: it.Comparison })));
 
+const ABORT = 'abort';
 const isAtWork = ({ status }: EntrantView) => ['pending', 'running', 'waiting'].includes(status);
 
+/** It fills a Page. */
 export function Race({ run }: { run: RunView }): ReactNode {
   const t = useT();
-  const [wish, setWish] = useState<boolean>();
   const { entrants } = run;
   const gate = run.gates.find(({ kind }) => kind === 'race');
-  const isComparing = wish ?? !!gate;
-  if (entrants.length === 0) return null;
   const done = entrants.filter((it) => !isAtWork(it)).length;
+  const logOf = ({ name }: EntrantView) =>
+    run.steps.findLast(({ kind, lane, log }) => kind === 'agent' && lane === name && log)?.log;
   return (
-    <section className={css.race} aria-label={t('race')}>
-      <ul className={css.entrants} aria-label={t('entrants')}>
-        {entrants.map((entrant) => (
-          <Entrant key={entrant.name} entrant={entrant} gate={gate} />
-        ))}
-      </ul>
-      <div className={css.tools}>
-        {run.work === 'open' && (
-          <Button
-            small
-            look="quiet"
-            icon={isComparing ? ChevronDown : ChevronRight}
-            aria-expanded={isComparing}
-            onClick={() => setWish(!isComparing)}
-          >
-            {t('compare')}
-          </Button>
-        )}
-        <span role="status" className="dim">
-          {entrants.some(({ rank }) => rank) ? t('ranking') : t('running', { done, count: entrants.length })}
-        </span>
-      </div>
-      {isComparing && run.work === 'open' && (
+    <div className={css.race}>
+      <Summary run={run} hasVerdicts={run.gates.some(({ kind }) => kind === 'approval')} />
+      {run.gates.map((it) => it !== gate && <GateCard key={it.id} gate={it} />)}
+      <section className={css.field} aria-label={t('entrants')} {...(gate && frame(gate))}>
+        <div className={css.tools}>
+          <h2>{t(gate ? 'pickOne' : 'entrants')}</h2>
+          <span role="status" className="dim spacer">
+            {entrants.some(({ rank }) => rank)
+              ? t('ranking')
+              : t('running', { done, count: entrants.length })}
+          </span>
+          {gate?.choices.some(({ id }) => id === ABORT) && <PickNone gate={gate} />}
+        </div>
+        <ul className={css.entrants}>
+          {entrants.map((entrant) => (
+            <Entrant key={entrant.name} entrant={entrant} gate={gate} log={logOf(entrant)} />
+          ))}
+        </ul>
+      </section>
+      {run.work === 'open' && done > 0 && (
         <Suspense fallback={<Loading />}>
           <Comparison run={run} />
         </Suspense>
       )}
-    </section>
+    </div>
   );
 }
 
-function Entrant({ entrant, gate }: { entrant: EntrantView; gate?: GateView }): ReactNode {
+function Entrant(props: { entrant: EntrantView; gate?: GateView; log?: LogId | null }): ReactNode {
+  const { entrant, gate, log } = props;
   const [t, common, format, agentName] = [useT(), useCommon(), useFormat(), useAgentName()];
   const { name, agent, model, rank, status, verification, size, usage, duration_ms, won } = entrant;
   const isOver = !isAtWork(entrant);
@@ -113,8 +117,34 @@ function Entrant({ entrant, gate }: { entrant: EntrantView; gate?: GateView }): 
           </div>
         ))}
       </dl>
-      {gate?.choices.some(({ id }) => id === name) && <Pick gate={gate} name={name} />}
+      <footer>
+        {log && (
+          <Button icon={ScrollText} aria-label={t('logOf', { name })} onClick={() => showLog(log, name)}>
+            {t('log')}
+          </Button>
+        )}
+        {gate?.choices.some(({ id }) => id === name) && <Pick gate={gate} name={name} />}
+      </footer>
     </li>
+  );
+}
+
+function PickNone({ gate }: { gate: GateView }): ReactNode {
+  const t = useT();
+  const answer = useAnswer(gate);
+  const stop = async () => {
+    const question = {
+      title: t('pickNoneTitle'),
+      text: t('pickNoneText'),
+      action: t('pickNone'),
+      danger: true,
+    };
+    if (await confirm(question)) answer.mutate({ type: 'text', text: ABORT });
+  };
+  return (
+    <Button small look="quiet" busy={answer.isPending} onClick={() => void stop()}>
+      {t('pickNone')}
+    </Button>
   );
 }
 

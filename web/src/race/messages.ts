@@ -3,7 +3,7 @@
 import { defineMessages } from '../i18n/messages';
 
 export const { useT } = defineMessages('race', {
-  race: ['Race', '竞赛'],
+  pickOne: ['Pick the winner', '选出胜者'],
   entrants: ['Entrants', '参赛者'],
   ranking: [
     'Ranked by checks, then by a smaller diff, cost and time.',
@@ -17,6 +17,8 @@ export const { useT } = defineMessages('race', {
   cost: ['Cost', '费用'],
   time: ['Time', '用时'],
   nothing: ['Changed nothing', '没有改动'],
+  log: ['Log', '日志'],
+  logOf: ['Log of {{name}}', '{{name}} 的日志'],
   pick: ['Pick', '选用'],
   pickName: ['Pick {{name}}', '选用 {{name}}'],
   pickNone: ['Pick none', '都不选'],
