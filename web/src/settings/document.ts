@@ -1,5 +1,6 @@
-// Reads and changes the text of config.yaml, and leaves the rest of it as its author wrote it.
+// Reads and changes the text of a YAML file, and leaves the rest of it as its author wrote it.
 
+import { diffArrays } from 'diff';
 import {
   type Document,
   isAlias,
@@ -21,6 +22,8 @@ export type Path = string[];
 export type Value = string | boolean | string[] | undefined;
 
 const BOM = '\uFEFF';
+/** In lines. It bounds the time that one edit takes. */
+const MAX_REWRAPPED = 1000;
 
 /** As a text area holds it. */
 export function plain(text: string): string {
@@ -34,7 +37,7 @@ export function like(original: string, text: string): string {
 }
 
 /** Numbers stay text, so that a variable such as `007` or `1.10` is never written in another way. */
-function parse(text: string): Document {
+export function parse(text: string): Document {
   return parseDocument(plain(text), {
     merge: true,
     customTags: (tags) => tags.filter((it) => typeof it === 'string' || !/:(int|float)$/.test(it.tag)),
@@ -67,6 +70,11 @@ export function valueAt(data: unknown, path: Path): unknown {
 
 /** Throws if `text` is not YAML. */
 export function edit(text: string, path: Path, value: Value): string {
+  return rewrite(text, (document, root) => put(document, root, path, 0, value));
+}
+
+/** The text after `change` has been made to its top map. Throws if `text` is not YAML. */
+export function rewrite(text: string, change: (document: Document, root: YAMLMap) => void): string {
   const document = parse(text);
   if (document.errors[0]) throw document.errors[0];
   const source = plain(text);
@@ -74,10 +82,11 @@ export function edit(text: string, path: Path, value: Value): string {
   const write = writer(source);
   const before = write(document);
   const root = (document.contents = mapFor(document, document.contents));
-  put(document, root, path, 0, value);
+  change(document, root);
   if (root.items.length === 0)
     return like(text, commented([document.commentBefore, ...commentsIn(root), document.comment]));
-  return like(text, respaced(write(document), before, source));
+  const after = respaced(write(document), before, source);
+  return like(text, rewrapped(after, respaced(before, before, source), source));
 }
 
 /** The library would move the comment in `key: # why` to the next line. */
@@ -93,7 +102,7 @@ function keepBesideKeys(document: Document, source: string): void {
   });
 }
 
-function put(document: Document, map: YAMLMap, path: Path, depth: number, value: Value): void {
+export function put(document: Document, map: YAMLMap, path: Path, depth: number, value: Value): void {
   let pair = map.items.find(({ key }) => isKey(String(isScalar(key) ? key.value : key), path, depth));
   if (!pair && value === undefined) return;
   if (!pair) {
@@ -112,7 +121,7 @@ function put(document: Document, map: YAMLMap, path: Path, depth: number, value:
 }
 
 /** The node as a map. An alias becomes a copy, so that a change to one agent is not made to another. */
-function mapFor(document: Document, node: unknown): YAMLMap {
+export function mapFor(document: Document, node: unknown): YAMLMap {
   if (isMap(node)) return node;
   const target = isAlias(node) ? node.resolve(document) : null;
   const map = isMap(target) ? (document.createNode(target.toJS(document)) as YAMLMap) : new YAMLMap();
@@ -155,13 +164,13 @@ function takeOut(map: YAMLMap, pair: Pair): void {
   } else map.comment = joined([...comments, map.comment]);
 }
 
-function commentsIn(node: unknown): string[] {
+export function commentsIn(node: unknown): string[] {
   const comments: (string | null | undefined)[] = [];
   if (isNode(node)) visit(node, { Node: (_, it) => void comments.push(it.commentBefore, it.comment) });
   return comments.filter((it): it is string => !!it);
 }
 
-function joined(comments: (string | null | undefined)[]): string | undefined {
+export function joined(comments: (string | null | undefined)[]): string | undefined {
   return comments.filter(Boolean).join('\n') || undefined;
 }
 
@@ -176,13 +185,26 @@ function writer(source: string): (document: Document) => string {
   const indentSeq = !/^( *)[^\s#-].*:\n\1- /m.test(source);
   return (document) => {
     if (isCollection(document.contents) && document.contents.items.length === 0) return '';
-    const text = document.toString({ indent, indentSeq, lineWidth: 0, flowCollectionPadding: false });
+    const tight = document.toString({ indent, indentSeq, lineWidth: 0, flowCollectionPadding: false });
+    const text = /[:-] +\{ \S/.test(source) ? padded(tight) : tight;
     // The library puts a blank line above the last comment.
     const last = `\n\n${commented([document.comment])}`;
     return text.endsWith(last) && !source.includes(last.trimEnd())
       ? text.slice(0, -last.length) + last.slice(1)
       : text;
   };
+}
+
+/** Writes `{ a: [b] }`. The library pads both kinds of bracket, or neither. */
+function padded(text: string): string {
+  const cuts: number[] = [];
+  visit(parse(text), {
+    Map(_, { flow, items, range }) {
+      if (flow && range && items.length > 0 && text[range[0]] === '{' && text[range[0] + 1] !== '\n')
+        cuts.push(range[0] + 1, range[1] - 1);
+    },
+  });
+  return [0, ...cuts.sort((a, b) => a - b)].map((from, index) => text.slice(from, cuts[index])).join(' ');
 }
 
 /** The library evens out the spaces within a line. Each line that did not change gets its own back. */
@@ -200,4 +222,19 @@ function respaced(after: string, before: string, source: string): string {
     .map((line) => (unchanged.has(line) && written.get(shape(line))?.shift()) || line)
     .join('\n');
   return JSON.stringify(dataOf(text)) === JSON.stringify(dataOf(after)) ? text : after;
+}
+
+/** The library also joins the lines of folded text and of flow collections. Those that did not change get their breaks back. */
+function rewrapped(after: string, before: string, source: string): string {
+  const ink = (lines: string[]) => lines.join('').replace(/[\s,]/g, '');
+  const parts = diffArrays(before.split('\n'), source.split('\n'), { maxEditLength: MAX_REWRAPPED }) ?? [];
+  const text = parts.reduce((text, { removed, value }, index) => {
+    const next = parts[index + 1];
+    if (!removed || !next?.added || !ink(value) || ink(value) !== ink(next.value)) return text;
+    return text.replace(`\n${value.join('\n')}\n`, () => `\n${next.value.join('\n')}\n`);
+  }, `\n${after}`);
+  const wrapped = text.slice(1);
+  return wrapped === after || JSON.stringify(dataOf(wrapped)) === JSON.stringify(dataOf(after))
+    ? wrapped
+    : after;
 }

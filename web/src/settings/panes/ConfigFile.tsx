@@ -16,9 +16,8 @@ import { explain, toast } from '../../ui/toast';
 import { useDraft, useSettings, write } from '../config';
 import { like, plain } from '../document';
 import { useT } from '../messages';
+import { NumberedText } from '../NumberedText';
 import css from '../Settings.module.css';
-
-const LEAST_ROWS = 16;
 
 export function ConfigFile(): ReactNode {
   return <Loaded from={useSettings()}>{(file) => <Editor file={file} />}</Loaded>;
@@ -54,8 +53,6 @@ function Editor({ file }: { file: SettingsView }): ReactNode {
     'config.yaml',
   );
   const badLine = Number(/^config\.yaml:(\d+)/.exec(problem ?? '')?.[1]);
-  const count = text.split('\n').length;
-  const numbers = Array.from({ length: count }, (_, index) => `${index + 1}\n`);
   const overwrite = (
     <Button small look="danger" onClick={() => saving.mutate(file.digest)}>
       {t('overwrite')}
@@ -88,30 +85,20 @@ function Editor({ file }: { file: SettingsView }): ReactNode {
           </Note>
         )}
       </div>
-      <div className={css.editor}>
-        <pre aria-hidden className="wide-only">
-          {numbers.slice(0, badLine ? badLine - 1 : count).join('')}
-          {badLine > 0 && <mark>{numbers[badLine - 1]}</mark>}
-          {badLine > 0 && numbers.slice(badLine).join('')}
-        </pre>
-        <textarea
-          aria-label="config.yaml"
-          aria-invalid={!!problem}
-          wrap="off"
-          spellCheck={false}
-          autoCapitalize="off"
-          rows={Math.max(count + 1, LEAST_ROWS)}
-          placeholder={'agent: codex\nfailover: [claude]'}
-          readOnly={saving.isPending}
-          value={text}
-          onChange={(event) => type(event.target.value)}
-          onKeyDown={(event) => {
-            if (!isSubmit(event) && !(event.key === 's' && (event.ctrlKey || event.metaKey))) return;
-            event.preventDefault();
-            submit();
-          }}
-        />
-      </div>
+      <NumberedText
+        aria-label="config.yaml"
+        aria-invalid={!!problem}
+        badLines={[badLine]}
+        placeholder={'agent: codex\nfailover: [claude]'}
+        readOnly={saving.isPending}
+        value={text}
+        onChange={(event) => type(event.target.value)}
+        onKeyDown={(event) => {
+          if (!isSubmit(event) && !(event.key === 's' && (event.ctrlKey || event.metaKey))) return;
+          event.preventDefault();
+          submit();
+        }}
+      />
       {hasChanged && !saving.isPending && (
         <Section title={t('onDisk')}>
           <pre className={css.source} tabIndex={0}>
