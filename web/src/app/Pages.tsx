@@ -14,6 +14,7 @@ const PlacePage = lazy(async () => ({ default: (await import('../workspaces/Plac
 const RunPage = lazy(async () => ({ default: (await import('../runs/RunPage')).RunPage }));
 const History = lazy(async () => ({ default: (await import('../runs/History')).History }));
 const ChatsPage = lazy(async () => ({ default: (await import('../chat/ChatsPage')).ChatsPage }));
+const Library = lazy(async () => ({ default: (await import('../library/Library')).Library }));
 const SettingsPage = lazy(async () => ({ default: (await import('../settings/SettingsPage')).SettingsPage }));
 
 export function Pages(): ReactNode {
@@ -37,6 +38,9 @@ export function Pages(): ReactNode {
       </Route>
       <Route path="/workspaces">
         <WorkspacesPage />
+      </Route>
+      <Route path="/library/:section?/:source?">
+        {({ section, source }) => <Library section={section} source={source} />}
       </Route>
       <Route path="/settings/:pane?">{({ pane }) => <SettingsPage pane={pane} />}</Route>
       <Route>

@@ -1,6 +1,6 @@
 // The frame: sidebar, page, dock and status bar; on a phone, the page over a row of tabs.
 
-import { FolderGit2, House, MessagesSquare, Settings, WifiOff, Workflow } from 'lucide-react';
+import { FolderGit2, House, LibraryBig, MessagesSquare, Settings, WifiOff, Workflow } from 'lucide-react';
 import { lazy, type ReactNode, useEffect, useRef } from 'react';
 import { Link, useLocation } from 'wouter';
 import { useCommon } from '../i18n/common';
@@ -112,6 +112,7 @@ function PhoneTabs(): ReactNode {
     { href: '/workspaces', label: t('workspaces'), icon: FolderGit2, within: /^\/w/ },
     { href: '/chats', label: common('chats'), icon: MessagesSquare, within: /^\/(chats|s\/)/ },
     { href: '/runs', label: common('runs'), icon: Workflow, within: /^\/r/ },
+    { href: '/library', label: t('library'), icon: LibraryBig, within: /^\/library/ },
     { href: '/settings', label: common('settings'), icon: Settings, within: /^\/settings/ },
   ];
   return (

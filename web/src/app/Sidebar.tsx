@@ -6,6 +6,7 @@ import {
   FolderOpen,
   FolderPlus,
   House,
+  LibraryBig,
   type LucideIcon,
   MessagesSquare,
   PanelLeft,
@@ -66,6 +67,7 @@ export function Sidebar(): ReactNode {
         </PageLink>
         <PageLink href="/runs" icon={Workflow} label={common('runs')} />
         <PageLink href="/chats" icon={MessagesSquare} label={common('chats')} />
+        <PageLink href="/library" icon={LibraryBig} label={t('library')} />
       </div>
       <div className={css.list}>
         <div className={css.heading}>

@@ -5,6 +5,8 @@ export const { useT, t } = defineMessages('app', {
   resizeSidebar: ['Resize the sidebar', '调整侧边栏宽度'],
   resizeDock: ['Resize the terminal', '调整终端高度'],
   workspaces: ['Workspaces', '工作区'],
+  library: ['Library', '资源库'],
+  templates: ['Browse workflow templates', '浏览工作流模板'],
   archived: ['Archived', '已归档'],
   otherChats: ['Other chats', '其他对话'],
   noWorkspaces: ['No workspaces yet', '还没有工作区'],

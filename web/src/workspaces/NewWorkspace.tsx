@@ -14,6 +14,7 @@ import { Dialog } from '../ui/Dialog';
 import { Field, Input, Segments } from '../ui/Field';
 import { Failure } from '../ui/States';
 import { FolderPicker, inside, parentOf, useBrowsing } from './FolderPicker';
+import { HookChoice } from './HookChoice';
 import { useT } from './messages';
 import { withTrust } from './trust';
 import css from './workspaces.module.css';
@@ -36,6 +37,7 @@ export function NewWorkspace({ first, close }: { first: Isolation; close: () => 
   const t = useT();
   const [isolation, setIsolation] = useState(first);
   const [name, setName] = useState('');
+  const [hooks, setHooks] = useState<string[]>([]);
   const { picker, ticks, repos } = useChoice();
   const { named } = picker.browsing;
   const folders = isolation === 'worktree' ? repos : named ? [named.path] : [];
@@ -47,7 +49,7 @@ export function NewWorkspace({ first, close }: { first: Isolation; close: () => 
           isolation,
           folders,
           name: name.trim() || null,
-          hooks: [],
+          hooks,
         }),
       );
       if (!made) return;
@@ -85,6 +87,7 @@ export function NewWorkspace({ first, close }: { first: Isolation; close: () => 
           onChange={(event) => setName(event.target.value)}
         />
       </Field>
+      <HookChoice chosen={hooks} onChoose={setHooks} />
       {create.error && <Failure error={create.error} />}
     </Dialog>
   );

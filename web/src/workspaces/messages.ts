@@ -14,6 +14,15 @@ export const { useT, t } = defineMessages('workspaces', {
     '对话会直接修改该文件夹。运行仍然使用各自的工作树。',
   ],
   name: ['Name', '名称'],
+  hooks: ['Hooks', '钩子'],
+  hooksAbout: [
+    'The workspace keeps a copy of each, which later changes to the library do not reach.',
+    '工作区会保留各自的副本，之后对资源库的修改不会影响它们。',
+  ],
+  noHooks: [
+    'Hooks that you add to the library can be copied into a new workspace.',
+    '添加到资源库的钩子可以复制到新建的工作区。',
+  ],
   create: ['Create', '创建'],
   open: ['Open {{name}}', '打开 {{name}}'],
   chooseRepos: ['Tick one or more repositories.', '请勾选一个或多个仓库。'],
