@@ -34,6 +34,17 @@ macro_rules! denying {
     };
 }
 
+/// A patch that takes plugins from DeepSeek Harness.
+macro_rules! disabling {
+    ($file:literal: $($id:literal),+) => {
+        Layer {
+            args: &[concat!("--patch={scratch}/", $file, ".yml")],
+            files: &[(concat!($file, ".yml"), concat!($("- {id: ", $id, ", disabled: true}\n"),+))],
+            ..UNSET
+        }
+    };
+}
+
 /// The modes that write, and any MCP server, need a trusted folder. Trust also loads the repository's
 /// own allow rules, which only an administrator's policy outranks.
 pub(crate) const GEMINI: Row = Row {
@@ -132,7 +143,7 @@ pub(crate) const QWEN: Row = Row {
         ("QWEN_CODE_MCP_TOOL_IDLE_TIMEOUT_MS", "{limit}"),
     ]),
     no_sub_agents: args(&["--exclude-tools=agent"]),
-    listed: args(&["--exclude-tools=skill,enter_worktree"]),
+    listed: args(&["--exclude-tools=skill,enter_worktree,enter_plan_mode,exit_plan_mode"]),
     without: &[
         (Grant::Read, args(&["--exclude-tools=read_file"])),
         (Grant::Grep, args(&["--exclude-tools=glob,grep_search,list_directory"])),
@@ -156,7 +167,7 @@ pub(crate) const COPILOT: Row = Row {
     unasked: args(&["--allow-tool=shell"]),
     mcp: args(&["--allow-tool=flowsmith"]),
     no_sub_agents: args(&["--excluded-tools=task"]),
-    listed: args(&["--excluded-tools=skill"]),
+    listed: args(&["--excluded-tools=skill,read_agent,write_agent,list_agents"]),
     without: &[
         (Grant::Read, args(&["--excluded-tools=view"])),
         (Grant::Grep, args(&["--excluded-tools=grep,rg,glob"])),
@@ -235,15 +246,14 @@ pub(crate) const DEEPSEEK: Row = Row {
         ..UNSET
     },
     adds_server: true,
-    no_sub_agents: Layer {
-        args: &["--patch={scratch}/alone.yml"],
-        files: &[(
-            "alone.yml",
-            "- {id: tool-subagent, disabled: true}\n- {id: tool-subagent-fork, disabled: true}\n\
-             - {id: tool-workflow, disabled: true}\n",
-        )],
-        ..UNSET
-    },
+    no_sub_agents: disabling!("alone": "tool-subagent", "tool-subagent-fork", "tool-workflow"),
+    listed: disabling!("listed": "tool-skill"),
+    // One plugin both reads and edits.
+    without: &[
+        (Grant::Grep, disabling!("grep": "tool-fs-search")),
+        (Grant::Bash, disabling!("bash": "tool-bash", "tool-pwsh", "tool-jobs")),
+        (Grant::Web, disabling!("web": "tool-web")),
+    ],
     fixed_by: Some("DSH_PERMISSION_MODE"),
     kinds: &[
         ("read", ToolKind::Read),

@@ -33,6 +33,8 @@ pub(crate) struct Work {
     pub(crate) repos: Vec<PathBuf>,
     /// What it may read of our home folder.
     pub(crate) visible: Vec<PathBuf>,
+    /// What it had better not see. Landlock shows it all the same.
+    pub(crate) veiled: Vec<PathBuf>,
     /// What it may write at any tier.
     pub(crate) state: Vec<PathBuf>,
     pub(crate) network: Network,
@@ -179,8 +181,9 @@ impl Daemon {
             .filter(|path| *path != self.paths.config() || path.is_symlink())
             .for_each(|path| fence.set(Access::Hide, path));
         // Under Landlock, hiding a part of the cache folder would stop tools from making theirs in it.
-        let caches = places::browser_caches(env, home).into_iter().filter(|_| sandbox.is_whole());
-        caches
+        let veiled = places::browser_caches(env, home).into_iter().chain(work.veiled.clone());
+        veiled
+            .filter(|_| sandbox.is_whole())
             .chain(places::browser_profiles(env, home))
             .for_each(|path| fence.set(Access::Hide, path));
         work.visible

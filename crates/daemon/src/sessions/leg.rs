@@ -136,6 +136,10 @@ impl Setting {
         daemon.driver.set_limits(config.warm.max, config.warm.idle.0);
         let env = daemon.env_for(&agent, &self.env).await;
         let (mut work, mut extra_env) = self.work(leg.tier);
+        let skills = self.skills(&self.env).await?;
+        let readable: Vec<_> =
+            skills.iter().filter_map(|skill| Some(skill.asset.path.parent()?.into())).collect();
+        work.veiled = self.other_skills(&readable, &env).await?;
         work.state =
             config.state_of(&agent.id).iter().map(|path| confine::expand(path, &env)).collect();
         work.state
@@ -164,9 +168,9 @@ impl Setting {
         });
         let guides = [
             (mcp.is_none() && leg.native.is_none()).then(|| tools::text_guide(session)),
+            message.tools.as_deref().filter(|_| leg.has_message).map(tools::grant_guide),
             (message.orchestrates && leg.has_message).then(|| tools::ORCHESTRATOR.into()),
         ];
-        let skills = self.skills(&self.env).await?;
         let surroundings = self.surroundings(leg.native.is_none() && session.has_past()).await;
         let opening: Vec<_> = skills
             .iter()
@@ -182,7 +186,7 @@ impl Setting {
             sub_agents: !message.orchestrates,
             granted: message.tools.clone(),
             writes: message.writes.clone(),
-            readable: skills.iter().filter_map(|it| Some(it.asset.path.parent()?.into())).collect(),
+            readable,
             cwd: session.folder.clone(),
             prompt: [leg.prompt.clone()]
                 .into_iter()

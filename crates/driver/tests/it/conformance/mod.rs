@@ -3,13 +3,14 @@
 //! The table at the end says which checks an agent gets. Those after `+` need the feature `every-agent`.
 
 mod failures;
+mod grants;
 mod inputs;
 mod permissions;
 mod sandbox;
 mod talk;
 mod world;
 
-use self::{failures::*, inputs::*, permissions::*, sandbox::*, talk::*};
+use self::{failures::*, grants::*, inputs::*, permissions::*, sandbox::*, talk::*};
 
 macro_rules! checks {
     ($($agent:ident: $($always:ident)* $(+ $($more:ident)*)?;)*) => {$(
@@ -39,25 +40,25 @@ macro_rules! checks {
 }
 
 checks! {
-    claude: the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill keeps_a_users_rules
+    claude: keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill keeps_a_users_rules
         leaves_no_litter_when_killed reports_a_full_context reports_a_missing_key passes_on_an_answer
         confines_a_command_or_asks_first tells_when_a_limit_resets
         + waits_for_a_slow_tool;
-    codex: the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill keeps_a_users_rules
+    codex: keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill keeps_a_users_rules
         leaves_no_litter_when_killed reports_a_full_context passes_on_an_answer
         confines_a_command_or_asks_first tells_when_a_limit_resets
         + waits_for_a_slow_tool;
-    gemini: the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill keeps_a_users_rules
+    gemini: keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill keeps_a_users_rules
         reports_a_full_context reports_a_missing_key tells_when_a_limit_resets
         + waits_for_a_slow_tool;
-    opencode: + the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill
+    opencode: keeps_to_its_grant + the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill
         keeps_a_users_rules waits_for_a_slow_tool;
-    qwen: + the_rest our_tools gives_up_its_sub_agents keeps_a_users_rules waits_for_a_slow_tool;
-    copilot: + the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool;
-    kimi: + the_rest our_tools waits_for_a_slow_tool;
-    reasonix: + the_rest our_tools keeps_a_users_rules waits_for_a_slow_tool;
-    deepseek: + the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool;
-    pi: + the_rest our_tools waits_for_a_slow_tool;
+    qwen: + keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents keeps_a_users_rules waits_for_a_slow_tool;
+    copilot: + keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool;
+    kimi: + keeps_to_its_grant the_rest our_tools waits_for_a_slow_tool;
+    reasonix: + keeps_to_its_grant the_rest our_tools keeps_a_users_rules waits_for_a_slow_tool;
+    deepseek: + keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool;
+    pi: + keeps_to_its_grant the_rest our_tools waits_for_a_slow_tool;
     cursor: the_rest;
     qoder: the_rest;
     trae: the_rest;
