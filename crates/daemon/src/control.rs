@@ -64,6 +64,7 @@ impl Daemon {
                 Ok(())
             }
         });
+        let noted = noted.and_then(|()| self.take_edits(&mut core, id));
         let mut view = core.run_view(id)?;
         if let Err(error) = noted {
             let hint = error.data.hint.as_deref().unwrap_or_default();
@@ -108,6 +109,7 @@ impl Daemon {
                 owner.parse().map_err(|_| Error::failed(format!("{gate} has no owner")))?;
             let mut core = self.core.lock();
             if core.ledger.receipt(&command)?.is_none() {
+                core.require_the_proposed_run(id, gate, &answer)?;
                 self.feed_session(
                     &mut core,
                     id,
@@ -125,6 +127,7 @@ impl Daemon {
         let mut core = self.core.lock();
         if core.ledger.receipt(&command)?.is_none() {
             self.feed_run(&mut core, run, Input::Observed(seen), None)?;
+            self.take_edits(&mut core, run)?;
             self.feed_run(&mut core, run, Input::Answer(gate, answer), Some(&command))?;
         }
         Ok(Answered { gate, run: Some(run), session: None })
@@ -135,13 +138,17 @@ impl Daemon {
         RunControl { command, run, action, env }: RunControl,
     ) -> Result<RunView> {
         let is_undo = action == Control::Undo;
-        let goes_on = matches!(action, Control::Resume | Control::Rewind { .. });
+        let goes_on = !matches!(action, Control::Abort | Control::Discard | Control::Undo);
+        let starts_afresh = matches!(action, Control::Resume | Control::Rewind { .. });
         {
             let mut core = self.core.lock();
             if core.ledger.receipt(&command)?.is_none() {
                 let live = core.run(run)?;
-                live.env.take_if(|_| goes_on && env.is_some());
+                live.env.take_if(|_| starts_afresh && env.is_some());
                 live.lend(env);
+                if goes_on {
+                    self.take_edits(&mut core, run)?;
+                }
                 self.feed_run(&mut core, run, Input::Control(action), Some(&command))?;
             }
         }

@@ -5,7 +5,7 @@ use std::{ops::AddAssign, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Timestamp, words};
+use crate::{Timestamp, method::RunRequest, words};
 
 words! {
     /// What an agent may do, from least to most.
@@ -166,6 +166,8 @@ pub enum Ask {
     },
     /// A person picks an option or answers in their own words.
     Question { text: String, options: Vec<String> },
+    /// Leave to start a run. A person who has started it themselves answers with its id.
+    Proposal { title: String, detail: String, request: Box<RunRequest> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -6,10 +6,11 @@ use serde_json::json;
 
 use crate::*;
 
-const MEANS: [(&str, &str); 2] = [("bubblewrap", "confined"), ("landlock", "partly-confined")];
+pub(crate) const MEANS: [(&str, &str); 2] =
+    [("bubblewrap", "confined"), ("landlock", "partly-confined")];
 
 /// The agent's own state is apart from everything else here, so the sandbox is as it is for users.
-fn fenced(means: &str) -> World {
+pub(crate) fn fenced(means: &str) -> World {
     let world = checked_world();
     let agent = json!({"command": ["flowsmith", "scripted-agent", world.root.join("own/script.json")], "state": [world.root.join("own")]});
     world.write(

@@ -34,7 +34,7 @@ fn results(world: &World) -> Vec<String> {
     world.sh("cat ../results").lines().map(result).collect()
 }
 
-fn as_text(name: &str, arguments: Value) -> Value {
+pub(crate) fn as_text(name: &str, arguments: Value) -> Value {
     json!({"say": format!("\n```flowsmith:{name}\n{arguments}\n```\n")})
 }
 
@@ -200,7 +200,10 @@ fn stopping_a_run_stops_its_delegates_whose_gates_are_the_steps() {
 #[test]
 fn a_proposed_run_starts_only_on_the_users_word() {
     let world = checked_world();
-    let propose = call("propose_plan", json!({"task": "Change a", "approach": "Carefully."}));
+    let propose = call(
+        "propose_plan",
+        json!({"task": "Change a", "approach": "Carefully.", "workflow": "default"}),
+    );
     world.agent(json!([{"when": "Change a", "do": [{"shell": "echo new > a.txt"}]}, {"do": [propose, propose]}]));
     world
         .run("echo mine > a.txt; flowsmith chat plan --tier read-only")

@@ -12,7 +12,7 @@ mod text;
 use std::sync::Arc;
 
 use flowsmith_engine::session::Input;
-use flowsmith_protocol::{Ask, Item, Notes, Reply, SessionId, rpc::Error};
+use flowsmith_protocol::{Ask, Grant, Item, Notes, Reply, SessionId, rpc::Error};
 use serde_json::Value;
 
 use self::table::Call;
@@ -24,8 +24,23 @@ pub(crate) use self::{
 use crate::{auth::Principal, daemon::Daemon, failure::Result, sessions::Setting};
 
 pub(crate) const ORCHESTRATOR: &str = "You orchestrate: you can read, and cannot edit. Have all work done with Flowsmith's `delegate` tool, \
-    giving a task that edits the tier workspace-write. For work that should be checked and reviewed, use `propose_plan`. \
+    giving a task that edits the tier workspace-write. For a whole task that should be checked and reviewed, use `propose_plan`. \
     Answer questions yourself.";
+
+/// Some CLIs go on offering tools that a list leaves out.
+pub(crate) fn grant_guide(granted: &[Grant]) -> String {
+    let words = granted.iter().map(|grant| match grant {
+        Grant::Read => "read files",
+        Grant::Grep => "search files",
+        Grant::Edit => "edit files",
+        Grant::Bash => "run commands",
+        Grant::Git => "commit",
+        Grant::Web => "use the web",
+        Grant::Mcp => "call the user's MCP servers",
+    });
+    let words: Vec<_> = ["call Flowsmith's tools"].into_iter().chain(words).collect();
+    format!("You may only: {}. Using a tool for anything else fails your work.", words.join(", "))
+}
 
 /// Arguments other than an artifact's content.
 const MAX_ARGUMENT_BYTES: usize = 256 << 10;
@@ -140,12 +155,16 @@ impl Caller {
     }
 
     async fn permission(&self, title: String, detail: String) -> Result<()> {
-        match self.ask(Ask::Permission { title, detail, can_remember: false }).await? {
-            Reply::Allow { .. } => Ok(()),
-            Reply::Deny { message: Some(text) } | Reply::Answer { text } => {
-                Err(Error::refused(format!("the user declined, and said: {text}")))
-            }
-            Reply::Deny { message: None } => Err(Error::refused("the user declined")),
+        require_leave(self.ask(Ask::Permission { title, detail, can_remember: false }).await?)
+    }
+}
+
+fn require_leave(reply: Reply) -> Result<()> {
+    match reply {
+        Reply::Allow { .. } => Ok(()),
+        Reply::Deny { message: Some(text) } | Reply::Answer { text } => {
+            Err(Error::refused(format!("the user declined, and said: {text}")))
         }
+        Reply::Deny { message: None } => Err(Error::refused("the user declined")),
     }
 }

@@ -1,7 +1,7 @@
 //! The tools that agents have of us, and their arguments. Every model request carries this list, so it is kept short.
 
 use flowsmith_engine::session::Session;
-use flowsmith_protocol::Tier;
+use flowsmith_protocol::{Grant, Tier};
 use rmcp::schemars::{self, JsonSchema, generate::SchemaSettings};
 use serde::Deserialize;
 use serde_json::Value;
@@ -37,13 +37,15 @@ tools! {
     "heartbeat" => Heartbeat, "Show that you are still at work during a long task.";
     "commit" => Commit, "Commit your changes. Use this in place of git, whose files you cannot write.";
     "delegate" => Delegate, "Have other agents do tasks at once, and get their replies. Each sees only its task.";
-    "propose_plan" => ProposePlan, "Propose a checked run in its own worktree. The user starts it or sends feedback.";
+    "propose_plan" => ProposePlan, "Propose a checked run for a whole task, such as a feature. The user starts it or sends feedback. Not for a question or a small edit: handle those yourself.";
 }
 
-/// A delegate does not delegate, and only a chat has a person to propose a run to.
+/// A delegate does not delegate, nor does an agent with a list of tools, and only a chat has a person to propose a run to.
 pub(crate) fn offered(session: &Session) -> impl Iterator<Item = &'static Tool> {
-    ALL.iter().filter(|tool| match tool.name {
-        "delegate" => session.parent.is_none(),
+    let granted = session.message.tools.as_ref();
+    ALL.iter().filter(move |tool| match tool.name {
+        "commit" => granted.is_none_or(|granted| granted.contains(&Grant::Git)),
+        "delegate" => session.parent.is_none() && granted.is_none(),
         "propose_plan" => session.is_chat(),
         _ => true,
     })
@@ -146,13 +148,20 @@ fn read_only() -> Tier {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ProposePlan {
-    /// Complete in itself: the run's agent has not seen this conversation
+    /// Complete in itself
     pub(super) task: String,
     /// How you would go about it, for the user
     pub(super) approach: String,
+    /// standard (the default) has the stages requirement, design, develop, test, review; default is one agent and the checks
     #[serde(default)]
     pub(super) workflow: String,
-    /// Paths of the repositories. By default, this one
+    /// The stages to keep. By default, all
+    #[serde(default)]
+    pub(super) stages: Vec<String>,
+    /// Names or paths of the repositories to read. By default, all here
     #[serde(default)]
     pub(super) repos: Vec<String>,
+    /// Names of those to change. By default, all
+    #[serde(default)]
+    pub(super) write_in: Vec<String>,
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use flowsmith_protocol::{
-    Answer, Ask, FaultKind, GateId, NativeSession, Notes, Reply, SessionId, Timestamp, TurnEnd,
-    TurnOutcome, Usage, rpc::Error,
+    Answer, Ask, FaultKind, GateId, NativeSession, Notes, Reply, RunId, SessionId, Timestamp,
+    TurnEnd, TurnOutcome, Usage, rpc::Error,
 };
 
 use super::{Event, Message, Session, view::choices};
@@ -213,10 +213,13 @@ impl Decider<'_> {
             (Ask::Question { options, .. }, answer) => {
                 Reply::Answer { text: reply_to_question(gate, options, &answer)? }
             }
-            (Ask::Permission { .. }, Answer::SendBack { message }) => {
-                Reply::Deny { message: Some(message) }
+            (Ask::Proposal { .. }, Answer::Text { text })
+                if let Ok(run) = text.parse::<RunId>() =>
+            {
+                Reply::Answer { text: run.to_string() }
             }
-            (Ask::Permission { .. }, answer) => match choose(gate, &choices(ask), &answer)? {
+            (_, Answer::SendBack { message }) => Reply::Deny { message: Some(message) },
+            (_, answer) => match choose(gate, &choices(ask), &answer)? {
                 "deny" => Reply::Deny { message: None },
                 choice => Reply::Allow { remember: choice == "always" },
             },

@@ -51,6 +51,10 @@ impl Session {
             Ask::Permission { title, detail, .. } => {
                 view(id, GateKind::Permission, title.clone(), detail.clone(), choices(ask))
             }
+            Ask::Proposal { title, detail, request } => GateView {
+                proposal: Some(request.clone()),
+                ..view(id, GateKind::Permission, title.clone(), detail.clone(), choices(ask))
+            },
             Ask::Question { text, .. } => {
                 view(id, GateKind::Question, text.clone(), String::new(), choices(ask))
             }
@@ -192,16 +196,16 @@ impl Session {
 }
 
 pub(super) fn choices(ask: &Ask) -> Vec<Choice> {
-    match ask {
-        Ask::Question { options, .. } => numbered(options),
-        Ask::Permission { can_remember, .. } => {
-            let all = [
-                ("allow", "Allow"),
-                ("always", "Allow, and do not ask again in this session"),
-                ("deny", "Deny"),
-            ];
-            let offered = all.into_iter().filter(|(id, _)| *can_remember || *id != "always");
-            offered.map(|(id, label)| Choice { id: id.into(), label: label.into() }).collect()
-        }
-    }
+    let can_remember = match ask {
+        Ask::Question { options, .. } => return numbered(options),
+        Ask::Permission { can_remember, .. } => *can_remember,
+        Ask::Proposal { .. } => false,
+    };
+    let all = [
+        ("allow", "Allow"),
+        ("always", "Allow, and do not ask again in this session"),
+        ("deny", "Deny"),
+    ];
+    let offered = all.into_iter().filter(|(id, _)| can_remember || *id != "always");
+    offered.map(|(id, label)| Choice { id: id.into(), label: label.into() }).collect()
 }
