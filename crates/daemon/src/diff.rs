@@ -50,9 +50,16 @@ impl Daemon {
         read().cannot("read", &path)
     }
 
-    async fn write_diff(self: &Arc<Self>, run: RunId, binary: bool, path: &Path) -> Result<()> {
+    pub(crate) async fn write_diff(
+        self: &Arc<Self>,
+        run: RunId,
+        binary: bool,
+        path: &Path,
+    ) -> Result<()> {
         let job = self.inspect(run)?;
-        let mut whole = fs::create_dir_all(self.paths.diffs())
+        let mut whole = path
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| File::create(path))
             .cannot("write", path)?;
         let part = path.with_extension("part");

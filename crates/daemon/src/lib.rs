@@ -16,6 +16,7 @@ mod daemon;
 mod demo;
 mod desk;
 mod diff;
+mod documents;
 mod effects;
 mod failure;
 mod folders;

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use flowsmith_engine::{
+    run::fenced,
     session::{Input, Message, abridge},
     tail,
 };
@@ -27,7 +28,7 @@ const OUTPUT_BYTES: usize = 4_000;
 impl Daemon {
     pub(crate) async fn ask_at_gate(self: &Arc<Self>, params: GateAsk) -> Result<SessionView> {
         let GateAsk { command, gate, question, env } = params;
-        let (run, spec, folder) = {
+        let (run, spec, folder, (agent, model)) = {
             let mut core = self.core.lock();
             if let Some(view) = core.sent_by(&command)? {
                 return Ok(view);
@@ -39,14 +40,14 @@ impl Daemon {
                 [only] => only.spec.folder.clone(),
                 _ => live.run.root.clone(),
             };
-            (id, live.run.spec.clone(), folder)
+            (id, live.run.spec.clone(), folder, live.run.spokesman())
         };
         if question.trim().is_empty() {
             return Err(Error::invalid("the question is empty"));
         }
         require_folder(&folder)?;
         let job = self.inspect(run)?;
-        let agent = self.choose(&self.config()?, spec.agent.as_deref(), &job.env().await).await?.id;
+        let agent = self.choose(&self.config()?, agent.as_deref(), &job.env().await).await?.id;
         let confinement = self.confinement(Tier::ReadOnly).await?;
         let changes = job.current_changes().await;
 
@@ -59,12 +60,16 @@ impl Daemon {
             view.questions.map(|id| core.session(id).map(|live| &live.session)).transpose()?;
         let number = known.map_or(1, |session| session.next_number());
         let is_briefed = known.is_some_and(|session| session.has_heard_of(gate));
-        let briefing = if is_briefed { String::new() } else { briefing(&view, &open, changes) };
+        let quoted = |(path, text, _)| format!("## {path}\n\n{}\n\n", fenced(text));
+        let papers: String = core.run(run)?.run.papers().map(quoted).collect();
+        let briefing =
+            if is_briefed { String::new() } else { briefing(&view, &open, changes) + &papers };
+        let is_the_runs = spec.agent.as_ref() == Some(&agent);
         let message = Message {
             number,
             agent,
-            model: spec.model.clone(),
-            effort: spec.effort.clone(),
+            model,
+            effort: spec.effort.clone().filter(|_| is_the_runs),
             tier: Tier::ReadOnly,
             prompt: format!("{briefing}{ASKS}\n\n{question}"),
             typed: Some(question),
@@ -149,7 +154,15 @@ fn briefing(run: &RunView, gate: &GateView, changes: Result<Vec<(String, Changes
     let step = gate.step.iter().map(|step| format!(", at the step {step}")).collect::<String>();
     let parts = [
         ("The task", run.task.clone()),
-        ("The gate", format!("{}{step}: {}\n{}", gate.kind, gate.title, gate.detail)),
+        (
+            "The gate",
+            format!(
+                "{}{step}: {}\n{}",
+                gate.kind,
+                gate.title,
+                gate.handover.as_ref().map_or(&gate.detail, |it| &it.note)
+            ),
+        ),
         ("Files changed", files),
         ("Evidence", evidence),
         ("Branches", bases.collect()),

@@ -1,6 +1,9 @@
 //! Small operations on text that messages and prompts share.
 
-use std::time::Duration;
+use std::{
+    path::{Component, Path},
+    time::Duration,
+};
 
 use sha2::{Digest, Sha256};
 
@@ -59,4 +62,13 @@ pub fn parse_time(text: &str) -> Result<Duration, &'static str> {
     let time = seconds.or_else(|| humantime::parse_duration(&text.to_lowercase()).ok());
     time.filter(|time| *time <= Duration::from_hours(366 * 24))
         .ok_or("expected a time of up to a year, such as 30s or 10m")
+}
+
+/// Whether the path stays inside the folder that it is joined to, and out of git's own.
+pub(crate) fn is_inner_path(path: &str) -> bool {
+    let is_plain = |part: Component<'_>| match part {
+        Component::Normal(name) => !name.eq_ignore_ascii_case(".git"),
+        other => other == Component::CurDir,
+    };
+    !path.is_empty() && Path::new(path).components().all(is_plain)
 }

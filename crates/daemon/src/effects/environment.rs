@@ -78,7 +78,10 @@ impl Job {
             .flat_map(|index| [self.projects[index].spec.folder.clone(), self.scratch(index)]);
         let (mut folders, mut visible): (Vec<_>, Vec<_>) =
             own.partition(|top| top.starts_with(folder) || folder.starts_with(top));
-        folders.push(folder.into());
+        // A staged run keeps its documents in the root.
+        if folder != self.root || !self.spec.plan.is_staged() {
+            folders.push(folder.into());
+        }
         // In place, the root is wherever the person stood.
         visible.extend(
             self.root.starts_with(self.daemon.paths.worktrees()).then(|| self.root.clone()),

@@ -89,6 +89,9 @@ impl Job {
             }
             Effect::Merge { project, tree, message } => self.merge(*project, tree, message).await,
             Effect::Advance { project, candidate } => self.advance(*project, candidate).await,
+            Effect::Propose { .. } => {
+                Err(flowsmith_protocol::rpc::Error::refused("no pull request can be opened"))
+            }
             Effect::CatchUp { project } => self.catch_up(*project).await,
             Effect::Unland { project, landing } => self.unland(*project, landing).await,
             Effect::Remove { project, why } => self.remove(*project, *why).await,

@@ -1,21 +1,22 @@
 //! An agent step's turn, which its session runs, and the document that the step leaves.
 
-use std::fs;
+use std::{fs::File, io::Read};
 
 use flowsmith_engine::{
     run::{Outcome, Place, Turn},
     session::{Input, Message},
 };
-use flowsmith_protocol::{
-    Tier,
-    rpc::{Error, Reason},
-};
+use flowsmith_protocol::{Tier, rpc::Reason};
 
 use super::Job;
 use crate::{
+    documents::write_document,
     failure::{Explained, Result},
     sessions::Opening,
 };
+
+/// Of a diff in a prompt. A longer one is left in a file.
+const DIFF_BYTES: u64 = 100 << 10;
 
 impl Job {
     pub(super) async fn turn(&self, turn: &Turn) -> Result<Outcome> {
@@ -28,10 +29,21 @@ impl Job {
             effort,
             tier,
             needs_git,
-            prompt,
+            mut prompt,
+            typed,
+            skills,
+            tools,
+            writes,
+            with_diff,
             losses,
         } = turn.clone();
         let (daemon, folder) = (&self.daemon, self.folder(place)?.to_owned());
+        daemon.restore_documents(self.run)?;
+        if with_diff {
+            prompt += &self.diff_passage(&format!("{id}-{number}")).await?;
+        }
+        let writes =
+            writes.map(|all| all.iter().map(|&it| self.projects[it].spec.folder.clone()).collect());
         if losses > 0 {
             self.pin(place).await?;
         }
@@ -63,6 +75,10 @@ impl Job {
                 effort,
                 tier,
                 prompt,
+                typed,
+                skills,
+                tools,
+                writes,
                 needs_git,
                 continuity,
                 confinement,
@@ -89,7 +105,29 @@ impl Job {
             daemon.interrupt(id).await?;
         }
         let session = daemon.turn_ended(id, number).await?;
+        daemon.restore_documents(self.run)?;
         Ok(session.end.filter(|_| !session.lost).map_or(Outcome::Lost, Outcome::Turn))
+    }
+
+    /// A read-only agent may have no shell to ask git with.
+    async fn diff_passage(&self, name: &str) -> Result<String> {
+        let path =
+            self.daemon.paths.artifacts(&self.run.to_string()).join(format!("changes-{name}.diff"));
+        self.daemon.write_diff(self.run, false, &path).await?;
+        let mut start = Vec::new();
+        let read =
+            File::open(&path).and_then(|file| file.take(DIFF_BYTES + 1).read_to_end(&mut start));
+        if read.cannot("read", &path)? as u64 > DIFF_BYTES {
+            return Ok(format!(
+                "\n\nThe change is too long to quote. Read its diff in {}.",
+                path.display()
+            ));
+        }
+        std::fs::remove_file(&path).cannot("remove", &path)?;
+        Ok(format!(
+            "\n\nThe change, against each base branch:\n\n{}",
+            flowsmith_engine::run::fenced(&String::from_utf8_lossy(&start))
+        ))
     }
 
     /// Keeps what an interrupted agent left, before an agent touches it again.
@@ -106,16 +144,8 @@ impl Job {
         let folder = self.folder(place)?;
         let file = folder.join(path);
         if let Some(text) = text {
-            // A link that the repository or an agent planted must not lead the write elsewhere.
-            let mut inside = file.ancestors().take_while(|part| *part != folder);
-            if inside.any(|part| part.is_symlink()) {
-                return Err(Error::failed(format!(
-                    "the document {path} is behind a symbolic link"
-                )));
-            }
             let _editing = self.daemon.folders.edit(folder);
-            file.parent().map(fs::create_dir_all).transpose().cannot("write", &file)?;
-            fs::write(&file, format!("{}\n", text.trim_end())).cannot("write", &file)?;
+            write_document(folder, path, text)?;
         }
         let says_something = text.is_none_or(|text| !text.trim().is_empty());
         Ok(Outcome::Document {

@@ -132,8 +132,8 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         | Call::LibraryRead(_)
         | Call::LibraryCheck(_)
         | Call::LibraryWrite(_)
-        | Call::LibraryDelete(_)
-        | Call::RunDocument(_) => {}
+        | Call::LibraryDelete(_) => {}
+        Call::RunDocument(params) => reply!(daemon.document(params)),
         Call::WorkflowList(params) => reply!(daemon.list_workflows(params).await),
         Call::OverviewWatch(_) => {
             daemon.sweep_uploads();

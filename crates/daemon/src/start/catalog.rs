@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use flowsmith_agents::Spec;
 use flowsmith_engine::{Catalog, Plan, Source, closest};
-use flowsmith_protocol::rpc::Error;
+use flowsmith_protocol::{Tailoring, rpc::Error};
 
 use super::projects::Found;
 use crate::{Paths, agents::DEMO, config::read_text, failure::Result};
@@ -17,6 +17,15 @@ pub(super) const SHIPPED: &[(&str, &str)] = &[
     (DEFAULT, include_str!("../../../../workflows/default.yaml")),
     ("check", include_str!("../../../../workflows/check.yaml")),
     ("merge", include_str!("../../../../workflows/merge.yaml")),
+    ("standard", include_str!("../../../../workflows/standard.yaml")),
+    ("race", include_str!("../../../../workflows/race.yaml")),
+];
+const STAGES: &[(&str, &str)] = &[
+    ("requirement", include_str!("../../../../workflows/stages/requirement.yaml")),
+    ("design", include_str!("../../../../workflows/stages/design.yaml")),
+    ("develop", include_str!("../../../../workflows/stages/develop.yaml")),
+    ("test", include_str!("../../../../workflows/stages/test.yaml")),
+    ("review", include_str!("../../../../workflows/stages/review.yaml")),
 ];
 
 pub(super) struct Workflows {
@@ -31,12 +40,39 @@ impl Workflows {
     }
 
     /// Checks a workflow, and those that it calls, against these agents and projects.
-    pub(super) fn load(&self, source: &Source, specs: &[Spec], projects: &[Found]) -> Result<Plan> {
+    pub(super) fn load(
+        &self,
+        source: &Source,
+        specs: &[Spec],
+        projects: &[Found],
+        tailoring: &Tailoring,
+    ) -> Result<Plan> {
         let agents: Vec<_> = specs.iter().map(|spec| spec.id.as_str()).chain([DEMO]).collect();
         let names: Vec<_> = projects.iter().map(|project| project.name.as_str()).collect();
         let find = |name: &str, caller: &Source| self.called(name, caller);
-        flowsmith_engine::load(source, &Catalog { find: &find, agents: &agents, projects: &names })
-            .map_err(|problems| Error::invalid(problems.to_string()))
+        let stage = |name: &str, _: &Source| {
+            let (name, text) = STAGES
+                .iter()
+                .find(|(own, _)| own.eq_ignore_ascii_case(name))
+                .ok_or(format!("no stage named \"{name}\""))?;
+            Ok(Source {
+                label: format!("{BUILTIN}stages/{name}"),
+                name: (*name).into(),
+                text: (*text).into(),
+            })
+        };
+        flowsmith_engine::load(
+            source,
+            &Catalog {
+                find: &find,
+                stage: &stage,
+                hooks: &[],
+                tailoring,
+                agents: &agents,
+                projects: &names,
+            },
+        )
+        .map_err(|problems| Error::invalid(problems.to_string()))
     }
 
     /// The run's own workflow. A repository's files run only when they are named, so none can drop the default gate.

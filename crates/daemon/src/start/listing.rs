@@ -28,7 +28,8 @@ impl Daemon {
         let found = projects::find(&git, &request, workspace.as_ref()).await?;
         let workflows = Workflows::of(&found, &self.paths);
         let specs = self.config()?.specs();
-        let load = |source: Result<Source>| workflows.load(&source?, &specs, &found);
+        let load =
+            |source: Result<Source>| workflows.load(&source?, &specs, &found, &Default::default());
 
         // Of the files that share a name, a run gets the first.
         let (mut views, mut taken) = (Vec::new(), BTreeSet::new());
@@ -52,6 +53,7 @@ impl Daemon {
 }
 
 fn view(name: String, source: WorkflowSource, plan: Result<Plan>) -> WorkflowView {
+    let stages = plan.iter().flat_map(Plan::stages).map(|stage| stage.title.clone()).collect();
     let (description, needs_task, args, problem) = match plan {
         Ok(plan) => (plan.description, plan.needs_task, plan.args, None),
         Err(error) => (None, false, Vec::new(), Some(error.message)),
@@ -70,7 +72,7 @@ fn view(name: String, source: WorkflowSource, plan: Result<Plan>) -> WorkflowVie
         description,
         source,
         needs_task,
-        stages: Vec::new(),
+        stages,
         args: args.into_iter().map(arg).collect(),
         problem,
     }

@@ -13,7 +13,7 @@ use std::{collections::BTreeSet, fmt::Display, path::PathBuf, sync::Arc};
 
 use flowsmith_engine::{
     Action, Context, Invocation, Plan,
-    run::{ProjectSpec, Run, Spec, outline},
+    run::{Entrant, ProjectSpec, Run, Spec, outline},
 };
 use flowsmith_host::Env;
 use flowsmith_protocol::{
@@ -32,6 +32,7 @@ use crate::{
     daemon::{Daemon, inherit, now},
     failure::{Explained, Result},
     runs::LiveRun,
+    sessions::find_skills,
 };
 
 const MAX_TASK_BYTES: usize = 1 << 20;
@@ -47,6 +48,22 @@ struct Cleared {
     continuity: Continuity,
     confinement: Confinement,
     is_merge: bool,
+    entrants: Vec<Entrant>,
+    /// The end of the chat that it is started from.
+    background: String,
+}
+
+/// Who works in the run. `None` stands for the run's own agent.
+fn wanted_agents(plan: &Plan, entrants: &[Entrant]) -> BTreeSet<Option<String>> {
+    let of_steps = plan.agents().map(|step| step.agent.clone());
+    let of_lanes =
+        plan.stages().flat_map(|stage| stage.lanes.values()).map(|lane| lane.agent.clone());
+    let of_the_race = entrants.iter().map(|entrant| Some(entrant.agent.clone()));
+    of_steps
+        .filter(|agent| agent.is_some() || entrants.is_empty())
+        .chain(of_lanes)
+        .chain(of_the_race)
+        .collect()
 }
 
 impl Daemon {
@@ -60,7 +77,8 @@ impl Daemon {
         let found = projects::find(&git, request, workspace.as_ref()).await?;
         let workflows = Workflows::of(&found, &self.paths);
         let source = workflows.first(request.workflow.as_deref(), &request.folder)?;
-        let plan = workflows.load(&source, &config.specs(), &found)?;
+        let mut plan = workflows.load(&source, &config.specs(), &found, &request.tailoring)?;
+        plan.landing = request.landing.unwrap_or(plan.landing);
         // A workflow's argument can share its name with one of these flags of `run`.
         let own = [
             ("agent", &request.agent),
@@ -83,12 +101,22 @@ impl Daemon {
             projects.push(self.describe(&git, project, &plan, request).await?);
         }
         let agent = self.choose(&config, request.agent.as_deref(), env).await.map(|spec| spec.id);
-        for step in plan.agents() {
-            match &step.agent {
+        let entrants = plan.entrants(&invocation.args).map_err(Error::invalid)?;
+        for wanted in wanted_agents(&plan, &entrants) {
+            match wanted {
                 Some(id) if id.contains('{') => {}
-                Some(id) => drop(self.choose(&config, Some(id), env).await?),
+                Some(id) => drop(self.choose(&config, Some(&id), env).await?),
                 None => drop(agent.clone()?),
             }
+        }
+        let repos: Vec<_> = found.iter().map(|project| project.root.clone()).collect();
+        for step in plan.agents() {
+            let agent = step.agent.as_deref().or(agent.as_deref().ok()).unwrap_or_default();
+            find_skills(&step.skills, agent, &repos, env).await?;
+        }
+        let background = request.chat.map(|chat| self.background(chat)).transpose()?;
+        if entrants.len() * found.len() > MAX_PROJECTS {
+            return Err(Error::invalid(format!("a race has at most {MAX_PROJECTS} worktrees")));
         }
         for ((spec, _), found) in projects.iter_mut().zip(&found) {
             match workspace.as_ref().zip(found.kept.as_ref()) {
@@ -111,6 +139,7 @@ impl Daemon {
             self.confinement(tiers.chain(request.tier).max().unwrap_or_default()).await?;
         let continuity = config.continuity(request.continuity.clone())?;
         Ok(Cleared {
+            background: background.unwrap_or_default(),
             plan,
             invocation,
             agent: agent.ok(),
@@ -118,15 +147,18 @@ impl Daemon {
             continuity,
             confinement,
             is_merge,
+            entrants,
         })
     }
 
     pub(crate) async fn preview(&self, mut request: RunRequest) -> Result<RunPreview> {
         let env = self.env_or_own(inherit(request.env.take())).await;
-        let Cleared { plan, invocation, agent, projects, confinement, .. } =
+        let Cleared { plan, invocation, agent, projects, confinement, entrants, .. } =
             self.clear(&mut request, &env).await?;
-        let agents: BTreeSet<_> =
-            plan.agents().filter_map(|step| step.agent.clone().or(agent.clone())).collect();
+        let agents: BTreeSet<_> = wanted_agents(&plan, &entrants)
+            .into_iter()
+            .filter_map(|it| it.or(agent.clone()))
+            .collect();
         let project = |(spec, detected): (ProjectSpec, bool)| ProjectPreview {
             checks: plan.uses(Action::ProjectChecks).then_some(spec.checks),
             name: spec.name,
@@ -143,11 +175,11 @@ impl Daemon {
             agents: agents.into_iter().collect(),
             projects: projects.into_iter().map(project).collect(),
             steps: outline(&plan, agent.as_deref()),
-            stages: Vec::new(),
-            hooks: Vec::new(),
-            auto: false,
-            landing: None,
-            entrants: Vec::new(),
+            stages: plan.stages().cloned().collect(),
+            hooks: plan.hooks().cloned().collect(),
+            auto: plan.auto,
+            landing: plan.uses(Action::GitMerge).then_some(plan.landing),
+            entrants: entrants.into_iter().map(|entrant| entrant.name).collect(),
             warnings: Vec::new(),
         })
     }
@@ -161,9 +193,23 @@ impl Daemon {
         }
         let inherited = inherit(request.env.take());
         let env = self.env_or_own(inherited.clone()).await;
-        let Cleared { plan, invocation, agent, projects, continuity, confinement, is_merge } =
-            self.clear(&mut request, &env).await?;
+        let Cleared {
+            plan,
+            invocation,
+            agent,
+            projects,
+            continuity,
+            confinement,
+            is_merge,
+            entrants,
+            background,
+        } = self.clear(&mut request, &env).await?;
         let mut projects: Vec<_> = projects.into_iter().map(|(spec, _)| spec).collect();
+        if !entrants.is_empty() {
+            let copies =
+                entrants.iter().flat_map(|entrant| projects.iter().map(|it| entrant.copy(it)));
+            projects = copies.collect();
+        }
         let (id, workspace) = {
             let ids = &mut self.core.lock().ledger.ids;
             (ids.next_run(), ids.next_workspace())
@@ -177,6 +223,10 @@ impl Daemon {
             );
             for spec in &mut projects {
                 spec.folder = root.join(&spec.name);
+                let wanted = spec
+                    .entrant
+                    .iter()
+                    .fold(wanted.clone(), |name, it| format!("{name}-{}", it.slug()));
                 spec.branch = Some(
                     self.git
                         .with_env(env.clone())
@@ -227,6 +277,8 @@ impl Daemon {
                 .workspace
                 .filter(|_| is_merge)
                 .map(|it| merge::waiting(&core, it, &projects)),
+            chat: request.chat,
+            background,
             ports,
             key,
         };

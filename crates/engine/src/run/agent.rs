@@ -1,18 +1,16 @@
 //! Agent steps: each turn that a step asks for, and whether the reply gives what the step needs.
 
-use std::path::{Component, Path};
-
-use flowsmith_protocol::{FaultKind, Tier, TurnEnd, TurnOutcome, rpc::Error};
+use flowsmith_protocol::{FaultKind, Tier, TurnEnd, TurnOutcome, Worker, rpc::Error};
 use serde_json::Value;
 
 use super::{
     decide::Decider,
     effect::{Effect, Outcome, Place, Then, Turn},
     event::Event,
-    prompt,
-    state::NodeId,
+    markup, prompt,
+    state::{NodeId, Run},
 };
-use crate::{Agent, Capability, Kind};
+use crate::{Agent, Capability, Kind, text::is_inner_path};
 
 /// How often an agent is asked again for a missing document or for data that does not fit.
 const MAX_REASKS: u32 = 2;
@@ -21,12 +19,79 @@ pub(super) const MAX_LOSSES: u32 = 3;
 /// How many places in a reply are tried as the start of its JSON.
 const MAX_JSON_STARTS: usize = 200;
 
+/// What a turn is given.
+#[derive(Default)]
+pub(super) struct Words {
+    prompt: String,
+    typed: Option<String>,
+    with_diff: bool,
+}
+
+impl From<String> for Words {
+    fn from(prompt: String) -> Self {
+        Self { prompt, ..Self::default() }
+    }
+}
+
+/// What a reply lacks: how the agent is asked again, and how the step fails if that does not help.
+struct Complaint {
+    request: String,
+    fault: String,
+}
+
+impl Run {
+    /// Whether it is the agent of a stage or hook, for which a person is at hand.
+    fn is_attended(&self, node: NodeId) -> bool {
+        self.stage_of(node).is_some() || self.step(node).hook().is_some()
+    }
+
+    /// The agent that a launch has given to the node's lane.
+    fn assigned(&self, node: NodeId, place: Place) -> Option<Worker> {
+        let of_the_stage = || self.stage_of(node)?.1.lanes.get(&self.lane_label(node)?).cloned();
+        of_the_stage().or_else(|| {
+            let Place::Project(project) = place else { return None };
+            let entrant = self.projects[project].spec.entrant.clone()?;
+            Some(Worker { agent: Some(entrant.agent), model: entrant.model })
+        })
+    }
+
+    /// A model belongs to one vendor, so the run's model goes only to the run's agent.
+    pub(super) fn or_the_runs(
+        &self,
+        agent: Option<String>,
+        model: Option<String>,
+    ) -> (Option<String>, Option<String>) {
+        let agent = agent.or(self.spec.agent.clone());
+        let model = model.or(self.spec.model.clone().filter(|_| self.spec.agent == agent));
+        (agent, model)
+    }
+}
+
 impl Decider<'_> {
     pub(super) fn brief(&mut self, node: NodeId, step: &Agent) -> Result<(), String> {
+        let words = if self.run.nodes[node].talk.goes_on() {
+            self.emit(Event::FollowedUp { node });
+            let typed = Some(self.run.nodes[node].talk.queue.join("\n\n"));
+            Words { prompt: self.run.follow_up(node, step), typed, with_diff: false }
+        } else {
+            self.instructions(node, step)?
+        };
+        self.ask(node, step, self.run.place(node), words, Then::Reply { reasks: 0 })
+    }
+
+    fn instructions(&mut self, node: NodeId, step: &Agent) -> Result<Words, String> {
         let document = self.document(node, step)?;
         let own = self.run.text(node, &step.prompt)?;
         if own.trim().is_empty() {
             return Err("the prompt is empty".into());
+        }
+        if self.run.is_attended(node) {
+            self.emit(Event::Briefed { node, basis: self.run.basis(node, &own) });
+            return Ok(Words {
+                prompt: self.run.stage_briefing(node, step, &own, self.tier(step)),
+                typed: self.run.opening(node),
+                with_diff: self.run.stage_of(node).is_some_and(|(_, it)| !it.lenses.is_empty()),
+            });
         }
         // A CLI would take a task such as "/status returns 500" for one of its own commands.
         let is_mistakable =
@@ -39,17 +104,13 @@ impl Decider<'_> {
             self.tier(step),
             step.schema.as_ref(),
         );
-        self.ask(node, step, self.run.place(node), prompt, Then::Reply { reasks: 0 })
+        Ok(prompt.into())
     }
 
     fn document(&self, node: NodeId, step: &Agent) -> Result<Option<String>, String> {
         let Some(source) = &step.document else { return Ok(None) };
         let path = self.run.text(node, source)?.trim().to_owned();
-        let is_plain = |part: Component<'_>| match part {
-            Component::Normal(name) => !name.eq_ignore_ascii_case(".git"),
-            other => other == Component::CurDir,
-        };
-        if path.is_empty() || !Path::new(&path).components().all(is_plain) {
+        if !is_inner_path(&path) {
             return Err(format!("the document \"{path}\" is not a path inside the project"));
         }
         Ok(Some(path))
@@ -64,22 +125,24 @@ impl Decider<'_> {
         node: NodeId,
         step: &Agent,
         place: Place,
-        prompt: String,
+        words: impl Into<Words>,
         then: Then,
     ) -> Result<(), String> {
         let chosen = |source: &Option<String>| -> Result<_, String> {
             let text = self.run.text(node, source.as_deref().unwrap_or_default())?;
             Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
         };
-        let spec = &self.run.spec;
-        let agent = chosen(&step.agent)?.or(spec.agent.clone()).ok_or("no agent is installed")?;
-        // A model belongs to one vendor, so the run's model goes only to the run's agent.
-        let model = chosen(&step.model)?
-            .or(spec.model.clone().filter(|_| spec.agent.as_ref() == Some(&agent)));
+        let own = match self.run.assigned(node, place) {
+            Some(worker) if step.agent.is_none() || self.run.stage_of(node).is_some() => worker,
+            _ => Worker { agent: chosen(&step.agent)?, model: chosen(&step.model)? },
+        };
+        let (agent, model) = self.run.or_the_runs(own.agent, own.model);
+        let (spec, agent) = (&self.run.spec, agent.ok_or("no agent is installed")?);
         let effort = chosen(&step.effort)?
             .or(spec.effort.clone().filter(|_| spec.agent.as_ref() == Some(&agent)));
         let (session, turns) =
             self.run.nodes[node].session.unwrap_or_else(|| (self.ids.next_session(), 0));
+        let Words { prompt, typed, with_diff } = words.into();
         let turn = Turn {
             session,
             number: turns + 1,
@@ -90,6 +153,11 @@ impl Decider<'_> {
             tier: self.tier(step),
             needs_git: self.run.step(node).needs.contains(&Capability::Git),
             prompt,
+            typed,
+            skills: step.skills.clone(),
+            tools: step.tools.clone(),
+            writes: self.run.writable(node, place),
+            with_diff,
             losses: 0,
         };
         self.request(node, Effect::Turn(turn), then);
@@ -108,37 +176,25 @@ impl Decider<'_> {
     pub(super) fn replied(&mut self, node: NodeId, effect: &Effect, outcome: Outcome, reasks: u32) {
         let spec = self.run.spec.clone();
         let Kind::Agent(step) = &spec.plan.steps[self.run.nodes[node].step].kind else { return };
-        let complaint = match (effect, outcome) {
-            (_, Outcome::Turn(end)) => {
-                if let Some((error, may_pass)) = failure(&end) {
-                    return if may_pass {
-                        self.fail(node, error)
-                    } else {
-                        self.give_up(node, error)
-                    };
-                }
-                match step.schema.as_ref().map(|schema| fitting(&end.text, schema)).transpose() {
-                    Ok(data) => return self.accept(node, step, end.text, data, reasks),
-                    Err(misfit) => (
-                        prompt::data_again(&misfit),
-                        format!("the reply does not fit the schema: {misfit}"),
-                    ),
-                }
+        let judged = match (effect, outcome) {
+            (_, Outcome::Turn(end)) => self.judge_reply(node, step, end, reasks),
+            (Effect::Document { path, .. }, Outcome::Document { present: false }) => {
+                Err(Complaint {
+                    request: prompt::document_again(path, step.schema.as_ref()),
+                    fault: format!("the agent did not write {path}"),
+                })
             }
-            (Effect::Document { path, .. }, Outcome::Document { present: false }) => (
-                prompt::document_again(path, step.schema.as_ref()),
-                format!("the agent did not write {path}"),
-            ),
-            _ => return self.succeed(node),
+            _ => return self.finish_turn(node),
         };
+        let Err(Complaint { request, fault }) = judged else { return };
         if reasks >= MAX_REASKS {
-            self.fail(node, Error::failed(complaint.1));
+            self.falter(node, Error::failed(fault), !self.run.is_attended(node));
         } else if !self.is_held(node, true)
             && let Err(error) = self.ask(
                 node,
                 step,
                 self.run.place(node),
-                complaint.0,
+                request,
                 Then::Reply { reasks: reasks + 1 },
             )
         {
@@ -146,29 +202,95 @@ impl Decider<'_> {
         }
     }
 
-    fn accept(
+    fn falter(&mut self, node: NodeId, error: Error, may_pass: bool) {
+        if may_pass { self.fail(node, error) } else { self.give_up(node, error) }
+    }
+
+    fn judge_reply(
         &mut self,
         node: NodeId,
         step: &Agent,
-        reply: String,
-        data: Option<Value>,
+        end: TurnEnd,
         reasks: u32,
-    ) {
-        if data.is_some() {
-            self.emit(Event::StepGave { node, output: None, data });
+    ) -> Result<(), Complaint> {
+        let is_attended = self.run.is_attended(node);
+        if let Some((error, may_pass)) = failure(&end) {
+            let is_weather = matches!(&end.outcome, TurnOutcome::Failed { fault } if matches!(fault.kind, FaultKind::Overloaded | FaultKind::Stalled));
+            self.falter(node, error, if is_attended { is_weather } else { may_pass });
+            return Ok(());
         }
-        match self.document(node, step) {
-            Ok(Some(path)) => {
-                let text = (self.tier(step) == Tier::ReadOnly).then_some(reply);
-                self.request(
-                    node,
-                    Effect::Document { place: self.run.place(node), path, text },
-                    Then::Reply { reasks },
-                );
+        let blockers = if is_attended { markup::marked(&end.text, "BLOCKED") } else { Vec::new() };
+        if !blockers.is_empty() {
+            self.give_up(node, Error::failed(blockers.join("\n\n")));
+            return Ok(());
+        }
+        if let Some(schema) = &step.schema {
+            let data = fitting(&end.text, schema).map_err(|misfit| Complaint {
+                request: prompt::data_again(&misfit),
+                fault: format!("the reply does not fit the schema: {misfit}"),
+            })?;
+            self.emit(Event::StepGave { node, output: None, data: Some(data) });
+        }
+        let effect = match (self.paper_in(node, &end.text)?, self.document(node, step)) {
+            (Some(effect), _) => effect,
+            (_, Ok(Some(path))) => {
+                let text = (self.tier(step) == Tier::ReadOnly).then_some(end.text);
+                Effect::Document { place: self.run.place(node), path, text }
             }
-            Ok(None) => self.succeed(node),
-            Err(error) => self.give_up(node, Error::failed(error)),
+            (_, Ok(None)) => {
+                self.finish_turn(node);
+                return Ok(());
+            }
+            (_, Err(error)) => {
+                self.give_up(node, Error::failed(error));
+                return Ok(());
+            }
+        };
+        self.request(node, effect, Then::Reply { reasks });
+        Ok(())
+    }
+
+    /// Saves the stage's document that the reply holds. A follow-up may leave the document as it is.
+    fn paper_in(&self, node: NodeId, reply: &str) -> Result<Option<Effect>, Complaint> {
+        let Some(path) = self.run.paper_path(node) else { return Ok(None) };
+        let may_stay = self.run.nodes[node].talk.is_following && self.run.paper_of(node).is_some();
+        let text = match markup::tagged(reply) {
+            Some((document, _)) => document,
+            None if may_stay => return Ok(None),
+            None => reply.trim(),
+        };
+        let is_contract = self.run.stage_of(node).is_some_and(|(_, stage)| stage.contract);
+        let missing = if is_contract { self.run.uncovered(text) } else { Vec::new() };
+        let fault = match &missing[..] {
+            _ if text.is_empty() => "is empty".into(),
+            [] => {
+                return Ok(Some(Effect::Document {
+                    place: Place::Root,
+                    path,
+                    text: Some(text.into()),
+                }));
+            }
+            names => format!("has no section for {}", names.join(", ")),
+        };
+        Err(Complaint {
+            request: self.run.paper_again(node, &fault),
+            fault: format!("{path} {fault}"),
+        })
+    }
+
+    fn finish_turn(&mut self, node: NodeId) {
+        if !self.raise_doubt(node) {
+            self.finish_talk(node);
         }
+    }
+
+    /// Follow-ups that came during the turn get the next one.
+    pub(super) fn finish_talk(&mut self, node: NodeId) {
+        if self.run.nodes[node].talk.queue.is_empty() {
+            return self.succeed(node);
+        }
+        self.put_back(node);
+        self.stirred.extend(self.run.nodes[node].parent);
     }
 }
 

@@ -62,7 +62,7 @@ impl Decider<'_> {
         is_held
     }
 
-    fn put_back(&mut self, node: NodeId) {
+    pub(super) fn put_back(&mut self, node: NodeId) {
         self.withdraw(node);
         self.emit(Event::StepReset { node, stale: false });
     }
@@ -108,9 +108,6 @@ impl Decider<'_> {
 
     pub(super) fn grant_budget(&mut self) {
         self.emit(Event::BudgetGranted);
-        let nodes = self.run.nodes.iter().enumerate();
-        let groups = nodes
-            .filter(|(_, node)| node.status == StepStatus::Running && !node.children.is_empty());
-        self.stirred.extend(groups.map(|(id, _)| id));
+        self.stir_all();
     }
 }

@@ -1,4 +1,4 @@
-//! What a person can do to a whole run: abort, resume, rewind, discard, clean up and undo.
+//! What a person can do to a whole run: abort, pause, resume, rewind, discard, clean up and undo.
 
 use flowsmith_protocol::{
     RunAction, RunStatus, StepStatus, WorkState, method::Control, rpc::Error,
@@ -25,11 +25,22 @@ impl Run {
             (_, Some(_), _) if !self.is_at_rest() => {
                 refuse("is busy with its worktrees", "Try again in a moment.".into())
             }
-            (RunAction::Abort, Some(status), _) => refuse(
+            (RunAction::Say, ..) if !self.spec.plan.is_staged() => refuse(
+                "has no stages",
+                format!("Give its agent feedback with `flowsmith rewind {id} STEP -m TEXT`."),
+            ),
+            (RunAction::Say, None, _) if self.present_stage().is_none() => refuse(
+                "is at no stage",
+                format!("Go back to one with `flowsmith rewind {id} STAGE -m TEXT`."),
+            ),
+            (RunAction::Pause, None, _) if self.pause_gate().is_some() => {
+                refuse("is already paused", format!("`flowsmith resume {id}` lets it go on."))
+            }
+            (RunAction::Abort | RunAction::Pause | RunAction::Say, Some(status), _) => refuse(
                 &format!("has already ended ({status})"),
                 format!("See `flowsmith status {id}`."),
             ),
-            (RunAction::Resume, None, _) => {
+            (RunAction::Resume, None, _) if self.pause_gate().is_none() => {
                 refuse("has not stopped", format!("`flowsmith wait {id}` follows it."))
             }
             (RunAction::Resume, Some(RunStatus::Done), _) => refuse(
@@ -59,10 +70,13 @@ impl Run {
     /// The nodes of the step with this id that have been reached. The workflow's own steps come before a called one's.
     fn reached(&self, name: &str) -> Result<Vec<NodeId>, Error> {
         let steps = || self.spec.plan.steps.iter().enumerate().skip(1);
-        let Some((step, _)) =
-            steps().filter(|(_, step)| step.id == name).min_by_key(|(_, step)| step.file)
+        let Some((step, _)) = steps()
+            .filter(|(_, step)| step.id.eq_ignore_ascii_case(name))
+            .min_by_key(|(_, step)| (step.id != name, step.file))
         else {
-            let known: Vec<_> = steps().map(|(_, step)| step.id.as_str()).collect();
+            let is_named = |step: &crate::Step| step.role.is_some() || !self.spec.plan.is_staged();
+            let known: Vec<_> =
+                steps().filter(|(_, it)| is_named(it)).map(|(_, it)| it.id.as_str()).collect();
             return Err(Error::invalid(format!(
                 "no step named \"{name}\"{}",
                 suggestion(name, &known)
@@ -84,11 +98,17 @@ impl Decider<'_> {
     pub(super) fn control(&mut self, control: Control) -> Result<(), Error> {
         self.run.allows(match control {
             Control::Abort => RunAction::Abort,
+            Control::Pause => RunAction::Pause,
             Control::Resume => RunAction::Resume,
-            Control::Rewind { .. } => RunAction::Rewind,
+            Control::Auto { .. } if !self.run.spec.plan.is_staged() => RunAction::Say,
+            Control::Auto { on } => {
+                self.set_auto(on);
+                return Ok(());
+            }
+            Control::Say { .. } => RunAction::Say,
+            Control::Rewind { .. } | Control::Fix { .. } => RunAction::Rewind,
             Control::Discard => RunAction::Discard,
             Control::Undo => RunAction::Undo,
-            _ => return Err(Error::refused("this run has no stages")),
         })?;
         self.refuse_while_landing()?;
         let targets = if let Control::Rewind { step, .. } = &control {
@@ -99,10 +119,18 @@ impl Decider<'_> {
         self.forget_trouble();
         match control {
             Control::Abort => self.end(RunStatus::Aborted, None),
-            Control::Resume => self.resume(),
+            Control::Pause => self.pause(),
+            Control::Resume => match self.run.pause_gate() {
+                Some(id) => self.emit(Event::GateClosed { id, answer: None }),
+                None => self.go_on_if_ended(),
+            },
+            Control::Auto { .. } => {}
+            Control::Say { message, lane } => self.say(&message, lane.as_deref())?,
+            Control::Fix { findings, message } => self.fix(&findings, message.as_deref())?,
             Control::Rewind { message, .. } => {
-                if self.run.end.is_some() {
-                    self.resume();
+                self.go_on_if_ended();
+                if targets.iter().any(|&node| self.run.is_pick(node)) {
+                    self.emit(Event::Won { entrant: None });
                 }
                 self.rewind(targets, message.filter(|message| !message.trim().is_empty()));
             }
@@ -113,7 +141,6 @@ impl Decider<'_> {
                 self.remove(Removal::Discard);
             }
             Control::Undo => self.undo(),
-            _ => {}
         }
         Ok(())
     }
@@ -133,7 +160,10 @@ impl Decider<'_> {
         }
     }
 
-    fn resume(&mut self) {
+    pub(super) fn go_on_if_ended(&mut self) {
+        if self.run.end.is_none() {
+            return;
+        }
         self.emit(Event::Continued);
         if self.has_stopped(ROOT) {
             self.revive(ROOT);

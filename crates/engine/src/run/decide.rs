@@ -17,6 +17,11 @@ pub enum Input {
     Settled(EffectId, Outcome),
     /// A look at the trees that no step asked for. Send one before an approval.
     Observed(Vec<Observation>),
+    /// What the file of a stage's document holds. Send it before an answer or a follow-up.
+    Edited {
+        path: String,
+        text: String,
+    },
     Answer(GateId, Answer),
     Control(Control),
     /// Removes an ended run's worktrees.
@@ -62,6 +67,7 @@ impl Run {
         match input {
             Input::Settled(id, outcome) => decider.settle(id, outcome),
             Input::Observed(projects) => decider.notice(projects),
+            Input::Edited { path, text } => decider.take_edit(path, &text),
             Input::Answer(gate, answer) => reply = decider.answer(gate, answer),
             Input::Control(control) => reply = decider.control(control),
             Input::Clean => reply = decider.clean(),
@@ -86,8 +92,13 @@ impl<'a> Decider<'a> {
     }
 
     pub(super) fn emit(&mut self, event: Event) {
+        let lifts_a_hold = matches!(&event, Event::GateClosed { id, .. }
+            if self.run.gates.get(id).is_some_and(|gate| gate.purpose.holds_the_run()));
         self.run.apply(&event, self.now);
         self.events.push(event);
+        if lifts_a_hold {
+            self.stir_all();
+        }
     }
 
     pub(super) fn request(&mut self, node: impl Into<Option<NodeId>>, effect: Effect, then: Then) {
@@ -130,9 +141,11 @@ impl<'a> Decider<'a> {
                 });
                 self.go_on(node, then);
             }
-            (Then::Land { .. } | Then::Resolve | Then::Reland, Outcome::Failed(error)) => {
-                self.block(node, &error)
+            (Then::Land { moves, .. }, Outcome::Failed(error)) => self.refused(node, error, moves),
+            (Then::RollBack { .. }, Outcome::Failed(error)) => {
+                self.stuck_halfway(node, &effect, error)
             }
+            (Then::Resolve | Then::Reland, Outcome::Failed(error)) => self.block(node, &error),
             (_, Outcome::Failed(error)) => self.fail(node, error),
             (Then::Judge, outcome) => self.judge(node, &effect, &outcome),
             (Then::Reply { reasks }, outcome) => self.replied(node, &effect, outcome, reasks),
@@ -156,6 +169,10 @@ impl<'a> Decider<'a> {
             Then::AskApproval => self.ask_approval(node),
             Then::StartLanding => self.start_landing(node),
             Then::Land { proven, moves } => self.land(node, proven, moves),
+            Then::RollBack { moves } => self.roll_back(node, moves),
+            Then::OpenStage => self.stirred.push_back(node),
+            Then::CloseStage => self.close_stage(node),
+            Then::Pick => self.ask_for_winner(node),
             Then::Resolve => self.ask_to_resolve(node),
             Then::Landed => self.succeed(node),
             Then::Prepare
@@ -203,7 +220,11 @@ impl<'a> Decider<'a> {
 
     /// A base branch is being moved, which must not be cut short.
     pub(super) fn refuse_while_landing(&self) -> Result<(), Error> {
-        if self.run.effects().any(|(_, effect)| matches!(effect, Effect::Advance { .. })) {
+        let moves_a_branch = |pending: &Pending| {
+            matches!(pending.effect, Effect::Advance { .. } | Effect::Propose { .. })
+                || matches!(pending.then, Then::RollBack { .. })
+        };
+        if self.run.pending.values().any(moves_a_branch) {
             return Err(Error::refused(format!("{} is landing right now", self.run.id))
                 .hint("Try again in a moment."));
         }

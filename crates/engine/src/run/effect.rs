@@ -1,6 +1,6 @@
 //! What a run asks the daemon to do, and what comes back.
 
-use flowsmith_protocol::{Changes, LogId, SessionId, Tier, Timestamp, TurnEnd, rpc::Error};
+use flowsmith_protocol::{Changes, Grant, LogId, SessionId, Tier, Timestamp, TurnEnd, rpc::Error};
 use serde::{Deserialize, Serialize};
 
 use super::state::{NodeId, ProjectIndex};
@@ -82,6 +82,11 @@ pub enum Effect {
         project: ProjectIndex,
         candidate: Candidate,
     },
+    /// Pushes the commit to a branch of its own, and opens a pull request or brings it up to date. Gives `Proposed`.
+    Propose {
+        project: ProjectIndex,
+        candidate: Candidate,
+    },
     /// Merges the base into the worktree. Gives `Conflict`, which may list nothing.
     CatchUp {
         project: ProjectIndex,
@@ -124,6 +129,7 @@ impl Effect {
             | Self::Observe { .. }
             | Self::Merge { .. }
             | Self::Advance { .. }
+            | Self::Propose { .. }
             | Self::CatchUp { .. }
             | Self::Unland { .. }
             | Self::Remove { .. }
@@ -146,6 +152,7 @@ impl Effect {
             Self::Sleep { .. } => "sleep",
             Self::Merge { .. } => "merge",
             Self::Advance { .. } => "advance",
+            Self::Propose { .. } => "propose",
             Self::CatchUp { .. } => "catch_up",
             Self::Unland { .. } => "unland",
             Self::Remove { .. } => "remove",
@@ -169,6 +176,7 @@ impl Effect {
             | Self::Sleep { .. }
             | Self::Merge { .. }
             | Self::Advance { .. }
+            | Self::Propose { .. }
             | Self::CatchUp { .. }
             | Self::Unland { .. }
             | Self::Remove { .. }
@@ -191,6 +199,7 @@ impl Effect {
             | Self::Sleep { .. }
             | Self::Merge { .. }
             | Self::Advance { .. }
+            | Self::Propose { .. }
             | Self::Unland { .. }
             | Self::Remove { .. }
             | Self::Restore { .. } => None,
@@ -212,6 +221,19 @@ pub struct Turn {
     #[serde(default)]
     pub needs_git: bool,
     pub prompt: String,
+    /// What the conversation shows in place of the prompt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub typed: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tools: Option<Vec<Grant>>,
+    /// The only projects that it may write, in place of the whole place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub writes: Option<Vec<ProjectIndex>>,
+    /// The run's diff follows the prompt.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub with_diff: bool,
     /// How many turns with this prompt a restart has cut short.
     pub losses: u32,
 }
@@ -272,6 +294,9 @@ pub enum Outcome {
         paths: Vec<String>,
     },
     BaseMoved,
+    Proposed {
+        url: String,
+    },
     /// Says what was done to the branch.
     Unlanded {
         how: String,
@@ -343,6 +368,13 @@ pub(super) enum Then {
         proven: bool,
         moves: u32,
     },
+    /// Moves back the branches of a landing that cannot finish.
+    RollBack {
+        moves: u32,
+    },
+    OpenStage,
+    CloseStage,
+    Pick,
     Resolve,
     Reland,
     Landed,

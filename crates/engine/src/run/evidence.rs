@@ -94,8 +94,10 @@ impl Run {
 
     /// The checks that say something about a project of `place`, with their numbers.
     pub(super) fn checks_about(&self, place: Place) -> impl Iterator<Item = (usize, &Check)> {
+        let projects = self.within(place);
         let overlaps = move |check: &Check| {
-            check.place == place || [check.place, place].contains(&Place::Root)
+            matches!(check.place, Place::Project(it) if projects.contains(&it))
+                || check.place == Place::Root
         };
         self.checks.iter().enumerate().filter(move |(_, check)| overlaps(check))
     }

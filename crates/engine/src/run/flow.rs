@@ -4,7 +4,7 @@ use flowsmith_protocol::{RunStatus, StepStatus, rpc::Error};
 
 use super::{
     decide::Decider,
-    effect::Then,
+    effect::{Effect, Place, Then},
     event::Event,
     gate::Purpose,
     state::{Lane, NodeId, ROOT},
@@ -84,6 +84,9 @@ impl Decider<'_> {
     }
 
     pub(super) fn start(&mut self, node: NodeId) {
+        if self.is_left_out(node) {
+            return self.skip(node);
+        }
         let condition =
             self.run.step(node).condition.as_ref().filter(|_| self.run.nodes[node].lane.is_none());
         match condition.map_or(Ok(true), |condition| self.run.holds(node, condition)) {
@@ -91,6 +94,16 @@ impl Decider<'_> {
             Ok(false) => self.skip(node),
             Err(error) => self.give_up(node, Error::failed(format!("if: {error}"))),
         }
+    }
+
+    /// A lane whose brief says so and that has no feedback of its own, or one that has lost its race.
+    fn is_left_out(&self, node: NodeId) -> bool {
+        let Some(project) = self.run.nodes[node].lane.as_ref().and_then(|lane| lane.project) else {
+            return false;
+        };
+        let is_skipped = self.run.brief_for(node).is_some_and(|brief| brief.skip);
+        (is_skipped && self.run.nodes[node].feedback.is_none())
+            || !self.run.contenders().contains(&project)
     }
 
     fn skip(&mut self, node: NodeId) {
@@ -124,6 +137,10 @@ impl Decider<'_> {
             }
         }
         self.rearm(node);
+        // What a stage reuses, skips and reviews depends on the trees as they are.
+        if self.run.step(node).stage().is_some() {
+            self.request(node, Effect::Observe { place: Place::Root }, Then::OpenStage);
+        }
         Ok(())
     }
 
@@ -146,7 +163,10 @@ impl Decider<'_> {
                     label: name,
                     project: Some(index),
                 };
-                return Ok(names.map(lane).collect());
+                return Ok(names
+                    .filter(|(index, _)| self.run.is_chosen(node, *index))
+                    .map(lane)
+                    .collect());
             }
             Items::List(items) => items.clone(),
             Items::Expression(source) => self
@@ -197,7 +217,9 @@ impl Decider<'_> {
     /// Ends an attempt that another try might mend.
     pub(super) fn fail(&mut self, node: NodeId, error: Error) {
         let step = self.run.step(node);
-        let (retries, delay_ms) = (step.retries, step.retry_delay_ms);
+        let growth =
+            step.retry_growth.max(1).saturating_pow(self.run.nodes[node].tries.saturating_sub(1));
+        let (retries, delay_ms) = (step.retries, step.retry_delay_ms.saturating_mul(growth));
         if self.run.nodes[node].lane.is_some() || self.run.nodes[node].tries > retries {
             return self.give_up(node, error);
         }
@@ -216,7 +238,7 @@ impl Decider<'_> {
                     self.emit(Event::StepStarted { node, args: None });
                 }
                 self.halt(node, &error);
-                let title = format!("The step \"{}\" failed", self.run.step(node).id);
+                let title = format!("The {} failed", self.run.called(node));
                 self.open_gate(node, Purpose::Failed, title, super::gate::explain(&error));
             }
         }
@@ -264,8 +286,7 @@ impl Decider<'_> {
         }
         let mut error = self.run.nodes[node].last.error.clone()?;
         let lane = self.run.lane_label(node).map(|lane| format!(" ({lane})")).unwrap_or_default();
-        error.message =
-            format!("the step \"{}\"{lane} failed: {}", self.run.step(node).id, error.message);
+        error.message = format!("the {}{lane} failed: {}", self.run.called(node), error.message);
         Some(error)
     }
 

@@ -22,7 +22,7 @@ pub struct Gate {
     pub(super) node: Option<NodeId>,
     pub(super) purpose: Purpose,
     title: String,
-    detail: String,
+    pub(super) detail: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,13 +48,30 @@ pub(super) enum Purpose {
     },
     /// Something outside the work keeps it from landing.
     Blocked,
+    Stage,
+    Doubt,
+    Paused,
+    Race {
+        ranked: Vec<Choice>,
+    },
 }
 
 impl Purpose {
+    pub(super) fn holds_the_run(&self) -> bool {
+        matches!(self, Self::Paused | Self::Doubt)
+    }
+
     fn choices(&self) -> Vec<Choice> {
         let choice = |id: &str, label: &str| Choice { id: id.into(), label: label.into() };
         let mut choices = match self {
-            Self::Approval(_) => return Vec::new(),
+            Self::Approval(_) | Self::Stage => return Vec::new(),
+            Self::Doubt => vec![
+                choice("dismiss", "Go on with the work as it is"),
+                choice("redo", "Have the agent follow the document as it is"),
+                choice("back", "Go back, and change the document"),
+            ],
+            Self::Paused => vec![choice("resume", "Go on")],
+            Self::Race { ranked } => ranked.clone(),
             Self::Question { options } => return numbered(options),
             Self::Failed | Self::Interrupted => {
                 vec![choice("retry", "Run the step again"), choice("skip", "Go on without it")]
@@ -83,7 +100,16 @@ impl Gate {
     }
 
     pub(super) fn view(&self, id: GateId, run: &Run) -> GateView {
+        let stage = self.subject().and_then(|node| Some(run.stage_of(node)?.0));
+        let choose = vec![GateAction::Approve, GateAction::Answer];
         let (kind, actions) = match &self.purpose {
+            Purpose::Stage if stage.is_some_and(|stage| run.is_objected_to(stage)) => {
+                (GateKind::Stage, vec![GateAction::ApproveAnyway, GateAction::SendBack])
+            }
+            Purpose::Stage => (GateKind::Stage, vec![GateAction::Approve, GateAction::SendBack]),
+            Purpose::Doubt => (GateKind::Doubt, [choose, vec![GateAction::SendBack]].concat()),
+            Purpose::Paused => (GateKind::Paused, choose),
+            Purpose::Race { .. } => (GateKind::Race, choose),
             Purpose::Approval(shown) => {
                 let approve = if shown.failing.is_empty() {
                     GateAction::Approve
@@ -99,29 +125,27 @@ impl Gate {
                 )
             }
             Purpose::Question { .. } => (GateKind::Question, vec![GateAction::Answer]),
-            Purpose::Interrupted => {
-                (GateKind::Interrupted, vec![GateAction::Approve, GateAction::Answer])
-            }
+            Purpose::Interrupted => (GateKind::Interrupted, choose),
             Purpose::Failed
             | Purpose::Setup { .. }
             | Purpose::Budget { .. }
             | Purpose::Clash { .. }
-            | Purpose::Blocked => {
-                (GateKind::Failure, vec![GateAction::Approve, GateAction::Answer])
-            }
+            | Purpose::Blocked => (GateKind::Failure, choose),
         };
         GateView {
             id,
             kind,
             run: Some(run.id),
-            step: self.subject().map(|node| run.step(node).id.clone()),
+            step: stage.or(self.subject()).map(|node| run.step(node).id.clone()),
             lane: self.subject().and_then(|node| run.lane_label(node)),
             session: None,
             title: self.title.clone(),
             detail: self.detail.clone(),
             choices: self.purpose.choices(),
             actions,
-            handover: None,
+            handover: stage
+                .filter(|_| self.purpose == Purpose::Stage)
+                .map(|it| run.handover(it).into()),
             proposal: None,
             digest: if let Purpose::Approval(shown) = &self.purpose {
                 Some(shown.digest())
@@ -188,13 +212,22 @@ impl Decider<'_> {
                 self.succeed(node);
                 return Ok(());
             }
+            (Purpose::Stage, Some(node), _) => return self.answer_stage(id, node, answer),
+            (Purpose::Doubt, _, Answer::SendBack { .. }) => "back",
             _ => choose(id, &choices, &answer)?,
         };
         if choice == "abort" {
             return self.control(Control::Abort);
         }
+        if let (Purpose::Doubt, Some(node)) = (&gate.purpose, gate.node) {
+            return self.answer_doubt(id, node, answer, choice);
+        }
         self.emit(Event::GateClosed { id, answer: Some(answer) });
         match (gate.purpose, gate.node, choice) {
+            (Purpose::Race { .. }, Some(node), entrant) => {
+                self.emit(Event::Won { entrant: Some(entrant.into()) });
+                self.succeed(node);
+            }
             (Purpose::Setup { project }, _, "skip") => {
                 self.emit(Event::ProjectReady { project });
                 self.prepare();

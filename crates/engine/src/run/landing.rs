@@ -1,6 +1,6 @@
 //! `git.merge`: builds every project's merged tree, proves them all, and only then moves a branch.
 
-use flowsmith_protocol::{TurnEnd, Verification, rpc::Error};
+use flowsmith_protocol::{Landing, TurnEnd, Verification, rpc::Error};
 
 use super::{
     agent,
@@ -56,7 +56,11 @@ impl Decider<'_> {
     fn to_land(&self, node: NodeId) -> Vec<ProjectIndex> {
         self.run
             .within(self.run.place(node))
-            .filter(|&project| self.run.projects[project].has_work())
+            .filter(|&project| {
+                let project = &self.run.projects[project];
+                project.has_work()
+                    && project.proposed.as_ref().map(|(_, work)| work) != project.tree.as_ref()
+            })
             .collect()
     }
 
@@ -136,8 +140,11 @@ impl Decider<'_> {
                 self.clash(node, place, "A check fails on the merged tree".into(), detail)
             }
             None => {
-                let effect =
-                    Effect::Advance { project: first, candidate: candidates[&first].clone() };
+                let (project, candidate) = (first, candidates[&first].clone());
+                let effect = match self.run.spec.plan.landing {
+                    Landing::Merge => Effect::Advance { project, candidate },
+                    Landing::PullRequest => Effect::Propose { project, candidate },
+                };
                 self.request(node, effect, Then::Land { proven, moves });
             }
         }
@@ -162,14 +169,51 @@ impl Decider<'_> {
                 self.clash(node, Place::Project(*project), title, paths.join("\n"));
             }
             (_, Outcome::BaseMoved) if moves >= MAX_MOVES => {
-                self.block(
+                self.refused(
                     node,
-                    &Error::failed("the base branch keeps moving while the checks run"),
+                    Error::failed("the base branch keeps moving while the checks run"),
+                    moves,
                 );
             }
-            (_, Outcome::BaseMoved) => self.land(node, false, moves + 1),
+            (_, Outcome::BaseMoved) => self.roll_back(node, moves + 1),
             _ => self.go_on(node, Then::Land { proven, moves }),
         }
+    }
+
+    pub(super) fn refused(&mut self, node: NodeId, error: Error, moves: u32) {
+        self.cancel(|_, pending| pending.node == Some(node) && !pending.then.is_alarm());
+        self.emit(Event::LandingRefused { node, error });
+        self.roll_back(node, moves);
+    }
+
+    /// All projects land or none does, so the branches that this landing has moved go back before it starts over or waits.
+    pub(super) fn roll_back(&mut self, node: NodeId, moves: u32) {
+        let mut built = self.run.nodes[node].candidates.iter();
+        let moved =
+            built.rfind(|(project, it)| self.run.projects[**project].landings.last() == Some(it));
+        match (moved, self.run.nodes[node].refusal.clone()) {
+            (Some((&project, landing)), _) => {
+                let effect = Effect::Unland { project, landing: landing.clone() };
+                self.request(node, effect, Then::RollBack { moves });
+            }
+            (None, Some(error)) => self.block(node, &error),
+            (None, None) => self.land(node, false, moves),
+        }
+    }
+
+    pub(super) fn stuck_halfway(&mut self, node: NodeId, effect: &Effect, mut error: Error) {
+        if let Effect::Unland { project, .. } = effect {
+            let name = &self.run.projects[*project].spec.name;
+            let cause = self.run.nodes[node]
+                .refusal
+                .as_ref()
+                .map_or("another base has moved", |it| &it.message);
+            error.message = format!(
+                "{name} has landed and the rest cannot yet, because {cause}\nThe merge in {name} could not be taken back: {}",
+                error.message
+            );
+        }
+        self.block(node, &error);
     }
 
     /// Later steps go on from what landed, so that their own landing does not meet this work as a conflict.
@@ -177,7 +221,9 @@ impl Decider<'_> {
         if self.run.commit_message.is_some() {
             self.emit(Event::MessageUsed);
         }
-        if self.run.nodes[ROOT].children.last() != Some(&node) {
+        if self.run.nodes[ROOT].children.last() != Some(&node)
+            && self.run.spec.plan.landing == Landing::Merge
+        {
             for project in self.run.nodes[node].candidates.clone().into_keys() {
                 self.request(node, Effect::CatchUp { project }, Then::Landed);
             }
@@ -186,7 +232,14 @@ impl Decider<'_> {
     }
 
     fn mender(&self) -> Option<String> {
-        self.run.last_agent.clone().or(self.run.spec.agent.clone())
+        let winner = self.run.projects[self.run.contenders()]
+            .first()
+            .and_then(|it| it.spec.entrant.as_ref());
+        winner.map(|it| it.agent.clone()).or(self.run.last_agent.clone()).or(self
+            .run
+            .spec
+            .agent
+            .clone())
     }
 
     fn clash(&mut self, node: NodeId, place: Place, title: String, detail: String) {
@@ -218,7 +271,7 @@ impl Decider<'_> {
         let text = prompt::resolve(
             &self.run.spec.task,
             &conflicts.collect::<Vec<_>>(),
-            self.run.failed_checks(place),
+            self.run.failed_checks(place).chain(self.run.contract_passage()),
         );
         let step = Agent { agent: self.mender(), ..Agent::default() };
         if let Err(error) = self.ask(node, &step, place, text, Then::Reland) {

@@ -116,7 +116,7 @@ impl Decider<'_> {
 
     /// Worktrees whose work has all landed have nothing more to give.
     fn tidy(&mut self) {
-        let projects = &self.run.projects;
+        let projects = &self.run.projects[self.run.contenders()];
         let has_landed =
             projects.iter().any(|it| it.is_landed()) && !projects.iter().any(|it| it.has_work());
         if has_landed && matches!(self.run.end, Some((RunStatus::Done, _))) {

@@ -5,20 +5,29 @@
 //! the state itself says what is left to do.
 
 mod agent;
+mod apply;
 mod budget;
 mod control;
 mod decide;
 mod effect;
 mod event;
 mod evidence;
+mod findings;
 mod flow;
 mod gate;
+mod hold;
 mod landing;
 mod lifecycle;
+mod markup;
+mod papers;
 mod prompt;
+mod race;
 mod review;
 mod rewind;
 mod scope;
+mod stage;
+mod stage_prompt;
+mod stage_view;
 mod state;
 mod step;
 mod view;
@@ -26,5 +35,8 @@ mod view;
 pub use decide::Input;
 pub use effect::*;
 pub use event::Event;
+pub(crate) use findings::findings_schema;
+pub use prompt::fenced;
+pub use race::Entrant;
 pub use state::{Project, ProjectIndex, ProjectSpec, Run, Spec};
 pub use view::outline;

@@ -20,10 +20,7 @@ impl Run {
         let place = self.place(node);
         let mut parts = Vec::new();
         if let Some(feedback) = self.feedback(node) {
-            parts.push(format!(
-                "{feedback}\n\nThat is feedback from the person who reviewed the earlier result and sent it back. \
-                 Deal with it first, and keep what it does not touch. The instructions still stand:"
-            ));
+            parts.push(feedback_first(feedback, &self.nodes[node].last.output));
         }
         parts.push(own.trim().into());
         for (home, path) in
@@ -72,14 +69,25 @@ impl Run {
     }
 }
 
+pub(super) fn feedback_first(feedback: &str, earlier: &str) -> String {
+    let baseline = match earlier.trim() {
+        "" => String::new(),
+        text => format!("That result is your baseline:\n\n{}\n\n", fenced(text)),
+    };
+    format!(
+        "{feedback}\n\nThat is feedback from the person who reviewed the earlier result and sent it back. \
+         Deal with it first, and keep what it does not touch. {baseline}The instructions still stand:"
+    )
+}
+
 /// In a fence that nothing inside it can close.
-fn fenced(text: &str) -> String {
+pub fn fenced(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}\n{}\n{fence}", text.trim_end())
 }
 
-fn data_wanted(schema: &Value) -> String {
+pub(super) fn data_wanted(schema: &Value) -> String {
     format!(
         "End your reply with one JSON value, in a code block, that fits this JSON Schema:\n\n{}",
         fenced(&schema.to_string())

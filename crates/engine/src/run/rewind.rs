@@ -11,17 +11,10 @@ impl Decider<'_> {
     /// Makes the targets run again, and marks stale all that follows from them.
     pub(super) fn rewind(&mut self, targets: Vec<NodeId>, feedback: Option<String>) {
         for target in targets {
-            let mut reset = vec![target];
-            for node in self.run.lineage(target).collect::<Vec<_>>() {
-                reset.extend(self.followers(node));
-                if node != target {
-                    self.reopen(node);
-                }
+            if self.run.spec.plan.is_staged() {
+                self.emit(Event::Recalled { node: target });
             }
-            for &node in &reset {
-                self.withdraw(node);
-                self.emit(Event::StepReset { node, stale: true });
-            }
+            let reset = self.redo(target);
             let hears =
                 |node: &NodeId| has_agent(&self.run.spec.plan.steps, self.run.nodes[*node].step);
             let listener = reset.iter().copied().find(hears).filter(|&node| node != target);
@@ -31,6 +24,22 @@ impl Decider<'_> {
                     .for_each(|text| self.emit(Event::FeedbackGiven { node, text: text.clone() }));
             }
         }
+    }
+
+    /// Gives the nodes that it has reset, the target first.
+    pub(super) fn redo(&mut self, target: NodeId) -> Vec<NodeId> {
+        let mut reset = vec![target];
+        for node in self.run.lineage(target).collect::<Vec<_>>() {
+            reset.extend(self.followers(node));
+            if node != target {
+                self.reopen(node);
+            }
+        }
+        for &node in &reset {
+            self.withdraw(node);
+            self.emit(Event::StepReset { node, stale: true });
+        }
+        reset
     }
 
     /// The node's siblings whose results rest on its own.

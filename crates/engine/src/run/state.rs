@@ -14,6 +14,9 @@ use super::{
     effect::{Candidate, Effect, EffectId, Pending, Place, Removal, Then},
     evidence::Check,
     gate::Gate,
+    papers::Paper,
+    race::Entrant,
+    stage::{Handed, Talk},
 };
 use crate::{Group, Plan, Step, StepIndex};
 
@@ -46,6 +49,11 @@ pub struct Spec {
     /// For a merge of that workspace: the earlier merges whose place it takes. `None` for any other run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<Vec<RunId>>,
+    /// The chat that it was started from, and the end of that conversation.
+    #[serde(default)]
+    pub chat: Option<SessionId>,
+    #[serde(default)]
+    pub background: String,
     pub ports: Option<(u16, u16)>,
     /// Names its private refs. Unlike its id, no run of another home has it.
     pub key: String,
@@ -72,6 +80,9 @@ pub struct ProjectSpec {
     /// The folders that Python imports from the checkout, relative to it.
     #[serde(default)]
     pub python_paths: Vec<PathBuf>,
+    /// Whose copy it is, in a race.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entrant: Option<Entrant>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -93,6 +104,8 @@ pub struct Project {
     /// The tree as last seen.
     pub tree: Option<String>,
     pub landings: Vec<Candidate>,
+    /// The address of its pull request, and the work that is in it.
+    pub proposed: Option<(String, String)>,
     pub removed: Option<Removal>,
     /// How its last landing was taken back.
     pub undone: Option<String>,
@@ -154,6 +167,16 @@ pub(super) struct Node {
     pub(super) usage: Usage,
     pub(super) log: Option<LogId>,
     pub(super) candidates: BTreeMap<ProjectIndex, Candidate>,
+    /// Why its landing is being taken back.
+    pub(super) refusal: Option<Error>,
+    /// It ran to its end, or a person let the run go on without it.
+    pub(super) finished: bool,
+    pub(super) reused: bool,
+    pub(super) talk: Talk,
+    /// For a stage that has been left.
+    pub(super) handed: Option<Handed>,
+    /// The sum over its attempts that have ended.
+    pub(super) worked_ms: u64,
     pub(super) started_at: Option<Timestamp>,
     pub(super) ended_at: Option<Timestamp>,
 }
@@ -204,6 +227,10 @@ pub struct Run {
     pub(super) last_agent: Option<String>,
     /// What earlier steps wrote for later ones, and where.
     pub(super) documents: Vec<(Place, String)>,
+    pub(super) papers: Vec<Paper>,
+    pub(super) auto: bool,
+    /// The entrant that has won its race.
+    pub(super) winner: Option<String>,
     pub(super) warnings: Vec<String>,
     pub(super) turns: u32,
     pub(super) usage: Usage,
@@ -253,7 +280,9 @@ impl Run {
 
     /// Whether it is between building a merge and moving a branch.
     pub fn is_landing(&self) -> bool {
-        self.pending.values().any(|pending| matches!(pending.then, Then::Land { .. }))
+        self.pending
+            .values()
+            .any(|pending| matches!(pending.then, Then::Land { .. } | Then::RollBack { .. }))
     }
 
     /// Whether it has ended, and has nothing left to tidy.
@@ -293,7 +322,7 @@ impl Run {
 
     /// The projects that work in `place` can touch.
     pub fn within(&self, place: Place) -> std::ops::Range<ProjectIndex> {
-        place.projects(self.projects.len())
+        if place == Place::Root { self.contenders() } else { place.projects(self.projects.len()) }
     }
 
     pub(super) fn step(&self, node: NodeId) -> &Step {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use flowsmith_protocol::{StepStatus, Tier, rpc::Error};
+use flowsmith_protocol::{CheckStatus, StepStatus, Tier, rpc::Error};
 use serde_json::Value;
 
 use super::{
@@ -24,6 +24,19 @@ impl Decider<'_> {
         if step.group().is_none() && self.is_held(node, matches!(step.kind, Kind::Agent(_))) {
             return;
         }
+        if step.group().is_none() && self.run.is_on_hold() {
+            if self.run.nodes[node].status == StepStatus::Running {
+                self.put_back(node);
+            }
+            return;
+        }
+        if self.still_holds(node) {
+            self.emit(Event::Reused { node });
+            return match self.run.nodes[node].last.error.clone() {
+                Some(error) => self.pass_over(node, StepStatus::Skipped, error),
+                None => self.succeed(node),
+            };
+        }
         let call = step.group().and_then(|group| group.call.as_ref());
         let args = call.map(|call| self.arguments(node, call)).transpose();
         self.emit(Event::StepStarted { node, args: args.clone().unwrap_or_default() });
@@ -31,6 +44,22 @@ impl Decider<'_> {
         if let Err(error) = args.and_then(|_| self.act(node, &step.kind)) {
             self.give_up(node, Error::failed(error));
         }
+    }
+
+    /// A hook runs once in a run. After a rollback, a stage's agent runs again only if it would be asked something new.
+    fn still_holds(&self, id: NodeId) -> bool {
+        let (node, step) = (&self.run.nodes[id], self.run.step(id));
+        let is_asked_the_same = |agent: &crate::Agent| {
+            let basis = self.run.text(id, &agent.prompt).map(|own| self.run.basis(id, &own));
+            node.talk.basis.is_some()
+                && node.talk.basis == basis.ok()
+                && node.talk.queue.is_empty()
+                && self.run.feedback(id).is_none()
+        };
+        node.status == StepStatus::Stale
+            && node.finished
+            && (step.hook().is_some()
+                || matches!(&step.kind, Kind::Agent(agent) if is_asked_the_same(agent)))
     }
 
     pub(super) fn start_timer(&mut self, node: NodeId) {
@@ -77,12 +106,20 @@ impl Decider<'_> {
                     Then::Judge,
                 );
             }
-            Kind::Action { action: Action::ProjectChecks, .. } => self.check_projects(node, place),
+            Kind::Action { action: Action::ProjectChecks, with } => {
+                self.check_projects(node, place, with.contains_key("only"))
+            }
+            Kind::Action { action: Action::RacePick, .. } => {
+                self.request(node, Effect::Observe { place }, Then::Pick)
+            }
             Kind::Action { action: Action::GitChanged, .. } => {
                 self.request(node, Effect::Observe { place }, Then::Judge)
             }
             Kind::Action { action: Action::GitMerge, .. } => {
                 self.request(node, Effect::Observe { place }, Then::StartLanding)
+            }
+            Kind::Gate(_) if self.run.stage_of(node).is_some() => {
+                self.request(node, Effect::Observe { place }, Then::CloseStage)
             }
             Kind::Gate(gate) => match &gate.question {
                 Some(question) => {
@@ -125,8 +162,24 @@ impl Decider<'_> {
         );
     }
 
-    fn check_projects(&mut self, node: NodeId, place: Place) {
+    fn check_projects(&mut self, node: NodeId, place: Place, only_unproven: bool) {
         for project in self.run.within(place) {
+            let (state, own) = (&self.run.projects[project], Place::Project(project));
+            let is_known = |script: &String| {
+                let mut checks = self.run.checks_about(own).map(|(_, check)| check);
+                checks.any(|it| {
+                    it.shell.script == *script && self.run.status_of(it) == CheckStatus::Passed
+                })
+            };
+            let is_untouched = !state.unsure
+                && !state.has_work()
+                && state.tree == state.start_tree
+                && self.run.checks_about(own).next().is_none();
+            if !self.run.is_chosen(node, project)
+                || (only_unproven && (is_untouched || state.spec.checks.iter().all(is_known)))
+            {
+                continue;
+            }
             let shells: Vec<_> =
                 self.run.projects[project].spec.checks.iter().map(Shell::plain).collect();
             if !shells.is_empty() {
@@ -217,7 +270,7 @@ impl Decider<'_> {
             ),
         };
         self.withdraw(node);
-        let title = format!("The step \"{}\" was interrupted", self.run.step(node).id);
+        let title = format!("The {} was interrupted", self.run.called(node));
         self.open_gate(node, Purpose::Interrupted, title, what);
     }
 }

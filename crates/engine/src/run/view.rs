@@ -13,8 +13,15 @@ use super::{
 };
 use crate::{Action, Items, Kind, Plan, StepIndex, text};
 
-const ACTIONS: [RunAction; 5] =
-    [RunAction::Abort, RunAction::Resume, RunAction::Rewind, RunAction::Discard, RunAction::Undo];
+const ACTIONS: [RunAction; 7] = [
+    RunAction::Abort,
+    RunAction::Pause,
+    RunAction::Say,
+    RunAction::Resume,
+    RunAction::Rewind,
+    RunAction::Discard,
+    RunAction::Undo,
+];
 
 /// A plan's steps before any has run. `agent` serves the steps that name none.
 pub fn outline(plan: &Plan, agent: Option<&str>) -> Vec<StepView> {
@@ -39,6 +46,10 @@ fn members(
 fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>) -> StepView {
     let step = &plan.steps[step];
     let title = match &step.kind {
+        _ if let Some(stage) = step.stage() => stage.title.clone(),
+        Kind::Gate(_) if step.parent.is_some_and(|it| plan.steps[it].stage().is_some()) => {
+            "next".into()
+        }
         Kind::Agent(agent) => agent.agent.as_deref().or(default_agent).unwrap_or_default().into(),
         Kind::Run { command } | Kind::Check { command } => text::headline(command, 200),
         Kind::Action { action, .. } => action.to_string(),
@@ -88,6 +99,7 @@ fn activity(pending: &Pending) -> Option<&'static str> {
         (Effect::Sleep { .. }, Then::Retry) => "Waiting to try again",
         (Effect::Observe { .. }, _) => "Looking at the changes",
         (Effect::Merge { .. } | Effect::Advance { .. }, _) => "Merging",
+        (Effect::Propose { .. }, _) => "Opening the pull request",
         (Effect::CatchUp { .. }, _) => "Bringing in the base",
         (Effect::Unland { .. }, _) => "Taking back the merge",
         (Effect::Remove { .. }, _) => "Removing the worktree",
@@ -125,11 +137,16 @@ impl Run {
             confinement: self.spec.confinement,
             started_in: self.spec.started_in,
             step: self.current_step(),
-            ribbon: None,
-            chat: None,
-            size: self.size(),
+            ribbon: self.ribbon(),
+            chat: self.spec.chat,
+            size: self.size(self.contenders()),
             usage: self.usage,
-            repos: self.projects.iter().map(|project| project.spec.repo.clone()).collect(),
+            repos: self
+                .projects
+                .iter()
+                .filter(|it| it.spec.entrant == self.projects[0].spec.entrant)
+                .map(|project| project.spec.repo.clone())
+                .collect(),
             ports: self.spec.ports.filter(|_| {
                 if self.in_place() {
                     self.ended_at.is_none()
@@ -149,7 +166,7 @@ impl Run {
         };
         let waiting = self.gates.values().find_map(|gate| gate.subject());
         let node = waiting.or_else(|| (0..self.nodes.len()).find(works))?;
-        Some(self.step(node).id.clone())
+        Some(self.step(self.stage_of(node).map_or(node, |(stage, _)| stage)).id.clone())
     }
 
     /// With `for_each` as well, each lane counts its own rounds, and this is the highest.
@@ -161,8 +178,10 @@ impl Run {
         lanes.chain([node]).map(|node| node.round).max().filter(|round| *round > 0)
     }
 
-    fn size(&self) -> ChangeSize {
-        let all = || self.projects.iter().filter_map(|project| project.changes.as_ref());
+    pub(super) fn size(&self, projects: std::ops::Range<usize>) -> ChangeSize {
+        let all = || {
+            self.projects[projects.clone()].iter().filter_map(|project| project.changes.as_ref())
+        };
         ChangeSize {
             files: all().map(|changes| changes.file_count).sum(),
             added: all().map(|changes| changes.added).sum(),
@@ -178,7 +197,9 @@ impl Run {
             let owns = |pending: &&Pending| matches!(&pending.effect, Effect::Turn(turn) if turn.session == session);
             if let Some(node) = self.pending.values().find(owns).and_then(|pending| pending.node) {
                 gates.push(GateView {
-                    step: Some(self.step(node).id.clone()),
+                    step: Some(
+                        self.step(self.stage_of(node).map_or(node, |(it, _)| it)).id.clone(),
+                    ),
                     lane: self.lane_label(node),
                     ..gate
                 });
@@ -213,8 +234,8 @@ impl Run {
             tree: project.tree.clone(),
             changes: project.changes.clone(),
             evidence: self.evidence(index),
-            pull_request: None,
-            unmerged: project.has_work(),
+            pull_request: project.proposed.as_ref().map(|(url, _)| url.clone()),
+            unmerged: project.has_work() && self.contenders().contains(&index),
             undone: project.undone.clone(),
             landed: project.landings.last().map(|landing| landing.commit.clone()),
         };
@@ -237,15 +258,15 @@ impl Run {
             warnings: self.warnings.clone(),
             steps,
             gates,
-            stages: Vec::new(),
-            hooks: Vec::new(),
-            ribbon: None,
-            auto: false,
-            documents: Vec::new(),
-            review: None,
-            entrants: Vec::new(),
-            chat: None,
-            landing: Default::default(),
+            stages: self.stage_views(&waiting),
+            hooks: self.hook_views(&waiting),
+            ribbon: self.ribbon(),
+            auto: self.auto,
+            documents: self.document_views(),
+            review: self.reviewed().map(|stage| self.report(stage)),
+            entrants: self.entrant_views(),
+            chat: self.spec.chat,
+            landing: self.spec.plan.landing,
             worktrees: self.projects.iter().filter_map(worktree).collect(),
             projects: self.projects.iter().enumerate().map(project).collect(),
             ports: self.spec.ports,

@@ -2,18 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use flowsmith_protocol::Isolation;
+use flowsmith_protocol::{Isolation, Tailoring};
 use serde_saphyr::Location;
 
 use super::{
     links::Mention,
-    plan::{Action, Arg, ArgType, Budget, Group, Kind, Plan, Step, StepIndex},
-    reader::Reader,
-    yaml::{Node, Problems, Yaml, from_yaml, lookalike},
+    plan::{Action, Arg, ArgType, Budget, Group, Items, Kind, Plan, Step, StepIndex, lineage},
+    reader::{Fields, Reader},
+    yaml::{Node, Problem, Problems, Yaml, from_yaml, lookalike},
 };
 
-pub(super) const TOP_KEYS: &[&str] =
-    &["version", "name", "description", "task", "args", "isolation", "budget", "steps"];
+#[rustfmt::skip]
+pub(super) const TOP_KEYS: &[&str] = &[
+    "version", "name", "description", "task", "args", "isolation", "budget", "landing", "race", "steps", "stages",
+    "hooks", "auto",
+];
 pub(super) const ARG_KEYS: &[&str] = &["type", "default", "required", "description"];
 pub(super) const BUDGET_KEYS: &[&str] = &["turns", "minutes", "usd"];
 
@@ -33,6 +36,11 @@ pub struct Source {
 pub struct Catalog<'a> {
     /// Finds what a `call` names, given the calling file.
     pub find: &'a (dyn Fn(&str, &Source) -> Result<Source, String> + Sync),
+    /// Finds a stage of the library, given the file that refers to it.
+    pub stage: &'a (dyn Fn(&str, &Source) -> Result<Source, String> + Sync),
+    /// The hooks of the workspace, which join a staged workflow's own.
+    pub hooks: &'a [Source],
+    pub tailoring: &'a Tailoring,
     pub agents: &'a [&'a str],
     pub projects: &'a [&'a str],
 }
@@ -44,6 +52,9 @@ pub(super) struct Shared<'a> {
     /// The labels of the files being read, outermost first.
     pub(super) callers: Vec<String>,
     pub(super) isolation: Isolation,
+    pub(super) references: Vec<String>,
+    /// A stage or hook is being checked outside any workflow.
+    pub(super) is_fragment: bool,
 }
 
 /// The reading of one file.
@@ -59,19 +70,20 @@ pub(super) struct File<'a, 's> {
     pub(super) mentions: Vec<(StepIndex, Location, Mention)>,
 }
 
+impl<'a> Shared<'a> {
+    pub(super) fn new(catalog: &'a Catalog<'a>) -> Self {
+        let root = Kind::Group(Group { width: 1, ..Group::default() });
+        let steps = vec![Step { kind: root, ..Step::default() }];
+        let (callers, isolation, references, is_fragment) = Default::default();
+        Self { catalog, steps, callers, isolation, references, is_fragment }
+    }
+}
+
 /// Checks a workflow whole, and reports every problem.
 pub fn load(source: &Source, catalog: &Catalog<'_>) -> Result<Plan, Problems> {
-    let steps = vec![Step::default()];
-    let mut shared =
-        Shared { catalog, steps, callers: Vec::new(), isolation: Isolation::default() };
-    match read(source, &mut shared, 0) {
-        Ok(plan) => Ok(Plan { steps: shared.steps, ..plan }),
-        Err(Problems(mut problems)) => {
-            problems.sort();
-            problems.dedup();
-            Err(Problems(problems))
-        }
-    }
+    let mut shared = Shared::new(catalog);
+    let plan = read(source, &mut shared, 0).map_err(Problems::sorted)?;
+    Ok(Plan { steps: shared.steps, references: shared.references, ..plan })
 }
 
 /// Makes the file's steps the members of the group `root`. The plan that it returns holds the rest of the file.
@@ -80,30 +92,59 @@ pub(super) fn read(
     shared: &mut Shared<'_>,
     root: StepIndex,
 ) -> Result<Plan, Problems> {
+    within(source, shared, root, |file, top| file.top(top))
+}
+
+/// Opens a file of any kind for `take`, and fails with the problems that it noted.
+pub(super) fn within<T>(
+    source: &Source,
+    shared: &mut Shared<'_>,
+    root: StepIndex,
+    take: impl FnOnce(&mut File<'_, '_>, &Node) -> T,
+) -> Result<T, Problems> {
     let text = source.text.trim_start_matches('\u{feff}');
     let top: Node = from_yaml(&source.label, text)?;
     shared.callers.push(source.label.clone());
     let read = Reader { file: &source.label, source: text, problems: Vec::new() };
     let (args, ids, mentions) = Default::default();
     let mut file = File { read, source, shared, root, args, ids, mentions };
-    let plan = file.top(&top);
+    let taken = take(&mut file, &top);
     file.shared.callers.pop();
     if file.read.problems.is_empty() {
-        return Ok(plan);
+        return Ok(taken);
     }
     file.read.problems.extend(lookalike(&source.label, text));
     Err(Problems(file.read.problems))
 }
 
 impl File<'_, '_> {
-    fn top(&mut self, node: &Node) -> Plan {
-        let top = self.read.fields(node, "a workflow", TOP_KEYS);
+    /// Reads a file of a library, whose problems become this one's.
+    pub(super) fn other<T>(
+        &mut self,
+        source: &Source,
+        take: impl FnOnce(&mut File<'_, '_>, &Node) -> Option<T>,
+    ) -> Option<T> {
+        let taken = within(source, self.shared, self.root, take);
+        taken.map_err(|problems| self.read.problems.extend(problems.0)).ok()?
+    }
+
+    /// Notes a problem with the launch's choices.
+    pub(super) fn refuse(&mut self, message: String) {
+        self.read.problems.push(Problem { file: String::new(), line: 0, column: 0, message });
+    }
+
+    pub(super) fn version(&mut self, top: Fields<'_>) {
         if let Some(node) = top.get("version")
             && self.read.text(node).is_some_and(|version| version != FORMAT)
         {
             let message = format!("this Flowsmith reads version {FORMAT} of the workflow format");
             self.read.note(node.referenced, message);
         }
+    }
+
+    fn top(&mut self, node: &Node) -> Plan {
+        let top = self.read.fields(node, "a workflow", TOP_KEYS);
+        self.version(top);
         let name = top.get("name").and_then(|node| self.read.text(node));
         let description = top.get("description").and_then(|node| self.read.text(node));
         let isolation =
@@ -111,30 +152,92 @@ impl File<'_, '_> {
         if self.root == 0 {
             self.shared.isolation = isolation;
         }
-        let needs_task = top.get("task").and_then(|node| self.needs_task(node)).unwrap_or(false);
+        let needs_task = top.get("task").and_then(|node| self.needs_task(node));
         let args = top.get("args").and_then(|node| self.read.map(node, "args")).unwrap_or_default();
         self.args = args.0.iter().map(|(name, node)| self.arg(&name.value, node)).collect();
         let budget = top.get("budget").map(|node| self.budget(node)).unwrap_or_default();
+        self.members(node, top);
+        self.link();
+        let auto = top.get("auto").and_then(|node| self.read.boolean(node));
+        Plan {
+            name: name.unwrap_or_else(|| self.source.name.clone()),
+            description,
+            isolation,
+            needs_task: needs_task.unwrap_or(top.get("stages").is_some()),
+            args: self.args.clone(),
+            budget,
+            auto: self.shared.catalog.tailoring.auto.or(auto).unwrap_or(false),
+            landing: top.get("landing").and_then(|node| self.read.word(node)).unwrap_or_default(),
+            race: self.race(node, top),
+            ..Plan::default()
+        }
+    }
+
+    fn members(&mut self, node: &Node, top: Fields<'_>) {
+        if let (Some(stages), None) = (top.get("stages"), top.get("steps")) {
+            return self.staged(stages, top.get("hooks"));
+        }
         let steps = match top.get("steps") {
             Some(steps) => self.steps(steps, self.root),
             None if self.read.problems.is_empty() => {
-                self.read.problem(node.referenced, "a workflow needs \"steps\"").unwrap_or_default()
+                let message = "a workflow needs \"steps\" or \"stages\"";
+                self.read.problem(node.referenced, message).unwrap_or_default()
             }
             None => Vec::new(),
         };
         self.shared.steps[self.root].kind =
             Kind::Group(Group { steps, width: 1, ..Group::default() });
-        self.link();
-        let name = name.unwrap_or_else(|| self.source.name.clone());
-        Plan {
-            name,
-            description,
-            isolation,
-            needs_task,
-            args: self.args.clone(),
-            budget,
-            steps: Vec::new(),
+        for key in ["stages", "hooks", "auto"] {
+            if let Some(at) = top.key(key) {
+                self.read.note(at, format!("\"{key}\" does not go with \"steps\""));
+            }
         }
+        if self.root == 0 && *self.shared.catalog.tailoring != Tailoring::default() {
+            self.refuse(format!(
+                "the workflow \"{}\" has no stages or hooks to choose from",
+                self.source.name
+            ));
+        }
+    }
+
+    fn race(&mut self, node: &Node, top: Fields<'_>) -> Option<String> {
+        let steps = &self.shared.steps;
+        let picks =
+            steps.iter().any(|it| matches!(it.kind, Kind::Action { action: Action::RacePick, .. }));
+        let Some(race) = top.get("race") else {
+            let is_astray = picks && self.root == 0;
+            return is_astray.then(|| {
+                self.read.problem(node.referenced, "race.pick needs \"race\" at the top")
+            })?;
+        };
+        let in_a_lane = |step| {
+            lineage(steps, step)
+                .any(|it| steps[it].group().is_some_and(|it| it.for_each == Some(Items::Projects)))
+        };
+        let is_astray = |step: usize| {
+            steps[step].project.is_some()
+                || (matches!(steps[step].kind, Kind::Check { .. }) && !in_a_lane(step))
+        };
+        let first = |wanted| {
+            steps
+                .iter()
+                .position(|it| matches!(it.kind, Kind::Action { action, .. } if action == wanted))
+        };
+        let merges_all =
+            first(Action::GitMerge).is_some_and(|merge| Some(merge) < first(Action::RacePick));
+        let fault =
+            if !picks || merges_all || self.root != 0 || self.shared.isolation == Isolation::None {
+                "a race needs worktrees and a race.pick step before any merge, and cannot be called"
+            } else if (0..steps.len()).any(is_astray) {
+                "in a race, checks go inside \"for_each: projects\", and no step names a project"
+            } else {
+                let name = self.read.text(race)?;
+                if self.args.iter().any(|arg| arg.name == name && arg.kind == ArgType::List) {
+                    return Some(name);
+                }
+                "\"race\" names an argument of type list"
+            };
+        self.read.problem(race.referenced, fault)
     }
 
     fn needs_task(&mut self, node: &Node) -> Option<bool> {

@@ -121,6 +121,7 @@ impl File<'_, '_> {
                 .then(|| format!("no {what} named \"{word}\"{}", suggestion(word, known)))
         };
         let problem = match name.split('.').collect::<Vec<_>>()[..] {
+            ["steps" | "args", ..] if self.shared.is_fragment => None,
             ["steps", id, ref rest @ ..] => {
                 self.find(id, at);
                 rest.first().and_then(|field| unknown("field of a step", field, STEP_FIELDS))

@@ -2,13 +2,18 @@
 
 mod args;
 mod file;
+mod hook;
+mod library;
 mod links;
+mod lower;
 mod plan;
 mod reader;
+mod stage;
 mod step;
 mod yaml;
 
 pub use args::Invocation;
 pub use file::{Catalog, Source, load};
+pub use library::{load_hook, load_stage, workspace_hooks};
 pub use plan::*;
 pub use yaml::{MAX_FILE_BYTES, Problem, Problems, from_yaml};

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use flowsmith_protocol::{Isolation, StepKind, Tier, words};
+use flowsmith_protocol::{
+    Grant, HookInfo, Isolation, Landing, StageInfo, StageScope, StepKind, Tier, words,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// A place in [`Plan::steps`].
 pub type StepIndex = usize;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub name: String,
     #[serde(default)]
@@ -18,6 +20,17 @@ pub struct Plan {
     pub needs_task: bool,
     pub args: Vec<Arg>,
     pub budget: Budget,
+    /// Whether stages without a gate pass on unasked.
+    #[serde(default)]
+    pub auto: bool,
+    #[serde(default)]
+    pub landing: Landing,
+    /// The argument that lists a race's entrants.
+    #[serde(default)]
+    pub race: Option<String>,
+    /// The stages of the library that it refers to.
+    #[serde(default)]
+    pub references: Vec<String>,
     /// Every step at any depth. The first is a group that stands for the workflow itself.
     pub steps: Vec<Step>,
 }
@@ -73,6 +86,8 @@ words! {
         GitChanged = "git.changed",
         /// Runs the checks that the project configures, or the ones detected in it.
         ProjectChecks = "project.checks",
+        /// Ranks a race's entrants, and has a person choose the one that goes on.
+        RacePick = "race.pick",
     }
 }
 
@@ -89,12 +104,25 @@ pub struct Step {
     /// Further tries after the first.
     pub retries: u32,
     pub retry_delay_ms: u64,
+    /// Above 1, each delay is this many times the last.
+    pub retry_growth: u64,
     pub timeout_ms: Option<u64>,
     pub needs: Vec<Capability>,
     pub on_failure: OnFailure,
     pub project: Option<String>,
     /// Safe to run again when it is not known whether it finished.
     pub idempotent: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+}
+
+/// What a step was lowered from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// A group of the stage's work, and then a gate.
+    Stage(Box<StageInfo>),
+    Hook(Box<HookInfo>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,6 +153,9 @@ pub struct Agent {
     pub tier: Option<Tier>,
     pub document: Option<String>,
     pub schema: Option<Value>,
+    pub skills: Vec<String>,
+    /// All that it may use. `None` leaves it its own.
+    pub tools: Option<Vec<Grant>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -176,6 +207,14 @@ impl Step {
         if let Kind::Group(group) = &self.kind { Some(group) } else { None }
     }
 
+    pub fn stage(&self) -> Option<&StageInfo> {
+        if let Some(Role::Stage(stage)) = &self.role { Some(stage) } else { None }
+    }
+
+    pub fn hook(&self) -> Option<&HookInfo> {
+        if let Some(Role::Hook(hook)) = &self.role { Some(hook) } else { None }
+    }
+
     pub(crate) fn step_kind(&self) -> StepKind {
         match &self.kind {
             Kind::Agent(_) => StepKind::Agent,
@@ -203,6 +242,18 @@ impl Plan {
         self.isolation == Isolation::Worktree || self.steps.iter().any(judges)
     }
 
+    pub fn stages(&self) -> impl Iterator<Item = &StageInfo> {
+        self.steps.iter().filter_map(Step::stage)
+    }
+
+    pub fn hooks(&self) -> impl Iterator<Item = &HookInfo> {
+        self.steps.iter().filter_map(Step::hook)
+    }
+
+    pub fn is_staged(&self) -> bool {
+        self.stages().next().is_some()
+    }
+
     pub fn agents(&self) -> impl Iterator<Item = &Agent> {
         self.steps.iter().filter_map(|step| match &step.kind {
             Kind::Agent(agent) => Some(agent),
@@ -214,6 +265,14 @@ impl Plan {
 /// The step itself, then each group around it.
 pub(crate) fn lineage(steps: &[Step], step: StepIndex) -> impl Iterator<Item = StepIndex> {
     std::iter::successors(Some(step), |&step| steps[step].parent)
+}
+
+/// The stage before the step `before` that writes the code: the first that may write, preferably with lanes.
+pub(crate) fn developer(steps: &[Step], before: StepIndex) -> Option<StepIndex> {
+    let stages =
+        steps[..before].iter().enumerate().filter_map(|(index, it)| Some((index, it.stage()?)));
+    let writers = stages.filter(|(_, stage)| stage.tier != Tier::ReadOnly);
+    writers.min_by_key(|(_, stage)| stage.scope != StageScope::Projects).map(|(index, _)| index)
 }
 
 pub(crate) fn has_agent(steps: &[Step], step: StepIndex) -> bool {

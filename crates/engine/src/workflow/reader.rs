@@ -115,3 +115,11 @@ impl Reader<'_> {
         }
     }
 }
+
+/// The one of `known` that `name` is, in any letter case.
+pub(super) fn spelling(name: &str, known: &[&str]) -> Option<String> {
+    let exact = known.iter().find(|other| **other == name);
+    exact
+        .or_else(|| known.iter().find(|other| other.eq_ignore_ascii_case(name)))
+        .map(|it| (*it).into())
+}

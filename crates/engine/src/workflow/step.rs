@@ -8,7 +8,7 @@ use super::{
     file::{self, File},
     links::Mention,
     plan::{Action, Agent, Call, Gate, Group, Items, Kind, Repeat, Step, StepIndex},
-    reader::Fields,
+    reader::{Fields, spelling},
     yaml::{Node, Yaml},
 };
 use crate::{
@@ -23,7 +23,7 @@ pub(super) const STEP_KEYS: &[&str] = &[
     "repeat", "if", "depends_on", "retry", "timeout", "needs", "on_failure", "project", "idempotent",
 ];
 pub(super) const AGENT_KEYS: &[&str] =
-    &["prompt", "use", "model", "effort", "tier", "document", "schema"];
+    &["prompt", "use", "model", "effort", "tier", "document", "schema", "skills", "tools"];
 pub(super) const GATE_KEYS: &[&str] = &["send_back", "message", "question", "options"];
 pub(super) const REPEAT_KEYS: &[&str] = &["until", "max"];
 pub(super) const RETRY_KEYS: &[&str] = &["max", "delay"];
@@ -32,7 +32,7 @@ pub(super) const RETRY_KEYS: &[&str] = &["max", "delay"];
 const MAX_STEPS: usize = 5_000;
 const MAX_CALL_DEPTH: usize = 8;
 /// What `parallel: true` means. A number can ask for more.
-const DEFAULT_WIDTH: usize = 16;
+pub(super) const DEFAULT_WIDTH: usize = 16;
 
 impl File<'_, '_> {
     pub(super) fn steps(&mut self, node: &Node, parent: StepIndex) -> Vec<StepIndex> {
@@ -96,12 +96,17 @@ impl File<'_, '_> {
         index
     }
 
-    fn id(&mut self, node: &Node, index: StepIndex) -> Option<String> {
+    pub(super) fn name(&mut self, node: &Node) -> Option<String> {
         let id = self.read.text(node)?;
         let is_plain = id.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
         if !is_plain || !(1..=64).contains(&id.chars().count()) {
             self.read.note(node.referenced, "an id is up to 64 letters, digits, _ and -");
         }
+        Some(id)
+    }
+
+    fn id(&mut self, node: &Node, index: StepIndex) -> Option<String> {
+        let id = self.name(node)?;
         if self.ids.insert(id.clone(), index).is_some() {
             self.read.note(node.referenced, format!("another step already has the id \"{id}\""));
         }
@@ -135,9 +140,7 @@ impl File<'_, '_> {
             }
             step.retries = max.and_then(|node| self.read.count(node, 0..=100)).unwrap_or(0);
         }
-        let projects = self.shared.catalog.projects;
-        step.project =
-            fields.get("project").and_then(|node| self.one_of(node, "project", projects));
+        step.project = fields.get("project").and_then(|node| self.project(node));
         let has = |key| fields.get(key).is_some();
         let misplaced = [
             ("with", has("action") || has("call"), "\"action\" or \"call\""),
@@ -152,12 +155,19 @@ impl File<'_, '_> {
         }
     }
 
+    /// Where no project is known, as in the library, any name will do.
+    pub(super) fn project(&mut self, node: &Node) -> Option<String> {
+        match self.shared.catalog.projects {
+            [] => self.read.text(node),
+            projects => self.one_of(node, "project", projects),
+        }
+    }
+
     /// One of `known`, in its own spelling.
-    fn one_of(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<String> {
+    pub(super) fn one_of(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<String> {
         let name = self.read.text(node)?;
-        let exact = known.iter().find(|other| **other == name);
-        match exact.or_else(|| known.iter().find(|other| other.eq_ignore_ascii_case(&name))) {
-            Some(name) => Some((*name).into()),
+        match spelling(&name, known) {
+            Some(name) => Some(name),
             None => self.read.problem(
                 node.referenced,
                 format!("no {what} named \"{name}\"{}", suggestion(&name, known)),
@@ -223,7 +233,11 @@ impl File<'_, '_> {
                 }
             }
         });
+        let skills = fields.get("skills").map_or(&[][..], |node| self.read.items(node));
+        let tools = fields.get("tools").map(|node| self.read.items(node));
         Some(Agent {
+            skills: skills.iter().filter_map(|node| self.read.text(node)).collect(),
+            tools: tools.map(|all| all.iter().filter_map(|node| self.read.word(node)).collect()),
             agent,
             schema,
             model: fields.get("model").and_then(|node| self.template(node, Form::Text, index)),
@@ -239,11 +253,15 @@ impl File<'_, '_> {
         self.allows(action, node.referenced);
         let known: &[&str] = match action {
             Action::GitMerge => &["message"],
-            Action::GitChanged | Action::ProjectChecks => &[],
+            Action::ProjectChecks => &["only"],
+            Action::GitChanged | Action::RacePick => &[],
         };
         let fields =
             with.map(|with| self.read.fields(with, action.as_str(), known)).unwrap_or_default();
         let with = fields.0.iter().filter_map(|(key, node)| {
+            if key.value == "only" {
+                return Some((key.value.clone(), self.one_of(node, "choice", &["unproven"])?));
+            }
             Some((key.value.clone(), self.template(node, Form::Text, index)?))
         });
         Some(Kind::Action { action, with: with.collect() })

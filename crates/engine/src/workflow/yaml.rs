@@ -17,6 +17,7 @@ const MAX_SHOWN: usize = 50;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
     pub file: String,
+    /// 0 for a problem with a launch's choices, which is in no file.
     pub line: u64,
     pub column: u64,
     pub message: String,
@@ -33,11 +34,21 @@ impl Problem {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Problems(pub Vec<Problem>);
 
+impl Problems {
+    pub(super) fn sorted(mut self) -> Self {
+        self.0.sort();
+        self.0.dedup();
+        self
+    }
+}
+
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, problem) in self.0.iter().take(MAX_SHOWN).enumerate() {
             let Problem { file, line, column, message } = problem;
-            write!(f, "{}{file}:{line}:{column}: {message}", if index > 0 { "\n" } else { "" })?;
+            let place =
+                if *line == 0 { String::new() } else { format!("{file}:{line}:{column}: ") };
+            write!(f, "{}{place}{message}", if index > 0 { "\n" } else { "" })?;
         }
         if self.0.len() > MAX_SHOWN {
             write!(f, "\nand {} more", self.0.len() - MAX_SHOWN)?;

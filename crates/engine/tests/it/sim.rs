@@ -64,6 +64,8 @@ impl Sim {
             workspace: WorkspaceId(1),
             started_in: None,
             replaces: None,
+            chat: None,
+            background: String::new(),
             ports: None,
             key,
         };

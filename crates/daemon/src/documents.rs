@@ -1,0 +1,74 @@
+//! The files of a run's stage documents. The run's history holds their text; the files are for people and agents to read.
+
+use std::{fs, path::Path, sync::Arc};
+
+use flowsmith_engine::run::Input;
+use flowsmith_protocol::{RunId, method::RunDocument, rpc::Error};
+
+use crate::{
+    config::read_text,
+    daemon::{Core, Daemon},
+    failure::{Explained, Result},
+};
+
+impl Daemon {
+    pub(crate) fn document(
+        self: &Arc<Self>,
+        RunDocument { run, path }: RunDocument,
+    ) -> Result<String> {
+        let mut core = self.core.lock();
+        // A file that cannot be read is reported when the stage is to be left.
+        let _ = self.take_edits(&mut core, run);
+        let state = &core.run(run)?.run;
+        let papers = || state.papers();
+        let found = papers().find(|(own, ..)| *own == path).map(|(_, text, _)| text.to_owned());
+        found.ok_or_else(|| {
+            let known: Vec<_> = papers().map(|(path, ..)| path).collect();
+            let hint = if known.is_empty() {
+                "It has none yet.".into()
+            } else {
+                format!("It has {}.", known.join(", "))
+            };
+            Error::invalid(format!("{run} has no document {path}")).hint(hint)
+        })
+    }
+
+    /// Takes up what a person has changed in the documents of the stage that waits.
+    pub(crate) fn take_edits(self: &Arc<Self>, core: &mut Core, id: RunId) -> Result<()> {
+        let run = &core.run(id)?.run;
+        let open = run
+            .editable_papers()
+            .map(|path| Ok((path.to_owned(), read_text(&run.root.join(path))?)));
+        for (path, text) in open.collect::<Result<Vec<_>>>()? {
+            self.feed_run(core, id, Input::Edited { path, text: text.unwrap_or_default() }, None)?;
+        }
+        Ok(())
+    }
+
+    /// Puts back what a stage was left with, where there was no sandbox to keep it so. The other text stays beside it.
+    pub(crate) fn restore_documents(&self, id: RunId) -> Result<()> {
+        let mut core = self.core.lock();
+        let run = &core.run(id)?.run;
+        for (path, text, _) in run.papers().filter(|(.., is_sealed)| *is_sealed) {
+            let file = run.root.join(path);
+            let found = read_text(&file).ok().flatten();
+            if found
+                .is_none_or(|it| it.trim_start_matches('\u{feff}').trim().lines().ne(text.lines()))
+            {
+                let _ = fs::rename(&file, file.with_added_extension("edited"));
+                write_document(&run.root, path, text)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn write_document(folder: &Path, path: &str, text: &str) -> Result<()> {
+    let file = folder.join(path);
+    // A link that the repository or an agent planted must not lead the write elsewhere.
+    if file.ancestors().take_while(|part| *part != folder).any(|part| part.is_symlink()) {
+        return Err(Error::failed(format!("the document {path} is behind a symbolic link")));
+    }
+    file.parent().map(fs::create_dir_all).transpose().cannot("write", &file)?;
+    fs::write(&file, format!("{}\n", text.trim_end())).cannot("write", &file)
+}

@@ -1,0 +1,437 @@
+//! How each event changes a run's state. Applying an event decides nothing.
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+use flowsmith_protocol::{Answer, LogEntry, RunId, StepStatus, Tier, Timestamp, Usage};
+
+use super::{
+    budget::Spent,
+    effect::{Effect, EffectId, Observation, Outcome, Pending, Then},
+    event::Event,
+    lifecycle::STAYS,
+    state::{Lane, Last, Node, NodeId, Project, ProjectSpec, Run, Spec, Stage},
+};
+use crate::{StepIndex, text::headline};
+
+impl Run {
+    /// `None` unless the first event is `Started`.
+    pub fn replay(id: RunId, events: impl IntoIterator<Item = (Timestamp, Event)>) -> Option<Self> {
+        let mut events = events.into_iter();
+        let (at, Event::Started { spec, root, projects }) = events.next()? else { return None };
+        let mut run = Self::new(id, spec, root, projects, at);
+        events.for_each(|(at, event)| run.apply(&event, at));
+        Some(run)
+    }
+
+    pub(super) fn new(
+        id: RunId,
+        spec: Arc<Spec>,
+        root: PathBuf,
+        projects: Vec<ProjectSpec>,
+        at: Timestamp,
+    ) -> Self {
+        let mut run = Self {
+            id,
+            seq: 1,
+            auto: spec.plan.auto,
+            spec,
+            root,
+            projects: projects
+                .into_iter()
+                .map(|spec| Project { spec, ..Project::default() })
+                .collect(),
+            logs: Vec::new(),
+            trouble: None,
+            started_at: at,
+            ended_at: None,
+            end: None,
+            nodes: Vec::new(),
+            pending: BTreeMap::new(),
+            last_effect: 0,
+            gates: BTreeMap::new(),
+            checks: Vec::new(),
+            send_back: None,
+            commit_message: None,
+            last_agent: None,
+            documents: Vec::new(),
+            papers: Vec::new(),
+            winner: None,
+            warnings: Vec::new(),
+            turns: 0,
+            usage: Usage::default(),
+            active_ms: 0,
+            granted_at: Spent::default(),
+            steps_taken: 0,
+            last_event_at: at,
+        };
+        run.grow(0, None, None);
+        run
+    }
+
+    pub(super) fn apply(&mut self, event: &Event, at: Timestamp) {
+        self.seq += 1;
+        if !matches!(event, Event::Recovered) {
+            self.active_ms = self.spent(at).ms;
+        }
+        self.last_event_at = at;
+        match event {
+            Event::Started { .. } | Event::Recovered => {}
+            Event::ProjectReady { project } => self.projects[*project].stage = Stage::Ready,
+            Event::StepStarted { node, args } => {
+                self.steps_taken += 1;
+                let node = &mut self.nodes[*node];
+                (node.status, node.tolerated, node.round) = (StepStatus::Running, false, 1);
+                (node.started_at, node.ended_at) = (Some(at), None);
+                (node.finished, node.reused, node.refusal) = (false, false, None);
+                node.attempts += u32::from(!node.talk.goes_on());
+                node.tries += 1;
+                node.args.clone_from(args);
+                node.candidates.clear();
+            }
+            Event::LanesMade { node, lanes } => {
+                let step = self.nodes[*node].step;
+                let lanes =
+                    lanes.iter().map(|lane| self.grow(step, Some(*node), Some(lane.clone())));
+                self.nodes[*node].children = lanes.collect();
+            }
+            Event::RoundStarted { node } => self.nodes[*node].round += 1,
+            Event::StepGave { node, output, data } => {
+                let last = &mut self.nodes[*node].last;
+                last.data.clone_from(data);
+                if let Some(output) = output {
+                    last.output.clone_from(output);
+                }
+            }
+            Event::AttemptFailed { node, error } => self.nodes[*node].note_failure(error),
+            Event::StepEnded { node, status, ok, tolerated, error } => {
+                let node = &mut self.nodes[*node];
+                if node.status != StepStatus::Running {
+                    self.steps_taken += 1;
+                    (node.last, node.started_at) = (Last::default(), None);
+                }
+                node.worked_ms += node
+                    .started_at
+                    .filter(|_| !node.reused)
+                    .map_or(0, |start| at.saturating_sub(start));
+                node.finished = *status == StepStatus::Done || *tolerated;
+                if *status != StepStatus::Done {
+                    node.talk.basis = None;
+                }
+                (node.status, node.tolerated, node.ended_at) = (*status, *tolerated, Some(at));
+                (node.last.status, node.last.ok, node.last.error) =
+                    (Some(*status), *ok, error.clone());
+                match error.as_ref().filter(|_| *status == StepStatus::Failed) {
+                    Some(error) => node.note_failure(error),
+                    None => node.feedback = None,
+                }
+            }
+            Event::StepReset { node, stale } => self.reset(*node, *stale),
+            Event::GroupReopened { node } => {
+                let node = &mut self.nodes[*node];
+                (node.status, node.tolerated, node.ended_at) = (StepStatus::Running, false, None);
+                (node.tries, node.round) = (1, 1);
+            }
+            Event::FeedbackGiven { node, text } => self.nodes[*node].feedback = Some(text.clone()),
+            Event::Recalled { node } => self.recall(*node),
+            Event::Reused { node } => {
+                let node = &mut self.nodes[*node];
+                (node.status, node.reused, node.talk.is_briefed) =
+                    (StepStatus::Running, true, true);
+            }
+            Event::Briefed { node, basis } => {
+                let trees = self.trees(super::Place::Root);
+                let talk = &mut self.nodes[*node].talk;
+                (talk.is_briefed, talk.is_following, talk.sent) = (false, false, talk.queue.len());
+                (talk.basis, talk.trees) = (Some(basis.clone()), trees);
+            }
+            Event::Said { node, text, is_briefed } => {
+                let talk = &mut self.nodes[*node].talk;
+                talk.queue.push(text.clone());
+                talk.is_briefed = *is_briefed;
+            }
+            Event::FollowedUp { node } => {
+                let talk = &mut self.nodes[*node].talk;
+                (talk.is_following, talk.sent) = (true, talk.queue.len());
+            }
+            Event::HandedOver { node, handed } => {
+                self.nodes[*node].last.output.clone_from(&handed.note);
+                self.nodes[*node].handed = Some(handed.clone());
+            }
+            Event::PaperEdited { node, path, text } => self.file_paper(*node, path, text),
+            Event::AutoSet { on } => self.auto = *on,
+            Event::Won { entrant } => self.winner.clone_from(entrant),
+            Event::LandingRefused { node, error } => {
+                self.nodes[*node].refusal = Some(error.clone())
+            }
+            Event::Requested { id, pending } => self.requested(*id, pending),
+            Event::Settled { id, outcome } => {
+                if let Some(pending) = self.pending.remove(id) {
+                    self.settled(&pending, outcome);
+                }
+            }
+            Event::Cancelled { id } => {
+                if let Some(pending) = self.pending.remove(id) {
+                    self.doubt(&pending.effect);
+                }
+            }
+            Event::Observed { projects } => projects.iter().for_each(|seen| self.observed(seen)),
+            Event::GateOpened { id, gate } => drop(self.gates.insert(*id, gate.clone())),
+            Event::GateClosed { id, answer } => {
+                self.gates.remove(id);
+                if let Some(Answer::Approve { message: Some(message), .. }) = answer {
+                    self.commit_message = Some(message.clone());
+                }
+            }
+            Event::Approved { trees, excused, send_back } => {
+                for (project, tree) in trees {
+                    self.projects[*project].approved = Some(tree.clone());
+                }
+                for index in 0..self.checks.len() {
+                    let covered = self.within(self.checks[index].place);
+                    if trees.iter().any(|(project, _)| covered.contains(project)) {
+                        self.checks[index].excused = excused.contains(&index);
+                    }
+                }
+                self.send_back = *send_back;
+            }
+            Event::BudgetGranted => self.granted_at = self.spent(at),
+            Event::MessageUsed => self.commit_message = None,
+            Event::Warned { text } => self.warnings.push(text.clone()),
+            Event::Ending { status, error } => self.end = Some((*status, error.clone())),
+            Event::Ended => self.ended_at = Some(at),
+            Event::Continued => (self.end, self.ended_at, self.steps_taken) = (None, None, 0),
+            Event::Troubled { error } => self.trouble.clone_from(error),
+            Event::Relinked { from, to } => {
+                let specs = self.projects.iter_mut().map(|project| &mut project.spec);
+                let paths = specs.flat_map(|spec| [&mut spec.repo, &mut spec.folder]);
+                paths.chain([&mut self.root]).for_each(|path| crate::relink(path, from, to));
+            }
+        }
+    }
+
+    fn grow(&mut self, step: StepIndex, parent: Option<NodeId>, lane: Option<Lane>) -> NodeId {
+        let id = self.nodes.len();
+        self.nodes.push(Node {
+            step,
+            parent,
+            children: Vec::new(),
+            lane,
+            status: StepStatus::Pending,
+            tolerated: false,
+            attempts: 0,
+            tries: 0,
+            round: 0,
+            last: Last::default(),
+            last_failure: None,
+            feedback: None,
+            args: None,
+            title: None,
+            session: None,
+            usage: Usage::default(),
+            log: None,
+            candidates: BTreeMap::new(),
+            refusal: None,
+            finished: false,
+            reused: false,
+            talk: Default::default(),
+            handed: None,
+            worked_ms: 0,
+            started_at: None,
+            ended_at: None,
+        });
+        if self.fan(id).is_none() {
+            let members =
+                self.step(id).group().map(|group| group.steps.clone()).unwrap_or_default();
+            self.nodes[id].children =
+                members.into_iter().map(|step| self.grow(step, Some(id), None)).collect();
+        }
+        id
+    }
+
+    fn reset(&mut self, id: NodeId, stale: bool) {
+        let node = &mut self.nodes[id];
+        node.status =
+            if stale && node.attempts > 0 { StepStatus::Stale } else { StepStatus::Pending };
+        (node.tolerated, node.tries, node.round) = (false, 0, 0);
+        if stale {
+            (node.last.status, node.last.ok, node.talk.is_briefed) = (None, false, false);
+        }
+        for child in node.children.clone() {
+            self.reset(child, stale);
+        }
+    }
+
+    fn recall(&mut self, id: NodeId) {
+        (self.nodes[id].finished, self.nodes[id].talk.basis) = (false, None);
+        self.nodes[id].children.clone().into_iter().for_each(|child| self.recall(child));
+    }
+
+    /// What later stages made of a project does not hold once an earlier one has written there again.
+    fn outdate(&mut self, writer: NodeId, projects: &[usize]) {
+        let step = self.nodes[writer].step;
+        for id in 0..self.nodes.len() {
+            let is_later = self.nodes[id].step > step && self.nodes[id].talk.basis.is_some();
+            if is_later && self.within(self.place(id)).any(|it| projects.contains(&it)) {
+                self.nodes[id].talk.basis = None;
+            }
+        }
+    }
+
+    fn requested(&mut self, id: EffectId, pending: &Pending) {
+        self.last_effect = id;
+        self.pending.insert(id, pending.clone());
+        self.doubt(&pending.effect);
+        if let Some((log, title)) = pending.effect.log() {
+            let title = headline(&title, 200);
+            self.logs.push(LogEntry {
+                log,
+                step: pending.node.map(|node| self.step(node).id.clone()),
+                lane: pending.node.and_then(|node| self.lane_label(node)),
+                attempt: pending.node.map_or(1, |node| self.nodes[node].attempts),
+                title: title.clone(),
+            });
+            if let Some(node) = pending.node {
+                (self.nodes[node].log, self.nodes[node].title) = (Some(log), Some(title));
+            }
+        }
+        if let Effect::Check { place, checks, timeout_ms, .. } = &pending.effect {
+            checks.iter().for_each(|shell| self.register(*place, shell, *timeout_ms));
+        }
+        if let (Effect::Turn(turn), Some(node)) = (&pending.effect, pending.node) {
+            self.nodes[node].session = Some((turn.session, turn.number));
+            self.last_agent = Some(turn.agent.clone());
+            self.turns += 1;
+            if let Some(projects) = turn.writes.as_ref().filter(|_| turn.tier != Tier::ReadOnly) {
+                self.outdate(node, projects);
+            }
+        }
+    }
+
+    /// Until the next look, evidence about what the effect may have edited counts as stale.
+    fn doubt(&mut self, effect: &Effect) {
+        for project in effect.edits().map(|place| self.within(place)).unwrap_or_default() {
+            self.projects[project].unsure = true;
+        }
+    }
+
+    fn settled(&mut self, pending: &Pending, outcome: &Outcome) {
+        self.doubt(&pending.effect);
+        let mut checked = None;
+        let stage = pending.node.and_then(|node| Some(self.stage_of(node)?.0));
+        let node = pending.node.map(|node| &mut self.nodes[node]);
+        match (&pending.effect, outcome, node) {
+            (Effect::Prepare { project }, Outcome::Prepared { tree, included, warnings }, _) => {
+                let project = &mut self.projects[*project];
+                (project.start_tree, project.tree) = (tree.clone(), tree.clone());
+                (project.stage, project.included) = (Stage::Made, included.clone());
+                self.warnings.extend(warnings.iter().cloned());
+            }
+            (Effect::Command { .. }, Outcome::Ran(ran), Some(node)) => {
+                (node.last.exit_code, node.last.data) =
+                    (ran.exit_code, serde_json::from_str(&ran.stdout).ok());
+                node.last.output = ran.stdout.trim_end_matches(['\r', '\n']).into();
+            }
+            (Effect::Turn(_), Outcome::Turn(end), Some(node)) => {
+                node.last.output.clone_from(&end.text);
+                node.usage += end.usage;
+                self.usage += end.usage;
+                if end.outcome == flowsmith_protocol::TurnOutcome::Done {
+                    node.talk.queue.drain(..std::mem::take(&mut node.talk.sent));
+                    node.talk.is_briefed = true;
+                }
+            }
+            (
+                Effect::Check { place, on, checks, log, .. },
+                Outcome::Checked { results },
+                Some(node),
+            ) => {
+                if let Some(telling) =
+                    results.iter().find(|it| it.exit_code != Some(0)).or(results.last())
+                {
+                    (node.last.exit_code, node.last.output) =
+                        (telling.exit_code, telling.output.clone());
+                }
+                checked = Some((*place, on, *log, checks.iter().zip(results)));
+            }
+            (
+                Effect::Document { path, text: Some(text), .. },
+                Outcome::Document { present: true },
+                _,
+            ) if let Some(stage) = stage => self.file_paper(stage, path, text),
+            (Effect::Document { place, path, .. }, Outcome::Document { present: true }, _) => {
+                self.documents.retain(|known| (known.0, &known.1) != (*place, path));
+                self.documents.push((*place, path.clone()));
+            }
+            (_, Outcome::Observed { projects }, _) => {
+                projects.iter().for_each(|seen| self.observed(seen))
+            }
+            (Effect::Merge { project, .. }, Outcome::Merged(candidate), Some(node)) => {
+                node.candidates.insert(*project, candidate.clone());
+            }
+            (Effect::Advance { project, candidate }, Outcome::Done, _) => {
+                let project = &mut self.projects[*project];
+                project.tree = Some(candidate.tree.clone());
+                project.landings.push(candidate.clone());
+                project.undone = None;
+            }
+            (Effect::Advance { project, .. }, Outcome::BaseMoved, Some(node)) => {
+                drop(node.candidates.remove(project))
+            }
+            (Effect::CatchUp { project }, Outcome::Conflict { paths }, _) => {
+                // Even the same files mean something else on the new base: they may now undo its changes.
+                if pending.then == Then::Resolve {
+                    self.projects[*project].approved = Some(String::new());
+                }
+                let conflicts = &mut self.projects[*project].conflicts;
+                conflicts.extend(paths.iter().cloned());
+                conflicts.sort();
+                conflicts.dedup();
+            }
+            (Effect::Propose { project, candidate }, Outcome::Proposed { url }, _) => {
+                self.projects[*project].proposed = Some((url.clone(), candidate.work.clone()));
+            }
+            // The approval holds, as it is for the same work.
+            (Effect::Unland { project, landing }, Outcome::Unlanded { .. }, Some(node)) => {
+                node.candidates.remove(project);
+                self.projects[*project].landings.pop();
+                self.projects[*project].tree = Some(landing.work.clone());
+            }
+            (Effect::Unland { project, landing }, Outcome::Unlanded { how }, _) => {
+                let project = &mut self.projects[*project];
+                project.undone = Some(how.clone());
+                project.landings.pop();
+                // Landing it again is a new decision.
+                project.approved = project.approved.take().map(|_| String::new());
+                project.tree = Some(landing.work.clone());
+            }
+            (Effect::Remove { project, why }, Outcome::Done, _) => {
+                self.projects[*project].removed = Some(*why)
+            }
+            (Effect::Restore { project }, Outcome::Done, _) => {
+                self.projects[*project].removed = None;
+                self.warnings.retain(|text| !text.starts_with(STAYS));
+            }
+            _ => {}
+        }
+        if let Some((place, on, log, results)) = checked {
+            results.for_each(|(shell, result)| self.record(place, on, shell, result, log));
+        }
+    }
+
+    pub(super) fn observed(&mut self, seen: &Observation) {
+        let project = &mut self.projects[seen.project];
+        project.unsure = false;
+        // Once work has landed, what counts is the tree on the base.
+        if let Some(landing) =
+            project.landings.last().filter(|it| [&it.work, &it.tree].contains(&&seen.tree))
+        {
+            project.tree = Some(landing.tree.clone());
+            return;
+        }
+        project.tree = Some(seen.tree.clone());
+        project.changes = seen.changes.clone().or(project.changes.take());
+        if let Some(conflicts) = &seen.conflicts {
+            project.conflicts.clone_from(conflicts);
+        }
+    }
+}
