@@ -143,7 +143,7 @@ function Editor({
           <Button look="primary" busy={saving.isPending} disabled={!canSave} onClick={() => save()}>
             {common('save')}
           </Button>
-          <Menu>
+          <Menu label={t('actionsOf', { name: at.name })}>
             <CommandItems commands={commands} />
           </Menu>
         </>

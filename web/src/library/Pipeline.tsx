@@ -99,13 +99,19 @@ export function Pipeline({ flow, selected, originOf, titleOf, onOpen, onMoved, o
         <button
           type="button"
           data-stop
-          aria-label={t(isStage ? 'stageNamed' : 'hookNamed', { name: title, number: place + 1 })}
           aria-current={item === selected}
           aria-keyshortcuts={readOnly ? undefined : 'Alt+ArrowUp Alt+ArrowDown Delete'}
           onClick={() => onOpen(item)}
           onKeyDown={onKeyDown}
         >
-          {isStage ? <span className={css.number}>{place + 1}</span> : <Icon className="dim" />}
+          <span className="unseen">{t(isStage ? 'stageNumber' : 'hook', { number: place + 1 })}</span>
+          {isStage ? (
+            <span className={css.number} aria-hidden>
+              {place + 1}
+            </span>
+          ) : (
+            <Icon className="dim" />
+          )}
           <span className={css.words}>
             <span>
               <strong className="truncate">{title}</strong>
@@ -218,14 +224,14 @@ function Facts({ keys }: { keys: Keys }): ReactNode {
   const [t, common, nameOf] = [useT(), useCommon(), useAgentName()];
   const lenses = listOf(keys.lenses).length;
   const facts = [
-    [nameOf(textOf(keys.use)), textOf(keys.model)].filter(Boolean).join(' ') || t('runsAgent'),
+    [nameOf(textOf(keys.use)), textOf(keys.model)].filter(Boolean).join(' '),
     lenses > 0 ? t('lensCount', { count: lenses }) : keys.scope === 'projects' && t('scope.projects'),
     (keys.tier === 'read-only' || keys.tier === 'full-access') && common(`tier.${keys.tier}`),
     flagOf(keys.contract) ? t('contract') : textOf(keys.document) && t('document'),
     flagOf(keys.checks) && t('checks'),
     flagOf(keys.gate) && t('gate'),
   ];
-  return <small>{facts.filter(Boolean).join(' · ')}</small>;
+  return <small>{facts.filter(Boolean).join(' · ') || t('runsAgent')}</small>;
 }
 
 function Offers({

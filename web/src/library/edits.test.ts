@@ -62,6 +62,11 @@ describe('an edit changes only its own lines', () => {
   });
 });
 
+test.each(['', '  ', '    '])('a list keeps its indentation of %j', (indent) => {
+  const text = `stages: # all\n${indent}# First.\n${indent}- stage: design\n${indent}  gate: true\n`;
+  expect(addReference(text, 'test')).toBe(`${text}${indent}- stage: test\n`);
+});
+
 test('a stage moves with its comments, and moving it back restores the file', () => {
   const moved = move(FILE, stage(0), 2);
   expect(ids(moved)).toEqual(['design', 'docs', 'requirement']);

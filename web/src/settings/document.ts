@@ -181,8 +181,11 @@ function commented(comments: (string | null)[]): string {
 
 /** Writes with the indentation of `source`. */
 function writer(source: string): (document: Document) => string {
-  const indent = Math.max(/^( +)[^\s#-]/m.exec(source)?.[1]?.length ?? 2, 2);
-  const indentSeq = !/^( *)[^\s#-].*:\n\1- /m.test(source);
+  const bare = source.replace(/(^| ) *#.*/gm, '').replace(/\n+/g, '\n');
+  // Only what is right under a top key tells: the keys of a list's item are deeper by the dash.
+  const under = /^[^\s-].*:\n( +)[^\s-]/m.exec(bare) ?? /^[^\s-].*:\n( +)- /m.exec(bare);
+  const indent = Math.max(under?.[1]?.length ?? 2, 2);
+  const indentSeq = !/^( *)[^\s-].*:\n\1- /m.test(bare);
   return (document) => {
     if (isCollection(document.contents) && document.contents.items.length === 0) return '';
     const tight = document.toString({ indent, indentSeq, lineWidth: 0, flowCollectionPadding: false });
