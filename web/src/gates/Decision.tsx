@@ -63,7 +63,8 @@ function Answers({ run, gate, workspace, children }: Props & { workspace?: Works
   const hasComments = useComments(workspace?.id ?? run.id).length > 0 || comments.length > 0;
   const unsent = hasFeedback ? t('unsentText') : hasComments && t('unsentComments');
   const merges = merging(run, gate);
-  const approval = t(anyway ? 'anyway' : merges === 'now' ? 'approveAndMerge' : 'approve');
+  const lands = run.landing === 'merge' ? 'approveAndMerge' : 'approveAndPropose';
+  const approval = t(anyway ? 'anyway' : merges === 'now' ? lands : 'approve');
 
   const isMeant = () => {
     const checks = projectsAt(run, gate).flatMap(({ evidence }) => evidence);

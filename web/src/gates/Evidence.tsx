@@ -23,7 +23,7 @@ import { Verdict } from './labels';
 import { showLog } from './LogDialog';
 import { useT } from './messages';
 import { Output } from './Output';
-import { merging, projectsAt, verificationAt } from './scope';
+import { landingWords, merging, projectsAt, verificationAt } from './scope';
 
 const MARKS: Record<CheckStatus, [LucideIcon, Tone]> = {
   passed: [CircleCheck, 'good'],
@@ -43,7 +43,7 @@ export function Evidence({ run, gate }: { run: RunView; gate?: GateView }): Reac
       <Verdict label={verificationAt(run, gate)} />
       <Verdict label={run.confinement} />
       {projectsAt(run, gate).map((project) => (
-        <Project key={project.name} run={run.id} project={project} merges={merges} />
+        <Project key={project.name} run={run} project={project} merges={merges} />
       ))}
     </div>
   );
@@ -54,7 +54,7 @@ function Project({
   project,
   merges,
 }: {
-  run: string;
+  run: RunView;
   project: ProjectView;
   merges: boolean;
 }): ReactNode {
@@ -62,14 +62,14 @@ function Project({
   const common = useCommon();
   const { name, base, changes, evidence } = project;
   const diff = (path?: string) =>
-    `/r/${run}/changes?${new URLSearchParams(path ? { project: name, path } : { project: name })}`;
+    `/r/${run.id}/changes?${new URLSearchParams(path ? { project: name, path } : { project: name })}`;
   return (
     <div className={css.project} role="group" aria-label={name}>
       <div className={css.heading}>
         <strong className="truncate">{name}</strong>
         {merges && base && !!changes?.file_count && (
           <span className="dim truncate">
-            {t('mergesInto')} <code>{base}</code>
+            {t(landingWords(run))} <code>{base}</code>
           </span>
         )}
         <span className="spacer" />

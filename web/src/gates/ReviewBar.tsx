@@ -9,7 +9,7 @@ import { frame } from './frame';
 import css from './Gate.module.css';
 import { ConfinementBadge, VerificationBadge } from './labels';
 import { useT } from './messages';
-import { merging, projectsAt, verificationAt } from './scope';
+import { landingWords, merging, projectsAt, verificationAt } from './scope';
 
 const StageAnswers = lazy(async () => ({ default: (await import('../stages/StageAnswers')).StageAnswers }));
 
@@ -44,7 +44,7 @@ export function ReviewBar({ run }: { run: RunView }): ReactNode {
               )}
               {merging(run, gate) !== 'never' && (
                 <span className="truncate">
-                  {t('mergesInto')} <code>{[...bases].join(', ')}</code>
+                  {t(landingWords(run))} <code>{[...bases].join(', ')}</code>
                 </span>
               )}
             </Decision>

@@ -76,6 +76,8 @@ export const { useT, t } = defineMessages('gates', {
 
   approve: ['Approve', '批准'],
   approveAndMerge: ['Approve and merge', '批准并合并'],
+  approveAndPropose: ['Approve and open pull requests', '批准并发起拉取请求'],
+  proposedFor: ['pull request into', '拉取请求目标'],
   anyway: ['Approve anyway', '仍然批准'],
   anywayTitle: ['Approve work that fails its checks?', '批准未通过检查的改动？'],
   anywayText: [

@@ -37,6 +37,19 @@ export const CHINESE: Record<string, string> = {
   'Run `*…': '运行 `$1…',
   'Start a run of the workflow "*"': '启动工作流“$1”的一次运行',
 
+  'The stage "*" failed': '阶段“$1”失败',
+  'The hook "*" failed': '钩子“$1”失败',
+  'The hook "*" was interrupted': '钩子“$1”被中断',
+  '* is ready': '“$1”阶段已就绪',
+  'An agent doubts *': '智能体对 $1 有疑问',
+  'The run is paused': '运行已暂停',
+  'Steps that are running finish, and no other starts.': '正在运行的步骤会继续完成，其他步骤不会开始。',
+  'Pick the winner': '选出胜者',
+
+  'Go on with the work as it is': '保持现有改动并继续',
+  'Have the agent follow the document as it is': '让智能体按现有文档执行',
+  'Go back, and change the document': '返回并修改文档',
+  'Go on': '继续',
   'Run the step again': '重新运行此步骤',
   'Run the set-up again': '重新初始化',
   'Go on without it': '跳过并继续',
@@ -59,6 +72,7 @@ export const CHINESE: Record<string, string> = {
   'Resolving the conflict': '正在解决冲突',
   'Waiting to try again': '等待重试',
   'Looking at the changes': '正在查看改动',
+  'Opening the pull request': '正在发起拉取请求',
   Merging: '正在合并',
   'Bringing in the base': '正在并入基准分支',
   'Taking back the merge': '正在撤销合并',
@@ -68,6 +82,24 @@ export const CHINESE: Record<string, string> = {
   'the new commit * on * reverts it': '$2 上的新提交 $1 已将其还原',
   '* no longer holds it': '$1 已不再包含它',
   'the merge had changed nothing on *': '该合并未改变 $1',
+
+  Requirement: '需求',
+  Design: '设计',
+  Develop: '开发',
+  Test: '测试',
+  Review: '评审',
+  'Work out what is wanted, and where it touches the code.': '弄清需求，以及它涉及哪些代码。',
+  'Decide how to build it, with a section for each project.': '确定实现方案，每个项目各写一节。',
+  "Build this project's part.": '实现此项目负责的部分。',
+  'Add the tests that prove the change.': '补充能证明改动正确的测试。',
+  'Judge the change through one lens.': '从一个视角评审改动。',
+  'A feature from requirement to review, across any number of repositories. You talk each stage through.':
+    '从需求到评审完成一个功能，可跨任意多个仓库。每个阶段都由你参与讨论。',
+  'Several agents do one task in worktrees of their own. The checks rank them, and the one that you pick lands.':
+    '多个智能体在各自的工作树中完成同一任务。检查结果决定排名，你选中的那份会被合并。',
+  'Two to eight entrants, each AGENT or AGENT:MODEL': '2 到 8 个参赛者，格式为 AGENT 或 AGENT:MODEL',
+  'How many times an entrant works before failing checks count against it':
+    '检查仍未通过时，参赛者最多尝试几轮后计为未通过',
 
   'for each project': '对每个项目',
   'for each item': '对每一项',
@@ -93,7 +125,10 @@ const PATTERNS = Object.entries(CHINESE).map(([english, chinese]) => {
 
 function inChinese(line: string): string {
   const known = line.length <= LONGEST && PATTERNS.find(([pattern]) => pattern.test(line));
-  return known ? line.replace(...known) : line;
+  if (!known) return line;
+  const [pattern, chinese] = known;
+  // A gap may hold the title of a shipped stage.
+  return line.replace(pattern, chinese).replace(/(?<=“)[A-Z][a-z]+(?=”)/, (title) => CHINESE[title] ?? title);
 }
 
 const TRANSLATORS: Record<Language, (text: string) => string> = {

@@ -26,3 +26,8 @@ export function merging(run: RunView, gate: GateView): 'now' | 'later' | 'never'
   if (gap < 0) return 'never';
   return gap <= 1 && run.steps[own + gap]?.lane === gate.lane ? 'now' : 'later';
 }
+
+/** The key of the words that go before the base's name. */
+export function landingWords({ landing }: RunView): 'mergesInto' | 'proposedFor' {
+  return landing === 'merge' ? 'mergesInto' : 'proposedFor';
+}

@@ -113,7 +113,7 @@ function MergeAgain({ run }: { run: RunView }): ReactNode {
   const t = useT();
   const again = useAction((step: string) => control(run, { type: 'rewind', step, message: null }));
   const gate = run.steps.findLast(
-    (it) => it.kind === 'gate' && it.title !== 'question' && canRewindTo(run, it),
+    (it) => it.kind === 'gate' && it.title === 'approval' && canRewindTo(run, it),
   );
   const isUndone = run.status === 'done' && run.work === 'open' && run.projects.some(({ undone }) => undone);
   if (!isUndone || !gate) return null;

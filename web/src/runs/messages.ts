@@ -88,6 +88,8 @@ export const { useT, t } = defineMessages('runs', {
   'title.project.checks': ['The project’s checks', '项目的检查'],
   'title.git.changed': ['Looks for changed files', '确认有文件改动'],
   'title.git.merge': ['Merge', '合并'],
+  'title.race.pick': ['You pick the winner', '由你选出胜者'],
+  'title.next': ['Waits for Next', '等待“下一步”'],
   'title.approval': ['Your approval', '由你批准'],
   'title.question': ['A question for you', '向你提问'],
   after: ['after {{steps}}', '在 {{steps}} 之后'],

@@ -1,20 +1,17 @@
-// The rows of a worker's conversation that would be noise as they are: its instructions, a document's tags, a report.
+// The rows of a worker's conversation that would be noise as they are: a document's tags, and a review's JSON.
 
-import { FileText, ListChecks, ScrollText } from 'lucide-react';
+import { FileText, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Markdown, MarkdownBlock } from '../markdown/Markdown';
-import type { TurnView } from '../protocol/generated';
 import { Output } from '../transcript/Ansi';
 import { Disclosure } from '../transcript/Disclosure';
-import { Message } from '../transcript/Message';
 import type { Row } from '../transcript/rows';
 import transcript from '../transcript/Transcript.module.css';
 import { useT } from './messages';
 import css from './Stages.module.css';
-import { readReport, splitPrompt, withoutTags } from './words';
+import { readReport, withoutTags } from './words';
 
 export function dressStage(row: Row): ReactNode {
-  if (row.type === 'message') return <Prompt id={row.key} turn={row.turn} />;
   if (row.type !== 'block' || row.block.kind === 'code') return undefined;
   const { text, opens } = withoutTags(row.block.text);
   if (text === row.block.text) return undefined;
@@ -27,7 +24,7 @@ export function dressStage(row: Row): ReactNode {
 }
 
 export function dressReview(row: Row): ReactNode {
-  if (row.type !== 'block') return dressStage(row);
+  if (row.type !== 'block') return undefined;
   const { kind, language, text, whole, continues } = row.block;
   // The first block of a fence has all of its code.
   if (kind === 'code' && language === 'json') return continues ? null : <Report id={row.key} json={whole} />;
@@ -35,23 +32,6 @@ export function dressReview(row: Row): ReactNode {
   return json.startsWith('{') && !row.block.isCut && readReport(json) ? (
     <Report id={row.key} json={json} />
   ) : undefined;
-}
-
-function Prompt({ id, turn }: { id: string; turn: TurnView }): ReactNode {
-  const t = useT();
-  const { said, instructions } = splitPrompt(turn.message);
-  return (
-    <>
-      {said && <Message text={said} files={turn.attachments} />}
-      {instructions && (
-        <Disclosure id={id} icon={ScrollText} title={t('instructions')}>
-          <div className={transcript.panel}>
-            <Output text={instructions} label={t('instructions')} />
-          </div>
-        </Disclosure>
-      )}
-    </>
-  );
 }
 
 function NewDocument(): ReactNode {

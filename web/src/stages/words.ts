@@ -1,11 +1,4 @@
-// Parts what a person or an agent said in a stage from what is there for the engine.
-
-/** A stage's prompt, as the person's own words and the engine's instructions. */
-export function splitPrompt(message: string): { said: string; instructions: string } {
-  const at = message.search(/^You are at the stage "/m);
-  if (at < 0) return { said: message, instructions: '' };
-  return { said: message.slice(0, at).trim(), instructions: message.slice(at) };
-}
+// Parts what an agent said in a stage from what is there for the engine.
 
 /** One that is quoted as code stays. */
 const TAG = /(?<!`)<(\/?)document>(?!`)/g;
