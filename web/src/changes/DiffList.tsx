@@ -78,7 +78,7 @@ const AnyRow = memo(function AnyRow({ row }: { row: Row }) {
     case 'header':
       return <FileHeader row={row} />;
     case 'gone':
-      return <GoneHeader owner={row.owner} hasComments={row.hasComments} />;
+      return <GoneHeader row={row} />;
     case 'body':
       return <FileBody entry={row.entry} fetched={row.fetched} />;
     case 'gap':

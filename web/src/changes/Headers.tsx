@@ -143,7 +143,8 @@ function FileActions({ entry, hasLines }: { entry: Entry; hasLines: boolean }): 
   );
 }
 
-export function GoneHeader({ owner, hasComments }: { owner: string; hasComments: boolean }): ReactNode {
+export function GoneHeader({ row }: { row: Extract<Row, { type: 'gone' }> }): ReactNode {
+  const { owner, hasComments, isNamed } = row;
   const t = useT();
   const { of } = useReview();
   const [, navigate] = useLocation();
@@ -151,7 +152,9 @@ export function GoneHeader({ owner, hasComments }: { owner: string; hasComments:
   const address = new URLSearchParams({ project, path }).toString();
   return (
     <div className={css.header}>
-      <h2 className={css.gone}>{path ? <PathName path={path} /> : t('wholeWork')}</h2>
+      <h2 className={css.gone}>
+        {path ? <PathName path={isNamed && project ? `${project}/${path}` : path} /> : t('wholeWork')}
+      </h2>
       {path && <span className="dim figures">{t(hasComments ? 'notListed' : 'unchanged')}</span>}
       {project && path && !hasComments && (
         <IconButton

@@ -30,7 +30,7 @@ export type Row = { owner: string; key: string } & (
   | { type: 'comment'; comment: Comment; loose: boolean; right: boolean }
   | { type: 'finding'; finding: Finding; loose: boolean; right: boolean }
   /** Heads the comments and findings on a file that does not differ. With comments, it once did. */
-  | { type: 'gone'; hasComments: boolean }
+  | { type: 'gone'; hasComments: boolean; isNamed: boolean }
 );
 
 export interface Look {
@@ -146,14 +146,14 @@ function bodyRows(entry: Entry, look: Look): Row[] {
 export function layOut(groups: Group[], strays: string[], look: Look): Layout {
   const { rows, starts }: Layout = { rows: [], starts: new Map() };
   const begin = (row: Row) => starts.set(row.owner, rows.push(row) - 1);
+  const isNamed = groups.length > 1;
   for (const owner of strays) {
     const comments = look.comments.get(owner) ?? NONE;
-    begin({ type: 'gone', owner, key: 'header', hasComments: comments.length > 0 });
+    begin({ type: 'gone', owner, key: 'header', hasComments: comments.length > 0, isNamed });
     for (const finding of look.findings.get(owner) ?? NONE) rows.push(findingRow(owner, finding));
     for (const comment of comments) rows.push(commentRow(comment, true));
   }
   for (const { project, entries } of groups) {
-    const isNamed = groups.length > 1;
     if (
       isNamed ||
       project.problem ||

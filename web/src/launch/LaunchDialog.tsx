@@ -60,10 +60,9 @@ function reposOf({ site, leftOut }: Card): string[] {
 function Form({ given, close, first, sites }: Props & { first: Site; sites: Site[] }): ReactNode {
   const [t, phrase] = [useT(), usePhrase()];
   const card = useLaunch(given, first);
-  const { request, plan, stages, dirty, change } = card;
+  const { request, plan, stages, isStaged, dirty, change } = card;
   const workflow = card.workflows.get(card.workflow);
   const [onlyMerges, isMerge] = [given.workflow === MERGE, card.workflow === MERGE];
-  const isStaged = !!workflow?.stages.length;
   const task = useTask(given, onlyMerges ? '.merge' : '', isStaged || card.isRace);
   const unsettled = isMerge ? null : (plan.data ?? card.untailored.data)?.dirty;
 
@@ -100,8 +99,9 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
     !(unsettled && !dirty);
   const submit = () => isReady && !start.isPending && start.mutate();
   const unsent = useComments(card.site.workspace ?? '').length;
-  // Below a long list of stages, the cause would be out of sight.
+  // Below a long list of stages these would be out of sight, so they stand beside the button.
   const obstacle = problem ?? (stages.length > 0 && (start.error ?? plan.error)?.message);
+  const remark = obstacle || plan.data?.preview?.warnings.map(phrase).join('\n');
 
   return (
     <Dialog
@@ -112,10 +112,11 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
       onSubmit={submit}
       actions={
         <>
-          {obstacle && (
-            <span role="alert" className={css.problem}>
-              {obstacle}
-            </span>
+          {remark && (
+            <p role="alert" data-tone={obstacle ? 'bad' : 'warn'} className={css.remark}>
+              <TriangleAlert />
+              {remark}
+            </p>
           )}
           <Button type="submit" look="primary" icon={Play} disabled={!isReady} busy={start.isPending}>
             {t(isMerge ? 'startMerge' : 'start')}
@@ -207,7 +208,7 @@ function Pickers({ card, sites }: { card: Card; sites: Site[] }): ReactNode {
           <ModelPicker agent={agent} value={card.model} onChange={(model) => change({ model })} />
         </>
       )}
-      <TierPicker value={card.tier} onChange={(tier) => change({ tier })} />
+      {!card.isStaged && <TierPicker value={card.tier} onChange={(tier) => change({ tier })} />}
     </div>
   );
 }

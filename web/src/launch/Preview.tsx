@@ -1,16 +1,19 @@
 // What a start would do: its steps, and for each project its base, set-up and checks.
 
-import { ChevronRight, CircleHelp, Repeat, TriangleAlert } from 'lucide-react';
+import { ChevronRight, CircleHelp, Eye, PencilLine, Repeat, TriangleAlert } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { Verdict } from '../gates/labels';
+import { usePhrase } from '../gates/phrases';
 import type { RunPreview } from '../protocol/generated';
+import { KindIcon, useStepTitle } from '../runs/StepFacts';
+import { type StepNode, treeOf } from '../runs/tree';
 import { Note } from '../ui/Status';
 import css from './Launch.module.css';
 import { useT } from './messages';
-import { KindIcon, useStepTitle } from '../runs/StepFacts';
-import { type StepNode, treeOf } from '../runs/tree';
+import { writes } from './tailoring';
 
-export function Preview({ plan }: { plan: RunPreview }): ReactNode {
+/** The card lists the stages itself. */
+export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?: boolean }): ReactNode {
   const t = useT();
   const own = plan.steps.filter(({ kind }) => kind === 'check').map(({ title }) => title);
   // A race has each repository once for every entrant.
@@ -26,6 +29,20 @@ export function Preview({ plan }: { plan: RunPreview }): ReactNode {
             <Chain nodes={treeOf(plan.steps)} />
           </div>
         )}
+        {listsStages && plan.stages.length > 0 && (
+          <div className={css.chain} role="group" aria-label={t('stages')} tabIndex={0}>
+            <StageChain plan={plan} />
+          </div>
+        )}
+        {listsStages &&
+          plan.hooks.map(({ id, title, command }) => (
+            <p key={id} className={css.project}>
+              <span>
+                <span className="dim">{t('hook')}</span> {title}
+              </span>
+              <code>{command}</code>
+            </p>
+          ))}
         {projects.map(({ name, base, setup, checks, detected }) => (
           <div key={name} className={css.project}>
             <p>
@@ -63,6 +80,20 @@ export function Preview({ plan }: { plan: RunPreview }): ReactNode {
       <Verdict label={plan.confinement} />
     </>
   );
+}
+
+function StageChain({ plan: { stages, projects } }: { plan: RunPreview }): ReactNode {
+  const phrase = usePhrase();
+  return stages.map((stage, index) => (
+    <Fragment key={stage.id}>
+      {index > 0 && <ChevronRight className="dim" />}
+      <span className={css.chip}>
+        {writes(stage) ? <PencilLine /> : <Eye />}
+        {phrase(stage.title)}
+        {writes(stage) && projects.length > 1 && <span className="dim">{stage.projects.join(', ')}</span>}
+      </span>
+    </Fragment>
+  ));
 }
 
 function Chain({ nodes }: { nodes: StepNode[] }): ReactNode {

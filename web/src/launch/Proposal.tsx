@@ -11,6 +11,11 @@ import { Button } from '../ui/Button';
 import { launchRun } from './launch';
 import css from './Launch.module.css';
 import { useT } from './messages';
+import { usePlan } from './plan';
+import { Preview } from './Preview';
+
+/** The detail ends with the plan, for clients that cannot draw it. */
+const PLAN_IN_WORDS = /^(.*)\n\nIn \/.*$/s;
 
 export function Proposal({ gate }: { gate: GateView }): ReactNode {
   const t = useT();
@@ -18,6 +23,7 @@ export function Proposal({ gate }: { gate: GateView }): ReactNode {
   const answer = useAnswer(gate);
   const chat = useOverview().data?.chats.find(({ id }) => id === gate.session);
   const { proposal } = gate;
+  const plan = usePlan(proposal && { ...proposal, dirty: 'omit' }).data?.preview;
   if (!proposal) return null;
   const sent = answer.isPending ? answer.variables.type : null;
   const adjust = async () => {
@@ -28,14 +34,12 @@ export function Proposal({ gate }: { gate: GateView }): ReactNode {
   return (
     <>
       <div className={gateCss.body}>
-        <p
-          role="region"
-          aria-label={t('proposed')}
-          tabIndex={0}
-          className={`${gateCss.words} ${css.proposed}`}
-        >
-          {gate.detail || proposal.task}
-        </p>
+        <div role="region" aria-label={t('proposed')} tabIndex={0} className={css.proposed}>
+          <p className={gateCss.words}>
+            {plan ? gate.detail.replace(PLAN_IN_WORDS, '$1').trim() : gate.detail}
+          </p>
+          {plan && <Preview plan={plan} listsStages />}
+        </div>
       </div>
       <div className={gateCss.footer}>
         {draft.open ? (

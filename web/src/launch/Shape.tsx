@@ -1,11 +1,9 @@
 // The part of the card that the workflow decides: arguments or entrants, projects, stages, hooks and the landing.
 
-import { GitMerge, GitPullRequest, TriangleAlert } from 'lucide-react';
+import { GitMerge, GitPullRequest } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { usePhrase } from '../gates/phrases';
 import type { Tailoring } from '../protocol/generated';
 import { Segments, Switch } from '../ui/Field';
-import { Note } from '../ui/Status';
 import { Arguments } from './Arguments';
 import { Entrants } from './Entrants';
 import { Hooks } from './Hooks';
@@ -17,7 +15,7 @@ import { toggled, writingIn } from './tailoring';
 import { type Card, ENTRANTS, MERGE } from './useLaunch';
 
 export function Shape({ card }: { card: Card }): ReactNode {
-  const [t, phrase] = [useT(), usePhrase()];
+  const t = useT();
   const { args, stages, tailoring, leftOut, isRace, change } = card;
   const [file, plan] = [card.untailored.data?.preview, card.plan.data?.preview];
   const declared = card.workflows.get(card.workflow)?.args ?? [];
@@ -65,11 +63,6 @@ export function Shape({ card }: { card: Card }): ReactNode {
         tailoring={tailoring}
         onChange={tailor}
       />
-      {!!plan?.warnings.length && (
-        <Note tone="warn" icon={TriangleAlert}>
-          {plan.warnings.map(phrase).join('\n')}
-        </Note>
-      )}
       {(stages.length > 0 || landing) && (
         <div className={css.options}>
           {stages.length > 0 && (

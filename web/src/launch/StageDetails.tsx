@@ -60,7 +60,7 @@ export function StageDetails({ stage, projects, worker, onChange, onUp, onDown }
       {stage.description && <p className="dim">{phrase(stage.description)}</p>}
       <div className={css.controls}>
         {!isReview && <TierPicker small value={stage.tier} onChange={(tier) => onChange({ tier })} />}
-        {!isReview && !stage.document && projects.length > 1 && (
+        {!isReview && !stage.contract && projects.length > 1 && (
           <Segments
             label={t('scope')}
             value={stage.scope}

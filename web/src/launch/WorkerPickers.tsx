@@ -28,7 +28,8 @@ export function WorkerPickers({ inherited, own, onChange }: Props): ReactNode {
         look="quiet"
         agent={agent}
         value={model ?? ''}
-        onChange={(next) => onChange({ agent: own?.agent ?? null, model: next || null })}
+        // An empty model sets aside the one that it would inherit.
+        onChange={(model) => onChange({ agent: own?.agent ?? null, model })}
       />
     </span>
   );

@@ -93,6 +93,7 @@ export const { useT, t } = defineMessages('launch', {
   skills: ['Skills: {{names}}', '技能：{{names}}'],
   noStage: ['Switch on at least one stage.', '请至少启用一个阶段。'],
   noProject: ['{{name}} needs a project to work in.', '{{name}}至少需要一个可处理的项目。'],
+  hook: ['Hook', '钩子'],
   hooks: ['Hooks', '钩子'],
   'when.before-run': ['Before the run', '运行之前'],
   'when.after-stage': ['After {{stage}}', '{{stage}}之后'],

@@ -39,6 +39,7 @@ export interface Card extends Choices {
   /** By the value that chooses each, the usual one first. */
   workflows: Map<string, WorkflowView>;
   isRace: boolean;
+  isStaged: boolean;
   missing: WorkflowArg[];
   /** As the workflow's file has it, with every stage and hook. */
   untailored: UseQueryResult<Plan>;
@@ -86,7 +87,8 @@ export function useLaunch(given: Launch, first: Site): Card {
   const args = isRace ? { [ENTRANTS]: entrants, ...choices.args } : choices.args;
   const missing = declared.filter((it) => it.default === null && it.kind !== 'boolean' && !args[it.name]);
   const taken = site.projects.filter(({ repo }) => !leftOut.includes(repo));
-  const showsInChat = isRace || !!workflow?.stages.length || !!proposal;
+  const isStaged = !!workflow?.stages.length;
+  const showsInChat = isRace || isStaged || !!proposal;
 
   const plain: Request = {
     ...proposal,
@@ -99,7 +101,8 @@ export function useLaunch(given: Launch, first: Site): Card {
     args: Object.fromEntries(declared.flatMap(({ name }) => (args[name] ? [[name, args[name]]] : []))),
     agent: choices.agent || null,
     model: choices.model || null,
-    tier: choices.tier,
+    // A run's tier would cap those of its stages, which the card shows and sets one by one.
+    tier: isStaged ? null : choices.tier,
     dirty: name === MERGE ? 'include' : null,
     tailoring: UNTAILORED,
     landing: null,
@@ -120,6 +123,6 @@ export function useLaunch(given: Launch, first: Site): Card {
     workflow: name,
     args,
     change: (change) => setChoices((old) => ({ ...old, ...change })),
-    ...{ listed, workflows, isRace, missing, untailored, plan, projects, stages, request },
+    ...{ listed, workflows, isRace, isStaged, missing, untailored, plan, projects, stages, request },
   };
 }

@@ -4,14 +4,12 @@ import { ScrollText, Trophy } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useAnswer } from '../gates/answer';
 import { frame } from '../gates/frame';
-import { GateCard } from '../gates/GateCard';
 import { VerificationBadge } from '../gates/labels';
 import { showLog } from '../gates/LogDialog';
 import { useCommon } from '../i18n/common';
 import { useFormat } from '../i18n/format';
-import type { EntrantView, GateView, LogId, RunView } from '../protocol/generated';
+import type { EntrantView, GateView, RunView, StepView } from '../protocol/generated';
 import { useAgentName } from '../protocol/queries';
-import { Summary } from '../runs/Summary';
 import { Button } from '../ui/Button';
 import { confirm } from '../ui/Dialog';
 import { Loading } from '../ui/States';
@@ -24,18 +22,13 @@ const Comparison = lazy(() => import('./Comparison').then((it) => ({ default: it
 const ABORT = 'abort';
 const isAtWork = ({ status }: EntrantView) => ['pending', 'running', 'waiting'].includes(status);
 
-/** It fills a Page. */
 export function Race({ run }: { run: RunView }): ReactNode {
   const t = useT();
   const { entrants } = run;
   const gate = run.gates.find(({ kind }) => kind === 'race');
   const done = entrants.filter((it) => !isAtWork(it)).length;
-  const logOf = ({ name }: EntrantView) =>
-    run.steps.findLast(({ kind, lane, log }) => kind === 'agent' && lane === name && log)?.log;
   return (
     <div className={css.race}>
-      <Summary run={run} hasVerdicts={run.gates.some(({ kind }) => kind === 'approval')} />
-      {run.gates.map((it) => it !== gate && <GateCard key={it.id} gate={it} />)}
       <section className={css.field} aria-label={t('entrants')} {...(gate && frame(gate))}>
         <div className={css.tools}>
           <h2>{t(gate ? 'pickOne' : 'entrants')}</h2>
@@ -48,7 +41,7 @@ export function Race({ run }: { run: RunView }): ReactNode {
         </div>
         <ul className={css.entrants}>
           {entrants.map((entrant) => (
-            <Entrant key={entrant.name} entrant={entrant} gate={gate} log={logOf(entrant)} />
+            <Entrant key={entrant.name} entrant={entrant} gate={gate} steps={run.steps} />
           ))}
         </ul>
       </section>
@@ -61,10 +54,14 @@ export function Race({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function Entrant(props: { entrant: EntrantView; gate?: GateView; log?: LogId | null }): ReactNode {
-  const { entrant, gate, log } = props;
+function Entrant(props: { entrant: EntrantView; gate?: GateView; steps: StepView[] }): ReactNode {
+  const { entrant, gate, steps } = props;
   const [t, common, format, agentName] = [useT(), useCommon(), useFormat(), useAgentName()];
   const { name, agent, model, rank, status, verification, size, usage, duration_ms, won } = entrant;
+  const turns = steps.filter(
+    (it) => it.kind === 'agent' && it.log && entrant.projects.includes(it.lane ?? ''),
+  );
+  const who = [agentName(agent), model].filter(Boolean).join(' · ');
   const isOver = !isAtWork(entrant);
   const diff = size.files > 0 && (
     <>
@@ -99,7 +96,7 @@ function Entrant(props: { entrant: EntrantView; gate?: GateView; log?: LogId | n
           <h3 className="truncate" title={name}>
             {name}
           </h3>
-          <small className="dim truncate">{[agentName(agent), model].filter(Boolean).join(' · ')}</small>
+          {who !== name && <small className="dim truncate">{who}</small>}
         </div>
         {won ? (
           <Badge tone="accent" icon={Trophy}>
@@ -118,11 +115,20 @@ function Entrant(props: { entrant: EntrantView; gate?: GateView; log?: LogId | n
         ))}
       </dl>
       <footer>
-        {log && (
-          <Button icon={ScrollText} aria-label={t('logOf', { name })} onClick={() => showLog(log, name)}>
-            {t('log')}
-          </Button>
-        )}
+        {turns.map(({ id, lane, log }) => {
+          const title = turns.length > 1 ? (lane ?? id) : name;
+          return (
+            <Button
+              key={`${id} ${lane}`}
+              look="quiet"
+              icon={ScrollText}
+              aria-label={t('logOf', { name: title })}
+              onClick={() => log && showLog(log, title)}
+            >
+              <span className="truncate">{turns.length > 1 ? title.replace(`@${name}`, '') : t('log')}</span>
+            </Button>
+          );
+        })}
         {gate?.choices.some(({ id }) => id === name) && <Pick gate={gate} name={name} />}
       </footer>
     </li>

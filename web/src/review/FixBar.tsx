@@ -15,11 +15,16 @@ import { useChoice } from './choice';
 import { useT } from './messages';
 import css from './Review.module.css';
 
-/** `children` stand in for the count of line comments. */
+/** `children` stand before the message. */
 export function FixBar({ run, children }: { run: RunView; children?: ReactNode }): ReactNode {
   const [t, phrase] = [useT(), usePhrase()];
   const { fixer, chosen, forget } = useChoice(run);
-  const comments = useComments(run.id);
+  const all = useComments(run.id);
+  // Only the lanes that get a finding hear the message, so comments on other projects wait.
+  const findings = run.review?.findings.filter(({ number }) => chosen.includes(number)) ?? [];
+  const comments = all.filter(
+    ({ project }) => fixer?.scope === 'root' || findings.some((it) => it.project === project),
+  );
   const [note, setNote] = notes.useRecord(run.id);
   const stage = phrase(fixer?.title ?? '');
   const sending = useAction(async () => {
@@ -36,7 +41,7 @@ export function FixBar({ run, children }: { run: RunView; children?: ReactNode }
     <div role="group" aria-label={t('fixBar')} className={css.bar}>
       <span className="dim figures">
         {t('chosen', { count: chosen.length })}
-        {!children && comments.length > 0 && ` · ${t('comments', { count: comments.length })}`}
+        {comments.length > 0 && ` · ${t('comments', { count: comments.length })}`}
       </span>
       {children}
       <TextArea

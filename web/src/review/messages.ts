@@ -8,7 +8,7 @@ export const LENSES: Lens[] = ['correctness', 'security', 'performance', 'conven
 export const { useT } = defineMessages('review', {
   report: ['Review report', '审查报告'],
   'verdict.can-merge': ['Can merge', '可以合并'],
-  'verdict.must-fix': ['Needs fixes', '需要修复'],
+  'verdict.must-fix': ['Must fix', '必须修复'],
   'verdict.incomplete': ['Incomplete', '不完整'],
   'means.can-merge': ['No lens found anything that must be fixed.', '各视角均未发现必须修复的问题。'],
   'means.must-fix_one': ['{{count, number}} finding must be fixed.', '有 {{count, number}} 个问题必须修复。'],
