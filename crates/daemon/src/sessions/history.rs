@@ -13,39 +13,17 @@ use crate::{daemon::Daemon, failure::Result};
 
 const MAX_TURNS_IN_A_PAGE: usize = 500;
 const BACKGROUND_CHARS: usize = 24_000;
-/// A reply can have 1 MiB, so few are held at once.
-const BACKGROUND_PAGE: usize = 8;
 
 impl Daemon {
     /// The end of a chat as plain text, for a run that is started from it.
     pub(crate) fn background(&self, chat: SessionId) -> Result<String> {
         let mut core = self.core.lock();
-        if !core.session(chat)?.session.is_chat() {
+        let session = &core.session(chat)?.session;
+        if !session.is_chat() {
             return Err(Error::invalid(format!("{chat} works for a run or another session"))
                 .hint("Name a chat. `flowsmith status` lists them."));
         }
-        let (mut text, mut before) = (String::new(), u32::MAX);
-        loop {
-            let turns = core.ledger.turns(chat, before, BACKGROUND_PAGE)?;
-            if turns.is_empty() {
-                return Ok(text.trim_end().into());
-            }
-            for turn in turns {
-                let said = [("User", turn.message.trim()), (&turn.agent, turn.text.trim())];
-                let said = said.into_iter().filter(|(_, words)| !words.is_empty());
-                text = said.map(|(who, words)| format!("{who}: {words}\n\n")).collect::<String>()
-                    + &text;
-                before = turn.number;
-                if let Some((last_cut, _)) =
-                    text.trim_end().char_indices().nth_back(BACKGROUND_CHARS)
-                {
-                    return Ok(format!(
-                        "…{}",
-                        &text.trim_end()[text.ceil_char_boundary(last_cut + 1)..]
-                    ));
-                }
-            }
-        }
+        Ok(session.last_words(BACKGROUND_CHARS))
     }
 
     pub(crate) fn list_turns(&self, params: SessionTurns) -> Result<Vec<TurnView>> {

@@ -24,7 +24,7 @@ use flowsmith_protocol::{
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::{setting::Setting, stored::SessionSummary};
+pub(crate) use self::{setting::Setting, skills::find_skills, stored::SessionSummary};
 use crate::{
     daemon::{Core, Daemon, now},
     failure::{Result, require_folder},

@@ -77,6 +77,10 @@ impl Setting {
             }
         };
         work.visible.push(self.artifacts());
+        if let Some(job) = self.job.as_ref().filter(|_| self.session.message.writes.is_some()) {
+            // So that no setting opens what lies beside its share.
+            work.folders.push(job.root.clone());
+        }
         (
             Work {
                 owner: self.session.id.to_string(),

@@ -24,8 +24,8 @@ pub(crate) use self::{
 use crate::{auth::Principal, daemon::Daemon, failure::Result, sessions::Setting};
 
 pub(crate) const ORCHESTRATOR: &str = "You orchestrate: you can read, and cannot edit. Have all work done with Flowsmith's `delegate` tool, \
-    giving a task that edits the tier workspace-write. For a whole task that should be checked and reviewed, use `propose_plan`. \
-    Answer questions yourself.";
+    giving a task that edits the tier workspace-write. For a whole task that should be checked and reviewed, use \
+    `propose_plan`. Answer questions yourself.";
 
 /// Some CLIs go on offering tools that a list leaves out.
 pub(crate) fn grant_guide(granted: &[Grant]) -> String {

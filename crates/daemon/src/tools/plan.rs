@@ -182,6 +182,7 @@ fn describe(plan: &RunPreview, approach: &str) -> String {
 
 fn started(run: &str, what: &str) -> String {
     format!(
-        "The user started {what} as the run {run}, which goes on without you: do not do its work. `flowsmith wait {run}` follows it."
+        "The user started {what} as the run {run}, which goes on without you: do not do its work. \
+         `flowsmith wait {run}` follows it."
     )
 }

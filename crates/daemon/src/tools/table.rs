@@ -37,7 +37,8 @@ tools! {
     "heartbeat" => Heartbeat, "Show that you are still at work during a long task.";
     "commit" => Commit, "Commit your changes. Use this in place of git, whose files you cannot write.";
     "delegate" => Delegate, "Have other agents do tasks at once, and get their replies. Each sees only its task.";
-    "propose_plan" => ProposePlan, "Propose a checked run for a whole task, such as a feature. The user starts it or sends feedback. Not for a question or a small edit: handle those yourself.";
+    "propose_plan" => ProposePlan, "Propose a checked run for a whole task, such as a feature. The user starts it or \
+        sends feedback. Not for a question or a small edit: handle those yourself.";
 }
 
 /// A delegate does not delegate, nor does an agent with a list of tools, and only a chat has a person to propose a run to.
@@ -152,7 +153,7 @@ pub(super) struct ProposePlan {
     pub(super) task: String,
     /// How you would go about it, for the user
     pub(super) approach: String,
-    /// standard (the default) has the stages requirement, design, develop, test, review; default is one agent and the checks
+    /// If absent, standard: the stages requirement, design, develop, test, review. Or `default`: one agent and checks
     #[serde(default)]
     pub(super) workflow: String,
     /// The stages to keep. By default, all

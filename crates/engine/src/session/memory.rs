@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use flowsmith_protocol::{Notes, TurnEnd, TurnOutcome};
 use serde::{Deserialize, Serialize};
 
-use super::Message;
+use super::{Message, Session};
 
 /// The most that an agent is told: about 20,000 tokens of English, or 27,000 of Chinese.
 const BUDGET_BYTES: usize = 80_000;
@@ -43,6 +43,25 @@ pub fn abridge(text: &str, bytes: usize) -> String {
 
 fn clip(text: &str) -> String {
     abridge(text.trim(), PART_BYTES)
+}
+
+impl Session {
+    /// The last `chars` characters of who said what, with the message of a turn that is under way.
+    pub fn last_words(&self, chars: usize) -> String {
+        let open = self.end.is_none().then(|| format!("User: {}", clip(&self.message.prompt)));
+        let said: Vec<_> = self
+            .memory
+            .recent
+            .iter()
+            .map(|(_, text)| text.as_str())
+            .chain(open.as_deref())
+            .collect();
+        let said = said.join("\n\n");
+        match said.char_indices().nth_back(chars) {
+            Some((at, cut)) => format!("…{}", &said[at + cut.len_utf8()..]),
+            None => said,
+        }
+    }
 }
 
 impl Memory {
