@@ -22,7 +22,6 @@ use flowsmith_protocol::{
     rpc::Error,
 };
 
-use self::catalog::Workflows;
 pub(crate) use self::{
     projects::{MAX_PROJECTS, project_name, some_of},
     python::import_paths,
@@ -31,6 +30,7 @@ use crate::{
     auth::new_token,
     daemon::{Daemon, inherit, now},
     failure::{Explained, Result},
+    library::Loaded,
     runs::LiveRun,
     sessions::find_skills,
 };
@@ -51,6 +51,7 @@ struct Cleared {
     entrants: Vec<Entrant>,
     /// The end of the chat that it is started from.
     background: String,
+    warnings: Vec<String>,
 }
 
 /// Who works in the run. `None` stands for the run's own agent.
@@ -75,9 +76,7 @@ impl Daemon {
         let (config, git) = (self.config()?, self.git.with_env(env.clone()));
         let workspace = self.enter_workspace(request)?;
         let found = projects::find(&git, request, workspace.as_ref()).await?;
-        let workflows = Workflows::of(&found, &self.paths);
-        let source = workflows.first(request.workflow.as_deref(), &request.folder)?;
-        let mut plan = workflows.load(&source, &config.specs(), &found, &request.tailoring)?;
+        let (label, Loaded { mut plan, warnings }) = self.load_workflow(request, &found)?;
         plan.landing = request.landing.unwrap_or(plan.landing);
         // A workflow's argument can share its name with one of these flags of `run`.
         let own = [
@@ -99,6 +98,11 @@ impl Daemon {
         let mut projects = Vec::new();
         for project in &found {
             projects.push(self.describe(&git, project, &plan, request).await?);
+        }
+        if plan.uses(Action::GitMerge) && plan.landing == flowsmith_protocol::Landing::PullRequest {
+            for (spec, _) in &projects {
+                crate::effects::require_pull_requests(&git, env, spec).await?;
+            }
         }
         let agent = self.choose(&config, request.agent.as_deref(), env).await.map(|spec| spec.id);
         let entrants = plan.entrants(&invocation.args).map_err(Error::invalid)?;
@@ -129,7 +133,7 @@ impl Daemon {
                 None => projects::refuse_if_dirty(&git, spec, &plan, request).await?,
             }
         }
-        let is_merge = source.label == merge::LABEL;
+        let is_merge = label == merge::LABEL;
         if is_merge {
             self.require_changes(&git, request, &projects).await?;
         }
@@ -148,12 +152,13 @@ impl Daemon {
             confinement,
             is_merge,
             entrants,
+            warnings,
         })
     }
 
     pub(crate) async fn preview(&self, mut request: RunRequest) -> Result<RunPreview> {
         let env = self.env_or_own(inherit(request.env.take())).await;
-        let Cleared { plan, invocation, agent, projects, confinement, entrants, .. } =
+        let Cleared { plan, invocation, agent, projects, confinement, entrants, warnings, .. } =
             self.clear(&mut request, &env).await?;
         let agents: BTreeSet<_> = wanted_agents(&plan, &entrants)
             .into_iter()
@@ -175,12 +180,12 @@ impl Daemon {
             agents: agents.into_iter().collect(),
             projects: projects.into_iter().map(project).collect(),
             steps: outline(&plan, agent.as_deref()),
-            stages: plan.stages().cloned().collect(),
+            stages: plan.stages_under(request.tier).collect(),
             hooks: plan.hooks().cloned().collect(),
             auto: plan.auto,
             landing: plan.uses(Action::GitMerge).then_some(plan.landing),
             entrants: entrants.into_iter().map(|entrant| entrant.name).collect(),
-            warnings: Vec::new(),
+            warnings,
         })
     }
 
@@ -203,6 +208,7 @@ impl Daemon {
             is_merge,
             entrants,
             background,
+            ..
         } = self.clear(&mut request, &env).await?;
         let mut projects: Vec<_> = projects.into_iter().map(|(spec, _)| spec).collect();
         if !entrants.is_empty() {

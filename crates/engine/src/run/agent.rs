@@ -117,7 +117,7 @@ impl Decider<'_> {
     }
 
     fn tier(&self, step: &Agent) -> Tier {
-        step.tier.into_iter().chain(self.run.spec.tier).min().unwrap_or_default()
+        step.tier_under(self.run.spec.tier)
     }
 
     pub(super) fn ask(

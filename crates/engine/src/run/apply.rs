@@ -252,7 +252,7 @@ impl Run {
         let node = &mut self.nodes[id];
         node.status =
             if stale && node.attempts > 0 { StepStatus::Stale } else { StepStatus::Pending };
-        (node.tolerated, node.tries, node.round) = (false, 0, 0);
+        (node.tolerated, node.reused, node.tries, node.round) = (false, false, 0, 0);
         if stale {
             (node.last.status, node.last.ok, node.talk.is_briefed) = (None, false, false);
         }
@@ -372,6 +372,7 @@ impl Run {
                 let project = &mut self.projects[*project];
                 project.tree = Some(candidate.tree.clone());
                 project.landings.push(candidate.clone());
+                project.halfway += 1;
                 project.undone = None;
             }
             (Effect::Advance { project, .. }, Outcome::BaseMoved, Some(node)) => {
@@ -393,13 +394,18 @@ impl Run {
             // The approval holds, as it is for the same work.
             (Effect::Unland { project, landing }, Outcome::Unlanded { .. }, Some(node)) => {
                 node.candidates.remove(project);
-                self.projects[*project].landings.pop();
-                self.projects[*project].tree = Some(landing.work.clone());
+                let project = &mut self.projects[*project];
+                if project.is_landed() {
+                    project.tree = Some(landing.work.clone());
+                }
+                project.landings.pop();
+                project.halfway = project.halfway.saturating_sub(1);
             }
             (Effect::Unland { project, landing }, Outcome::Unlanded { how }, _) => {
                 let project = &mut self.projects[*project];
                 project.undone = Some(how.clone());
                 project.landings.pop();
+                project.halfway = project.halfway.saturating_sub(1);
                 // Landing it again is a new decision.
                 project.approved = project.approved.take().map(|_| String::new());
                 project.tree = Some(landing.work.clone());
@@ -412,6 +418,9 @@ impl Run {
                 self.warnings.retain(|text| !text.starts_with(STAYS));
             }
             _ => {}
+        }
+        if let (Some(node), Then::Land { .. } | Then::StartLanding) = (pending.node, pending.then) {
+            self.note_if_whole(node);
         }
         if let Some((place, on, log, results)) = checked {
             results.for_each(|(shell, result)| self.record(place, on, shell, result, log));

@@ -138,6 +138,7 @@ impl Decider<'_> {
                 if self.run.end.is_none() {
                     self.stop(RunStatus::Aborted, None);
                 }
+                self.take_back_halves();
                 self.remove(Removal::Discard);
             }
             Control::Undo => self.undo(),
@@ -172,11 +173,12 @@ impl Decider<'_> {
     }
 
     fn undo(&mut self) {
-        if self.run.work() == WorkState::Merged {
-            for project in 0..self.run.projects.len() {
-                if let Some(landing) = self.run.projects[project].landings.last().cloned() {
-                    self.request(None, Effect::Unland { project, landing }, Then::Undo);
-                }
+        let is_merged = self.run.work() == WorkState::Merged;
+        for project in 0..self.run.projects.len() {
+            let state = &self.run.projects[project];
+            let landing = state.landings.last().filter(|_| is_merged || state.halfway > 0);
+            if let Some(landing) = landing.cloned() {
+                self.request(None, Effect::Unland { project, landing }, Then::Undo);
             }
         }
         self.restore();

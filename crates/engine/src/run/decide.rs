@@ -142,8 +142,8 @@ impl<'a> Decider<'a> {
                 self.go_on(node, then);
             }
             (Then::Land { moves, .. }, Outcome::Failed(error)) => self.refused(node, error, moves),
-            (Then::RollBack { .. }, Outcome::Failed(error)) => {
-                self.stuck_halfway(node, &effect, error)
+            (Then::RollBack { moves }, Outcome::Failed(error)) => {
+                self.stuck_halfway(node, &error, moves)
             }
             (Then::Resolve | Then::Reland, Outcome::Failed(error)) => self.block(node, &error),
             (_, Outcome::Failed(error)) => self.fail(node, error),

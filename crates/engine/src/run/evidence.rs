@@ -113,7 +113,9 @@ impl Run {
     }
 
     pub fn verification(&self) -> Verification {
-        self.verification_of(Place::Root)
+        // Until a race is won, each entrant has its own, and the run has no work to judge.
+        let is_undecided = self.spec.plan.race.is_some() && self.winner.is_none();
+        if is_undecided { Verification::Unverified } else { self.verification_of(Place::Root) }
     }
 
     pub(super) fn verification_of(&self, place: Place) -> Verification {

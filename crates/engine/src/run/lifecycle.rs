@@ -91,6 +91,7 @@ impl Decider<'_> {
     /// Stops all work, then takes a last look at it, which also commits it on its branch.
     pub(super) fn end(&mut self, status: RunStatus, error: Option<Error>) {
         self.stop(status, error);
+        self.take_back_halves();
         if self.run.watches_trees() {
             self.request(None, Effect::Observe { place: Place::Root }, Then::Tidy);
         }

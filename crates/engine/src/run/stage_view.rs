@@ -59,13 +59,13 @@ impl Run {
     }
 
     pub(super) fn stage_views(&self, waiting: &[NodeId]) -> Vec<StageView> {
-        let view = |(node, info): (NodeId, &StageInfo)| StageView {
-            info: info.clone(),
+        let view = |((node, info), shown): ((NodeId, &StageInfo), _)| StageView {
+            info: shown,
             status: self.status_among(node, waiting),
             workers: self.worker_views(node, info, waiting),
             note: self.nodes[node].handed.as_ref().map(|handed| handed.note.clone()),
         };
-        self.stages().map(view).collect()
+        self.stages().zip(self.spec.plan.stages_under(self.spec.tier)).map(view).collect()
     }
 
     pub(super) fn hook_views(&self, waiting: &[NodeId]) -> Vec<HookView> {
@@ -74,7 +74,7 @@ impl Run {
             let status = self.status_among(id, waiting);
             let report =
                 match (status, node.last.output.lines().rfind(|line| !line.trim().is_empty())) {
-                    (StepStatus::Done | StepStatus::Stale, line) => {
+                    (StepStatus::Done | StepStatus::Stale, line) if node.last.error.is_none() => {
                         line.map(|line| headline(line, 200))
                     }
                     _ => {

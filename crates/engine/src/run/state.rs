@@ -104,6 +104,8 @@ pub struct Project {
     /// The tree as last seen.
     pub tree: Option<String>,
     pub landings: Vec<Candidate>,
+    /// How many of the last of them still wait for other projects, and go back if those cannot land.
+    pub halfway: usize,
     /// The address of its pull request, and the work that is in it.
     pub proposed: Option<(String, String)>,
     pub removed: Option<Removal>,

@@ -255,7 +255,7 @@ impl Run {
             held_up: false,
             confinement: self.spec.confinement,
             delegates: Vec::new(),
-            warnings: self.warnings.clone(),
+            warnings: self.warnings.iter().cloned().chain(self.left_halfway()).collect(),
             steps,
             gates,
             stages: self.stage_views(&waiting),

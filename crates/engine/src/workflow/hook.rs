@@ -59,7 +59,7 @@ impl File<'_, '_> {
         let text = |this: &mut Self, key| fields.get(key).and_then(|node| this.read.text(node));
         let items = |this: &Self, key| fields.get(key).map_or(&[][..], |it| this.read.items(it));
         let stage = text(self, "stage");
-        let when = match fields.get("when") {
+        let mut when = match fields.get("when") {
             Some(when) => self.read.word(when),
             None if stage.is_some() => Some(HookMoment::AfterStage),
             None => {
@@ -68,7 +68,9 @@ impl File<'_, '_> {
             }
         };
         if when.is_some_and(|when| (when == HookMoment::AfterStage) != stage.is_some()) {
-            self.read.note(node.referenced, "\"stage\" and \"when: after-stage\" go together");
+            when = self
+                .read
+                .problem(node.referenced, "\"stage\" and \"when: after-stage\" go together");
         }
         let (body, misplaced): (_, &[&str]) = match (fields.get("run"), fields.get("prompt")) {
             (Some(command), None) => (command, &["tools", "skills", "use", "model"]),

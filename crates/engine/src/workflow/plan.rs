@@ -202,9 +202,20 @@ pub struct Call {
     pub with: BTreeMap<String, Value>,
 }
 
+impl Agent {
+    /// The run's tier serves where the step names none, and is the most that any gets.
+    pub fn tier_under(&self, run: Option<Tier>) -> Tier {
+        self.tier.into_iter().chain(run).min().unwrap_or_default()
+    }
+}
+
 impl Step {
     pub fn group(&self) -> Option<&Group> {
         if let Kind::Group(group) = &self.kind { Some(group) } else { None }
+    }
+
+    fn agent(&self) -> Option<&Agent> {
+        if let Kind::Agent(agent) = &self.kind { Some(agent) } else { None }
     }
 
     pub fn stage(&self) -> Option<&StageInfo> {
@@ -246,6 +257,15 @@ impl Plan {
         self.steps.iter().filter_map(Step::stage)
     }
 
+    /// Its stages, each with the tier that it gets in a run of this one.
+    pub fn stages_under(&self, run: Option<Tier>) -> impl Iterator<Item = StageInfo> {
+        self.steps.iter().enumerate().filter_map(move |(index, step)| {
+            let stage = step.stage()?;
+            let agent = self.steps[index..].iter().find_map(Step::agent)?;
+            Some(StageInfo { tier: agent.tier_under(run), ..stage.clone() })
+        })
+    }
+
     pub fn hooks(&self) -> impl Iterator<Item = &HookInfo> {
         self.steps.iter().filter_map(Step::hook)
     }
@@ -255,10 +275,7 @@ impl Plan {
     }
 
     pub fn agents(&self) -> impl Iterator<Item = &Agent> {
-        self.steps.iter().filter_map(|step| match &step.kind {
-            Kind::Agent(agent) => Some(agent),
-            _ => None,
-        })
+        self.steps.iter().filter_map(Step::agent)
     }
 }
 

@@ -95,10 +95,11 @@ impl File<'_, '_> {
                 "instructions" => stage.texts[1] = placed(self),
                 "use" => {
                     let agents = self.shared.catalog.agents;
-                    stage.worker.agent = given.and_then(|it| self.one_of(it, "agent", agents));
-                    if fields.get("model").is_none() {
+                    let agent = given.and_then(|it| self.one_of(it, "agent", agents));
+                    if agent != stage.worker.agent && fields.get("model").is_none() {
                         stage.worker.model = None;
                     }
+                    stage.worker.agent = agent;
                 }
                 "model" => stage.worker.model = text(self),
                 "effort" => stage.effort = text(self),

@@ -69,7 +69,7 @@ fn files_that_are_no_workflow_or_past_a_limit_are_refused() {
         "#".repeat((1 << 20) + 1),
     ];
     expect![[r#"
-        flow.yaml:1:1: a workflow needs "steps"
+        flow.yaml:1:1: a workflow needs "steps" or "stages"
         flow.yaml:1:1: a workflow must be a map of keys and values
         flow.yaml:1:25: duplicate mapping key `run` is not allowed here
         flow.yaml:2:25: git.merge has nothing to merge with "isolation: none"
@@ -139,7 +139,14 @@ fn the_published_schema_has_the_loaders_keys_and_takes_our_workflows() {
         "repeat: {qqqqq: 1}, steps: []",
         "run: x, retry: {qqqqq: 1}",
     ];
-    let tops = ["qqqqq: 1", "args: {a: {qqqqq: 1}}", "budget: {qqqqq: 1}"].map(String::from);
+    let tops = [
+        "qqqqq: 1",
+        "args: {a: {qqqqq: 1}}",
+        "budget: {qqqqq: 1}",
+        "stages: [{qqqqq: 1}]",
+        "stages: [design]\nhooks: [{qqqqq: 1}]",
+    ]
+    .map(String::from);
     for yaml in tops.into_iter().chain(steps.map(|step| format!("steps: [{{id: a, {step}}}]"))) {
         assert!(maps_of(&schema).contains(&keys_offered(&yaml)), "{yaml}");
     }
@@ -149,9 +156,11 @@ fn the_published_schema_has_the_loaders_keys_and_takes_our_workflows() {
         ["../../workflows", "tests/it/workflows"].map(|folder| std::fs::read_dir(folder).unwrap());
     let paths = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
     let files = paths
-        .filter(|path| path.extension().unwrap() == "yaml")
+        .filter(|path| path.extension().is_some_and(|it| it == "yaml"))
         .map(|path| std::fs::read_to_string(path).unwrap());
-    let manual = include_str!("../../../../docs/workflows.md").split("```yaml\n").skip(1);
+    let pages =
+        [include_str!("../../../../docs/workflows.md"), include_str!("../../../../docs/stages.md")];
+    let manual = pages.iter().flat_map(|page| page.split("```yaml\n").skip(1));
     for yaml in files.chain(manual.map(|rest| rest.split("```").next().unwrap().into())) {
         plan(&yaml, &["api"]).unwrap();
         validator.validate(&flowsmith_engine::from_yaml("file", &yaml).unwrap()).unwrap();

@@ -72,6 +72,43 @@ fn workflow() -> impl Strategy<Value = String> {
     })
 }
 
+fn staged() -> impl Strategy<Value = String> {
+    let stages = [
+        "requirement",
+        "design",
+        "develop",
+        "test",
+        "review",
+        "{id: own, prompt: Go., checks: true, projects: [api]}",
+    ];
+    let hooks = [
+        "{id: a, when: before-run, run: x}",
+        "{id: b, when: after-run, prompt: Go., tools: [edit]}",
+    ];
+    let stages = prop::sample::subsequence(stages.to_vec(), 1..=6);
+    let stages = prop_oneof![stages.clone(), stages.prop_shuffle()];
+    let top = select(
+        &["", "auto: true", "auto: true", "budget: {turns: 3}", "landing: pull-request"][..],
+    );
+    (top, stages, prop::sample::subsequence(hooks.to_vec(), 0..=2)).prop_map(
+        |(top, stages, hooks)| {
+            format!("{top}\nstages: [{}]\nhooks: [{}]", stages.join(", "), hooks.join(", "))
+        },
+    )
+}
+
+/// Each fits any stage, but for the last two.
+const REPLIES: [&str; 8] = [
+    "## api\nA\n## web\nB\n```\n{\"summary\": \"\", \"findings\": []}\n```",
+    "## api\nA\n## web\nB\n```\n{\"summary\": \"\", \"findings\": []}\n```",
+    "## api\nC\n## web\nB\n```\n{\"summary\": \"\", \"findings\": []}\n```",
+    "{\"summary\": \"\", \"findings\": []}\n## api\nA\n## web\nNo change.",
+    "## api\nA\n## web\nB\n{\"summary\": \"\", \"findings\": [{\"file\": \"web/a\", \"severity\": \"major\", \"title\": \"T\"}]}",
+    "DOUBT: why?\n\n## api\nA\n## web\nB\n{\"summary\": \"\", \"findings\": []}",
+    "BLOCKED: no key",
+    "Hm.",
+];
+
 struct Chaos {
     sim: Sim,
     /// Results that have been given, or that come too late.
@@ -83,12 +120,28 @@ struct Chaos {
 
 type Projects = std::ops::Range<usize>;
 
+/// With fewer upsets, so that a run gets through its stages.
+fn long_acts() -> impl Strategy<Value = Vec<(u8, usize, usize)>> {
+    prop::collection::vec((0..64u8, 0..64usize, 0..240usize), 0..160)
+}
+
 impl Chaos {
+    fn play(sim: Sim, acts: Vec<(u8, usize, usize)>) {
+        let mut chaos = Self { sim, spent: Vec::new(), verdicts: HashMap::new(), excused: false };
+        for act in acts {
+            chaos.act(act);
+            chaos.assert_sound();
+        }
+    }
+
     fn settle(&mut self, id: EffectId, effect: &Effect, luck: usize) {
         let outcome = match (effect, luck % 16) {
             (Effect::Turn(_), 0) => Outcome::Lost,
             (Effect::Sleep { .. }, _) => self.sim.outcome(effect, true, ""),
             (_, 1) => Outcome::Failed(Error::failed("broken")),
+            (Effect::Turn(_), 3..) if self.sim.run.spec.plan.is_staged() => {
+                self.sim.outcome(effect, true, REPLIES[luck / 3 % REPLIES.len()])
+            }
             (_, luck) => self.sim.outcome(effect, luck > 4, ""),
         };
         if let (
@@ -114,12 +167,20 @@ impl Chaos {
         self.spent.extend(cancelled.map(|id| (*id, Outcome::Done)));
         for (_, effect) in self.sim.run.effects().filter(|(id, _)| !before.contains(id)) {
             self.assert_proven(effect);
+            self.assert_bound(effect);
         }
     }
 
     /// Each check that has run in a project has passed on the very tree that is about to land there.
     fn assert_proven(&self, effect: &Effect) {
-        let Effect::Advance { project, candidate } = effect else { return };
+        let (Effect::Advance { project, candidate } | Effect::Propose { project, candidate }) =
+            effect
+        else {
+            return;
+        };
+        let entrants = self.sim.view().entrants;
+        let name = &self.sim.run.projects[*project].spec.name;
+        assert!(entrants.iter().all(|entrant| entrant.won == entrant.projects.contains(name)));
         for (place, script, _) in
             self.verdicts.keys().filter(|(place, ..)| place.contains(project) && !self.excused)
         {
@@ -135,6 +196,22 @@ impl Chaos {
                 "`{script}` has not passed on {}",
                 candidate.tree
             );
+        }
+    }
+
+    /// An agent of a stage after the design has all of it, and only the stages that may write can.
+    fn assert_bound(&self, effect: &Effect) {
+        let (Effect::Turn(turn), view) = (effect, self.sim.view()) else { return };
+        let works =
+            |stage: &StageView| stage.workers.iter().any(|it| it.session == Some(turn.session));
+        let Some(position) = view.stages.iter().position(works) else { return };
+        assert_eq!(turn.tier, view.stages[position].info.tier);
+        let is_after = view.stages[..position].iter().any(|stage| stage.info.contract);
+        let design = self.sim.run.papers().find(|(path, ..)| path.ends_with("design.md"));
+        if let Some((_, text, _)) = design.filter(|_| {
+            is_after && turn.losses == 0 && turn.prompt.contains("You are at the stage")
+        }) {
+            assert!(turn.prompt.contains(text), "{}", turn.prompt);
         }
     }
 
@@ -170,13 +247,30 @@ impl Chaos {
                 ];
                 self.feed(controls.get(luck % 8).cloned().map_or(Input::Clean, Input::Control));
             }
+            4 if luck % 2 == 0 => {
+                let lane = [None, Some("web".into())][pick % 2].clone();
+                let controls = [
+                    Control::Pause,
+                    Control::Auto { on: pick % 2 == 0 },
+                    Control::Say { message: "And this.".into(), lane: lane.clone() },
+                    Control::Say { message: "And that.".into(), lane },
+                    Control::Fix { findings: Vec::new(), message: None },
+                ];
+                self.feed(Input::Control(controls[luck / 2 % controls.len()].clone()));
+            }
             _ if !view.gates.is_empty() && (kind < 12 || effects.is_empty()) => {
                 let gate = &view.gates[pick % view.gates.len()];
                 let answer = match (gate.kind, luck % 8) {
-                    (GateKind::Approval, 0 | 1) => Answer::SendBack { message: "Again.".into() },
+                    (GateKind::Approval, 0 | 1) | (GateKind::Stage | GateKind::Doubt, 0) => {
+                        Answer::SendBack { message: "Again.".into() }
+                    }
                     (GateKind::Approval, luck) => {
                         Answer::Approve { anyway: luck == 2, digest: None, message: None }
                     }
+                    (GateKind::Stage, luck) => {
+                        Answer::Next { note: None, briefs: Vec::new(), anyway: luck > 3 }
+                    }
+                    (GateKind::Paused, _) => Answer::Text { text: "resume".into() },
                     _ => Answer::Text { text: (luck % 5 / 2 + 1).to_string() },
                 };
                 self.excused |= matches!(answer, Answer::Approve { anyway: true, .. });
@@ -223,12 +317,19 @@ proptest! {
         projects in 1..3usize,
         acts in prop::collection::vec((0..32u8, 0..64usize, 0..80usize), 0..120),
     ) {
-        let sim = Sim::new(&yaml, &["api", "web"][..projects]);
-        let mut chaos = Chaos { sim, spent: Vec::new(), verdicts: HashMap::new(), excused: false };
-        for act in acts {
-            chaos.act(act);
-            chaos.assert_sound();
-        }
+        Chaos::play(Sim::new(&yaml, &["api", "web"][..projects]), acts);
+    }
+
+    #[test]
+    fn nor_does_a_staged_run(yaml in staged(), projects in 1..3usize, acts in long_acts()) {
+        Chaos::play(Sim::new(&yaml, &["api", "web"][..projects]), acts);
+    }
+
+    #[test]
+    fn nor_does_a_race(projects in 1..3usize, acts in long_acts()) {
+        let names = &["api", "web"][..projects];
+        let plan = plan(include_str!("../../../../workflows/race.yaml"), names).unwrap();
+        Chaos::play(Sim::of(plan, names, &["--agents=claude,codex".into()]), acts);
     }
 
     #[test]

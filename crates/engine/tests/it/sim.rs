@@ -9,6 +9,15 @@ use flowsmith_protocol::{method::Control, rpc::Error, *};
 use crate::world::{Folder, World};
 
 pub fn plan(yaml: &str, projects: &[&str]) -> Result<Plan, Problems> {
+    tailored(yaml, projects, &Tailoring::default(), &[])
+}
+
+pub fn tailored(
+    yaml: &str,
+    projects: &[&str],
+    tailoring: &Tailoring,
+    hooks: &[Source],
+) -> Result<Plan, Problems> {
     let source = |name: &str, text: &str| Source {
         label: format!("{name}.yaml"),
         name: name.into(),
@@ -19,9 +28,14 @@ pub fn plan(yaml: &str, projects: &[&str]) -> Result<Plan, Problems> {
         "flow" => Ok(source(name, yaml)),
         _ => Err(format!("no workflow named \"{name}\"")),
     };
+    let stage = |name: &str, _: &Source| {
+        let text = std::fs::read_to_string(format!("../../workflows/stages/{name}.yaml"));
+        text.map(|text| source(name, &text)).map_err(|_| format!("no stage named \"{name}\""))
+    };
+    let agents = &["claude", "codex", "gemini"];
     load(
         &source("flow", yaml),
-        &Catalog { find: &find, agents: &["claude", "codex", "gemini"], projects },
+        &Catalog { find: &find, stage: &stage, hooks, tailoring, agents, projects },
     )
 }
 
@@ -41,7 +55,12 @@ pub fn check(yaml: &str, script: &[&str], expect: Expect) {
 impl Sim {
     pub fn new(yaml: &str, names: &[&str]) -> Self {
         let plan = plan(yaml, names).unwrap_or_else(|problems| panic!("{problems}\n{yaml}"));
-        let args = plan.invoke("the task", &BTreeMap::new(), &[]).unwrap().args;
+        Self::of(plan, names, &[])
+    }
+
+    pub fn of(plan: Plan, names: &[&str], flags: &[String]) -> Self {
+        let args = plan.invoke("the task", &BTreeMap::new(), flags).unwrap().args;
+        let entrants = plan.entrants(&args).unwrap();
         let project = |name: &&str| ProjectSpec {
             name: (*name).into(),
             folder: format!("/w/{name}").into(),
@@ -50,6 +69,14 @@ impl Sim {
             checks: vec![format!("test {name}")],
             ..ProjectSpec::default()
         };
+        let mut projects: Vec<_> = names.iter().map(project).collect();
+        if !entrants.is_empty() {
+            projects = entrants
+                .iter()
+                .flat_map(|entrant| projects.iter().map(|it| entrant.copy(it)))
+                .collect();
+        }
+        let world = World(vec![Folder::default(); projects.len()]);
         let (task, agent, key) = ("the task".into(), Some("claude".into()), "key".into());
         let spec = Spec {
             plan,
@@ -70,20 +97,9 @@ impl Sim {
             key,
         };
         let mut ids = Ids::default();
-        let (run, events) = Run::start(
-            RunId(1),
-            spec,
-            "/w".into(),
-            names.iter().map(project).collect(),
-            Context { now: 0, ids: &mut ids },
-        );
-        let mut sim = Self {
-            run,
-            world: World(vec![Folder::default(); names.len()]),
-            now: 0,
-            ids,
-            log: Vec::new(),
-        };
+        let (run, events) =
+            Run::start(RunId(1), spec, "/w".into(), projects, Context { now: 0, ids: &mut ids });
+        let mut sim = Self { run, world, now: 0, ids, log: Vec::new() };
         sim.store(events);
         sim
     }
@@ -115,7 +131,10 @@ impl Sim {
                 }))
             }
             Effect::Turn(turn) => {
-                for project in self.run.within(turn.place).filter(|_| turn.tier != Tier::ReadOnly) {
+                let writes = turn.writes.clone().unwrap_or(self.run.within(turn.place).collect());
+                for project in
+                    writes.into_iter().filter(|_| turn.tier != Tier::ReadOnly && text != "idle")
+                {
                     self.world.0[project].edits += 1;
                 }
                 Outcome::Turn(TurnEnd { text: output, ..TurnEnd::bare(TurnOutcome::Done) })
@@ -207,6 +226,21 @@ impl Sim {
             }
             "send-back" => return self.answer(gate, Answer::SendBack { message: rest.into() }),
             "answer" => return self.answer(gate, Answer::Text { text: rest.into() }),
+            "next" => {
+                let note = Some(rest.to_owned()).filter(|note| !note.is_empty());
+                return self.answer(gate, Answer::Next { note, briefs: Vec::new(), anyway: false });
+            }
+            "say" => {
+                let lane = name.strip_prefix('@').map(String::from);
+                let message = if lane.is_some() { text } else { rest }.into();
+                return self.feed(Input::Control(Control::Say { message, lane }));
+            }
+            "fix" => {
+                let findings = rest.split_whitespace().map(|it| it.parse().unwrap()).collect();
+                return self.feed(Input::Control(Control::Fix { findings, message: None }));
+            }
+            "pause" => return self.feed(Input::Control(Control::Pause)),
+            "auto" => return self.feed(Input::Control(Control::Auto { on: rest == "on" })),
             "restart" => return self.feed(Input::Recovered),
             "abort" => return self.feed(Input::Control(Control::Abort)),
             "resume" => return self.feed(Input::Control(Control::Resume)),
@@ -243,6 +277,33 @@ impl Sim {
 
     pub fn is(&mut self, expect: Expect) -> &mut Self {
         expect.assert_eq(&self.state());
+        self
+    }
+
+    pub fn view(&self) -> RunView {
+        self.run.view(Vec::new())
+    }
+
+    /// Each stage that has begun with its lanes, then the hooks and gates.
+    pub fn stands(&mut self, expect: Expect) -> &mut Self {
+        let view = self.view();
+        let stages =
+            view.stages.iter().filter(|it| it.status != StepStatus::Pending).map(|stage| {
+                let lane = |it: &WorkerView| {
+                    let status = if it.reused { "reused".into() } else { it.status.to_string() };
+                    (it.lane.is_some() || it.reused)
+                        .then(|| format!("{} {status}", it.lane.as_deref().unwrap_or("all")))
+                };
+                let lanes: Vec<_> = stage.workers.iter().filter_map(lane).collect();
+                format!("{} {} ({})", stage.info.id, stage.status, lanes.join(", "))
+                    .replace(" ()", "")
+            });
+        let hooks = view.hooks.iter().map(|it| {
+            format!("{} {} {:?}", it.info.id, it.status, it.report.as_deref().unwrap_or_default())
+        });
+        let gates = view.gates.iter().map(|gate| format!("{}: {}", gate.kind, gate.title));
+        let all: Vec<_> = stages.chain(hooks).chain(gates).chain(view.error.clone()).collect();
+        expect.assert_eq(&format!("{} | {}", view.status, all.join(", ")));
         self
     }
 

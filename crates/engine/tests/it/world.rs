@@ -31,7 +31,11 @@ impl World {
             }),
             conflicts: Some(Vec::new()),
         };
-        run.within(place).filter(|&project| run.projects[project].is_present()).map(seen).collect()
+        place
+            .projects(self.0.len())
+            .filter(|&project| run.projects[project].is_present())
+            .map(seen)
+            .collect()
     }
 
     pub fn trees(&self, run: &Run, place: Place, on: &Subject) -> Vec<String> {
@@ -74,6 +78,7 @@ impl World {
                 folder.landed.push(candidate.tree.clone());
                 Outcome::Done
             }
+            Effect::Propose { project, .. } => Outcome::Proposed { url: format!("pull/{project}") },
             Effect::CatchUp { project } => {
                 let conflicts = std::mem::take(&mut self.0[*project].conflicts);
                 Outcome::Conflict { paths: conflicts.then(|| "a.txt".into()).into_iter().collect() }

@@ -1,0 +1,242 @@
+//! A staged run, as the person in charge drives it.
+
+use expect_test::expect;
+use flowsmith_engine::run::Input;
+use flowsmith_protocol::*;
+
+use crate::sim::Sim;
+
+const DESIGN: &str = "# Paging\nShared.\n## api\nAdd a cursor.\n## web\nAdd a button.";
+
+fn at_the_design_gate(yaml: &str) -> Sim {
+    let mut sim = Sim::new(yaml, &["api", "web"]);
+    sim.play(&[&format!("finish design-agent {DESIGN}")]);
+    sim
+}
+
+fn build(sim: &mut Sim, stage: &str, lanes: &[&str]) {
+    for lane in lanes {
+        sim.play(&[
+            &format!("finish {stage}-agent/{lane} Built."),
+            &format!("finish {stage}-checks/{lane}"),
+        ]);
+    }
+}
+
+fn design(sim: &Sim) -> &str {
+    sim.run.papers().find(|(path, ..)| *path == "forge-docs/design.md").unwrap().1
+}
+
+#[test]
+fn only_next_advances_and_the_note_joins_the_next_prompt() {
+    let mut sim = Sim::new("stages: [requirement, design]", &["api", "web"]);
+    sim.play(&["finish requirement-agent Pages of 20.", "!answer go"])
+        .stands(expect!["waiting | requirement waiting, stage: Requirement is ready"]);
+    let ribbon = sim.view().ribbon.unwrap();
+    assert_eq!(
+        (ribbon.number, ribbon.total, &*ribbon.title, &ribbon.agents[..]),
+        (1, 2, "Requirement", &["claude".to_owned()][..])
+    );
+    let prompt = sim.play(&["next Mind the old clients."]).turn("design-agent").prompt;
+    for part in ["Mind the old clients.", "Design the smallest change", "Pages of 20.", "the task"]
+    {
+        assert!(prompt.contains(part), "{part}: {prompt}");
+    }
+    sim.play(&[&format!("finish design-agent {DESIGN}"), "next"])
+        .stands(expect!["done | requirement done, design done"]);
+}
+
+#[test]
+fn a_follow_up_reruns_nothing_and_changes_the_document_only_between_tags() {
+    let mut sim = at_the_design_gate("stages: [design, develop]");
+    let turn = sim.play(&["say Why a cursor?"]).turn("design-agent");
+    assert!(
+        turn.prompt.starts_with("Why a cursor?") && !turn.prompt.contains("You are at the stage")
+    );
+    assert_eq!((turn.number, turn.typed.as_deref()), (2, Some("Why a cursor?")));
+    // The second comes during the turn, and outlasts a passing fault and a restart.
+    sim.play(&["say Use offsets.", "finish design-agent It is stable."]);
+    assert_eq!(design(&sim), DESIGN);
+    sim.play(&["fail design-agent overloaded", "restart", "pass 5"]);
+    assert_eq!(sim.turn("design-agent").typed.as_deref(), Some("Use offsets."));
+    sim.play(&[
+        "finish design-agent Changed.\n<document>\n## api\nOffsets.\n## web\nB\n</document>",
+    ])
+    .is(expect![
+        "waiting unverified | design-agent done, design-next#2 waiting, stage: Design is ready"
+    ]);
+    assert_eq!(design(&sim), "## api\nOffsets.\n## web\nB");
+    assert_eq!(sim.view().gates[0].handover.as_ref().unwrap().note, "Changed.");
+}
+
+#[test]
+fn a_design_must_cover_each_project_also_after_a_person_edits_it() {
+    let mut sim = Sim::new("stages: [design, develop]", &["api", "web"]);
+    let half = "finish design-agent ## api\nOnly this.";
+    assert!(sim.play(&[half]).turn("design-agent").prompt.contains("has no section for web"));
+    sim.play(&[half, half])
+        .stands(expect![[r#"waiting | design waiting, failure: The stage "Design" failed"#]]);
+    sim.play(&["answer retry", &format!("finish design-agent {DESIGN}")]);
+    let edit = |sim: &mut Sim, text: &str| {
+        sim.feed(Input::Edited { path: "forge-docs/design.md".into(), text: text.into() }).unwrap()
+    };
+    edit(&mut sim, "## web\nB");
+    sim.play(&["!next"]);
+    edit(&mut sim, "\u{feff}## API\r\nMine.\r\n## web\r\nNo change.\r\n");
+    sim.play(&["next"])
+        .stands(expect!["running | design done, develop running (api running, web skipped)"]);
+    edit(&mut sim, "## api\nToo late.\n## web");
+    assert_eq!(design(&sim), "## API\nMine.\n## web\nNo change.");
+    assert!(sim.turn("develop-agent/api").prompt.contains(design(&sim)));
+}
+
+#[test]
+fn briefs_are_cut_from_the_design_and_one_project_must_remain() {
+    let mut sim = at_the_design_gate("stages: [design, develop, test]");
+    let gate = sim.view().gates.remove(0);
+    let brief = |project: &str, text: &str, skip| Brief {
+        project: project.into(),
+        text: text.into(),
+        skip,
+    };
+    assert_eq!(
+        gate.handover.unwrap().briefs,
+        [brief("api", "Add a cursor.", false), brief("web", "Add a button.", false)]
+    );
+    let next = |briefs| Answer::Next { note: None, briefs, anyway: false };
+    sim.answer(gate.id, next(vec![brief("api", "", true), brief("web", "", true)])).unwrap_err();
+    sim.answer(gate.id, next(vec![brief("docs", "", true)])).unwrap_err();
+    sim.answer(
+        gate.id,
+        next(vec![brief("API", "Start with the index.", false), brief("web", "", true)]),
+    )
+    .unwrap();
+    let turn = sim.play(&[]).turn("develop-agent/api");
+    assert!(turn.prompt.contains("Start with the index.") && turn.prompt.contains(DESIGN));
+    assert_eq!(turn.writes, Some(vec![0]));
+    build(&mut sim, "develop", &["api"]);
+    sim.play(&["next"]).stands(expect!["running | design done, develop done (api done, web skipped), test running (api running, web skipped)"]);
+}
+
+#[test]
+fn a_send_back_puts_the_feedback_first_and_the_last_output_under_it() {
+    let mut sim = at_the_design_gate("stages: [design]");
+    let prompt = sim.play(&["!send-back  ", "send-back No cursors."]).turn("design-agent").prompt;
+    let at = |part| prompt.find(part).unwrap();
+    assert!(at("No cursors.") == 0 && at(DESIGN) < at("Design the smallest change"));
+}
+
+#[test]
+fn a_rollback_reruns_only_the_lanes_whose_part_of_the_design_changed() {
+    let mut sim =
+        at_the_design_gate("auto: true\nstages: [design, develop, {stage: test, gate: true}]");
+    sim.play(&["next"]);
+    build(&mut sim, "develop", &["api", "web"]);
+    build(&mut sim, "test", &["api", "web"]);
+    sim.play(&["rewind Design Use offsets."]).stands(expect!["running | design running, develop stale (api stale, web stale), test stale (api stale, web stale)"]);
+    sim.play(&[
+        &format!("finish design-agent {}", DESIGN.replace("a cursor", "an offset")),
+        "next",
+        "finish develop-checks/web",
+    ]);
+    build(&mut sim, "develop", &["api"]);
+    sim.play(&["finish test-checks/web"]).stands(expect!["running | design done, develop done (api done, web reused), test running (api running, web reused)"]);
+    build(&mut sim, "test", &["api"]);
+
+    let shared = DESIGN.replace("a cursor", "an offset").replace("Shared.", "Another field.");
+    sim.play(&["rewind design ", &format!("finish design-agent {shared}"), "next"]).stands(expect!["running | design done, develop running (api running, web running), test stale (api stale, web stale)"]);
+}
+
+#[test]
+fn a_doubt_holds_the_run_until_a_person_settles_it() {
+    let doubting = || {
+        let mut sim = at_the_design_gate("stages: [design, develop]");
+        sim.play(&[
+            "next",
+            "finish develop-agent/api Half done.\nDOUBT: ids are not ordered",
+            "finish develop-agent/web Built.",
+        ]);
+        sim
+    };
+    doubting().is(expect!["waiting unverified | design-agent done, design-next done, develop-agent/api waiting, develop-agent/web done, doubt: An agent doubts forge-docs/design.md"]);
+    doubting().play(&["answer dismiss"]).is(expect!["running unverified | design-agent done, design-next done, develop-agent/api done, develop-checks/api running, develop-agent/web done, develop-checks/web running"]);
+    assert!(
+        doubting()
+            .play(&["answer redo"])
+            .turn("develop-agent/api")
+            .prompt
+            .starts_with("The person has read your doubt")
+    );
+    assert_eq!(
+        doubting().play(&["say @api Order by time."]).turn("develop-agent/api").prompt,
+        "Order by time."
+    );
+    let prompt = doubting().play(&["send-back It is right."]).turn("design-agent").prompt;
+    assert!(prompt.starts_with(
+        "It is right.\n\nAn agent at work in api doubts the document: ids are not ordered"
+    ));
+}
+
+#[test]
+fn a_blocker_stops_and_only_a_passing_fault_is_tried_again_unasked() {
+    let stage = || Sim::new("stages: [{id: a, prompt: Go.}]", &["api"]);
+    stage()
+        .play(&["finish a-agent **BLOCKED:** no token"])
+        .stands(expect![[r#"waiting | a waiting, failure: The stage "a" failed"#]]);
+    stage()
+        .play(&["fail a-agent exited"])
+        .stands(expect![[r#"waiting | a waiting, failure: The stage "a" failed"#]]);
+    let mut sim = stage();
+    sim.play(&["fail a-agent overloaded", "pass 5", "fail a-agent stalled", "pass 19"]);
+    assert_eq!(sim.view().turns, 2);
+    sim.play(&["pass 1", "fail a-agent overloaded"])
+        .is(expect![[r#"waiting unverified | a-agent#3 waiting, failure: The stage "a" failed"#]]);
+}
+
+#[test]
+fn a_pause_lets_running_work_finish_and_auto_passes_all_but_gates() {
+    let mut sim = Sim::new("stages: [requirement, design, develop]", &["api", "web"]);
+    sim.play(&["pause", "!pause", "finish requirement-agent R", "restart"])
+        .is(expect!["waiting unverified | requirement-agent done, paused: The run is paused"]);
+    sim.play(&[
+        "resume",
+        "!resume",
+        "auto on",
+        &format!("finish design-agent {DESIGN}"),
+        "auto on",
+    ])
+    .stands(expect!["waiting | requirement done, design waiting, stage: Design is ready"]);
+    sim.play(&["next"]);
+    build(&mut sim, "develop", &["api", "web"]);
+    sim.stands(expect!["waiting | requirement done, design done, develop done (api done, web done), approval: Review the work"]).play(&["!say More.", "approve"]).stands(expect!["done | requirement done, design done, develop done (api done, web done)"]);
+    assert!(sim.world.0.iter().all(|folder| folder.landed == ["t1"]));
+}
+
+#[test]
+fn hooks_run_in_their_slots_once_and_a_failure_blocks() {
+    let yaml = "
+stages: [{id: a, prompt: Go., tier: read-only}, {id: b, prompt: Go.}]
+hooks:
+  - {id: notes, when: after-run, prompt: Write notes., tools: [read, edit], skills: [style]}
+  - {id: first, when: before-run, run: one}
+  - {id: lint, stage: a, run: two}
+  - {id: look, stage: a, prompt: Look.}";
+    let mut sim = Sim::new(yaml, &["api"]);
+    sim.play(&["finish first up\nAll set.", "finish a-agent", "next", "fail lint"]).stands(expect![[r#"waiting | a done, first done "All set.", lint waiting "`two` exited with 1", look pending "", notes pending "", failure: The hook "lint" failed"#]]);
+    let look = sim.play(&["answer retry", "fail lint", "answer skip"]).turn("look");
+    assert_eq!((look.tier, look.tools), (Tier::ReadOnly, Some(vec![Grant::Read, Grant::Grep])));
+    sim.play(&["finish look Fine.", "rewind a Again.", "finish a-agent", "next", "finish b-agent", "next"]).stands(expect![[r#"running | a done, b done, first done "All set.", lint skipped "`two` exited with 1", look done "Fine.", notes running """#]]);
+    assert_eq!(sim.turn("notes").skills, ["style"]);
+    sim.play(&["finish notes Wrote them.", "finish checks", "rewind first "]).stands(expect![[r#"running | a stale, b stale, first running "", lint skipped "`two` exited with 1", look done "Fine.", notes done "Wrote them.""#]]);
+}
+
+#[test]
+fn a_stage_at_the_root_writes_and_checks_only_its_projects() {
+    let mut sim = Sim::new(
+        "stages: [{id: a, prompt: Go., projects: [web], checks: true}]",
+        &["api", "web", "docs"],
+    );
+    assert_eq!(sim.play(&[]).turn("a-agent").writes, Some(vec![1]));
+    assert_eq!(sim.play(&["finish a-agent"]).command("a-checks"), "test web");
+    sim.play(&["finish a-checks", "next", "approve"]).is(expect!["done verified | a-agent done, a-checks done, a-next done, changed done, checks skipped, approve done, land done"]);
+}
