@@ -166,9 +166,10 @@ test.describe('with real CLIs', () => {
 
     await test.step('a failed hook holds the run until it passes', async () => {
       await expect(button(gate, 'Next: Test')).toBeVisible();
+      await expect(page.getByRole('region', { name: 'Changes of r1' })).toContainText('limit.txt');
       await look(page, 'stage-lanes');
       await button(gate, 'Next: Test').click();
-      await expect(gate).toContainText('TODO');
+      await expect(gate).toContainText(/The hook "Lint" failed.*exited with 1\sTODO/s);
       await look(page, 'stage-hook');
       const { worktrees } = await world.call('run/get', { run: 'r1' });
       world.write(`${worktrees[1].path}/list.txt`, 'More\n');
@@ -178,7 +179,8 @@ test.describe('with real CLIs', () => {
 
     await test.step('the run outlives its daemon', async () => {
       await expect(status).toHaveText('Step 4 of 5 · Test · Codex');
-      await expect(conversation(page)).toContainText('Writing tests.');
+      await expect(lane(page, 'api')).toContainText('Writing tests.');
+      await expect(lane(page, 'web')).toContainText('Writing tests.');
       await world.kill();
       await model.on(at('Test'), [{ say: 'The tests pass.' }]);
       await world.start();
@@ -202,6 +204,8 @@ test.describe('with real CLIs', () => {
       await look(page, 'stage-stale');
       await button(gate, 'Next: Develop').click();
       await expect(lane(page, 'web')).toContainText('The list loads on scroll.');
+      await expect(page.getByRole('group', { name: 'api', exact: true })).toContainText('Reused');
+      expect(await told(at('Develop'))).toHaveLength(3);
       await button(gate, 'Next: Test').click();
       await button(gate, 'Next: Review').click();
     });
@@ -233,6 +237,7 @@ test.describe('with real CLIs', () => {
 test('a skipped project, a doubt, a pause and going on by itself', async ({ page, world }) => {
   const go = `${world.repo}/.git/go`;
   world.agent([
+    { when: 'Name a number', do: [{ say: design('Limit the list to some.', 'No change.') }] },
     { when: 'Fifty it is', do: [{ write: { path: 'a.txt', text: '50\n' } }, { say: 'Set to 50.' }] },
     { when: 'Count them too', do: [{ say: 'Counted.' }] },
     { when: 'stage "Design"', do: [{ say: design('Limit the list.', 'No change.') }] },
@@ -250,6 +255,7 @@ test('a skipped project, a doubt, a pause and going on by itself', async ({ page
   await expect(gate.getByRole('checkbox', { name: '跳过 web' })).toBeChecked();
   await look(page, 'stage-phone-zh');
   await world.open('/', { language: 'en' });
+  await expect(gate).toContainText('Step 1 of 4 · Design · scripted');
   await gate.getByRole('checkbox', { name: 'Skip api' }).click();
   await expect(gate).toContainText('One project must remain.');
   await expect(button(gate, 'Next: Develop')).toBeDisabled();
@@ -263,8 +269,14 @@ test('a skipped project, a doubt, a pause and going on by itself', async ({ page
   await expect(conversation(page)).toContainText('DOUBT');
   await look(page, 'doubt-phone');
   await page.setViewportSize({ width: 1440, height: 900 });
-  await expect(page.getByRole('group', { name: 'web' })).toContainText('Skipped');
+  await expect(page.getByRole('main')).toContainText('Skipped: web');
   await look(page, 'doubt');
+  await button(gate, 'Go back, and change the document').click();
+  await gate.getByRole('textbox').fill('Name a number.');
+  await button(gate, 'Send back').click();
+  await expect(button(gate, /^Brief for api/)).toContainText('to some');
+  expect(world.prompts().at(-1)?.prompt).toMatch(/Name a number\.[^]*The design names no number\./);
+  await button(gate, 'Next: Develop').click();
   await button(gate, 'Answer').click();
   await gate.getByRole('textbox').fill('Fifty it is.');
   await button(gate, 'Answer').click();

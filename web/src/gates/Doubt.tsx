@@ -1,6 +1,6 @@
 // An agent doubts the contract. The person answers it, has the contract changed, or picks how to go on.
 
-import { CornerUpLeft, MessageCircle } from 'lucide-react';
+import { MessageCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { GateView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
@@ -26,9 +26,11 @@ export function Doubt({ gate }: { gate: GateView }): ReactNode {
       edit({ open: null, question: '' });
   });
   const contract = run?.stages.find(({ contract }) => contract);
+  const message = draft.note.trim();
   const close = () => edit({ open: null });
   return (
-    <>
+    // Its buttons fill a phone's screen, so they must not stick over the doubt.
+    <div>
       <div className={css.body}>
         <Prose text={gate.detail} />
       </div>
@@ -45,13 +47,16 @@ export function Doubt({ gate }: { gate: GateView }): ReactNode {
           />
         ) : draft.open === 'note' ? (
           <Reply
-            label={t('note')}
+            label={t('amend')}
             value={draft.note}
             onChange={(note) => edit({ note })}
             hint={contract && t('amendHint', { stage: phrase(contract.title) })}
             action={t('sendBack')}
+            ready
             busy={answer.isPending}
-            onSubmit={() => answer.mutate({ type: 'send_back', message: draft.note.trim() })}
+            onSubmit={() =>
+              answer.mutate(message ? { type: 'send_back', message } : { type: 'text', text: 'back' })
+            }
             onClose={close}
           />
         ) : (
@@ -61,20 +66,20 @@ export function Doubt({ gate }: { gate: GateView }): ReactNode {
                 {t('answer')}
               </Button>
             )}
-            {gate.actions.includes('send-back') && (
-              <Button look="quiet" icon={CornerUpLeft} onClick={() => edit({ open: 'note' })}>
-                {t('amend')}
-              </Button>
-            )}
             <span className="spacer wide-only" />
             {gate.choices.toReversed().map(({ id, label }) => (
-              <Button key={id} look={id === gate.choices[0]?.id ? 'primary' : 'plain'} {...choose(id)}>
+              <Button
+                key={id}
+                look={id === gate.choices[0]?.id ? 'primary' : 'plain'}
+                {...choose(id)}
+                {...(id === 'back' && { onClick: () => edit({ open: 'note' }) })}
+              >
                 {phrase(label)}
               </Button>
             ))}
           </div>
         )}
       </div>
-    </>
+    </div>
   );
 }

@@ -60,7 +60,10 @@ export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean })
   const id = useId();
   const kind = gate.proposal ? 'proposal' : gate.kind;
   const [Icon, tone, Body] = KINDS[kind];
-  const facts = [t(`kind.${kind}`), gate.step, gate.lane];
+  const ribbon = useOverview().data?.runs.find(({ id }) => id === gate.run)?.ribbon;
+  const isAtRibbon = origin && (gate.step === null || gate.step === ribbon?.stage);
+  const where = useRibbonText()(isAtRibbon ? ribbon : null) ?? gate.step;
+  const facts = [t(`kind.${kind}`), where, gate.lane];
   // A permission's detail says it in full. Any other title may be all there is to read.
   const isRepeated = kind === 'permission' && !!gate.detail;
   return (
@@ -102,13 +105,11 @@ function Origin({ gate }: { gate: GateView }): ReactNode {
   const run = overview?.runs.find(({ id }) => id === gate.run);
   const chat = overview?.chats.find(({ id }) => id === gate.session);
   const workspace = overview?.workspaces.find(({ id }) => id === (run?.started_in ?? chat?.workspace));
-  const ribbon = useRibbonText()(run?.ribbon);
   return (
     <Link className={css.origin} href={gate.run ? `/r/${gate.run}` : `/s/${gate.session}`}>
       <span className="dim figures">{gate.run ?? gate.session}</span>
       <span className="truncate">{run ? run.task || run.workflow : chat?.title}</span>
       <span className="spacer" />
-      {ribbon && <span className="dim truncate wide-only">{ribbon}</span>}
       <span className="dim truncate wide-only">{workspace?.name}</span>
       <ChevronRight className="dim" />
     </Link>

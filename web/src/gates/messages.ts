@@ -130,8 +130,8 @@ export const { useT, t } = defineMessages('gates', {
   yourAnswer: ['Your answer', '你的回答'],
   ownAnswer: ['Or answer in your own words', '或用自己的话回答'],
   answerDoubt: ['Answer the agent; it goes on from there', '回答智能体，它会据此继续'],
-  amend: ['Send back with a message', '退回并附上说明'],
-  amendHint: ['It goes to the stage “{{stage}}”.', '将发给“{{stage}}”阶段。'],
+  amend: ['What should change? (optional)', '需要修改什么？（可选）'],
+  amendHint: ['The doubt goes with it to the stage “{{stage}}”.', '将连同疑问一起发给“{{stage}}”阶段。'],
   compare: ['Compare them side by side', '并排比较'],
 
   late: ['Already answered', '已有人回答'],

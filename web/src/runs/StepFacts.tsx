@@ -34,7 +34,15 @@ export function KindIcon({ kind }: { kind: StepKind }): ReactNode {
   return <Icon />;
 }
 
-const OWN_TITLES = ['project.checks', 'git.changed', 'git.merge', 'race.pick', 'approval', 'question', 'next'] as const;
+const OWN_TITLES = [
+  'project.checks',
+  'git.changed',
+  'git.merge',
+  'race.pick',
+  'approval',
+  'question',
+  'next',
+] as const;
 
 /** Gives what a step does, in the person's words. A command stays as it is. */
 export function useStepTitle(): (step: StepView) => string {

@@ -99,13 +99,18 @@ export function Summary({ run, hasVerdicts }: { run: RunView; hasVerdicts: boole
       )}
       <Outcome run={run} />
       {!hasVerdicts && <Verdict label={run.confinement} />}
-      {run.warnings.map((warning, index) => (
-        <Note key={index} tone="warn" icon={TriangleAlert}>
-          {phrase(warning)}
-        </Note>
-      ))}
+      <Warnings run={run} />
     </section>
   );
+}
+
+export function Warnings({ run }: { run: RunView }): ReactNode {
+  const phrase = usePhrase();
+  return run.warnings.map((warning, index) => (
+    <Note key={index} tone="warn" icon={TriangleAlert}>
+      {phrase(warning)}
+    </Note>
+  ));
 }
 
 /** After an undo, the way back to the approval. */

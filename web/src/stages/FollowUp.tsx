@@ -44,7 +44,8 @@ export function FollowUp({ run, stage, aim, onAim, onSent }: Props): ReactNode {
     changeDraft(run.id, ({ text }) => ({ text: text.startsWith(said) ? text.slice(said.length) : text }));
     onSent();
   });
-  const canSend = !!text.trim() && run.actions.includes('say');
+  const isOpen = run.actions.includes('say');
+  const canSend = isOpen && !!text.trim();
   const send = () => canSend && !say.isPending && say.mutate(text);
   const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
     if (isComposing(event)) return;
@@ -76,7 +77,7 @@ export function FollowUp({ run, stage, aim, onAim, onSent }: Props): ReactNode {
             rows={1}
             value={text}
             aria-label={t('followUp')}
-            placeholder={t(isAtWork ? 'queueFor' : 'sayTo', {
+            placeholder={t(!isOpen ? 'sayLater' : isAtWork ? 'queueFor' : 'sayTo', {
               name: lane ? nameOf(lane) : phrase(stage.title),
             })}
             onChange={({ target }) => changeDraft(run.id, () => ({ text: target.value }))}

@@ -51,7 +51,7 @@ const Talk = memo(function Talk(props: { session: string; name?: string; among?:
 });
 
 function Several({ stage, aim, onAim }: Props): ReactNode {
-  const [t, nameOf, agentName, isPhone] = [useT(), useLaneName(stage), useAgentName(), usePhone()];
+  const [t, nameOf, isPhone] = [useT(), useLaneName(stage), usePhone()];
   const [opened, setOpened] = useState<string | null>(null);
   const { workers } = stage;
   const open = (lane: string | null) => {
@@ -86,35 +86,52 @@ function Several({ stage, aim, onAim }: Props): ReactNode {
       </>
     );
   }
+  const skipped = workers.filter(({ status, session }) => status === 'skipped' && !session);
+  const shown = workers.filter((it) => !skipped.includes(it));
   return (
-    <div className={css.lanes} role="group" aria-label={t('lanes')} data-count={workers.length}>
-      {workers.map(({ lane, agent, model, status, session, reused }) => {
-        const name = nameOf(lane ?? '');
-        return (
-          <div
-            key={lane}
-            className={css.lane}
-            role="group"
-            aria-label={name}
-            data-aimed={lane === aim || undefined}
-          >
-            <header>
-              <StatusIcon status={status} />
-              <h2 className="truncate">{name}</h2>
-              {reused && <Badge title={t('reusedText')}>{t('reused')}</Badge>}
-              <span className="dim truncate spacer">
-                {[agentName(agent), model].filter(Boolean).join(' · ')}
-              </span>
-              <IconButton small icon={Maximize2} label={t('onlyLane', { name })} onClick={() => open(lane)} />
-            </header>
-            {session ? (
-              <Talk session={session} name={name} among={workers.length} />
-            ) : (
-              <Empty small title={t(status === 'skipped' ? 'wasSkipped' : 'notBegun')} />
-            )}
-          </div>
-        );
-      })}
+    <>
+      <div className={css.lanes} role="group" aria-label={t('lanes')} data-count={shown.length}>
+        {shown.map((it) => (
+          <Lane
+            key={it.lane}
+            worker={it}
+            name={nameOf(it.lane ?? '')}
+            among={shown.length}
+            isAimed={it.lane === aim}
+            onOpen={() => open(it.lane)}
+          />
+        ))}
+      </div>
+      {skipped.length > 0 && (
+        <p className={css.skipped}>
+          {t('skippedLanes', { names: skipped.map(({ lane }) => lane).join(', ') })}
+        </p>
+      )}
+    </>
+  );
+}
+
+interface LaneProps {
+  worker: WorkerView;
+  name: string;
+  among: number;
+  isAimed: boolean;
+  onOpen: () => void;
+}
+
+function Lane({ worker, name, among, isAimed, onOpen }: LaneProps): ReactNode {
+  const [t, agentName] = [useT(), useAgentName()];
+  const { agent, model, status, session, reused } = worker;
+  return (
+    <div className={css.lane} role="group" aria-label={name} data-aimed={isAimed || undefined}>
+      <header>
+        <StatusIcon status={status} />
+        <h2 className="truncate">{name}</h2>
+        {reused && <Badge title={t('reusedText')}>{t('reused')}</Badge>}
+        <span className="dim truncate spacer">{[agentName(agent), model].filter(Boolean).join(' · ')}</span>
+        <IconButton small icon={Maximize2} label={t('onlyLane', { name })} onClick={onOpen} />
+      </header>
+      {session ? <Talk session={session} name={name} among={among} /> : <Empty small title={t('notBegun')} />}
     </div>
   );
 }

@@ -79,7 +79,9 @@ export function Ribbon({ run, chosen, onChoose, children }: Props): ReactNode {
                 aria-current={stage === present ? 'step' : undefined}
                 onClick={() => onChoose(stage)}
               >
-                <StatusIcon status={stage.status} />
+                <StatusIcon
+                  status={stage.status === 'failed' && run.status === 'aborted' ? 'aborted' : stage.status}
+                />
                 <span className="truncate">{phrase(stage.title)}</span>
                 {stage.status === 'stale' ? (
                   <Badge tone="warn" aria-hidden>
@@ -166,13 +168,13 @@ function HookMark({ hook: { title, status, report, log } }: { hook: HookView }):
 }
 
 function HookReport({ hook: { title, status, report, log } }: { hook: HookView }): ReactNode {
-  const [t, common] = [useT(), useCommon()];
+  const [t, common, phrase] = [useT(), useCommon(), usePhrase()];
   return (
     <li>
       <StatusIcon status={status} />
       <strong className="truncate">{title}</strong>
       <span className="dim truncate spacer" title={report ?? undefined}>
-        {report ?? common(`status.${status}`)}
+        {report ? phrase(report) : common(`status.${status}`)}
       </span>
       {log && (
         <IconButton

@@ -7,7 +7,7 @@ import { GateCard } from '../gates/GateCard';
 import { usePhrase } from '../gates/phrases';
 import type { RunView, StageView } from '../protocol/generated';
 import { canRewindTo, rewind } from '../runs/RewindDialog';
-import { Outcome } from '../runs/Summary';
+import { Outcome, Warnings } from '../runs/Summary';
 import { Button } from '../ui/Button';
 import { Segments } from '../ui/Field';
 import { Sheet } from '../ui/Page';
@@ -77,6 +77,7 @@ export function Stage({ run, stage, isPresent }: Props): ReactNode {
         {isPresent ? (
           <>
             <Outcome run={run} />
+            {stage === run.stages[0] && <Warnings run={run} />}
             {activity && (
               <p className={css.activity}>
                 <Spinner />

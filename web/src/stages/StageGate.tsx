@@ -95,17 +95,19 @@ function Handover({ gate }: { gate: GateView }): ReactNode {
           isEdited={edits.briefs.some((it) => it.project === project && it.text !== undefined)}
           onChange={(text) => setBrief(project, { text })}
         >
-          <span className={css.skip}>
-            <Checkbox
-              hideLabel
-              label={t('skipProject', { project })}
-              checked={skip}
-              onChange={(skip) => setBrief(project, { skip })}
-            />
-            <span aria-hidden onClick={() => setBrief(project, { skip: !skip })}>
-              {t('skip')}
+          {briefs.length > 1 && (
+            <span className={css.skip}>
+              <Checkbox
+                hideLabel
+                label={t('skipProject', { project })}
+                checked={skip}
+                onChange={(skip) => setBrief(project, { skip })}
+              />
+              <span aria-hidden onClick={() => setBrief(project, { skip: !skip })}>
+                {t('skip')}
+              </span>
             </span>
-          </span>
+          )}
         </Editable>
       ))}
     </>

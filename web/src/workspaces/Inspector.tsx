@@ -30,6 +30,8 @@ interface Props {
 export function Inspector({ of, here, workspace, session }: Props): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const runs = useOverview().data?.runs.filter((run) => run.started_in === of) ?? [];
+  // Its work is in worktrees of its own.
+  const started = runs.find((run) => run.chat === session?.id && run.ended_at === null && run.size.files > 0);
   return (
     <aside className={css.inspector} aria-label={t('inspector')} tabIndex={0}>
       {workspace && (
@@ -56,6 +58,9 @@ export function Inspector({ of, here, workspace, session }: Props): ReactNode {
           ))}
         </Section>
       )}
+      {started && (
+        <Changed of={started.id} here={`/r/${started.id}`} title={t('changesOf', { run: started.id })} />
+      )}
       {!workspace?.archived && <Changed of={of} here={here} workspace={workspace} />}
       {workspace && (
         <Section title={common('runs')} count={runs.length}>
@@ -72,7 +77,7 @@ export function Inspector({ of, here, workspace, session }: Props): ReactNode {
   );
 }
 
-function Changed({ of, here, workspace }: Props): ReactNode {
+function Changed({ of, here, workspace, title }: Props & { title?: string }): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const changes = useChanges(of);
   const count = changes.data?.reduce((sum, project) => sum + project.file_count, 0) ?? 0;
@@ -112,7 +117,7 @@ function Changed({ of, here, workspace }: Props): ReactNode {
         </Row>
       ));
   return (
-    <Section title={common('changes')} count={count} action={actions}>
+    <Section title={title ?? common('changes')} count={count} action={actions}>
       <Card>
         <Loaded from={changes} rows={1}>
           {(projects) =>

@@ -86,6 +86,7 @@ export const { useT, t } = defineMessages('workspaces', {
   projects: ['Projects', '项目'],
   review: ['Review', '审阅'],
   merge: ['Merge', '合并'],
+  changesOf: ['Changes of {{run}}', '{{run}} 的改动'],
   noChanges: ['No changes', '没有改动'],
   noRuns: ['No runs yet', '还没有运行'],
   moreFiles: ['and {{count, number}} more', '还有 {{count, number}} 个'],
