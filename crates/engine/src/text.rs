@@ -23,7 +23,7 @@ pub fn tail(text: &str, bytes: usize) -> &str {
 }
 
 /// The first line that says anything, cut to `width` characters.
-pub(crate) fn headline(text: &str, width: usize) -> String {
+pub fn headline(text: &str, width: usize) -> String {
     let line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
     if line.chars().count() <= width {
         return line.to_owned();

@@ -143,7 +143,7 @@ impl Repo {
     }
 
     pub(crate) async fn move_branch(&self, step: &Move<'_>) -> Result<Advance> {
-        let _lock = lock::exclusive(&self.common_dir()?).await?;
+        let lock = lock::exclusive(&self.common_dir()?).await?;
         self.clear_own_locks().await?;
         let checkouts = self.checkouts_of(step.branch).await?;
         let tip = self.tip(step.branch).await?;
@@ -174,7 +174,9 @@ impl Repo {
             Ok(updates) => updates,
             Err(obstacle) => return Ok(Advance::Refused(obstacle)),
         };
-        if step.is_landing {
+        let was_cut_short = step.is_landing && self.resolve(&edits_ref(step.to)).await?.is_some();
+        // Only the first try sees the user's files: a later one may find ours in their place.
+        if step.is_landing && !was_cut_short {
             self.pin_edits(step, &plan, &updates).await?;
         }
         let Err(error) = self.apply(step, &updates).await else { return Ok(Advance::Landed) };
@@ -184,6 +186,19 @@ impl Repo {
         }
         for update in &updates {
             update.revert(&self.git).await?;
+        }
+        // Those updates began from the files that the killed try had written.
+        if was_cut_short {
+            let back = Move { undoes: Some(step.to), ..Move::new(step.branch, step.to, step.from) };
+            let updates = self.survey(&checkouts, &self.plan(&back).await?).await?;
+            for update in updates.unwrap_or_default() {
+                update.apply(&self.git).await?;
+            }
+        }
+        if step.is_landing {
+            // Deleting a ref takes the repository's lock itself.
+            drop((locks, lock));
+            self.delete_ref(&edits_ref(step.to)).await?;
         }
         if tip == step.from {
             Err(error)
@@ -258,12 +273,7 @@ impl Repo {
         Ok(Ok(updates))
     }
 
-    /// Only the first try sees the user's files: a later one may find ours in their place.
     async fn pin_edits(&self, step: &Move<'_>, plan: &Plan, updates: &[Update]) -> Result<()> {
-        let name = edits_ref(step.to);
-        if self.resolve(&name).await?.is_some() {
-            return Ok(());
-        }
         let mut edits = Vec::new();
         for (path, file) in updates.iter().flat_map(|update| &update.files) {
             if plan.changes[path].before != file.before {
@@ -275,7 +285,7 @@ impl Repo {
         let commit = self
             .bookkeep(&index.write_tree().await?, &[step.from.to_owned()], "Uncommitted edits")
             .await?;
-        self.set_ref(&name, &commit).await
+        self.set_ref(&edits_ref(step.to), &commit).await
     }
 
     pub(crate) async fn is_checked_out(&self, branch: &str) -> Result<bool> {

@@ -28,6 +28,19 @@ pub enum Error {
     UnknownBranch { path: PathBuf, branch: String },
     #[error("the branch {branch} of {path} is already in use")]
     BranchTaken { path: PathBuf, branch: String },
+    #[error("{path} has no remote for the branch {branch}")]
+    NoRemote { path: PathBuf, branch: String },
+    /// `commits` is `None` if the remote has no such branch.
+    #[error("{}", match commits {
+        Some(1) => format!("{remote}/{branch} lacks 1 commit of the base in {}, which a pull request would publish", path.display()),
+        Some(count) => format!("{remote}/{branch} lacks {count} commits of the base in {}, which a pull request would publish", path.display()),
+        None => format!("the remote {remote} of {} has no branch {branch}", path.display()),
+    })]
+    Unpublished { path: PathBuf, remote: String, branch: String, commits: Option<u64> },
+    #[error(
+        "the branch {branch} on the remote {remote} of {path} has a commit that this run did not push"
+    )]
+    NotOurPush { path: PathBuf, remote: String, branch: String },
     /// The worktree's repository is no longer where the worktree looks for it.
     #[error("the worktree {path} belongs to a repository at {missing}, which does not exist")]
     Unlinked { path: PathBuf, missing: PathBuf },
@@ -79,6 +92,13 @@ impl Error {
                 ));
             }
             Self::BranchTaken { .. } => "Rename that branch and try again.",
+            Self::NoRemote { .. } => {
+                "Add one with `git remote add origin URL`, or choose one with `git branch --set-upstream-to`."
+            }
+            Self::Unpublished { .. } => {
+                "Push the base yourself, or move your own commits to another branch, then try again."
+            }
+            Self::NotOurPush { .. } => "Rename or delete that branch there, then try again.",
             Self::NotOurs { .. } => "Move that folder away and try again.",
             Self::DirtyConflict { .. } => "Commit the changes, or leave them out of the run.",
             Self::InTheWay { .. } => "Discard that too, or move it.",

@@ -40,6 +40,14 @@ impl Worktree {
         self.forget_basis().await
     }
 
+    /// As [`Self::note_undo`], for a commit that was never noted. It matters only if a person has merged it in.
+    pub async fn note_roll_back(&self, base: &str, landed: &str) -> Result<()> {
+        if self.repo.contains(&self.fork_point(base).await?, landed).await? {
+            return self.note_undo(base, landed).await;
+        }
+        Ok(())
+    }
+
     /// Merges `base` in and keeps the work, which is committed on the branch. Gives the files that conflict.
     ///
     /// `unasked`, it changes nothing and gives `None` if one would, or if a person is using git there.

@@ -10,6 +10,7 @@
 //! | Run a check | [`Git::snapshot`] before and after, then [`Git::record_residue`] |
 //! | Show the work | [`Worktree::checkpoint`], [`Worktree::fork_point`], [`Repo::changes`], [`Repo::write_diff`] |
 //! | Land | [`Worktree::merge`], [`Repo::preflight`], [`Repo::create_scratch`], [`Repo::landing_commit`], [`Repo::advance`] |
+//! | Propose | [`Repo::upstream`], [`Repo::require_pushable`], [`Repo::push`] |
 //! | Resolve a conflict | [`Worktree::merge_base_in`], [`Repo::conflict_markers`] |
 //! | Browse | [`Repo::changed`], [`Repo::file_diff`], [`Repo::stored`], [`Repo::file_names`] |
 //! | Keep a workspace | [`Worktree::follow`], [`Repo::plan_discard`], [`Repo::discard`], [`Repo::undo_discard`] |
@@ -34,6 +35,7 @@ mod leftovers;
 mod lock;
 mod markers;
 mod merge;
+mod push;
 mod refs;
 mod remove;
 mod repo;
@@ -54,6 +56,7 @@ pub use commit::{Committed, Squash};
 pub use discard::Discard;
 pub use error::{Error, Result};
 pub use merge::{Merge, MergedIn};
+pub use push::{Push, Upstream};
 pub use remove::Removed;
 pub use repo::{Base, Repo};
 pub use residue::{adopt_residue, seal_residue};

@@ -2,7 +2,7 @@
 
 use flowsmith_engine::run::{Candidate, Outcome, Place, ProjectIndex};
 use flowsmith_git::{Advance, Committed, Merge, Obstacle, Repo, Squash, Undo};
-use flowsmith_protocol::rpc::Error;
+use flowsmith_protocol::{Landing, rpc::Error};
 
 use super::Job;
 use crate::{
@@ -17,10 +17,13 @@ impl Job {
         work: &str,
         message: &str,
     ) -> Result<Outcome> {
-        self.cancel
-            .run_until_cancelled(self.wait_for_our_turn())
-            .await
-            .ok_or_else(|| Error::failed("cancelled"))?;
+        let moves_the_base = self.spec.plan.landing == Landing::Merge;
+        if moves_the_base {
+            self.cancel
+                .run_until_cancelled(self.wait_for_our_turn())
+                .await
+                .ok_or_else(|| Error::failed("cancelled"))?;
+        }
         let (worktree, base) = self.isolated(project).await?;
         let (onto, tree, is_empty) = match worktree.merge(base, work).await.explained()? {
             Merge::Conflict { files, .. } => return Ok(Outcome::Conflict { paths: files }),
@@ -36,7 +39,11 @@ impl Job {
         }
         let (repo, included) = (&worktree.repo, self.projects[project].included.as_deref());
         // Asked now, so that no check is run and no other project lands for a merge that cannot go through.
-        if let Some(obstacle) = repo.preflight(base, &onto, &tree, included).await.explained()? {
+        if !moves_the_base {
+            self.preflight_proposal(project, &onto).await?;
+        } else if let Some(obstacle) =
+            repo.preflight(base, &onto, &tree, included).await.explained()?
+        {
             return obstructed(&obstacle);
         }
         let squash = Squash { key: &worktree.key, parent: &onto, tree: &tree, message };
@@ -70,6 +77,12 @@ impl Job {
                 let core = &mut *self.daemon.core.lock();
                 core.landing
                     .retain(|_, run| core.runs.get(run).is_some_and(|live| live.run.is_landing()));
+                // A restart forgets the queue, and a run that was under way must keep its place.
+                for live in core.runs.values().filter(|live| live.run.has_its_turn()) {
+                    for project in &live.run.projects {
+                        core.landing.entry(project.spec.repo.clone()).or_insert(live.run.id);
+                    }
+                }
                 match repos()
                     .filter_map(|repo| core.landing.get(repo))
                     .find(|run| **run != self.run)
@@ -104,26 +117,30 @@ impl Job {
         candidate: &Candidate,
     ) -> Result<Outcome> {
         let (worktree, base) = self.isolated(project).await?;
-        if candidate.commit == candidate.onto {
-            return Ok(Outcome::Done);
-        }
-        let included = self.projects[project].included.as_deref();
-        match worktree
-            .repo
-            .advance(base, &candidate.onto, &candidate.commit, included)
-            .await
-            .explained()?
-        {
-            Advance::Landed => {
-                let state = &self.projects[project];
-                let seed = state.spec.seed.clone().filter(|_| state.landings.is_empty());
-                let commit = candidate.commit.clone();
-                let moved = seed.map_or(BaseMove::Other, |seed| BaseMove::Landed { seed, commit });
-                self.tell_the_workspace(project, moved).await;
-                Ok(Outcome::Done)
+        let (Candidate { onto, commit, .. }, state) = (candidate, &self.projects[project]);
+        if commit != onto {
+            let moved = worktree.repo.advance(base, onto, commit, state.included.as_deref());
+            if let Advance::Refused(obstacle) = moved.await.explained()? {
+                return obstructed(&obstacle);
             }
-            Advance::Refused(obstacle) => obstructed(&obstacle),
         }
+        // Until the last branch has moved the others may go back, so the workspace must not follow them.
+        if self.daemon.core.lock().run(self.run)?.run.is_last_move(self.effect) {
+            for (index, state) in self.projects.iter().enumerate() {
+                let before = state.landings.len() - state.halfway;
+                let own = (index == project).then_some(candidate);
+                let landing = state.landings.get(before).or(own);
+                if let Some(landing) = landing.filter(|it| it.commit != it.onto) {
+                    let (seed, commit) = (state.spec.seed.clone(), landing.commit.clone());
+                    let moved = match seed.filter(|_| before == 0) {
+                        Some(seed) => BaseMove::Landed { seed, commit },
+                        None => BaseMove::Other,
+                    };
+                    self.tell_the_workspace(index, moved).await;
+                }
+            }
+        }
+        Ok(Outcome::Done)
     }
 
     /// Part of the effect, so that a crash repeats it.
@@ -146,6 +163,18 @@ impl Job {
         project: ProjectIndex,
         landing: &Candidate,
     ) -> Result<Outcome> {
+        let state = &self.projects[project];
+        self.take_back(project, landing).await.map_err(|mut error| {
+            // Nobody asked for this undo, so its failure must say what was being done.
+            if state.halfway > 0 {
+                let name = &state.spec.name;
+                error.message = format!("the merge in {name} could not be taken back: {error}");
+            }
+            error
+        })
+    }
+
+    async fn take_back(&self, project: ProjectIndex, landing: &Candidate) -> Result<Outcome> {
         let (worktree, base) = self.isolated(project).await?;
         let done = |how| Ok(Outcome::Unlanded { how });
         let short = |commit: &str| commit.chars().take(12).collect::<String>();
@@ -156,6 +185,9 @@ impl Job {
         if !matches!(undo, Undo::Conflict { .. } | Undo::Refused(_)) {
             let state = &self.projects[project];
             let moved = match state.spec.seed.is_some() && state.landings.len() == 1 {
+                true if state.halfway > 0 => {
+                    BaseMove::RolledBack { commit: landing.commit.clone() }
+                }
                 true => BaseMove::Undone { commit: landing.commit.clone() },
                 false => BaseMove::Other,
             };

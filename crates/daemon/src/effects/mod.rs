@@ -4,6 +4,7 @@ mod check;
 mod command;
 mod environment;
 mod landing;
+mod pull_request;
 mod turn;
 mod worktree;
 
@@ -23,6 +24,7 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use self::{
     command::Execution,
     environment::{Copies, variables},
+    pull_request::require_pull_requests,
 };
 use crate::{
     daemon::{Daemon, now},
@@ -89,9 +91,7 @@ impl Job {
             }
             Effect::Merge { project, tree, message } => self.merge(*project, tree, message).await,
             Effect::Advance { project, candidate } => self.advance(*project, candidate).await,
-            Effect::Propose { .. } => {
-                Err(flowsmith_protocol::rpc::Error::refused("no pull request can be opened"))
-            }
+            Effect::Propose { project, candidate } => self.propose(*project, candidate).await,
             Effect::CatchUp { project } => self.catch_up(*project).await,
             Effect::Unland { project, landing } => self.unland(*project, landing).await,
             Effect::Remove { project, why } => self.remove(*project, *why).await,

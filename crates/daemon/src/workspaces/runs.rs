@@ -22,6 +22,8 @@ pub(crate) enum BaseMove {
     Landed { seed: String, commit: String },
     /// Such a commit was taken back.
     Undone { commit: String },
+    /// Such a commit was taken back before its landing was whole, and so before the workspace was told of it.
+    RolledBack { commit: String },
 }
 
 impl Daemon {
@@ -49,6 +51,9 @@ impl Daemon {
                         worktree.note_landing(&own.base, seed, commit).await
                     }
                     BaseMove::Undone { commit } => worktree.note_undo(&own.base, commit).await,
+                    BaseMove::RolledBack { commit } => {
+                        worktree.note_roll_back(&own.base, commit).await
+                    }
                 }
                 .explained()?;
                 keeper.edit(None, |workspace, core| {

@@ -5,7 +5,7 @@ use flowsmith_protocol::{Landing, TurnEnd, Verification, rpc::Error};
 use super::{
     agent,
     decide::Decider,
-    effect::{Effect, Outcome, Place, Subject, Then},
+    effect::{Effect, EffectId, Outcome, Pending, Place, Subject, Then},
     event::Event,
     evidence::Check,
     gate::{Purpose, explain},
@@ -31,7 +31,7 @@ impl Run {
         });
         let (trees, commits) = each.unzip();
         projects
-            .any(|project| candidates.contains_key(&project))
+            .any(|project| candidates.contains_key(&project) && self.projects[project].has_work())
             .then_some((trees, Subject::Merged(commits)))
     }
 
@@ -50,22 +50,79 @@ impl Run {
         let body = task.strip_prefix(&subject).unwrap_or(task).trim_start_matches(['\r', '\n']);
         Ok(format!("{subject}\n\n{body}").trim_end().into())
     }
-}
 
-impl Decider<'_> {
     fn to_land(&self, node: NodeId) -> Vec<ProjectIndex> {
-        self.run
-            .within(self.run.place(node))
+        self.within(self.place(node))
             .filter(|&project| {
-                let project = &self.run.projects[project];
+                let project = &self.projects[project];
                 project.has_work()
                     && project.proposed.as_ref().map(|(_, work)| work) != project.tree.as_ref()
             })
             .collect()
     }
 
+    /// A check of all projects must see the present base of those that the run left alone, as another run may
+    /// have landed there.
+    fn bystanders(&self, node: NodeId) -> impl Iterator<Item = ProjectIndex> {
+        let is_seen = self.checks.iter().any(|check| check.place == Place::Root);
+        self.within(self.place(node)).filter(move |&project| {
+            let project = &self.projects[project];
+            is_seen && !project.has_work() && project.halfway == 0
+        })
+    }
+
+    /// With nothing left to land, what has landed stays.
+    pub(super) fn note_if_whole(&mut self, node: NodeId) {
+        if self.to_land(node).is_empty() {
+            self.within(self.place(node)).for_each(|project| self.projects[project].halfway = 0);
+        }
+    }
+
+    /// Whether this `Advance` makes its landing whole.
+    pub fn is_last_move(&self, effect: EffectId) -> bool {
+        let node = self.pending.get(&effect).and_then(|pending| pending.node);
+        node.is_some_and(|node| self.to_land(node).len() <= 1)
+    }
+
+    /// Whether it is merging, and past waiting for the runs ahead of it.
+    pub fn has_its_turn(&self) -> bool {
+        let is_under_way = |pending: &Pending| match (pending.then, pending.node) {
+            (Then::Land { .. }, Some(node)) => !self.nodes[node].candidates.is_empty(),
+            (then, _) => matches!(then, Then::RollBack { .. }),
+        };
+        self.spec.plan.landing == Landing::Merge && self.pending.values().any(is_under_way)
+    }
+
+    /// The checks about what this `Propose` pushes, each with whether it passed on that.
+    pub fn proof(&self, effect: EffectId) -> Vec<(String, bool)> {
+        let Some(Pending { node: Some(node), effect: Effect::Propose { project, .. }, .. }) =
+            self.pending.get(&effect)
+        else {
+            return Vec::new();
+        };
+        let verdict = |(_, check): (usize, &Check)| {
+            let result = self.merged(*node, check).and_then(|(trees, _)| check.on(&trees));
+            (check.shell.shown().into(), result.is_some_and(|(result, _)| result.passed()))
+        };
+        self.checks_about(Place::Project(*project)).map(verdict).collect()
+    }
+
+    fn halves(&self) -> Option<String> {
+        let landed = self.projects.iter().filter(|project| project.halfway > 0);
+        let names: Vec<_> = landed.map(|project| project.spec.name.as_str()).collect();
+        (!names.is_empty()).then(|| format!("The work has landed in {} alone", names.join(", ")))
+    }
+
+    /// For a run that has ended between two moves.
+    pub(super) fn left_halfway(&self) -> Option<String> {
+        let halves = self.halves().filter(|_| self.is_at_rest())?;
+        Some(format!("{halves}. `flowsmith undo {}` takes that back.", self.id))
+    }
+}
+
+impl Decider<'_> {
     pub(super) fn start_landing(&mut self, node: NodeId) {
-        let projects = self.to_land(node);
+        let projects = self.run.to_land(node);
         let each = || projects.iter().map(|&project| (project, &self.run.projects[project]));
         if projects.is_empty() {
             self.emit(Event::Warned { text: "There was nothing to merge.".into() });
@@ -89,16 +146,19 @@ impl Decider<'_> {
                 error.hint("Put a gate before the merge, where a person can approve it anyway."),
             );
         } else {
-            self.land(node, false, 0);
+            // An earlier try may have stuck halfway.
+            self.roll_back(node, 0);
         }
     }
 
     /// Takes the next step of a landing, whichever that is.
     pub(super) fn land(&mut self, node: NodeId, proven: bool, moves: u32) {
-        let projects = self.to_land(node);
+        let projects = self.run.to_land(node);
         let candidates = &self.run.nodes[node].candidates;
         let Some(&first) = projects.first() else { return self.landed(node) };
-        if let Some(&project) = projects.iter().find(|project| !candidates.contains_key(project)) {
+        let is_unbuilt = |project: &ProjectIndex| !candidates.contains_key(project);
+        let unbuilt = projects.iter().copied().chain(self.run.bystanders(node)).find(is_unbuilt);
+        if let Some(project) = unbuilt {
             let tree = self.run.projects[project].tree.clone().unwrap_or_default();
             return match self.run.commit_message(node) {
                 Ok(message) => self.request(
@@ -142,8 +202,11 @@ impl Decider<'_> {
             None => {
                 let (project, candidate) = (first, candidates[&first].clone());
                 let effect = match self.run.spec.plan.landing {
-                    Landing::Merge => Effect::Advance { project, candidate },
-                    Landing::PullRequest => Effect::Propose { project, candidate },
+                    Landing::PullRequest if candidate.commit != candidate.onto => {
+                        Effect::Propose { project, candidate }
+                    }
+                    // Work that the base already has moves nothing, and leaves nothing to propose.
+                    _ => Effect::Advance { project, candidate },
                 };
                 self.request(node, effect, Then::Land { proven, moves });
             }
@@ -188,32 +251,38 @@ impl Decider<'_> {
 
     /// All projects land or none does, so the branches that this landing has moved go back before it starts over or waits.
     pub(super) fn roll_back(&mut self, node: NodeId, moves: u32) {
-        let mut built = self.run.nodes[node].candidates.iter();
-        let moved =
-            built.rfind(|(project, it)| self.run.projects[**project].landings.last() == Some(it));
+        let moved = self.run.within(self.run.place(node)).rev().find_map(|it| self.unlanding(it));
         match (moved, self.run.nodes[node].refusal.clone()) {
-            (Some((&project, landing)), _) => {
-                let effect = Effect::Unland { project, landing: landing.clone() };
-                self.request(node, effect, Then::RollBack { moves });
-            }
+            (Some(effect), _) => self.request(node, effect, Then::RollBack { moves }),
             (None, Some(error)) => self.block(node, &error),
             (None, None) => self.land(node, false, moves),
         }
     }
 
-    pub(super) fn stuck_halfway(&mut self, node: NodeId, effect: &Effect, mut error: Error) {
-        if let Effect::Unland { project, .. } = effect {
-            let name = &self.run.projects[*project].spec.name;
-            let cause = self.run.nodes[node]
-                .refusal
-                .as_ref()
-                .map_or("another base has moved", |it| &it.message);
-            error.message = format!(
-                "{name} has landed and the rest cannot yet, because {cause}\nThe merge in {name} could not be taken back: {}",
-                error.message
-            );
+    fn unlanding(&self, project: ProjectIndex) -> Option<Effect> {
+        let state = &self.run.projects[project];
+        let landing = state.landings.last().filter(|_| state.halfway > 0)?.clone();
+        Some(Effect::Unland { project, landing })
+    }
+
+    /// A branch will not go back. Landing the rest is then the other way to a whole, unless that is what failed.
+    pub(super) fn stuck_halfway(&mut self, node: NodeId, error: &Error, moves: u32) {
+        match self.run.nodes[node].refusal.clone() {
+            Some(cause) => {
+                let text = format!("{}\n\n{}", explain(&cause), explain(error));
+                self.block(node, &Error::failed(text));
+            }
+            None => self.land(node, false, moves),
         }
-        self.block(node, &error);
+    }
+
+    /// A run that ends between two moves tries once more to leave nothing landed.
+    pub(super) fn take_back_halves(&mut self) {
+        for project in 0..self.run.projects.len() {
+            if let Some(effect) = self.unlanding(project) {
+                self.request(None, effect, Then::Rest);
+            }
+        }
     }
 
     /// Later steps go on from what landed, so that their own landing does not meet this work as a conflict.
@@ -224,7 +293,9 @@ impl Decider<'_> {
         if self.run.nodes[ROOT].children.last() != Some(&node)
             && self.run.spec.plan.landing == Landing::Merge
         {
-            for project in self.run.nodes[node].candidates.clone().into_keys() {
+            let projects = self.run.within(self.run.place(node));
+            let moved = projects.filter(|&project| self.run.projects[project].is_landed());
+            for project in moved.collect::<Vec<_>>() {
                 self.request(node, Effect::CatchUp { project }, Then::Landed);
             }
         }
@@ -243,12 +314,21 @@ impl Decider<'_> {
     }
 
     fn clash(&mut self, node: NodeId, place: Place, title: String, detail: String) {
-        self.open_gate(node, Purpose::Clash { place, agent: self.mender() }, title, detail);
+        let purpose = Purpose::Clash { place, agent: self.mender() };
+        self.open_gate(node, purpose, title, self.with_halves(detail));
+    }
+
+    fn with_halves(&self, detail: String) -> String {
+        match self.run.halves() {
+            Some(halves) => format!("{halves}, and not yet in the rest.\n\n{detail}"),
+            None => detail,
+        }
     }
 
     pub(super) fn block(&mut self, node: NodeId, error: &Error) {
         self.withdraw(node);
-        self.open_gate(node, Purpose::Blocked, "The work cannot land yet".into(), explain(error));
+        let detail = self.with_halves(explain(error));
+        self.open_gate(node, Purpose::Blocked, "The work cannot land yet".into(), detail);
     }
 
     pub(super) fn catch_up(&mut self, node: NodeId, place: Place) {
