@@ -33,7 +33,7 @@ export interface Methods {
   "library/read": { params: LibraryRead; result: LibraryFile };
   "library/check": { params: LibraryCheck; result: Array<LibraryProblem> };
   "library/write": { params: LibraryWrite; result: LibraryFile };
-  "library/delete": { params: LibraryDelete; result: null };
+  "library/delete": { params: LibraryDelete; result: LibraryDeleted };
   "demo/start": { params: DemoStart; result: RunView };
   "run/plan": { params: RunPlan; result: RunPreview };
   "run/start": { params: RunStart; result: RunView };
@@ -710,6 +710,12 @@ export type LibraryDelete = { kind: LibraryKind, source: WorkflowSource, name: s
  */
 folder: string | null, };
 
+export type LibraryDeleted = { 
+/**
+ * A copy of the file, from which it can be got back.
+ */
+kept: string, };
+
 export type LibraryEntry = { kind: LibraryKind, source: WorkflowSource, name: string, title: string | null, description: string | null, 
 /**
  * `None` for a shipped one.
@@ -727,6 +733,10 @@ when: HookMoment | null,
  * For a stage: the listed workflows that refer to it.
  */
 used_by: Array<string>, 
+/**
+ * Such as that a stage which it refers to has been deleted.
+ */
+warnings: Array<string>, 
 /**
  * Why it cannot be used.
  */
@@ -1169,7 +1179,11 @@ cursor: string | null,
 /**
  * Whether to include the contents of binary files, as `git apply` needs them.
  */
-binary: boolean, };
+binary: boolean, 
+/**
+ * In a race: one entrant's work alone, by its name or rank. Without it, the winner's, or until then everyone's.
+ */
+entrant: string | null, };
 
 /**
  * The text of one of the run's `documents`, as later agents get it.
@@ -1997,7 +2011,7 @@ problem: string | null, };
 
 export type WorkspaceAction = "add-project" | "archive" | "restore" | "merge" | "update" | "discard" | "undo";
 
-export type WorkspaceChange = { "type": "rename", name: string, } | { "type": "pin", pinned: boolean, } | { "type": "add-project", folder: string, } | { "type": "archive" } | { "type": "restore" } | { "type": "update" } | { "type": "discard", project: string, to: string, paths: Array<string> | null, } | { "type": "undo" };
+export type WorkspaceChange = { "type": "rename", name: string, } | { "type": "pin", pinned: boolean, } | { "type": "add-project", folder: string, } | { "type": "add-hook", name: string, } | { "type": "remove-hook", name: string, } | { "type": "archive" } | { "type": "restore" } | { "type": "update" } | { "type": "discard", project: string, to: string, paths: Array<string> | null, } | { "type": "undo" };
 
 export type WorkspaceControl = { command: string, workspace: WorkspaceId, action: WorkspaceChange, env: { [key in string]: string } | null, };
 
@@ -2045,7 +2059,15 @@ folder: string, projects: Array<WorkspaceProject>, pinned: boolean, archived: bo
 /**
  * Its worktrees are being made or set up.
  */
-preparing: boolean, warnings: Array<string>, actions: Array<WorkspaceAction>, created_at: number, };
+preparing: boolean, 
+/**
+ * Its own copies, in the order in which they run. An `id` is the name that the hook had in the library.
+ */
+hooks: Array<HookInfo>, 
+/**
+ * The run that it last started for its hooks for a new workspace.
+ */
+hook_run: RunId | null, warnings: Array<string>, actions: Array<WorkspaceAction>, created_at: number, };
 
 export type WorktreeView = { project: string, path: string, branch: string, 
 /**
