@@ -31,6 +31,7 @@ steps:
               The project's checks run when you finish, and a person then reads the diff. End with a few lines on
               what you changed and on anything that you could not do.
           - { id: test, action: project.checks, on_failure: continue }
+      - { id: changed, action: git.changed, on_failure: continue }
   - { id: pick, action: race.pick }
   - { id: review, gate: { send_back: heats } }
   - { id: land, action: git.merge }

@@ -266,13 +266,14 @@ impl Run {
         self.nodes[id].children.clone().into_iter().for_each(|child| self.recall(child));
     }
 
-    /// What later stages made of a project does not hold once an earlier one has written there again.
+    /// What later stages and hooks made of a project does not hold once an earlier agent has written there again.
     fn outdate(&mut self, writer: NodeId, projects: &[usize]) {
         let step = self.nodes[writer].step;
         for id in 0..self.nodes.len() {
-            let is_later = self.nodes[id].step > step && self.nodes[id].talk.basis.is_some();
+            let is_later = self.nodes[id].step > step && self.nodes[id].finished;
             if is_later && self.within(self.place(id)).any(|it| projects.contains(&it)) {
                 self.nodes[id].talk.basis = None;
+                self.nodes[id].finished &= self.step(id).hook().is_none();
             }
         }
     }

@@ -167,7 +167,9 @@ impl Run {
                 earlier().any(|it| it.scope == StageScope::Projects && it.tier != Tier::ReadOnly);
             let skip =
                 !project.has_work() && (had_its_turn || section.is_some_and(markup::asks_nothing));
-            Brief { project: name.clone(), text: section.unwrap_or_default().into(), skip }
+            // The section asks for what has by then been built.
+            let text = section.filter(|_| !had_its_turn).unwrap_or_default();
+            Brief { project: name.clone(), text: text.into(), skip }
         };
         let mut briefs: Vec<_> = chosen.map(brief).collect();
         if briefs.iter().all(|brief| brief.skip) {

@@ -46,7 +46,7 @@ impl Decider<'_> {
         }
     }
 
-    /// A hook runs once in a run. After a rollback, a stage's agent runs again only if it would be asked something new.
+    /// After a rollback a hook runs again only on new work, and a stage's agent only if it would be asked something new.
     fn still_holds(&self, id: NodeId) -> bool {
         let (node, step) = (&self.run.nodes[id], self.run.step(id));
         let is_asked_the_same = |agent: &crate::Agent| {

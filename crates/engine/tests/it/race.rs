@@ -76,5 +76,5 @@ fn a_winner_alone_is_sent_back_and_the_pick_can_be_made_again() {
 
 #[test]
 fn a_race_with_no_work_fails() {
-    race("claude,codex").play(&["fail code/api@claude quota", "fail code/api@codex quota"]).is(expect![[r#"failed unverified | code/api@claude failed, code/api@codex failed, pick failed, the step "pick" failed: no entrant changed a file"#]]);
+    race("claude,codex").play(&["fail code/api@claude quota", "fail code/api@codex quota"]).is(expect![[r#"failed unverified | code/api@claude failed, changed/api@claude failed, code/api@codex failed, changed/api@codex failed, pick failed, the step "pick" failed: no entrant changed a file"#]]);
 }

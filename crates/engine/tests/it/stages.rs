@@ -240,3 +240,19 @@ fn a_stage_at_the_root_writes_and_checks_only_its_projects() {
     assert_eq!(sim.play(&["finish a-agent"]).command("a-checks"), "test web");
     sim.play(&["finish a-checks", "next", "approve"]).is(expect!["done verified | a-agent done, a-checks done, a-next done, changed done, checks skipped, approve done, land done"]);
 }
+
+#[test]
+fn a_hook_does_not_vouch_for_work_that_it_has_not_seen() {
+    let mut sim = Sim::new(
+        "auto: true\nstages: [{id: a, prompt: Go.}]\nhooks: [{id: lint, stage: a, run: lint}]",
+        &["api"],
+    );
+    sim.play(&[
+        "finish a-agent",
+        "finish lint",
+        "finish checks",
+        "send-back Again.",
+        "finish a-agent",
+    ]);
+    assert_eq!(sim.command("lint"), "lint");
+}
