@@ -71,7 +71,7 @@ mod tests {
     fn parse(words: &[&str]) -> (RunArgs, Vec<String>) {
         let (ours, theirs) = split(["flowsmith"].iter().chain(words).map(Into::into).collect());
         match Cli::try_parse_from(ours).unwrap().command {
-            Some(Command::Run(args)) => (args, theirs),
+            Some(Command::Run(args)) => (*args, theirs),
             other => panic!("{other:?}"),
         }
     }

@@ -85,7 +85,7 @@ pub fn exit(run: Option<&RunView>) -> Exit {
     }
 }
 
-async fn until_it_rests(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<RunView> {
+pub async fn until_it_rests(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<RunView> {
     let out = cx.out;
     let mut watch = Watch::new(&cx.daemon, RunWatch { run: id });
     let mut run = watch.next().await?;
@@ -153,7 +153,7 @@ struct Activity(HashMap<LogId, (u64, Latest)>);
 impl Activity {
     async fn refresh(&mut self, daemon: &mut Daemon, run: &RunView) {
         let mut before = std::mem::take(&mut self.0);
-        for log in progress::working(run).filter_map(|step| step.log) {
+        for log in progress::working(&run.steps).filter_map(|step| step.log) {
             let (mut cursor, mut latest) = before.remove(&log).unwrap_or_default();
             // The row can do without its activity, and the watch reports a lost daemon.
             if let Ok(page) = daemon

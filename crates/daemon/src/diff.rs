@@ -8,7 +8,7 @@ use std::{
 };
 
 use flowsmith_protocol::{
-    RunId,
+    EntrantView, RunId,
     method::{DiffPage, RunDiff},
     rpc::Error,
 };
@@ -22,7 +22,7 @@ use crate::{
 impl Daemon {
     pub(crate) async fn diff(
         self: &Arc<Self>,
-        RunDiff { run, cursor, binary }: RunDiff,
+        RunDiff { run, cursor, binary, entrant }: RunDiff,
     ) -> Result<DiffPage> {
         let parse = |cursor: &str| {
             let (name, offset) = cursor.split_once(':')?;
@@ -36,7 +36,9 @@ impl Daemon {
         };
         let path = self.paths.diffs().join(format!("{run}-{name}"));
         if cursor.is_none() {
-            self.write_diff(run, binary, &path).await?;
+            let entrants = self.core.lock().run_view(run)?.entrants;
+            let only = entrant_of(run, entrants, entrant.as_deref())?;
+            self.write_diff_of(run, only.as_ref(), binary, &path).await?;
         }
         let read = || -> io::Result<_> {
             let mut file = File::open(&path)?;
@@ -56,6 +58,16 @@ impl Daemon {
         binary: bool,
         path: &Path,
     ) -> Result<()> {
+        self.write_diff_of(run, None, binary, path).await
+    }
+
+    async fn write_diff_of(
+        self: &Arc<Self>,
+        run: RunId,
+        entrant: Option<&EntrantView>,
+        binary: bool,
+        path: &Path,
+    ) -> Result<()> {
         let job = self.inspect(run)?;
         let mut whole = path
             .parent()
@@ -64,8 +76,13 @@ impl Daemon {
             .cannot("write", path)?;
         let part = path.with_extension("part");
         for (index, project) in job.projects.iter().enumerate() {
+            let name = &project.spec.name;
+            let prefix = match entrant.map(|it| &it.projects) {
+                Some(own) if !own.contains(name) => continue,
+                Some(own) => name.rsplit_once('@').map(|it| it.0).filter(|_| own.len() > 1),
+                None => (job.projects.len() > 1).then_some(name.as_str()),
+            };
             let Some((from, to)) = job.span(index).await? else { continue };
-            let prefix = (job.projects.len() > 1).then_some(project.spec.name.as_str());
             job.git()
                 .await
                 .repo(&project.spec.repo)
@@ -79,4 +96,23 @@ impl Daemon {
         }
         Ok(())
     }
+}
+
+/// The one that is named, or else the winner.
+fn entrant_of(
+    run: RunId,
+    all: Vec<EntrantView>,
+    name: Option<&str>,
+) -> Result<Option<EntrantView>> {
+    let Some(name) = name.map(str::trim) else { return Ok(all.into_iter().find(|it| it.won)) };
+    if all.is_empty() {
+        return Err(Error::invalid(format!("{run} is no race, and has no entrants")));
+    }
+    let names: Vec<_> = all.iter().map(|it| it.name.as_str()).collect();
+    let unknown = Error::invalid(format!("{run} has no entrant \"{name}\""))
+        .hint(format!("It has {}.", names.join(", ")));
+    let is_it = |it: &EntrantView| {
+        it.name.eq_ignore_ascii_case(name) || it.rank.is_some_and(|rank| name.parse() == Ok(rank))
+    };
+    all.into_iter().find(is_it).map(Some).ok_or(unknown)
 }

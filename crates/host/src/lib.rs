@@ -41,5 +41,7 @@ pub use process::{Exit, Process, Stderr, Stdin, Stdout};
 pub use pty::Pty;
 pub use sandbox::{Access, Confined, Fence, Sandbox};
 pub use socket::{Listener, Stream, connect, listen, port_is_free};
-pub use system::{become_program, current_exe, is_root, is_running, terminated, user_id};
+pub use system::{
+    become_program, current_exe, edit_file, input_waits, is_root, is_running, terminated, user_id,
+};
 pub use tree::adopt_strays;

@@ -29,6 +29,18 @@ pub fn become_program(program: &Path, args: &[String]) -> std::io::Error {
     std::process::Command::new(program).args(args).exec()
 }
 
+/// Gives this process's terminal to an editor until it ends. `editor` is a shell command, as in `$EDITOR`.
+pub fn edit_file(editor: &str, file: &Path) -> std::io::Result<std::process::ExitStatus> {
+    #[expect(clippy::disallowed_methods, reason = "it needs our terminal, and is waited for")]
+    let mut shell = std::process::Command::new("/bin/sh");
+    shell.args(["-c", &format!("{editor} \"$1\""), editor]).arg(file).status()
+}
+
+/// Whether standard input has bytes to read at once. On a terminal, those of whole lines.
+pub fn input_waits() -> bool {
+    rustix::io::ioctl_fionread(std::io::stdin()).is_ok_and(|bytes| bytes > 0)
+}
+
 /// Whether this process runs as the superuser.
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()

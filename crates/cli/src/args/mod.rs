@@ -1,6 +1,9 @@
 //! The command line. Doc comments here are the help text.
 
 mod inventory;
+mod library;
+mod run;
+mod stage;
 mod workspace;
 
 use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
@@ -9,9 +12,9 @@ use clap::{
     Args, Parser, Subcommand, ValueEnum, ValueHint,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use flowsmith_protocol::{Continuity, Dirty, GateId, RunId, SessionId, Tier};
+use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier};
 
-pub use self::{inventory::*, workspace::*};
+pub use self::{inventory::*, library::*, run::*, stage::*, workspace::*};
 
 const AFTER_HELP: &str = "\
 `flowsmith` alone opens the cockpit in your browser.
@@ -40,7 +43,7 @@ pub enum Command {
     },
     /// Have an agent do a task in a new worktree, check the work and merge it
     #[command(after_help = "A workflow's args are flags too: `--ticket 12` is `--arg ticket=12`.")]
-    Run(RunArgs),
+    Run(Box<RunArgs>),
     /// Run the project's checks on this folder and record the evidence
     Check {
         /// Show the checks and run nothing
@@ -71,6 +74,9 @@ pub enum Command {
         /// Include the contents of binary files, as `git apply` needs them
         #[arg(long)]
         binary: bool,
+        /// In a race, one entrant's work, by its name or rank [default: the winner's, or all]
+        #[arg(long, value_name = "NAME|RANK")]
+        entrant: Option<String>,
     },
     /// Approve the work at a gate, or pick its first choice
     Approve {
@@ -98,20 +104,24 @@ pub enum Command {
     },
     /// Put a question about the work at a gate to a read-only agent; the gate stays open
     Ask {
-        gate: GateId,
+        #[arg(value_name = "GATE|RUN")]
+        at: GateOrRun,
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
+    #[command(flatten)]
+    Stage(StageCommand),
     /// Stop a run and keep its branch, or interrupt a session's turn
     Abort {
         #[arg(value_name = "RUN|SESSION")]
         subject: Subject,
     },
-    /// Go on from where a failed or aborted run stopped
+    /// Go on after a pause, or from where a failed or aborted run stopped
     Resume { run: RunId },
-    /// Run a step and all after it again, on the files as they are
+    /// Roll back: run a stage or step and all after it again, on the files as they are
     Rewind {
         run: RunId,
+        #[arg(value_name = "STAGE|STEP")]
         step: String,
         /// What the agent is told
         #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -152,6 +162,11 @@ pub enum Command {
     },
     /// List the workflows that a run here can name
     Workflows,
+    /// List, make and check workflows, stages and hooks, and show the templates
+    Library {
+        #[command(subcommand)]
+        command: Option<LibraryCommand>,
+    },
     /// List the agents and which are installed
     Agents {
         /// Also ask npm and PyPI for newer releases
@@ -254,38 +269,6 @@ pub struct OpenArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct RunArgs {
-    /// What to do, in your own words
-    pub task: Option<String>,
-    /// The workflow to run [default: default]
-    #[arg(short, long, value_name = "NAME|FILE", value_hint = ValueHint::FilePath)]
-    pub workflow: Option<String>,
-    /// A repository to work on; repeat it for several [default: the one you stand in]
-    #[arg(long, value_name = "PATH", value_hint = ValueHint::DirPath)]
-    pub repo: Vec<PathBuf>,
-    /// Take the repositories and their bases from this workspace, by its id or name
-    #[arg(long, conflicts_with = "repo")]
-    pub workspace: Option<String>,
-    /// The branch to start from and land on [default: the current one]
-    #[arg(long, value_name = "BRANCH")]
-    pub base: Option<String>,
-    #[command(flatten)]
-    pub who: AgentArgs,
-    /// Set one of the workflow's args
-    #[arg(long, value_name = "K=V", value_parser = pair)]
-    pub arg: Vec<(String, String)>,
-    /// What becomes of uncommitted changes
-    #[arg(long, ignore_case = true, value_parser = word::<Dirty>(Dirty::WORDS))]
-    pub dirty: Option<Dirty>,
-    /// Return once the run has started
-    #[arg(long)]
-    pub detach: bool,
-    /// Show what would happen and change nothing
-    #[arg(long)]
-    pub dry_run: bool,
-}
-
-#[derive(Debug, Args)]
 pub struct AgentArgs {
     /// The agent to use; `flowsmith agents` lists them
     #[arg(long)]
@@ -375,7 +358,7 @@ pub struct LogsArgs {
     /// Go on printing until it ends or waits for a person
     #[arg(short, long)]
     pub follow: bool,
-    /// Only the logs of this step
+    /// Only the logs of this step, stage or hook
     #[arg(long)]
     pub step: Option<String>,
     /// Start each log at its last N lines

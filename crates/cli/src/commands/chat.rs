@@ -18,11 +18,8 @@ use crate::{
     client::too_large,
     context::{Context, absolute, command_id, environment, folder},
     failure, render,
-    ui::{Text, Tone},
+    ui::{Text, Tone, require_whole},
 };
-
-/// Linux drops what is typed on one line beyond this.
-const TERMINAL_LINE_BYTES: usize = 4095;
 
 pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
     let AgentArgs { agent, model, effort, tier, .. } = &args.who;
@@ -121,14 +118,7 @@ async fn converse(cx: &mut Context<'_>, mut next: SessionSend) -> Result<Exit> {
 
 /// Whether the line was one of the conversation's own commands.
 fn set(next: &mut SessionSend, line: &str) -> Result<bool> {
-    if line.lines().any(|line| line.len() >= TERMINAL_LINE_BYTES) {
-        return Err(Error::invalid("the terminal cut that line short, so it was not sent")
-            .hint("Put it in a file, and use /attach or `flowsmith chat - < FILE`."));
-    }
-    if line.contains('\x1b') {
-        return Err(Error::invalid("that line has an arrow key or Esc in it, so it was not sent")
-            .hint("Backspace, Ctrl-W and Ctrl-U edit a line."));
-    }
+    require_whole(line)?;
     let (name, value) =
         line.split_once(' ').map_or((line, ""), |(name, value)| (name, value.trim()));
     match name.to_lowercase().as_str() {

@@ -36,11 +36,18 @@ pub async fn answer(cx: &mut Context<'_>, gate: GateId, answer: Answer) -> Resul
 
 pub async fn control(cx: &mut Context<'_>, run: RunId, action: Control) -> Result<Exit> {
     let is_abort = action == Control::Abort;
+    let done = match &action {
+        Control::Auto { on: true } => Some("It goes on by itself between gates."),
+        Control::Auto { on: false } => Some("It waits after every stage."),
+        Control::Fix { .. } => Some("The findings are sent."),
+        _ => None,
+    };
     let run = cx
         .daemon
         .call(&RunControl { command: command_id(), run, action, env: environment() })
         .await?;
     let mut text = render::run::headline(&run);
+    text.block("", Tone::Plain, done.unwrap_or_default());
     for tree in run.worktrees.iter().filter(|tree| is_abort && tree.present) {
         text.put(
             Tone::Plain,

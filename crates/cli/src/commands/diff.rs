@@ -8,11 +8,11 @@ use crate::{
     ui::{Text, Tone, to_json},
 };
 
-pub async fn diff(cx: &mut Context<'_>, run: RunId, binary: bool) -> Result<Exit> {
-    let out = cx.out;
+pub async fn diff(cx: &mut Context<'_>, request: RunDiff) -> Result<Exit> {
+    let (out, run) = (cx.out, request.run);
     if out.json {
         let mut opening = format!(r#"{{"run":"{run}","diff":""#);
-        let done = read(cx, run, binary, |page| {
+        let done = read(cx, request, |page| {
             let string = to_json(page)?;
             out.raw(&(std::mem::take(&mut opening) + &string[1..string.len() - 1]));
             Ok(())
@@ -22,10 +22,10 @@ pub async fn diff(cx: &mut Context<'_>, run: RunId, binary: bool) -> Result<Exit
             out.raw("\"}\n");
         }
         done?;
-    } else if out.stdout_is_terminal && !binary {
-        pages(cx, run, |text| out.print(text)).await?;
+    } else if out.stdout_is_terminal && !request.binary {
+        pages(cx, run, request.entrant, |text| out.print(text)).await?;
     } else {
-        read(cx, run, binary, |page| {
+        read(cx, request, |page| {
             out.raw(page);
             Ok(())
         })
@@ -35,9 +35,14 @@ pub async fn diff(cx: &mut Context<'_>, run: RunId, binary: bool) -> Result<Exit
 }
 
 /// Shows the diff to a person.
-pub async fn pages(cx: &mut Context<'_>, run: RunId, show: impl Fn(&Text)) -> Result<()> {
+pub async fn pages(
+    cx: &mut Context<'_>,
+    run: RunId,
+    entrant: Option<String>,
+    show: impl Fn(&Text),
+) -> Result<()> {
     let mut painter = Painter::default();
-    read(cx, run, false, |page| {
+    read(cx, RunDiff { run, cursor: None, binary: false, entrant }, |page| {
         show(&painter.paint(page));
         Ok(())
     })
@@ -46,18 +51,16 @@ pub async fn pages(cx: &mut Context<'_>, run: RunId, show: impl Fn(&Text)) -> Re
 
 async fn read(
     cx: &mut Context<'_>,
-    run: RunId,
-    binary: bool,
+    mut request: RunDiff,
     mut take: impl FnMut(&str) -> Result<()>,
 ) -> Result<()> {
-    let mut cursor = None;
     loop {
-        let page = cx.daemon.call(&RunDiff { run, cursor, binary }).await?;
+        let page = cx.daemon.call(&request).await?;
         take(&page.text)?;
         if page.next.is_none() || cx.out.is_closed() {
             return Ok(());
         }
-        cursor = page.next;
+        request.cursor = page.next;
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
     args::{LogsArgs, Subject},
     client::{Daemon, Watch},
     context::Context,
-    render::{step_name, transcript::Transcript},
+    render::{stage, step_name, transcript::Transcript},
     ui::{Out, Text, Tone, to_json},
 };
 
@@ -44,7 +44,9 @@ async fn print_all(daemon: &mut Daemon, args: &LogsArgs, printer: &mut Printer<'
     let mut tail = args.tail;
     loop {
         let mut entries = view.entries(daemon).await?;
-        entries.retain(|entry| args.step.is_none() || entry.step == args.step);
+        if let Some(wanted) = &args.step {
+            entries.retain(|entry| entry.step.as_ref().is_some_and(|it| view.is_part(it, wanted)));
+        }
         view = loop {
             for entry in &entries {
                 let cursor = cursors.entry(entry.log).or_insert(Some(0));
@@ -164,6 +166,14 @@ impl View {
             Self::Run(run) => run.status == RunStatus::Running,
             Self::Session(session) => session.turn.status == TurnStatus::Running,
         }
+    }
+
+    /// Whether the step is the wanted one, or a part of the wanted stage.
+    fn is_part(&self, step: &str, wanted: &str) -> bool {
+        let Self::Run(run) = self else { return false };
+        step == wanted
+            || stage::owners(run)
+                .any(|(it, stage)| it.id == step && stage.is_some_and(|it| it.info.id == wanted))
     }
 
     fn check_step(&self, step: Option<&str>) -> Result<()> {

@@ -1,14 +1,17 @@
 //! Carries out each command.
 
-mod chat;
+pub mod chat;
 mod control;
 pub mod daemon;
 pub mod diff;
 mod inventory;
+mod library;
 mod logs;
 mod mcp;
 mod open;
 pub mod run;
+mod say;
+pub mod stage;
 mod trust;
 mod turn;
 mod usage;
@@ -18,15 +21,15 @@ use clap::CommandFactory;
 use flowsmith_protocol::{
     Answer,
     method::{
-        AgentList, Control, GateList, ModelChange, ModelList, RunGet, RunList, SessionList,
-        SessionSearch, SessionWatch, WorkflowList,
+        AgentList, Control, GateList, ModelChange, ModelList, RunDiff, RunGet, RunList,
+        SessionList, SessionSearch, SessionWatch, WorkflowList,
     },
 };
 use serde_json::json;
 
 use crate::{
     Exit, Result,
-    args::{Cli, Command, Subject, WorkspaceCommand},
+    args::{Cli, Command, GateOrRun, Subject, WorkspaceCommand},
     context::{Context, environment, folder},
     demo,
     follow::{self, Gates},
@@ -40,7 +43,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
     match command {
         Command::Open(args) => open::open(&mut cx()?, args).await,
         Command::Demo { yes } => demo::demo(&mut cx()?, yes).await,
-        Command::Run(args) => run::run(&mut cx()?, args, workflow_flags).await,
+        Command::Run(args) => run::run(&mut cx()?, *args, workflow_flags).await,
         Command::Check { dry_run } => run::check(&mut cx()?, dry_run).await,
         Command::Status { subject, limit } => status(&mut cx()?, subject, limit).await,
         Command::Wait { subject: Subject::Run(run), ask } => {
@@ -51,7 +54,9 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             turn::wait(&mut cx()?, session, ask).await
         }
         Command::Logs(args) => logs::logs(&mut cx()?, &args).await,
-        Command::Diff { run, binary } => diff::diff(&mut cx()?, run, binary).await,
+        Command::Diff { run, binary, entrant } => {
+            diff::diff(&mut cx()?, RunDiff { run, cursor: None, binary, entrant }).await
+        }
         Command::Approve { gate, anyway, message } => {
             control::answer(&mut cx()?, gate, Answer::Approve { anyway, digest: None, message })
                 .await
@@ -62,7 +67,15 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Answer { gate, text } => {
             control::answer(&mut cx()?, gate, Answer::Text { text }).await
         }
-        Command::Ask { gate, text } => chat::ask(&mut cx()?, gate, text).await,
+        Command::Ask { at, text } => {
+            let cx = &mut cx()?;
+            let gate = match at {
+                GateOrRun::Gate(gate) => gate,
+                GateOrRun::Run(run) => stage::gate_of(cx, run, "gate", |_| true).await?.id,
+            };
+            chat::ask(cx, gate, text).await
+        }
+        Command::Stage(command) => stage::execute(&mut cx()?, command).await,
         Command::Abort { subject: Subject::Run(run) } => {
             control::control(&mut cx()?, run, Control::Abort).await
         }
@@ -90,6 +103,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             let all = cx()?.daemon.call(&WorkflowList { folder: folder()? }).await?;
             out.result(&all, &render::workspace::workflows(&all)).map(|()| Exit::DONE)
         }
+        Command::Library { command } => library::library(&mut cx()?, command).await,
         Command::Usage { days, by } => usage::usage(&mut cx()?, days, by).await,
         Command::Skills { command, from } => inventory::skills(&mut cx()?, command, from).await,
         Command::Import(args) => inventory::import(&mut cx()?, args).await,

@@ -34,6 +34,8 @@ pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Res
         args: args.arg.into_iter().collect(),
         flags,
         dirty: args.dirty,
+        tailoring: args.tailoring.into(),
+        landing: args.landing,
         env: environment(),
         ..RunRequest::default()
     };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use flowsmith_protocol::{
     Item, SessionId, SessionView, TurnStatus,
-    method::{LogPage, LogRead, SessionInterrupt, SessionWatch},
+    method::{LogPage, LogRead, RunList, SessionInterrupt, SessionWatch},
 };
 use serde_json::{Value, json};
 
@@ -99,7 +99,7 @@ async fn until_it_rests(
     let mut watch = Watch::new(&cx.daemon, wanted);
     let mut lanes = Vec::new();
     let mut view = watch.next().await?;
-    let mut log = None;
+    let (mut log, mut was_proposed) = (None, false);
     // A view that is still on its way can list a gate that we have answered.
     let mut answered = HashSet::new();
     loop {
@@ -138,12 +138,25 @@ async fn until_it_rests(
             }
         }
         reply.end_line();
-        let Some(gate) = gate.filter(|_| ask && cx.out.can_ask) else { return Ok(view) };
+        let Some(gate) = gate.filter(|_| ask && cx.out.can_ask) else {
+            if was_proposed {
+                cx.out.progress(&started_runs(cx, view.id).await?);
+            }
+            return Ok(view);
+        };
+        was_proposed |= gate.proposal.is_some();
         match ask::gate(cx, &gate, None, (&mut watch, &mut view), |view| &view.gates).await? {
             Asked::Closed => answered.insert(gate.id),
             Asked::Left => return Ok(view),
         };
     }
+}
+
+/// How to follow the runs that the chat has started.
+async fn started_runs(cx: &mut Context<'_>, chat: SessionId) -> Result<Text> {
+    let runs = cx.daemon.call(&RunList { limit: Some(20) }).await?;
+    let ours = runs.iter().filter(|run| run.chat == Some(chat) && !run.status.has_ended());
+    Ok(render::commands(ours.map(|run| (format!("wait {} --ask", run.id), "follow the run"))))
 }
 
 struct Reply<'a> {
@@ -211,7 +224,7 @@ fn headline(view: &SessionView) -> Text {
     text
 }
 
-fn fault(view: &SessionView) -> Text {
+pub fn fault(view: &SessionView) -> Text {
     view.turn
         .fault
         .as_ref()
@@ -222,7 +235,7 @@ fn fault(view: &SessionView) -> Text {
 fn gates(view: &SessionView) -> Text {
     let mut text = Text::default();
     for gate in &view.gates {
-        text.append(render::gate::with_commands(gate));
+        text.append(render::gate::with_commands(gate, None));
     }
     text
 }

@@ -1,11 +1,11 @@
 //! A gate, and the commands that answer it.
 
-use flowsmith_protocol::{GateAction, GateKind, GateView, RunView};
+use flowsmith_protocol::{Choice, GateAction, GateKind, GateView, ReviewView, RunId, RunView};
 
-use super::{commands, step_name, work};
+use super::{commands, race, review, stage, step_name, work};
 use crate::ui::{Text, Tone};
 
-fn question(gate: &GateView) -> Text {
+fn question(gate: &GateView, run: Option<&RunView>) -> Text {
     let mut text = Text::default();
     text.put(Tone::Warn, format!("Gate {} ({}", gate.id, gate.kind));
     if let Some(step) = &gate.step {
@@ -13,53 +13,134 @@ fn question(gate: &GateView) -> Text {
     }
     text.put(Tone::Warn, "): ").passage(Tone::Strong, gate.title.trim_end()).end();
     text.block("  │ ", Tone::Plain, &gate.detail);
+    if let Some(handover) = &gate.handover {
+        // A review's note repeats its findings.
+        let with_note = run.and_then(|run| review_at(gate, run)).is_none();
+        text.append(stage::handover(handover, with_note));
+    }
     text
+}
+
+/// The review that bears on the answer.
+pub fn review_at<'a>(gate: &GateView, run: &'a RunView) -> Option<&'a ReviewView> {
+    run.review.as_ref().filter(|review| match gate.kind {
+        GateKind::Stage => gate.step.as_ref() == Some(&review.stage),
+        kind => kind == GateKind::Approval,
+    })
 }
 
 /// The gate, after the work if that is what it asks about.
 pub fn with_work(gate: &GateView, run: Option<&RunView>) -> Text {
-    let run = run.filter(|_| gate.kind == GateKind::Approval);
     let mut text = Text::default();
     if let Some(run) = run {
-        text.append(work::projects(run)).append(work::verdict(run.verification)).end();
+        let findings = review_at(gate, run).map(review::summary).unwrap_or_default();
+        match gate.kind {
+            GateKind::Approval => {
+                text.append(work::projects(run)).append(findings);
+                text.append(work::verdict(run.verification)).end()
+            }
+            GateKind::Stage => text
+                .append(run.ribbon.as_ref().map(stage::ribbon).unwrap_or_default())
+                .append(work::failing(run))
+                .append(stage::documents(run, gate.step.as_deref()))
+                .append(findings),
+            GateKind::Race => text.append(race::table(run)),
+            _ => &mut text,
+        };
     }
-    text.append(question(gate));
+    text.append(question(gate, run));
     text
 }
 
-pub fn with_commands(gate: &GateView) -> Text {
+pub fn with_commands(gate: &GateView, run: Option<&RunView>) -> Text {
     let id = gate.id;
     let can = |action| gate.actions.contains(&action);
-    let mut list = Vec::new();
-    if let Some(run) = gate.run.filter(|_| gate.kind == GateKind::Approval) {
-        list.push((format!("diff {run}"), "see the changes"));
-    }
-    if can(GateAction::Approve) && gate.choices.is_empty() {
-        list.push((format!("approve {id}"), "approve"));
-    }
-    if can(GateAction::ApproveAnyway) {
-        list.push((format!("approve {id} --anyway"), "approve although a check fails"));
+    let mut list: Vec<(String, String)> = Vec::new();
+    let mut offer = |words: String, does: &str| list.push((words, does.into()));
+    match (gate.kind, gate.run) {
+        (GateKind::Approval, Some(run)) => {
+            offer(format!("diff {run}"), "see the changes");
+            if can(GateAction::Approve) {
+                offer(format!("approve {id}"), "approve");
+            }
+            if can(GateAction::ApproveAnyway) {
+                offer(format!("approve {id} --anyway"), "approve although a check fails");
+            }
+        }
+        (GateKind::Race, Some(run)) => {
+            offer(format!("diff {run} --entrant RANK"), "see one entrant's changes");
+        }
+        (GateKind::Stage, Some(owner)) => at_a_stage(gate, owner, run, &mut offer),
+        _ => {}
     }
     for (number, choice) in (1..).zip(&gate.choices) {
         // An agent may have written the id, and a person will paste this line into a shell.
         let is_word = choice.id.starts_with(|c: char| c.is_ascii_alphabetic())
             && choice.id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
         let word = if is_word { choice.id.clone() } else { format!("{number}") };
-        list.push((format!("answer {id} {word}"), &choice.label));
+        offer(format!("answer {id} {word}"), choice_label(gate, choice));
     }
     if gate.takes_any_text() {
-        list.push((format!("answer {id} \"TEXT\""), "answer in your own words"));
+        offer(format!("answer {id} \"TEXT\""), "answer in your own words");
     }
     if can(GateAction::SendBack) {
-        list.push((format!("send-back {id} -m \"TEXT\""), send_back_label(gate)));
+        offer(format!("send-back {id} -m \"TEXT\""), send_back_label(gate));
     }
-    let mut text = question(gate);
+    match (gate.kind, gate.run) {
+        (GateKind::Stage, Some(run)) => offer(format!("rewind {run} STAGE"), "roll back"),
+        (GateKind::Doubt, Some(run)) => {
+            let lane = if gate.lane.is_some() { " --lane LANE" } else { "" };
+            offer(format!("say {run} \"TEXT\"{lane}"), "answer the agent");
+        }
+        _ => {}
+    }
+    let mut text = question(gate, run);
     text.append(commands(list));
     text
 }
 
+fn at_a_stage(
+    gate: &GateView,
+    id: RunId,
+    run: Option<&RunView>,
+    offer: &mut impl FnMut(String, &str),
+) {
+    let documents = run.iter().flat_map(|run| &run.documents);
+    if let Some(it) = documents.into_iter().find(|it| Some(&it.stage) == gate.step.as_ref()) {
+        offer(format!("document {id} {}", it.stage), "read the document");
+    }
+    let review = run.and_then(|run| review_at(gate, run));
+    let is_objected_to = gate.actions.contains(&GateAction::ApproveAnyway);
+    if review.is_some() || is_objected_to {
+        offer(format!("findings {id}"), "read the report");
+    }
+    for (words, does) in review.iter().flat_map(|review| review::offers(id, review)) {
+        offer(words, &does);
+    }
+    if is_objected_to {
+        offer(format!("next {id} --anyway"), "go on despite the verdict");
+    } else {
+        offer(format!("next {id}"), "go on; --edit changes what is handed over");
+    }
+    offer(format!("say {id} \"TEXT\""), "talk to the stage's agent");
+    offer(format!("ask {id} \"TEXT\""), "ask, and change nothing");
+}
+
+pub fn choice_label<'a>(gate: &GateView, choice: &'a Choice) -> &'a str {
+    match (&gate.proposal, choice.id.as_str()) {
+        (Some(_), "allow") => "Start it",
+        (Some(_), "deny") => "Do not start it",
+        _ => &choice.label,
+    }
+}
+
 pub fn send_back_label(gate: &GateView) -> &'static str {
-    if gate.kind == GateKind::Permission { "deny with a reason" } else { "send back" }
+    match gate.kind {
+        _ if gate.proposal.is_some() => "ask for another plan",
+        GateKind::Permission => "deny with a reason",
+        GateKind::Doubt => "go back, and say what to change",
+        _ => "send back",
+    }
 }
 
 #[cfg(test)]
@@ -81,6 +162,6 @@ mod tests {
               flowsmith answer g5 2             # Deny
               flowsmith send-back g5 -m "TEXT"  # deny with a reason
         "#]]
-        .assert_eq(&with_commands(&gate).render(false));
+        .assert_eq(&with_commands(&gate, None).render(false));
     }
 }

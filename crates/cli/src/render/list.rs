@@ -24,6 +24,8 @@ pub fn overview(
     }
     let row = |run: &RunSummary| {
         let names = run.repos.iter().filter_map(|repo| Some(repo.file_name()?.to_string_lossy()));
+        let ribbon = run.ribbon.as_ref().filter(|it| Some(&it.stage) == run.step.as_ref());
+        let stage = ribbon.map(|it| format!("{} {}/{}", it.stage, it.number, it.total));
         vec![
             (Tone::Strong, run.id.to_string()),
             (status_tone(run.status), run.status.to_string()),
@@ -40,6 +42,7 @@ pub fn overview(
                     run.confinement.to_string()
                 },
             ),
+            (Tone::Plain, stage.unwrap_or_default()),
             (Tone::Plain, names.collect::<Vec<_>>().join(", ")),
             (Tone::Dim, format!("{} ago", duration(now.saturating_sub(run.started_at)))),
             (Tone::Plain, brief(if run.task.is_empty() { &run.workflow } else { &run.task })),
@@ -62,7 +65,7 @@ pub fn overview(
         if let Some(owner) = open.run.map(String::from).or(open.session.map(String::from)) {
             text.put(Tone::Strong, format!("{owner}  "));
         }
-        text.append(gate::with_commands(open));
+        text.append(gate::with_commands(open, None));
     }
     text
 }

@@ -2,12 +2,16 @@
 
 pub mod gate;
 pub mod inventory;
+pub mod library;
 pub mod list;
 pub mod plan;
 pub mod progress;
+pub mod race;
+pub mod review;
 pub mod run;
 #[cfg(test)]
 pub mod samples;
+pub mod stage;
 pub mod transcript;
 pub mod work;
 pub mod workspace;

@@ -1,15 +1,30 @@
 //! What a start would do.
 
-use flowsmith_protocol::{Confinement, Isolation, RunPreview, StepKind};
+use flowsmith_protocol::{
+    Confinement, HookInfo, Isolation, Landing, RunPreview, StageInfo, StageScope, StepKind,
+    StepView,
+};
 
-use super::{brief, step_name};
+use super::{brief, stage::worker, step_name};
 use crate::ui::{Text, Tone};
 
 pub fn summary(plan: &RunPreview) -> Text {
     let mut text = Text::default();
     fact(&mut text, "Workflow", Tone::Plain, &plan.workflow);
-    if !plan.agents.is_empty() {
+    if !plan.agents.is_empty() && plan.entrants.is_empty() {
         fact(&mut text, "Agent", Tone::Plain, &plan.agents.join(", "));
+    }
+    if !plan.entrants.is_empty() {
+        fact(&mut text, "Entrants", Tone::Plain, &plan.entrants.join(", "));
+    }
+    if !plan.stages.is_empty() {
+        let ids: Vec<_> = plan.stages.iter().map(|stage| stage.id.as_str()).collect();
+        let pace =
+            if plan.auto { "going on by itself between gates" } else { "waiting after each" };
+        fact(&mut text, "Stages", Tone::Plain, &format!("{}; {pace}", ids.join(", ")));
+    }
+    if plan.landing == Some(Landing::PullRequest) {
+        fact(&mut text, "Landing", Tone::Plain, "by pull request");
     }
     match plan.confinement {
         Confinement::Confined => {}
@@ -26,7 +41,13 @@ pub fn summary(plan: &RunPreview) -> Text {
             "unconfined: agents, commands and checks have all your rights",
         ),
     }
+    let mut told = Vec::new();
     for project in &plan.projects {
+        // Each entrant of a race has a copy.
+        if told.contains(&&project.repo) {
+            continue;
+        }
+        told.push(&project.repo);
         fact(&mut text, "Project", Tone::Plain, &project.repo.display().to_string());
         match (plan.isolation, &project.base) {
             (Isolation::Worktree, Some(base)) => {
@@ -57,7 +78,8 @@ pub fn summary(plan: &RunPreview) -> Text {
             None => {}
         }
     }
-    if plan.projects.iter().all(|project| project.checks.is_none()) {
+    let has_result = plan.stages.is_empty() || plan.landing.is_some();
+    if has_result && plan.projects.iter().all(|project| project.checks.is_none()) {
         let mut own: Vec<&str> = Vec::new();
         for step in plan.steps.iter().filter(|step| step.kind == StepKind::Check) {
             if !own.contains(&&*step.title) {
@@ -81,17 +103,63 @@ pub fn summary(plan: &RunPreview) -> Text {
 pub fn dry_run(plan: &RunPreview) -> Text {
     let mut text = Text::default();
     fact(&mut text, "Task", Tone::Plain, &brief(&plan.task));
-    let steps = plan.steps.iter().map(|step| {
-        let name = "  ".repeat(step.depth) + &step_name(&step.id, step.lane.as_deref());
-        vec![
-            (Tone::Strong, name),
-            (Tone::Dim, step.kind.to_string()),
-            (Tone::Plain, brief(&step.title)),
-        ]
+    let steps = plan.steps.iter().filter(|step| plan.stages.is_empty() || step.depth == 0);
+    let rows = steps.flat_map(|step| {
+        let stage = plan.stages.iter().find(|stage| stage.id == step.id);
+        match (stage, plan.hooks.iter().find(|hook| hook.id == step.id)) {
+            (Some(stage), _) => stage_rows(plan, stage),
+            (_, Some(hook)) => vec![hook_row(hook, step)],
+            _ => {
+                let name = "  ".repeat(step.depth) + &step_name(&step.id, step.lane.as_deref());
+                vec![row(name, step.kind.as_str(), brief(&step.title), String::new())]
+            }
+        }
     });
-    text.append(summary(plan)).end().table("  ", &steps.collect::<Vec<_>>()).end();
+    text.append(summary(plan)).end().table("  ", &rows.collect::<Vec<_>>()).end();
+    for message in &plan.warnings {
+        text.append(super::warning(message));
+    }
     text.put(Tone::Plain, "This was a dry run: nothing was started or changed.").end();
     text
+}
+
+type Row = Vec<(Tone, String)>;
+
+fn row(name: String, kind: &str, who: String, notes: String) -> Row {
+    vec![(Tone::Strong, name), (Tone::Dim, kind.into()), (Tone::Plain, who), (Tone::Dim, notes)]
+}
+
+fn stage_rows(plan: &RunPreview, stage: &StageInfo) -> Vec<Row> {
+    let inner = plan.steps.iter().skip_while(|step| step.id != stage.id);
+    let agent = inner.filter(|step| step.kind == StepKind::Agent).map(|step| &*step.title).next();
+    let agent = agent.unwrap_or_default();
+    let projects = stage.projects.join(", ");
+    let lenses: Vec<_> = stage.lenses.iter().map(|lens| lens.as_str()).collect();
+    let notes = [
+        Some(stage.tier.to_string()),
+        match stage.scope {
+            _ if !lenses.is_empty() => Some(format!("lenses {}", lenses.join(", "))),
+            StageScope::Projects => Some(format!("a lane in {projects}")),
+            _ => (stage.projects.len() < plan.projects.len()).then(|| format!("in {projects}")),
+        },
+        stage.document.clone(),
+        stage.contract.then(|| "contract".into()),
+        stage.gate.then(|| "gate".into()),
+        (!stage.skills.is_empty()).then(|| format!("skills {}", stage.skills.join(", "))),
+    ];
+    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    let whole = row(stage.id.clone(), "stage", worker(agent, stage.model.as_deref()), notes);
+    let lanes = stage.lanes.iter().map(|(lane, own)| {
+        let who = worker(own.agent.as_deref().unwrap_or(agent), own.model.as_deref());
+        row(format!("  {lane}"), "lane", who, String::new())
+    });
+    [whole].into_iter().chain(lanes).collect()
+}
+
+fn hook_row(hook: &HookInfo, step: &StepView) -> Row {
+    let tools: Vec<_> = hook.tools.iter().map(|tool| tool.as_str()).collect();
+    let notes = if hook.command.is_some() { String::new() } else { tools.join(", ") };
+    row(hook.id.clone(), "hook", worker(&brief(&step.title), hook.model.as_deref()), notes)
 }
 
 fn fact(text: &mut Text, mut name: &str, tone: Tone, value: &str) {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use flowsmith_protocol::{FailedAttempt, RunView, StepKind, StepStatus, StepView, Timestamp};
 
-use super::{brief, duration, step_name, warning};
+use super::{brief, duration, stage, step_name, warning};
 use crate::ui::{Text, Tone};
 
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
@@ -21,6 +21,7 @@ pub struct Journal {
     failures: HashMap<(String, Option<String>), u32>,
     activity: Option<String>,
     warnings: HashSet<String>,
+    stage: Option<String>,
 }
 
 impl Journal {
@@ -40,7 +41,17 @@ impl Journal {
         }
         // One view can hold both a failure and what it set going, and the failure came first.
         let mut starts = Text::default();
-        for step in &run.steps {
+        let ribbon = stage::present(run).filter(|ribbon| {
+            run.stages
+                .iter()
+                .any(|it| it.info.id == ribbon.stage && it.status == StepStatus::Running)
+        });
+        if let Some(ribbon) = ribbon.filter(|_| !is_live)
+            && self.stage.replace(ribbon.stage.clone()) != self.stage
+        {
+            starts.append(stage::ribbon(ribbon));
+        }
+        for step in &stage::steps(run) {
             self.tell_failure(&mut text, step);
             let text = if step.status == StepStatus::Running { &mut starts } else { &mut text };
             let activity = step.activity.clone().filter(|_| step.status == StepStatus::Running);
@@ -85,10 +96,8 @@ impl Journal {
     }
 }
 
-pub fn working(run: &RunView) -> impl Iterator<Item = &StepView> {
-    run.steps
-        .iter()
-        .filter(|step| step.status == StepStatus::Running && step.kind != StepKind::Group)
+pub fn working(steps: &[StepView]) -> impl Iterator<Item = &StepView> {
+    steps.iter().filter(|step| step.status == StepStatus::Running && step.kind != StepKind::Group)
 }
 
 /// A row for each working step and lane. `latest` gives the last thing in a step's log.
@@ -98,11 +107,11 @@ pub fn rows<'a>(
     latest: impl Fn(&StepView) -> Option<&'a str>,
 ) -> Text {
     let spinner = SPINNER[(now / 100 % 10) as usize];
-    let mut text = Text::default();
+    let mut text = stage::present(run).map(stage::ribbon).unwrap_or_default();
     if let Some(activity) = &run.activity {
         text.put(Tone::Command, spinner).put(Tone::Plain, format!(" {activity}")).end();
     }
-    for step in working(run) {
+    for step in working(&stage::steps(run)) {
         heading(&mut text, Tone::Command, spinner, step);
         text.put(Tone::Dim, format!("  {}", effort(step, now)));
         for words in step.activity.as_deref().into_iter().chain(latest(step)) {

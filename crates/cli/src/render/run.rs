@@ -1,8 +1,11 @@
 //! A run as a whole.
 
-use flowsmith_protocol::{RunAction, RunStatus, RunView, StepView, Timestamp, WorkState};
+use flowsmith_protocol::{Landing, RunAction, RunStatus, RunView, StepView, Timestamp, WorkState};
 
-use super::{brief, commands, count, duration, gate, problem, progress, step_name, warning, work};
+use super::{
+    brief, commands, count, duration, gate, problem, progress, race, review, stage, step_name,
+    warning, work,
+};
 use crate::ui::{Text, Tone};
 
 pub fn status_tone(status: RunStatus) -> Tone {
@@ -29,18 +32,42 @@ pub fn headline(run: &RunView) -> Text {
 
 /// For someone who has followed the steps: where the work stands, and what to do next.
 pub fn outcome(run: &RunView) -> Text {
-    let mut text = work::projects(run);
-    text.append(headline(run)).append(next(run));
+    let mut text = race::table(run);
+    text.append(work::projects(run)).append(papers(run));
+    text.append(standing(run)).append(next(run));
+    text
+}
+
+/// For someone who has just read a stage's reply, which its gate would repeat.
+pub fn after_a_reply(run: &RunView) -> Text {
+    let mut run = run.clone();
+    run.gates.iter_mut().filter_map(|gate| gate.handover.as_mut()).for_each(|it| it.note.clear());
+    next(&run)
+}
+
+/// The headline, and the ribbon under it.
+fn standing(run: &RunView) -> Text {
+    let mut text = headline(run);
+    text.append(stage::present(run).map(stage::ribbon).unwrap_or_default());
+    text
+}
+
+fn papers(run: &RunView) -> Text {
+    let mut text = stage::documents(run, None);
+    text.append(run.review.as_ref().map(review::summary).unwrap_or_default());
     text
 }
 
 /// Everything.
 pub fn report(run: &RunView, now: Timestamp) -> Text {
-    let mut text = headline(run);
+    let mut text = standing(run);
     let elapsed = duration(run.ended_at.unwrap_or(now).saturating_sub(run.started_at));
     let facts = [
         ("Task", Some(brief(&run.task)).filter(|task| !task.is_empty())),
         ("Workflow", Some(run.workflow.clone())),
+        ("Auto", run.auto.then(|| "goes on by itself between gates".into())),
+        ("Landing", (run.landing != Landing::Merge).then(|| run.landing.to_string())),
+        ("Chat", run.chat.map(String::from)),
         ("Time", Some(elapsed)),
         ("Used", (run.turns > 0).then(|| usage(run))),
         ("Ports", run.ports.map(|(first, last)| format!("{first}-{last}"))),
@@ -50,8 +77,13 @@ pub fn report(run: &RunView, now: Timestamp) -> Text {
         Some(vec![(Tone::Dim, name.into()), (Tone::Plain, value?)])
     };
     text.table("  ", &facts.into_iter().filter_map(row).collect::<Vec<_>>()).end();
-    text.table("  ", &run.steps.iter().map(|step| step_row(step, now)).collect::<Vec<_>>()).end();
-    text.append(super::lanes(&run.delegates)).append(work::projects(run));
+    let rows = if run.stages.is_empty() {
+        run.steps.iter().map(|step| step_row(step, now)).collect()
+    } else {
+        stage::rows(run, now)
+    };
+    text.table("  ", &rows).end().append(super::lanes(&run.delegates));
+    text.append(race::table(run)).append(work::projects(run)).append(papers(run));
     for message in &run.warnings {
         text.append(warning(message));
     }
@@ -68,7 +100,7 @@ pub fn trouble(run: &RunView) -> Text {
 pub fn next(run: &RunView) -> Text {
     let mut text = Text::default();
     for open in &run.gates {
-        text.end().append(gate::with_commands(open));
+        text.end().append(gate::with_commands(open, Some(run)));
     }
     let can = |action| run.status.has_ended() && run.actions.contains(&action);
     let undo = match run.work {
@@ -97,7 +129,7 @@ fn usage(run: &RunView) -> String {
     parts.join(", ").trim_end_matches(", ").into()
 }
 
-fn step_row(step: &StepView, now: Timestamp) -> Vec<(Tone, String)> {
+pub fn step_row(step: &StepView, now: Timestamp) -> Vec<(Tone, String)> {
     let (tone, mark) = progress::mark(step.status);
     let name = step_name(&step.id, step.lane.as_deref());
     let note = step.error.as_ref().or(step.activity.as_ref());

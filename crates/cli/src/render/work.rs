@@ -12,12 +12,13 @@ const OUTPUT_LINES: usize = 30;
 
 pub fn projects(run: &RunView) -> Text {
     let mut text = Text::default();
-    for project in &run.projects {
+    for project in run.projects.iter().filter(|it| !super::race::has_lost(run, &it.name)) {
         let worktree =
             run.worktrees.iter().find(|tree| tree.project == project.name && tree.present);
         if project.changes.is_none()
             && project.evidence.is_empty()
             && project.landed.is_none()
+            && project.pull_request.is_none()
             && worktree.is_none()
         {
             continue;
@@ -30,6 +31,8 @@ pub fn projects(run: &RunView) -> Text {
             if project.unmerged {
                 text.put(Tone::Warn, "; changed since, and not merged:");
             }
+        } else if let Some(address) = &project.pull_request {
+            text.put(Tone::Good, format!(": pull request into {base} at {address}"));
         } else if let Some(tree) = worktree {
             text.put(
                 Tone::Dim,
@@ -45,6 +48,17 @@ pub fn projects(run: &RunView) -> Text {
         }
     }
     text.append(undone(run));
+    text
+}
+
+/// The checks that fail, under their projects' names.
+pub fn failing(run: &RunView) -> Text {
+    let mut text = Text::default();
+    for project in &run.projects {
+        for check in project.evidence.iter().filter(|check| check.status == CheckStatus::Failed) {
+            evidence(text.put(Tone::Strong, &project.name), check);
+        }
+    }
     text
 }
 

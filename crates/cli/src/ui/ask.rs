@@ -1,14 +1,20 @@
 //! Asks a gate in place and sends the answer.
 
 use flowsmith_protocol::{
-    Answer, GateAction, GateKind, GateView, RunView, method::GateAnswer, rpc::Reason,
+    Answer, GateKind, GateView, RunView, StageView, StepStatus,
+    method::{Control, GateAnswer, RunControl, RunDocument, SessionTurns},
+    rpc::{Error, Reason},
 };
 
-use super::{Text, Tone};
+use super::{
+    Text, Tone, handover,
+    keyboard::require_whole,
+    offers::{Pick, menu, parse},
+};
 use crate::{
     Result,
     client::Watch,
-    commands::diff,
+    commands::{chat, diff},
     context::{Context, command_id, environment},
     render,
 };
@@ -20,11 +26,15 @@ pub enum Asked {
     Left,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-enum Pick {
+/// A pick, with all that had to be typed for it.
+enum Deed {
     Answer(Answer),
-    Diff,
-    SendBack,
+    Control(Control),
+    Edit,
+    Read,
+    Ask(String),
+    /// Of this entrant, in a race.
+    Diff(Option<String>),
     Leave,
 }
 
@@ -46,8 +56,8 @@ pub async fn gate<V: Send + 'static>(
             Ok(())
         };
         let out = cx.out;
-        let pick = tokio::select! {
-            pick = pick(cx, gate) => pick,
+        let deed = tokio::select! {
+            deed = choose(cx, gate, run) => deed,
             closed = closed => {
                 if out.can_draw {
                     console::Term::stderr().clear_line().ok();
@@ -59,21 +69,9 @@ pub async fn gate<V: Send + 'static>(
                 return Ok(Asked::Closed);
             }
         };
-        let sent = match (pick, gate.run) {
-            (Pick::Leave, _) => return Ok(Asked::Left),
-            (Pick::Diff, Some(run)) => {
-                diff::pages(cx, run, |text| out.tell(text)).await.map(|()| false)
-            }
-            (Pick::Answer(answer), _) => {
-                let answer =
-                    GateAnswer { command: command_id(), gate: gate.id, answer, env: environment() };
-                cx.daemon.call(&answer).await.map(|_| true)
-            }
-            (Pick::Diff | Pick::SendBack, _) => Ok(false),
-        };
-        match sent {
-            Ok(true) => return Ok(Asked::Closed),
-            Ok(false) => {}
+        match carry_out(cx, gate, run, deed).await {
+            Ok(Some(asked)) => return Ok(asked),
+            Ok(None) => {}
             Err(error) => {
                 out.tell(&render::error(&error));
                 if error.data.reason == Reason::Voided {
@@ -84,116 +82,146 @@ pub async fn gate<V: Send + 'static>(
     }
 }
 
-/// Gives `SendBack` only when the person then wrote no feedback.
-async fn pick(cx: &mut Context<'_>, gate: &GateView) -> Pick {
-    cx.out.tell(&menu(gate));
-    let pick = loop {
+/// `None` while the gate is still to be asked.
+async fn carry_out(
+    cx: &mut Context<'_>,
+    gate: &GateView,
+    run: Option<&RunView>,
+    deed: Deed,
+) -> Result<Option<Asked>> {
+    let (out, command, env) = (cx.out, command_id(), environment());
+    match (deed, run) {
+        (Deed::Leave, _) => return Ok(Some(Asked::Left)),
+        (Deed::Answer(answer), _) => {
+            cx.daemon.call(&GateAnswer { command, gate: gate.id, answer, env }).await?;
+            return Ok(Some(Asked::Closed));
+        }
+        (Deed::Control(action), Some(run)) => {
+            let run = cx.daemon.call(&RunControl { command, run: run.id, action, env }).await?;
+            return Ok(run.gates.iter().all(|open| open.id != gate.id).then_some(Asked::Closed));
+        }
+        (Deed::Edit, Some(run)) => {
+            // A document that was edited meanwhile gives other briefs.
+            let is_ours = |open: &GateView| open.id == gate.id;
+            let now = crate::commands::stage::gate_of(cx, run.id, "such gate", is_ours).await?;
+            handover::edit_and_send(cx, gate.id, *now.handover.unwrap_or_default(), false).await?;
+            return Ok(Some(Asked::Closed));
+        }
+        (Deed::Read, Some(run)) => out.tell(&reading(cx, gate, run).await?),
+        (Deed::Ask(question), _) => drop(Box::pin(chat::ask(cx, gate.id, question)).await?),
+        (Deed::Diff(entrant), _) => {
+            if let Some(run) = gate.run {
+                diff::pages(cx, run, entrant, |text| out.tell(text)).await?;
+            }
+        }
+        (Deed::Control(_) | Deed::Edit | Deed::Read, None) => {}
+    }
+    Ok(None)
+}
+
+async fn choose(cx: &mut Context<'_>, gate: &GateView, run: Option<&RunView>) -> Deed {
+    loop {
+        cx.out.tell(&menu(gate, run));
         let Some(typed) = cx.keyboard.read(cx.out, &format!("{}>", gate.id)).await else {
-            return Pick::Leave;
+            return Deed::Leave;
         };
-        match parse(gate, &typed) {
-            Some(pick) => break pick,
-            None => cx.out.tell(&menu(gate)),
+        if let Some(pick) = parse(gate, run, &typed)
+            && let Some(deed) = complete(cx, gate, run, pick).await
+        {
+            return deed;
         }
-    };
-    if pick == Pick::SendBack
-        && let Some(message) = cx.keyboard.read(cx.out, "Tell the agent:").await
-        && !message.is_empty()
-    {
-        return Pick::Answer(Answer::SendBack { message });
     }
-    pick
 }
 
-/// Each offer's key, its words and what it does.
-fn offers(gate: &GateView) -> Vec<(String, String, Pick)> {
-    let mut offers = Vec::new();
-    for (number, choice) in (1..).zip(&gate.choices) {
-        let answer = Answer::Text { text: choice.id.clone() };
-        offers.push((format!("{number}"), choice.label.clone(), Pick::Answer(answer)));
-    }
-    // A question takes any words, so no letter can be a command.
-    if gate.takes_any_text() {
-        return offers;
-    }
-    let approve = |anyway| {
-        Pick::Answer(Answer::Approve { anyway, digest: gate.digest.clone(), message: None })
-    };
-    let can = |action| gate.actions.contains(&action);
-    let others = [
-        (can(GateAction::Approve) && gate.choices.is_empty(), "a", "approve", approve(false)),
-        (can(GateAction::ApproveAnyway), "anyway", "approve although a check fails", approve(true)),
-        (gate.run.is_some() && gate.kind != GateKind::Permission, "d", "diff", Pick::Diff),
-        (can(GateAction::SendBack), "s", render::gate::send_back_label(gate), Pick::SendBack),
-        (true, "l", "leave", Pick::Leave),
-    ];
-    let others = others.into_iter().filter(|offer| offer.0);
-    offers.extend(others.map(|(_, key, words, pick)| (key.into(), words.into(), pick)));
-    offers
+/// Asks for what the pick lacks. `None` if the person does not give it.
+async fn complete(
+    cx: &mut Context<'_>,
+    gate: &GateView,
+    run: Option<&RunView>,
+    pick: Pick,
+) -> Option<Deed> {
+    Some(match pick {
+        Pick::Answer(answer) => Deed::Answer(answer),
+        Pick::Edit => Deed::Edit,
+        Pick::Read => Deed::Read,
+        Pick::Leave => Deed::Leave,
+        Pick::Ask => Deed::Ask(words(cx, "Your question:").await??),
+        Pick::SendBack => {
+            Deed::Answer(Answer::SendBack { message: words(cx, "Tell the agent:").await?? })
+        }
+        Pick::Diff if gate.kind == GateKind::Race => {
+            let prompt = "Whose? A rank or a name, or Enter for the first:";
+            Deed::Diff(Some(words(cx, prompt).await?.unwrap_or("1".into())))
+        }
+        Pick::Diff => Deed::Diff(None),
+        Pick::Say => {
+            let workers = stage_at(gate, run?)?.workers.iter();
+            let lanes: Vec<_> = workers.filter_map(|worker| worker.lane.as_deref()).collect();
+            let lane = if gate.lane.is_none() && lanes.len() > 1 {
+                words(cx, &format!("To whom? {}, or Enter for all:", lanes.join(", "))).await?
+            } else {
+                gate.lane.clone()
+            };
+            Deed::Control(Control::Say { message: words(cx, "Your follow-up:").await??, lane })
+        }
+        Pick::Fix => {
+            let typed = words(cx, "Which numbers? Enter for those that must be fixed:").await?;
+            let numbers =
+                typed.iter().flat_map(|it| it.split([' ', ','])).filter(|it| !it.is_empty());
+            let Ok(findings) = numbers.map(str::parse).collect() else {
+                cx.out.tell(&render::problem("a finding goes by its number", None));
+                return None;
+            };
+            let message = words(cx, "Tell the agent more, or just Enter:").await?;
+            Deed::Control(Control::Fix { findings, message })
+        }
+        Pick::RollBack => {
+            let has_run =
+                |it: &&StageView| !matches!(it.status, StepStatus::Pending | StepStatus::Stale);
+            let ids: Vec<_> = run?.stages.iter().filter(has_run).map(|it| &*it.info.id).collect();
+            let step = words(cx, &format!("To which stage? {}:", ids.join(", "))).await??;
+            let message = words(cx, "Tell the agent why, or just Enter:").await?;
+            Deed::Control(Control::Rewind { step, message })
+        }
+    })
 }
 
-fn menu(gate: &GateView) -> Text {
+/// `None` after Ctrl-D, and `Some(None)` for an empty line.
+async fn words(cx: &mut Context<'_>, prompt: &str) -> Option<Option<String>> {
+    loop {
+        let typed = cx.keyboard.read(cx.out, prompt).await?;
+        match require_whole(&typed) {
+            Ok(()) => return Some(Some(typed).filter(|typed| !typed.is_empty())),
+            Err(error) => cx.out.tell(&render::error(&error)),
+        }
+    }
+}
+
+fn stage_at<'a>(gate: &GateView, run: &'a RunView) -> Option<&'a StageView> {
+    run.stages.iter().find(|stage| Some(&stage.info.id) == gate.step.as_ref())
+}
+
+/// In full, what the gate is about: a review's report, a stage's documents, or else its agents' last replies.
+async fn reading(cx: &mut Context<'_>, gate: &GateView, run: &RunView) -> Result<Text> {
+    if let Some(review) = render::gate::review_at(gate, run) {
+        return Ok(render::review::whole(review));
+    }
+    let stage = stage_at(gate, run).ok_or_else(|| Error::refused("there is nothing to read"))?;
     let mut text = Text::default();
-    for (at, (key, words, _)) in offers(gate).into_iter().enumerate() {
-        text.put(Tone::Command, format!("  [{key}] ")).put(Tone::Plain, words);
-        if at < gate.choices.len() {
-            text.end();
+    for document in &run.documents {
+        if document.stage == stage.info.id || (document.contract && gate.kind == GateKind::Doubt) {
+            let whole =
+                cx.daemon.call(&RunDocument { run: run.id, path: document.path.clone() }).await?;
+            text.put(Tone::Strong, &document.path).end().block("│ ", Tone::Plain, &whole);
         }
     }
-    if gate.takes_any_text() {
-        text.put(Tone::Dim, "  Type your answer, or Ctrl-D to leave it for later.");
+    let has_documents = stage.info.document.is_some() && gate.kind == GateKind::Stage;
+    for worker in stage.workers.iter().filter(|it| gate.lane.is_none() || it.lane == gate.lane) {
+        let Some(session) = worker.session.filter(|_| !has_documents) else { continue };
+        for turn in cx.daemon.call(&SessionTurns { session, before: None, limit: 1 }).await? {
+            let name = render::step_name(&worker.agent, worker.lane.as_deref());
+            text.put(Tone::Strong, name).end().block("│ ", Tone::Plain, &turn.text);
+        }
     }
-    text.end();
-    text
-}
-
-fn parse(gate: &GateView, typed: &str) -> Option<Pick> {
-    let is = |word: &str| word.eq_ignore_ascii_case(typed);
-    let answer = |text: &str| Pick::Answer(Answer::Text { text: text.into() });
-    let offered = offers(gate).into_iter().find(|(key, words, _)| is(key) || is(words));
-    offered
-        .map(|(.., pick)| pick)
-        .or_else(|| {
-            gate.choices.iter().find(|choice| is(&choice.id)).map(|choice| answer(&choice.id))
-        })
-        .or_else(|| (gate.takes_any_text() && !typed.is_empty()).then(|| answer(typed)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::render::samples;
-
-    fn text(text: &str) -> Option<Pick> {
-        Some(Pick::Answer(Answer::Text { text: text.into() }))
-    }
-
-    #[test]
-    fn an_approval_names_the_digest_that_was_shown() {
-        let gate =
-            GateView { actions: vec![GateAction::Approve], ..samples::run().gates.remove(0) };
-        let approve = Answer::Approve { anyway: false, digest: Some("abc".into()), message: None };
-        assert_eq!(parse(&gate, "A"), Some(Pick::Answer(approve)));
-        assert_eq!((parse(&gate, ""), parse(&gate, "s")), (None, None));
-    }
-
-    #[test]
-    fn failed_work_takes_the_whole_word() {
-        let gate = samples::run().gates.remove(0);
-        assert_eq!((parse(&gate, "a"), parse(&gate, "approve")), (None, None));
-        assert!(matches!(
-            parse(&gate, "anyway"),
-            Some(Pick::Answer(Answer::Approve { anyway: true, .. }))
-        ));
-        assert_eq!(parse(&gate, "send back"), Some(Pick::SendBack));
-    }
-
-    #[test]
-    fn a_choice_goes_by_number_or_word_and_only_a_question_takes_other_words() {
-        let gate = samples::permission();
-        assert_eq!((parse(&gate, "2"), parse(&gate, "Allow")), (text("deny"), text("allow")));
-        assert_eq!((parse(&gate, "3"), parse(&gate, "a")), (None, None));
-        let question = GateView { kind: GateKind::Question, choices: Vec::new(), ..gate };
-        assert_eq!((parse(&question, "l"), parse(&question, "")), (text("l"), None));
-    }
+    Ok(text)
 }

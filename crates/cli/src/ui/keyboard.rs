@@ -2,21 +2,31 @@
 
 use std::time::Duration;
 
+use flowsmith_protocol::rpc::Error;
 use tokio::{
-    io::{AsyncBufReadExt, BufReader, Split, Stdin},
-    time::timeout,
+    io::{AsyncBufReadExt, BufReader, Stdin},
+    time::{sleep, timeout},
 };
 
 use super::{Out, Text, Tone};
+use crate::Result;
 
 /// Lines that follow each other this closely were pasted, or typed earlier.
 const BURST: Duration = Duration::from_millis(25);
 
-pub struct Keyboard(Split<BufReader<Stdin>>);
+/// Linux drops what is typed on one line beyond this.
+const LINE_BYTES: usize = 4095;
+
+pub struct Keyboard {
+    input: BufReader<Stdin>,
+    line: Vec<u8>,
+    /// A read cannot be called off: one that we stopped waiting for takes what is typed next.
+    is_reading: bool,
+}
 
 impl Keyboard {
     pub fn new() -> Self {
-        Self(BufReader::new(tokio::io::stdin()).split(b'\n'))
+        Self { input: BufReader::new(tokio::io::stdin()), line: Vec::new(), is_reading: false }
     }
 
     /// Drops what was typed before a question was shown, which must not answer it.
@@ -54,11 +64,36 @@ impl Keyboard {
         }
     }
 
+    /// Starts no read while nothing waits, since that would take the first keys meant for an editor.
     async fn pending_line(&mut self) -> Option<String> {
+        if !self.is_reading && self.input.buffer().is_empty() && !flowsmith_host::input_waits() {
+            sleep(BURST).await;
+            if !flowsmith_host::input_waits() {
+                return None;
+            }
+        }
         timeout(BURST, self.line()).await.ok()?
     }
 
     async fn line(&mut self) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.0.next_segment().await.ok()??).into())
+        self.is_reading = true;
+        let read = self.input.read_until(b'\n', &mut self.line).await;
+        self.is_reading = false;
+        let line = std::mem::take(&mut self.line);
+        (read.is_ok() && !line.is_empty())
+            .then(|| String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(&line)).into())
     }
+}
+
+/// Refuses a message that the terminal has mangled.
+pub fn require_whole(typed: &str) -> Result<()> {
+    if typed.lines().any(|line| line.len() >= LINE_BYTES) {
+        return Err(Error::invalid("the terminal cut that line short, so it was not sent")
+            .hint("Break it into lines, or give it to a command as an argument."));
+    }
+    if typed.contains('\x1b') {
+        return Err(Error::invalid("that line has an arrow key or Esc in it, so it was not sent")
+            .hint("Backspace, Ctrl-W and Ctrl-U edit a line."));
+    }
+    Ok(())
 }

@@ -1,13 +1,15 @@
 //! The terminal: what is printed where, and what is typed.
 
 pub mod ask;
+pub mod handover;
 mod keyboard;
 mod live;
+mod offers;
 mod out;
 mod text;
 
 pub use self::{
-    keyboard::Keyboard,
+    keyboard::{Keyboard, require_whole},
     live::Live,
     out::{Out, to_json},
     text::{Text, Tone, uncoloured},

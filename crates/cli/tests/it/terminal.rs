@@ -11,14 +11,14 @@ use serde_json::json;
 
 use crate::*;
 
-struct Terminal<'a> {
+pub(crate) struct Terminal<'a> {
     world: &'a World,
     child: Child,
     read: usize,
 }
 
 impl<'a> Terminal<'a> {
-    fn open(world: &'a World, command: &str) -> Self {
+    pub(crate) fn open(world: &'a World, command: &str) -> Self {
         let screen = fs::File::create(world.root.join("screen")).unwrap();
         let mut script = world.command("script");
         script
@@ -30,7 +30,7 @@ impl<'a> Terminal<'a> {
     }
 
     #[track_caller]
-    fn sees(&mut self, words: &str) -> &mut Self {
+    pub(crate) fn sees(&mut self, words: &str) -> &mut Self {
         until(&format!("the screen shows {words:?}"), || {
             let screen = fs::read(self.world.root.join("screen")).unwrap();
             let found =
@@ -40,13 +40,13 @@ impl<'a> Terminal<'a> {
         self
     }
 
-    fn types(&mut self, keys: &str) -> &mut Self {
+    pub(crate) fn types(&mut self, keys: &str) -> &mut Self {
         self.child.stdin.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
         self
     }
 
     #[track_caller]
-    fn exits(&mut self, code: i32) {
+    pub(crate) fn exits(&mut self, code: i32) {
         let _keyboard = self.child.stdin.take();
         assert_eq!(self.child.wait().unwrap().code(), Some(code));
     }

@@ -90,6 +90,9 @@ pub struct RunDiff {
     /// Whether to include the contents of binary files, as `git apply` needs them.
     #[serde(default)]
     pub binary: bool,
+    /// In a race: one entrant's work alone, by its name or rank. Without it, the winner's, or until then everyone's.
+    #[serde(default)]
+    pub entrant: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
