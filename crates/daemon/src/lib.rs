@@ -22,6 +22,7 @@ mod failure;
 mod folders;
 mod inventory;
 mod ledger;
+mod library;
 mod logs;
 mod models;
 mod overview;

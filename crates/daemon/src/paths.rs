@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Display,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use etcetera::BaseStrategy;
@@ -14,7 +14,7 @@ use crate::failure::Explained;
 pub struct Paths {
     /// Holds all state and the worktrees.
     pub home: PathBuf,
-    /// Holds `config.yaml` and `workflows/`.
+    /// Holds `config.yaml`, `workflows/`, `stages/` and `hooks/`.
     pub(crate) settings: PathBuf,
 }
 
@@ -95,8 +95,12 @@ impl Paths {
         self.settings.join("config.yaml")
     }
 
-    pub(crate) fn workflows(&self) -> PathBuf {
-        self.settings.join("workflows")
+    /// Copies of the stages and the deleted files of a repository's library, or of the person's.
+    pub(crate) fn kept_of_library(&self, repo: Option<&Path>) -> PathBuf {
+        let mut path = self.home.join("library").join(repo.map_or("own", |_| "projects"));
+        let parts = repo.into_iter().flat_map(Path::components);
+        path.extend(parts.filter(|part| matches!(part, Component::Normal(_))));
+        path
     }
 
     pub(crate) fn lock(&self) -> PathBuf {

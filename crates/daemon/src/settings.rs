@@ -59,7 +59,7 @@ fn view(path: PathBuf, text: String) -> SettingsView {
 
 /// A link stays a link, as into a repository of dotfiles, even if its file is not there yet. A new file is private,
 /// since an agent's `env` can hold keys.
-fn replace(path: &Path, text: &str) -> Result<()> {
+pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
     let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let file = std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS + 1).last();
     let file = file.as_deref().unwrap_or(path);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{FileChange, Isolation, RunId, SessionId, Timestamp, WorkspaceId, words};
+use crate::{FileChange, HookInfo, Isolation, RunId, SessionId, Timestamp, WorkspaceId, words};
 
 words! {
     WorkspaceAction {
@@ -33,6 +33,12 @@ pub struct WorkspaceView {
     pub archived: bool,
     /// Its worktrees are being made or set up.
     pub preparing: bool,
+    /// Its own copies, in the order in which they run. An `id` is the name that the hook had in the library.
+    #[serde(default)]
+    pub hooks: Vec<HookInfo>,
+    /// The run that it last started for its hooks for a new workspace.
+    #[serde(default)]
+    pub hook_run: Option<RunId>,
     pub warnings: Vec<String>,
     pub actions: Vec<WorkspaceAction>,
     pub created_at: Timestamp,

@@ -203,6 +203,8 @@ fn workflows_are_listed_by_the_names_that_start_them_with_their_problems() {
             "Flow project true",
             "broken user false",
             "default built-in true",
+            "standard built-in true",
+            "race built-in true",
             "builtin:check built-in true",
             "builtin:merge built-in true"
         ]

@@ -128,11 +128,11 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         Call::SessionUnqueue(params) => reply!(daemon.unqueue(params)),
         Call::SessionEdit(params) => reply!(daemon.edit_session(params)),
         Call::SessionSearch(params) => reply!(daemon.search_sessions(params).await),
-        Call::LibraryList(_)
-        | Call::LibraryRead(_)
-        | Call::LibraryCheck(_)
-        | Call::LibraryWrite(_)
-        | Call::LibraryDelete(_) => {}
+        Call::LibraryList(params) => reply!(daemon.list_library(params).await),
+        Call::LibraryRead(params) => reply!(daemon.read_library(params.key).await),
+        Call::LibraryCheck(params) => reply!(daemon.check_library(params).await),
+        Call::LibraryWrite(params) => reply!(daemon.write_library(params).await),
+        Call::LibraryDelete(params) => reply!(daemon.delete_from_library(params.key).await),
         Call::RunDocument(params) => reply!(daemon.document(params)),
         Call::WorkflowList(params) => reply!(daemon.list_workflows(params).await),
         Call::OverviewWatch(_) => {

@@ -1,54 +1,73 @@
 //! The workflows that a run in some folder can name, each checked as a start would check it.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::PathBuf};
 
-use flowsmith_engine::{Arg, Plan, Source};
-use flowsmith_protocol::method::{
-    RunRequest, WorkflowArg, WorkflowList, WorkflowSource, WorkflowView,
+use flowsmith_engine::{Arg, Plan};
+use flowsmith_protocol::{
+    method::{LibraryKind, RunRequest, WorkflowArg, WorkflowList, WorkflowSource, WorkflowView},
+    rpc::Error,
 };
 use serde_json::Value;
 
-use super::{
-    catalog::{BUILTIN, DEFAULT, SHIPPED, Workflows, files_in, read},
-    projects,
+use super::projects;
+use crate::{
+    daemon::Daemon,
+    failure::Result,
+    library::{BUILTIN, Found, Library, Setting},
 };
-use crate::{daemon::Daemon, failure::Result};
+
+/// Clients start these for their own Check and Merge, by a name that no file can take over.
+const OF_COMMANDS: [&str; 2] = ["check", "merge"];
 
 impl Daemon {
     pub(crate) async fn list_workflows(
         &self,
         WorkflowList { folder }: WorkflowList,
     ) -> Result<Vec<WorkflowView>> {
+        let found = self.projects_at(folder).await?;
+        let library = self.library(Some(&found[0].root))?;
+        let projects: Vec<_> = found.iter().map(|project| project.name.as_str()).collect();
+        let setting = Setting { projects: &projects, ..Setting::default() };
+        let (mut views, mut taken) = (Vec::new(), BTreeSet::new());
+        for shelf in library.shelves() {
+            for item in shelf.items(LibraryKind::Workflow) {
+                let mut name = item.name();
+                // Of the files that share a name, a run gets the first.
+                let is_hidden = !taken.insert(name.to_lowercase());
+                if shelf.source == WorkflowSource::BuiltIn {
+                    if is_hidden || OF_COMMANDS.contains(&&*name) {
+                        name.insert_str(0, BUILTIN);
+                    }
+                } else if is_hidden {
+                    continue;
+                }
+                let load = |source| library.load(&Found { source, shelf: shelf.clone() }, setting);
+                views.push(view(name, shelf.source, item.read().and_then(load).map(|it| it.plan)));
+            }
+        }
+        Ok(views)
+    }
+
+    /// What a run in `folder` could name; without one, what is the person's or shipped.
+    pub(crate) async fn library_in(&self, folder: Option<PathBuf>) -> Result<Library> {
+        match folder {
+            Some(folder) => self.library(Some(&self.projects_at(folder).await?[0].root)),
+            None => self.library(None),
+        }
+    }
+
+    async fn projects_at(&self, folder: PathBuf) -> Result<Vec<projects::Found>> {
+        if !folder.is_absolute() {
+            let why = format!("there is no folder {}", folder.display());
+            return Err(Error::invalid(why).hint("Give a folder's whole path."));
+        }
         let git = self.git.with_env(self.env_or_own(None).await);
         let workspaces = self.workspace_views(&mut self.core.lock())?;
         let workspace =
             workspaces.iter().find(|it| it.folder == folder && !it.archived).map(|it| it.id);
         let mut request = RunRequest { folder, workspace, ..RunRequest::default() };
         let workspace = self.enter_workspace(&mut request)?;
-        let found = projects::find(&git, &request, workspace.as_ref()).await?;
-        let workflows = Workflows::of(&found, &self.paths);
-        let specs = self.config()?.specs();
-        let load =
-            |source: Result<Source>| workflows.load(&source?, &specs, &found, &Default::default());
-
-        // Of the files that share a name, a run gets the first.
-        let (mut views, mut taken) = (Vec::new(), BTreeSet::new());
-        for (source, folder) in
-            [(WorkflowSource::Project, &workflows.project), (WorkflowSource::User, &workflows.user)]
-        {
-            for (name, path) in files_in(folder) {
-                if taken.insert(name.to_ascii_lowercase()) {
-                    views.push(view(name, source, load(read(&path))));
-                }
-            }
-        }
-        for &(name, _) in SHIPPED {
-            let is_plain = name == DEFAULT && !taken.contains(name);
-            let name = if is_plain { name.into() } else { format!("{BUILTIN}{name}") };
-            let plan = load(workflows.first(Some(&name), &request.folder));
-            views.push(view(name, WorkflowSource::BuiltIn, plan));
-        }
-        Ok(views)
+        projects::find(&git, &request, workspace.as_ref()).await
     }
 }
 

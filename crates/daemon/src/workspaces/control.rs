@@ -45,6 +45,7 @@ impl Daemon {
         from: &Path,
         to: &Path,
     ) -> Result<Vec<WorkspaceId>> {
+        self.relink_libraries(from, to);
         let all = self.core.lock().ledger.workspaces()?;
         let mut relinked = Vec::new();
         for mut workspace in all.into_iter().rev() {
@@ -96,6 +97,18 @@ impl Keeper {
             }),
             WorkspaceChange::AddProject { folder } => {
                 self.add_project(&workspace, plain, &folder).await
+            }
+            WorkspaceChange::AddHook { name } => {
+                workspace.require_open()?;
+                let repo = workspace.projects.first().map_or(&workspace.folder, |it| &it.repo);
+                let copies = self.daemon.copy_hooks(&[name], repo)?;
+                self.edit(command, |workspace, _| {
+                    workspace.trouble = None;
+                    workspace.add_hooks(copies)
+                })
+            }
+            WorkspaceChange::RemoveHook { name } => {
+                self.edit(command, |workspace, _| workspace.remove_hook(&name))
             }
             WorkspaceChange::Archive => self.edit(command, |workspace, core| {
                 workspace.require_open()?;

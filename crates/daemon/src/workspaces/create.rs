@@ -35,7 +35,7 @@ impl Daemon {
         self: &Arc<Self>,
         params: WorkspaceCreate,
     ) -> Result<WorkspaceView> {
-        let WorkspaceCreate { command, name, isolation, folders, env, .. } = params;
+        let WorkspaceCreate { command, name, isolation, folders, hooks, env } = params;
         let daemon = self.clone();
         detached(async move {
             let env = daemon.env_or_own(inherit(env)).await;
@@ -45,14 +45,14 @@ impl Daemon {
             let id = match (earlier, isolation, &folders[..]) {
                 (Some(id), ..) => id,
                 (_, Isolation::None, [folder]) => {
-                    daemon.open_in_place(&command, name, folder, &env)?
+                    daemon.open_in_place(&command, name, folder, &hooks, &env)?
                 }
                 (_, Isolation::None, _) => {
                     return Err(Error::invalid("a workspace in place has exactly one folder")
                         .hint("Open the folder that holds them, or give each a worktree."));
                 }
                 (_, Isolation::Worktree, _) => {
-                    daemon.plan_worktrees(&command, name, &folders, &env).await?
+                    daemon.plan_worktrees(&command, name, &folders, &hooks, &env).await?
                 }
             };
             let keeper = daemon.keeper(id, env);
@@ -68,15 +68,27 @@ impl Daemon {
         command: &str,
         name: Option<String>,
         folder: &Path,
+        hooks: &[String],
         env: &Env,
     ) -> Result<WorkspaceId> {
         let folder = existing(folder)?;
         let found = projects_in(&folder, env);
+        let hooks = self.copy_hooks(hooks, &found[0].1)?;
+        // Opening a folder again runs no hook again.
+        let add_hooks = |workspace: &mut Workspace| {
+            let lacking = hooks.iter().filter(|hook| !workspace.has_hook(&hook.info.id));
+            workspace.add_hooks(lacking.cloned().collect())
+        };
         let mut core = self.core.lock();
-        if let Some(id) =
-            made_by(&core, command)?.or(self.workspace_around(&core, &folder).map(|it| it.id))
-        {
+        if let Some(id) = made_by(&core, command)? {
             return Ok(id);
+        }
+        if let Some(mut workspace) = self.workspace_around(&core, &folder) {
+            if !hooks.is_empty() {
+                add_hooks(&mut workspace)?;
+                core.ledger.save_workspace(&workspace, Some(command))?;
+            }
+            return Ok(workspace.id);
         }
         self.refuse_our_worktree(&folder)?;
         let all = core.ledger.workspaces()?;
@@ -93,6 +105,7 @@ impl Daemon {
         let project = |(name, path)| Project::in_place(name, path, new_key(workspace.id));
         (workspace.projects, workspace.archived) =
             (found.into_iter().map(project).collect(), false);
+        add_hooks(&mut workspace)?;
         core.ledger.save_workspace(&workspace, Some(command))?;
         Ok(workspace.id)
     }
@@ -102,6 +115,7 @@ impl Daemon {
         command: &str,
         name: Option<String>,
         folders: &[PathBuf],
+        hooks: &[String],
         env: &Env,
     ) -> Result<WorkspaceId> {
         if !(1..=MAX_PROJECTS).contains(&folders.len()) {
@@ -116,6 +130,7 @@ impl Daemon {
                 fits.push(fit);
             }
         }
+        let hooks = self.copy_hooks(hooks, &fits[0].repo)?;
         let id = self.core.lock().ledger.ids.next_workspace();
         let names = || fits.iter().map(|fit| project_name(&fit.repo, [])).collect::<Vec<_>>();
         let is_named = name.is_some();
@@ -126,6 +141,7 @@ impl Daemon {
             created_at: now(),
             ..Workspace::default()
         };
+        workspace.add_hooks(hooks)?;
         let keeper = self.keeper(id, env.clone());
         for fit in fits {
             let project = keeper.new_project(&workspace, fit).await?;

@@ -6,6 +6,7 @@
 mod control;
 mod create;
 mod discard;
+mod hooks;
 mod layout;
 mod record;
 mod runs;
@@ -25,6 +26,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::{
+    hooks::HOOKS_WORKFLOW,
     layout::projects_in,
     record::{Project, Workspace},
     runs::BaseMove,

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use flowsmith_git::Discard;
 use flowsmith_protocol::{
-    Isolation, Timestamp, WorkspaceAction, WorkspaceId, WorkspaceProject, WorkspaceView,
+    Isolation, RunId, Timestamp, WorkspaceAction, WorkspaceId, WorkspaceProject, WorkspaceView,
     rpc::{Error, Reason},
 };
 use serde::{Deserialize, Serialize};
 
+use super::hooks::Hook;
 use crate::{
     confine::is_checkout,
     daemon::{Core, Daemon, now},
@@ -38,6 +39,8 @@ pub(crate) struct Workspace {
     pub(super) trouble: Option<String>,
     /// Oldest first.
     pub(super) discards: Vec<Discarded>,
+    pub(super) hooks: Vec<Hook>,
+    pub(super) hook_run: Option<RunId>,
     pub(super) created_at: Timestamp,
 }
 
@@ -212,7 +215,9 @@ impl Workspace {
             projects: self.projects.iter().map(project).collect(),
             pinned: self.pinned,
             archived: self.archived,
-            preparing: self.is_preparing(),
+            preparing: self.is_preparing() || self.due_hooks().is_some(),
+            hooks: self.hooks.iter().map(|hook| hook.info.clone()).collect(),
+            hook_run: self.hook_run,
             warnings,
             actions: self.actions(),
             created_at: self.created_at,
@@ -254,7 +259,9 @@ impl Ledger {
             seq: 0,
             at: now(),
             events: &[],
-            is_live: workspace.pending.is_some() || workspace.is_preparing(),
+            is_live: workspace.pending.is_some()
+                || workspace.is_preparing()
+                || workspace.due_hooks().is_some(),
             command,
             durable: true,
         };

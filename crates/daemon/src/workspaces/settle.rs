@@ -50,6 +50,10 @@ impl Keeper {
         loop {
             let workspace = self.load()?;
             let Some(Pending { command, change }) = workspace.pending.clone() else {
+                if let Some(command) = workspace.due_hooks().filter(|_| !workspace.is_preparing()) {
+                    self.start_hooks(command).await?;
+                    continue;
+                }
                 self.start_setup(&workspace);
                 return Ok(());
             };

@@ -65,7 +65,14 @@ impl Keeper {
         if workspace.is_preparing() {
             let (keeper, stop) = (self.clone(), self.slot.stop_setup.lock().clone());
             // What cannot be recorded is tried again after the workspace's next change, or a restart.
-            tokio::spawn(async move { drop(keeper.set_up_all(&stop).await) });
+            tokio::spawn(async move {
+                let has_hooks_due = |it: Workspace| !it.is_preparing() && it.due_hooks().is_some();
+                if keeper.set_up_all(&stop).await.is_ok() && keeper.load().is_ok_and(has_hooks_due)
+                {
+                    let _changing = keeper.slot.changing.lock().await;
+                    drop(keeper.settle(true).await);
+                }
+            });
         }
     }
 

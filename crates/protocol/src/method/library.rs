@@ -50,6 +50,9 @@ pub struct LibraryEntry {
     pub when: Option<crate::HookMoment>,
     /// For a stage: the listed workflows that refer to it.
     pub used_by: Vec<String>,
+    /// Such as that a stage which it refers to has been deleted.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// Why it cannot be used.
     pub problem: Option<String>,
 }
@@ -98,4 +101,10 @@ pub struct LibraryWrite {
 pub struct LibraryDelete {
     #[serde(flatten)]
     pub key: LibraryKey,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct LibraryDeleted {
+    /// A copy of the file, from which it can be got back.
+    pub kept: PathBuf,
 }

@@ -107,7 +107,7 @@ methods! {
     LibraryRead = "library/read" -> LibraryFile, Person;
     LibraryCheck = "library/check" -> Vec<LibraryProblem>, Person;
     LibraryWrite = "library/write" -> LibraryFile, Person;
-    LibraryDelete = "library/delete" -> (), Person;
+    LibraryDelete = "library/delete" -> LibraryDeleted, Person;
     DemoStart = "demo/start" -> RunView, Person;
     RunPlan = "run/plan" -> RunPreview, Person;
     RunStart = "run/start" -> RunView, Person;

@@ -45,6 +45,13 @@ pub enum WorkspaceChange {
     AddProject {
         folder: PathBuf,
     },
+    /// Copies a hook of the library, in place of any copy with that name. One for a new workspace runs now.
+    AddHook {
+        name: String,
+    },
+    RemoveHook {
+        name: String,
+    },
     /// Pins what its worktrees hold, and removes them.
     Archive,
     /// Brings the worktrees back, at the same paths.
