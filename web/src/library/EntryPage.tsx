@@ -119,7 +119,7 @@ function Editor({
     setDraft(null);
     toast(t('discarded'), { action: { label: common('undo'), onClick: () => setDraft(draft) } });
   };
-  const start = () => (isDirty ? save(() => run(at, workspace)) : run(at, workspace));
+  const start = () => (isDirty ? save(() => void run(at, workspace)) : void run(at, workspace));
   const commands = entry && at.kind !== 'template' ? entryCommands(entry, workspace, true) : [];
   useCommands([
     !readOnly && { label: common('save'), icon: Save, keys: '$mod+s', run: () => save() },
@@ -196,6 +196,11 @@ function Editor({
               )}
             </Note>
           )}
+          {entry?.warnings.map((warning) => (
+            <Note key={warning} tone="warn" icon={TriangleAlert}>
+              {warning}
+            </Note>
+          ))}
           {failure &&
             (isInvalid(failure) && problems.length > 0 ? (
               <Note tone="bad" icon={TriangleAlert}>

@@ -98,8 +98,8 @@ export function ListPage({ kind, workspace, picker }: Props): ReactNode {
 }
 
 function EntryRow({ entry, workspace }: { entry: LibraryEntry; workspace?: WorkspaceView }): ReactNode {
-  const t = useT();
-  const { name, title, description, stages, when, used_by, problem } = entry;
+  const [t, common] = [useT(), useCommon()];
+  const { name, title, description, stages, when, used_by, warnings, problem } = entry;
   const [draft] = drafts.useRecord(identify(keyOf(entry, workspace)));
   return (
     <div className={css.entry} role="group" aria-label={name}>
@@ -109,7 +109,7 @@ function EntryRow({ entry, workspace }: { entry: LibraryEntry; workspace?: Works
           {title && title.toLowerCase() !== name.toLowerCase() && (
             <span className="truncate dim">{title}</span>
           )}
-          {when && <Badge>{t(`when.${when}`)}</Badge>}
+          {when && <Badge>{common(`when.${when}`)}</Badge>}
           {used_by.length > 0 && (
             <Badge title={used_by.join(t('comma'))}>{t('usedBy', { count: used_by.length })}</Badge>
           )}
@@ -126,8 +126,14 @@ function EntryRow({ entry, workspace }: { entry: LibraryEntry; workspace?: Works
             ))}
           </span>
         )}
+        {warnings.map((warning) => (
+          <span key={warning} className={css.problem} data-tone="warn">
+            <TriangleAlert />
+            {warning}
+          </span>
+        ))}
         {problem && (
-          <span className={css.problem}>
+          <span className={css.problem} data-tone="bad">
             <TriangleAlert />
             {entry.path ? problem.replaceAll(`${entry.path}:`, '') : problem}
           </span>

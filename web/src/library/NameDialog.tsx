@@ -7,7 +7,7 @@ import { Button } from '../ui/Button';
 import { Dialog, show } from '../ui/Dialog';
 import { Field, Input, Segments } from '../ui/Field';
 import { Failure } from '../ui/States';
-import { type Key, keyOf, useEntries } from './files';
+import { isSame, type Key, keyOf, useEntries } from './files';
 import { useT } from './messages';
 import { unused } from './model';
 
@@ -48,8 +48,8 @@ function NameDialog({ close, ...question }: Question & { close: (key?: Key) => v
     },
     { inline: true },
   );
-  const twin = taken.find((it) => it.toLowerCase() === name.toLowerCase());
-  const hides = kind !== 'hook' && others.some((it) => it.source === 'built-in' && it.name === name);
+  const twin = taken.find((it) => isSame(it, name));
+  const hides = others.some((it) => it.source === 'built-in' && isSame(it.name, name));
   const isReady = name !== '' && name !== was && !twin;
   const submit = (
     <Button type="submit" look="primary" busy={saving.isPending} disabled={!isReady}>

@@ -55,7 +55,7 @@ interface Props {
 }
 
 export function Pipeline({ flow, selected, originOf, titleOf, onOpen, onMoved, onRemove }: Props): ReactNode {
-  const t = useT();
+  const [t, common] = [useT(), useCommon()];
   const { at, entries, text, problems, readOnly, apply } = useEditing();
   const [dragged, setDragged] = useState<Item | null>(null);
   const [news, setNews] = useState('');
@@ -174,12 +174,12 @@ export function Pipeline({ flow, selected, originOf, titleOf, onOpen, onMoved, o
           <strong>{t('settings')}</strong>
         </button>
       </div>
-      {slot({ when: 'before-run' }, t('when.before-run'))}
+      {slot({ when: 'before-run' }, common('when.before-run'))}
       {flow.stages.length === 0 && <Empty small title={t('noStages')} />}
       {flow.stages.map((stage) => (
         <div key={keyIn(flow.stages, stage)}>
           {card(stage, flow.stages)}
-          {slot({ when: 'after-stage', stage: stage.id }, t('after', { name: titleOf(stage) }))}
+          {slot({ when: 'after-stage', stage: stage.id }, common('after', { name: titleOf(stage) }))}
         </div>
       ))}
       {!readOnly && (
@@ -200,7 +200,7 @@ export function Pipeline({ flow, selected, originOf, titleOf, onOpen, onMoved, o
           />
         </Menu>
       )}
-      {slot({ when: 'after-run' }, t('when.after-run'))}
+      {slot({ when: 'after-run' }, common('when.after-run'))}
       {strays.length > 0 && (
         <div className={css.slot} role="group" aria-label={t('notPlaced')}>
           <div className={css.slotHead}>{t('notPlaced')}</div>

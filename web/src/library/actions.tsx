@@ -10,7 +10,7 @@ import type { LibraryEntry, LibraryKind, WorkspaceView } from '../protocol/gener
 import { confirm } from '../ui/Dialog';
 import { showError, toast } from '../ui/toast';
 import { fileOf, named } from './edits';
-import { addressOf, drafts, erase, identify, type Key, keyOf, write } from './files';
+import { addressOf, drafts, erase, identify, isSame, type Key, keyOf, write } from './files';
 import { t } from './messages';
 import type { Keys } from './model';
 import { askName } from './NameDialog';
@@ -19,7 +19,7 @@ type Own = Exclude<LibraryKind, 'template'>;
 
 /** What a new one begins as. Each is valid as it stands, since the daemon saves nothing else. */
 export const STARTERS = {
-  workflow: { task: 'required', stages: ['requirement', 'develop', 'review'] },
+  workflow: { stages: ['requirement', 'develop', 'review'] },
   stage: { prompt: '{{ task }}' },
   hook: { when: 'after-run', run: 'git --version' },
 } satisfies Record<Own, Keys>;
@@ -95,13 +95,21 @@ async function destroy(
   const text = [effect, t('deleteFile', { path: path ?? name })].filter(Boolean).join('\n\n');
   if (!(await confirm({ title: t('deleteTitle', { name }), text, action: t('delete'), danger: true })))
     return;
-  await erase(keyOf(entry, workspace));
-  toast(t('deleted', { name }));
+  const kept = await erase(keyOf(entry, workspace));
+  toast(t('deleted', { name }), { description: t('keptAs', { path: kept }) });
   if (isOpen) navigate(`/library/${kind}s`, { replace: true });
 }
 
-export function run({ source, name }: Omit<Key, 'folder'>, workspace?: WorkspaceView): void {
-  void launchRun({ workspace: workspace?.id, workflow: source === 'built-in' ? `builtin:${name}` : name });
+/** A launch goes by name, so it would start a project's workflow in place of the person's namesake. */
+export async function run({ source, name }: Omit<Key, 'folder'>, workspace?: WorkspaceView): Promise<void> {
+  const listed =
+    source === 'user' && workspace
+      ? await call('workflow/list', { folder: workspace.folder }).catch(() => [])
+      : [];
+  if (listed.some((it) => it.source === 'project' && isSame(it.name, name)))
+    toast.error(t('hiddenByProject', { name, workspace: workspace?.name ?? '' }));
+  else
+    await launchRun({ workspace: workspace?.id, workflow: source === 'built-in' ? `builtin:${name}` : name });
 }
 
 /** `isOpen` is for the entry's own page, which has a Run of its own and must follow a rename. */

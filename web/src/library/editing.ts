@@ -4,8 +4,8 @@ import { useQueries } from '@tanstack/react-query';
 import { createContext, use } from 'react';
 import { call } from '../protocol/client';
 import type { LibraryEntry, LibraryProblem, WorkspaceView } from '../protocol/generated';
-import { type Key, keyOf, visible } from './files';
-import { type Flow, flowOf, type Item, type Keys, textOf } from './model';
+import { isSame, type Key, keyOf, visible } from './files';
+import { type Flow, flowOf, type Item, type Keys, textOf, without } from './model';
 
 export interface Editing {
   at: Key;
@@ -36,8 +36,12 @@ export interface Origin {
 /** Gives the library's stage that a workflow's stage refers to. */
 export function useOrigins(flow: Flow): (stage: Item) => Origin | undefined {
   const { at, workspace, entries } = useEditing();
-  const names = new Set(flow.stages.map(({ keys }) => textOf(keys.stage)));
-  const used = visible(entries, 'stage', at.source).filter(({ name }) => names.has(name));
+  const [inReach, shipped] = [visible(entries, 'stage', at.source), visible(entries, 'stage', 'built-in')];
+  const entryOf = (reference: string) => {
+    const name = reference.replace(/^builtin:/, '');
+    return (name === reference ? inReach : shipped).find((it) => isSame(it.name, name));
+  };
+  const used = [...new Set(flow.stages.flatMap(({ keys }) => entryOf(textOf(keys.stage)) ?? []))];
   const files = useQueries({
     queries: used.map((entry) => {
       const key = keyOf(entry, workspace);
@@ -51,8 +55,11 @@ export function useOrigins(flow: Flow): (stage: Item) => Origin | undefined {
   });
   return ({ list, keys }) => {
     if (list !== 'stages' || !textOf(keys.stage)) return undefined;
-    const index = used.findIndex(({ name }) => name === keys.stage);
-    return { entry: used[index], keys: files[index] };
+    const entry = entryOf(textOf(keys.stage));
+    const base = entry && files[used.indexOf(entry)];
+    // A model belongs to one agent, so it is not inherited by another.
+    const isOtherAgent = 'use' in keys && !isSame(textOf(keys.use), textOf(base?.use));
+    return { entry, keys: base && isOtherAgent ? without(base, 'model') : base };
   };
 }
 

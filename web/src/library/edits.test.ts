@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { dataOf, plain } from '../settings/document';
@@ -65,6 +66,18 @@ describe('an edit changes only its own lines', () => {
 test.each(['', '  ', '    '])('a list keeps its indentation of %j', (indent) => {
   const text = `stages: # all\n${indent}# First.\n${indent}- stage: design\n${indent}  gate: true\n`;
   expect(addReference(text, 'test')).toBe(`${text}${indent}- stage: test\n`);
+});
+
+const SHIPPED = new URL('../../../workflows/', import.meta.url);
+const shipped = readdirSync(SHIPPED, { recursive: true, encoding: 'utf8' }).filter((it) =>
+  it.endsWith('.yaml'),
+);
+
+test.each(shipped)('an edit and its reverse leave %s as it was', (path) => {
+  const text = readFileSync(new URL(path, SHIPPED), 'utf8');
+  const edited = setKeys(text, null, { extra: 'yes' });
+  expect(edited).not.toBe(text);
+  expect(setKeys(edited, null, { extra: undefined })).toBe(text);
 });
 
 test('a stage moves with its comments, and moving it back restores the file', () => {

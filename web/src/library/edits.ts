@@ -14,7 +14,18 @@ import {
   YAMLSeq,
 } from 'yaml';
 import { commentsIn, joined, mapFor, plain, put, rewrite, type Value } from '../settings/document';
-import { flowOf, idsOf, isIn, type Item, type Keys, type List, type Slot, type Spot, unused } from './model';
+import {
+  flowOf,
+  idsOf,
+  isIn,
+  type Item,
+  type Keys,
+  type List,
+  type Slot,
+  type Spot,
+  unused,
+  without,
+} from './model';
 
 type Change = (document: Document, root: YAMLMap) => void;
 
@@ -144,10 +155,6 @@ export function addReference(text: string, name: string): string {
 
 export function addStage(text: string, name: string, keys: Keys): string {
   return append(text, 'stages', { id: freeId(text, name), ...keys });
-}
-
-function without(keys: Keys, ...names: string[]): Keys {
-  return Object.fromEntries(Object.entries(keys).filter(([name]) => !names.includes(name)));
 }
 
 /** `keys` may be those of a library's file. */

@@ -87,18 +87,15 @@ export function TextKey({
   isNeeded?: boolean;
 }): ReactNode {
   const { value, inherited, readOnly, set } = useKey(setting.name);
-  // An emptied field inherits again, but must not fill itself while the person is typing in it.
-  const [isEmptied, setIsEmptied] = useState(false);
   const props = {
     'aria-label': setting.label,
     className: mono ? 'mono' : undefined,
-    value: isEmptied && value === inherited ? '' : textOf(value),
-    placeholder: textOf(inherited) || placeholder,
+    value: textOf(value),
+    placeholder,
     readOnly,
-    onBlur: () => setIsEmptied(false),
     onChange({ target: { value: text } }: { target: { value: string } }) {
-      setIsEmptied(text === '');
-      set((text === '' && !isNeeded) || text === inherited ? undefined : text);
+      // Over the library's text, an empty one takes that back.
+      set(text === textOf(inherited) && !isNeeded ? undefined : text);
     },
   };
   return (
@@ -108,19 +105,18 @@ export function TextKey({
   );
 }
 
-export function FlagKey({ words, ...setting }: Setting & { words?: [off: string, on: string] }): ReactNode {
+export function FlagKey({ hint, ...setting }: Setting): ReactNode {
   const { value, inherited, readOnly, set } = useKey(setting.name);
-  const read = (value: unknown) => (words ? value === words[1] : flagOf(value));
   return (
-    <Line {...setting} hint={undefined}>
+    <Line {...setting}>
       <div className={css.flag}>
         <Switch
           label={setting.label}
-          checked={read(value)}
+          checked={flagOf(value)}
           disabled={readOnly}
-          onChange={(isOn) => set(isOn === read(inherited) ? undefined : (words?.[Number(isOn)] ?? isOn))}
+          onChange={(isOn) => set(isOn === flagOf(inherited) ? undefined : isOn)}
         />
-        <small>{setting.hint}</small>
+        <small>{hint}</small>
       </div>
     </Line>
   );
@@ -144,7 +140,7 @@ export function ChoiceKey<T extends string>({
   const { value, inherited, readOnly } = useKey(setting.name);
   const chosen = (textOf(value) || usual) as T;
   const onChange = (next: T) => {
-    const own = next === '' || next === (textOf(inherited) || usual) ? undefined : next;
+    const own = next === (textOf(inherited) || usual) ? undefined : next;
     const others = Object.fromEntries(resets.map((key) => [key, undefined]));
     if (next !== chosen) apply((text) => setKeys(text, spot, { [setting.name]: own, ...others }));
   };
@@ -159,7 +155,9 @@ function useList(name: string, usual: string[] = []) {
   return {
     list: value === undefined ? usual : listOf(value),
     readOnly,
-    set: (next: string[]) => set(isSame(next) ? undefined : next),
+    // An empty list of projects would mean none, where an empty value means all.
+    set: (next: string[]) =>
+      set(isSame(next) ? undefined : next.length === 0 && name === 'projects' ? '' : next),
   };
 }
 

@@ -50,12 +50,17 @@ export function useFile(key: Key): UseQueryResult<LibraryFile> {
   return useCall('library/read', key, key.source === 'built-in' ? {} : LIVE);
 }
 
-/** For each name, the entry that a file of `source` means by it. Only a project's file sees the project's. */
+/** As the daemon compares names. */
+export function isSame(one: string, other: string): boolean {
+  return one.toLowerCase() === other.toLowerCase();
+}
+
+/** For each name, the entry that a file of `source` means by it. It never looks in a nearer library than its own. */
 export function visible(entries: LibraryEntry[], kind: LibraryKind, source: WorkflowSource): LibraryEntry[] {
-  const all = SOURCES.filter((it) => it !== 'project' || source === 'project').flatMap((from) =>
+  const all = SOURCES.slice(SOURCES.indexOf(source)).flatMap((from) =>
     entries.filter((it) => it.kind === kind && it.source === from),
   );
-  return all.filter((entry) => all.find(({ name }) => name === entry.name) === entry);
+  return all.filter((entry) => all.find(({ name }) => isSame(name, entry.name)) === entry);
 }
 
 export interface Draft {
@@ -87,8 +92,10 @@ export async function write(
   }
 }
 
-export async function erase(key: Key): Promise<void> {
-  await call('library/delete', key);
+/** Gives the path of the copy that the daemon keeps. */
+export async function erase(key: Key): Promise<string> {
+  const { kept } = await call('library/delete', key);
   drafts.set(identify(key), null);
   void refresh('library/list', 'workflow/list');
+  return kept;
 }

@@ -37,6 +37,7 @@ type Props = Subject & { flow?: Flow };
 
 export function WorkflowForm(subject: Subject): ReactNode {
   const t = useT();
+  const tasks = (['required', 'optional'] as const).map((value) => ({ value, label: t(`task.${value}`) }));
   const landings = (['merge', 'pull-request'] as const).map((value) => ({
     value,
     label: t(`landing.${value}`),
@@ -48,7 +49,9 @@ export function WorkflowForm(subject: Subject): ReactNode {
       </Group>
       <Group title={t('group.run')}>
         <FlagKey name="auto" label={t('auto')} hint={t('autoHint')} />
-        <FlagKey name="task" label={t('task')} hint={t('taskHint')} words={['optional', 'required']} />
+        <ChoiceKey<string> name="task" label={t('task')} usual="required">
+          {(choice) => <Picker label={t('task')} options={tasks} {...choice} />}
+        </ChoiceKey>
         <ChoiceKey<Landing> name="landing" label={t('landing')} usual="merge">
           {(choice) => <Picker label={t('landing')} options={landings} {...choice} />}
         </ChoiceKey>
@@ -240,7 +243,7 @@ function Id({ flow, spot }: { flow: Flow; spot: Spot }): ReactNode {
 }
 
 function Moment({ flow }: { flow?: Flow }): ReactNode {
-  const t = useT();
+  const [t, common] = [useT(), useCommon()];
   const { apply, readOnly } = useEditing();
   const { spot, own } = use(SubjectContext);
   const slots: Slot[] = flow ? slotsOf(flow) : MOMENTS.map((when) => ({ when }));
@@ -248,7 +251,7 @@ function Moment({ flow }: { flow?: Flow }): ReactNode {
   const chosen = slots.findIndex((slot) => (hook ? isIn(hook, slot) : slot.when === own.when));
   const options = slots.map(({ when, stage }, index) => ({
     value: String(index),
-    label: stage ? t('after', { name: stage }) : t(`when.${when}`),
+    label: stage ? common('after', { name: stage }) : common(`when.${when}`),
   }));
   const choose = (value: string) => {
     const { when, stage } = slots[Number(value)] ?? {};
@@ -287,7 +290,7 @@ function Worker({ hasEffort }: { hasEffort?: boolean }): ReactNode {
   return (
     <>
       <ChoiceKey<string> name="use" label={common('agent')} usual="" resets={['model', 'effort']}>
-        {(choice) => <AgentPicker offersDefault={!base?.use} {...choice} />}
+        {(choice) => <AgentPicker offersDefault {...choice} />}
       </ChoiceKey>
       <ChoiceKey<string> name="model" label={common('model')} usual="" resets={['effort']}>
         {(choice) => <ModelPicker agent={agent} {...choice} />}

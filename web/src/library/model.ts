@@ -35,13 +35,17 @@ export function isKeys(value: unknown): value is Keys {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+export function without(keys: Keys, ...names: string[]): Keys {
+  return Object.fromEntries(Object.entries(keys).filter(([name]) => !names.includes(name)));
+}
+
 export function textOf(value: unknown): string {
   return typeof value === 'string' || typeof value === 'boolean' ? String(value) : '';
 }
 
 /** As for the daemon, one item stands for a list of one. */
 export function itemsOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
+  return Array.isArray(value) ? value : value === undefined || value === null || value === '' ? [] : [value];
 }
 
 export function listOf(value: unknown): string[] {
@@ -60,7 +64,12 @@ export function flowOf(text: string): Flow | undefined {
   const items = (list: List) =>
     itemsOf(keys[list]).map((item, index): Item => {
       const own = isKeys(item) ? item : list === 'stages' && textOf(item) ? { stage: item } : {};
-      return { list, index, keys: own, id: textOf(own.id ?? (list === 'stages' ? own.stage : '')) };
+      return {
+        list,
+        index,
+        keys: own,
+        id: textOf(own.id ?? (list === 'stages' ? textOf(own.stage).replace(/^builtin:/, '') : '')),
+      };
     });
   return { keys, stages: items('stages'), hooks: items('hooks') };
 }

@@ -1,7 +1,7 @@
 // Which of the library's hooks a new workspace gets a copy of.
 
 import type { ReactNode } from 'react';
-import { useT as useLibraryT } from '../library/messages';
+import { useCommon } from '../i18n/common';
 import { useEntries, visible } from '../library/files';
 import { Checkbox } from '../ui/Field';
 import { Loaded } from '../ui/States';
@@ -15,7 +15,7 @@ export function HookChoice({
   chosen: string[];
   onChoose: (chosen: string[]) => void;
 }): ReactNode {
-  const [t, library] = [useT(), useLibraryT()];
+  const [t, common] = [useT(), useCommon()];
   const entries = useEntries();
   const hooks = visible(entries.data ?? [], 'hook', 'user');
   const rows = hooks.map(({ name, title, description, when, problem }) => (
@@ -29,7 +29,7 @@ export function HookChoice({
       <span className="spacer truncate dim" title={problem ?? description ?? undefined}>
         {problem ?? description ?? title}
       </span>
-      {when && <span className="dim figures">{library(`when.${when}`)}</span>}
+      {when && <span className="dim figures">{common(`when.${when}`)}</span>}
     </div>
   ));
   return (

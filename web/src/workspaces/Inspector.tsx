@@ -14,6 +14,7 @@ import { Button } from '../ui/Button';
 import { Card, Row, Section } from '../ui/Page';
 import { Empty, Loaded } from '../ui/States';
 import { Badge, LineCounts } from '../ui/Status';
+import { Hooks } from './Hooks';
 import { useT } from './messages';
 import css from './workspaces.module.css';
 
@@ -72,6 +73,7 @@ export function Inspector({ of, here, workspace, session }: Props): ReactNode {
           </Card>
         </Section>
       )}
+      {workspace && <Hooks workspace={workspace} />}
       {session?.notes.summary && <AgentNotes notes={session.notes} />}
     </aside>
   );
