@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueHint};
+use flowsmith_protocol::Landing;
 
 #[derive(Debug, Args)]
 pub struct Which {
@@ -10,25 +11,35 @@ pub struct Which {
     pub workspace: String,
 }
 
+#[derive(Debug, Args)]
+pub struct NewWorkspace {
+    #[arg(long)]
+    pub name: Option<String>,
+    /// A hook of the library to keep a copy of; repeat it for several
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub hook: Vec<String>,
+}
+
 #[derive(Debug, Subcommand)]
 pub enum WorkspaceCommand {
     /// List them, archived ones too
     List,
     /// Make one with a worktree of each repository
+    #[command(alias = "new")]
     Create {
         /// [default: the one you stand in]
         #[arg(value_name = "REPO", value_hint = ValueHint::DirPath)]
         repos: Vec<PathBuf>,
-        #[arg(long)]
-        name: Option<String>,
+        #[command(flatten)]
+        new: NewWorkspace,
     },
     /// Make one that works on a folder in place
     Open {
         /// [default: the one you stand in]
         #[arg(value_hint = ValueHint::DirPath)]
         folder: Option<PathBuf>,
-        #[arg(long)]
-        name: Option<String>,
+        #[command(flatten)]
+        new: NewWorkspace,
     },
     /// Add a repository
     Add {
@@ -36,6 +47,18 @@ pub enum WorkspaceCommand {
         which: Which,
         #[arg(value_hint = ValueHint::DirPath)]
         repo: PathBuf,
+    },
+    /// Copy a hook of the library into it, in place of an older copy
+    AddHook {
+        #[command(flatten)]
+        which: Which,
+        name: String,
+    },
+    /// Take one of its hooks away
+    RemoveHook {
+        #[command(flatten)]
+        which: Which,
+        name: String,
     },
     /// Give it another name
     Rename {
@@ -60,6 +83,9 @@ pub enum WorkspaceCommand {
         /// The message of the commit that lands [default: the workspace's name]
         #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
         message: Option<String>,
+        /// How the work lands [default: merge]
+        #[arg(long, ignore_case = true, value_parser = super::word::<Landing>(Landing::WORDS))]
+        landing: Option<Landing>,
     },
     /// Take back the changes in one of its projects
     Discard {

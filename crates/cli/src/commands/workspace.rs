@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use flowsmith_protocol::{
-    Dirty, Isolation, PlaceId, WorkspaceId, WorkspaceView,
+    Dirty, Isolation, Landing, PlaceId, RunId, WorkspaceId, WorkspaceView,
     method::{
         ChangeList, OverviewWatch, RunRequest, WorkspaceChange, WorkspaceControl, WorkspaceCreate,
         WorkspaceList,
@@ -13,7 +13,7 @@ use flowsmith_protocol::{
 
 use crate::{
     Exit, Result,
-    args::WorkspaceCommand as Command,
+    args::{NewWorkspace, WorkspaceCommand as Command},
     client::Watch,
     context::{Context, absolute, command_id, environment, folder},
     follow::{self, Gates},
@@ -26,16 +26,20 @@ pub async fn workspace(cx: &mut Context<'_>, command: Command) -> Result<Exit> {
             let all = cx.daemon.call(&WorkspaceList {}).await?;
             return cx.out.result(&all, &render::workspace::list(&all)).map(|()| Exit::DONE);
         }
-        Command::Create { repos, name } => {
-            return create(cx, name, Isolation::Worktree, &repos).await;
+        Command::Create { repos, new } => {
+            return create(cx, new, Isolation::Worktree, &repos).await;
         }
-        Command::Open { folder, name } => {
-            return create(cx, name, Isolation::None, folder.as_slice()).await;
+        Command::Open { folder, new } => {
+            return create(cx, new, Isolation::None, folder.as_slice()).await;
         }
-        Command::Merge { which, message } => return merge(cx, &which.workspace, message).await,
+        Command::Merge { which, message, landing } => {
+            return merge(cx, &which.workspace, message, landing).await;
+        }
         Command::Add { which, repo } => {
             (which, WorkspaceChange::AddProject { folder: absolute(&repo)? })
         }
+        Command::AddHook { which, name } => (which, WorkspaceChange::AddHook { name }),
+        Command::RemoveHook { which, name } => (which, WorkspaceChange::RemoveHook { name }),
         Command::Rename { which, name } => (which, WorkspaceChange::Rename { name }),
         Command::Pin(which) => (which, WorkspaceChange::Pin { pinned: true }),
         Command::Unpin(which) => (which, WorkspaceChange::Pin { pinned: false }),
@@ -48,10 +52,10 @@ pub async fn workspace(cx: &mut Context<'_>, command: Command) -> Result<Exit> {
             (which, discard(cx, workspace, project, paths).await?)
         }
     };
-    let workspace = find(cx, &which.workspace).await?.id;
+    let WorkspaceView { id: workspace, hook_run, .. } = find(cx, &which.workspace).await?;
     let request = WorkspaceControl { command: command_id(), workspace, action, env: environment() };
     let view = cx.daemon.call(&request).await?;
-    show(cx, view).await
+    show(cx, view, hook_run).await
 }
 
 /// By its id or, failing that, by its name.
@@ -79,7 +83,7 @@ pub async fn flag(cx: &mut Context<'_>, word: Option<&str>) -> Result<Option<Wor
 
 async fn create(
     cx: &mut Context<'_>,
-    name: Option<String>,
+    NewWorkspace { name, hook: hooks }: NewWorkspace,
     isolation: Isolation,
     folders: &[PathBuf],
 ) -> Result<Exit> {
@@ -92,16 +96,29 @@ async fn create(
         name,
         isolation,
         folders,
-        hooks: Vec::new(),
+        hooks,
         env: environment(),
     };
     let view = cx.daemon.call(&request).await?;
-    show(cx, view).await
+    // A folder that was open already may have run its hooks long ago.
+    let earlier = view.hook_run.filter(|_| request.hooks.is_empty());
+    show(cx, view, earlier).await
 }
 
-async fn show(cx: &Context<'_>, view: WorkspaceView) -> Result<Exit> {
+/// Also waits for a run of its hooks other than `earlier`, and exits as that run would.
+async fn show(cx: &mut Context<'_>, view: WorkspaceView, earlier: Option<RunId>) -> Result<Exit> {
     let view = prepared(cx, view).await?;
-    cx.out.result(&view, &render::workspace::one(&view)).map(|()| Exit::DONE)
+    cx.out.result(&view, &render::workspace::one(&view))?;
+    let Some(run) = view.hook_run.filter(|run| Some(*run) != earlier) else {
+        return Ok(Exit::DONE);
+    };
+    let run = if cx.out.json {
+        // The workspace is the one value that is printed.
+        Some(follow::until_it_rests(cx, run, Gates::Return).await?)
+    } else {
+        follow::follow(cx, run, Gates::Ask).await?
+    };
+    Ok(follow::exit(run.as_ref()))
 }
 
 /// Waits until its worktrees can be used.
@@ -114,7 +131,12 @@ async fn prepared(cx: &Context<'_>, mut view: WorkspaceView) -> Result<Workspace
     Ok(view)
 }
 
-async fn merge(cx: &mut Context<'_>, word: &str, message: Option<String>) -> Result<Exit> {
+async fn merge(
+    cx: &mut Context<'_>,
+    word: &str,
+    message: Option<String>,
+    landing: Option<Landing>,
+) -> Result<Exit> {
     let view = find(cx, word).await?;
     let request = RunRequest {
         folder: view.folder,
@@ -122,6 +144,7 @@ async fn merge(cx: &mut Context<'_>, word: &str, message: Option<String>) -> Res
         workflow: Some("builtin:merge".into()),
         workspace: Some(view.id),
         dirty: Some(Dirty::Include),
+        landing,
         env: environment(),
         ..RunRequest::default()
     };

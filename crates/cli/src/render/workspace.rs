@@ -1,7 +1,7 @@
 //! Workspaces, and the lists of what can be found in one: chats and workflows.
 
 use flowsmith_protocol::{
-    ChatMatch, Isolation, Timestamp, WorkspaceAction, WorkspaceView, method::WorkflowView,
+    ChatMatch, HookInfo, Isolation, Timestamp, WorkspaceAction, WorkspaceView, method::WorkflowView,
 };
 
 use super::{brief, commands, duration, warning};
@@ -15,6 +15,11 @@ pub fn list(all: &[WorkspaceView]) -> Text {
 pub fn one(view: &WorkspaceView) -> Text {
     let mut text = Text::default();
     text.table("", &[row(view)]);
+    let hook = |hook: &HookInfo| {
+        let when = hook.stage.as_ref().map_or(hook.when.to_string(), |it| format!("after {it}"));
+        vec![(Tone::Dim, "hook".into()), (Tone::Plain, hook.id.clone()), (Tone::Dim, when)]
+    };
+    text.table("  ", &view.hooks.iter().map(hook).collect::<Vec<_>>());
     for words in &view.warnings {
         text.append(warning(words));
     }
