@@ -95,7 +95,7 @@ test('findings show in the report and at their lines, and the chosen ones reach 
 
   await page.setViewportSize(PHONE);
   await world.open('/r/r1', { language: 'zh', theme: 'dark' });
-  await expect(page.getByRole('region', { name: '审查报告' })).toContainText('附 1 条行内评论');
+  await expect(page.getByRole('region', { name: '评审报告' })).toContainText('附 1 条行内评论');
   await look(page, 'review-phone');
   await page.getByRole('link', { name: 'api/a.txt:1' }).click();
   await expect(card('A limit of zero')).toBeInViewport();

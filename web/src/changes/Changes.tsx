@@ -1,7 +1,16 @@
 // The review of a place's changes: a tree of its files beside all of their diffs.
 
 import { ArrowDown, ArrowUp, Eye, FileDiff, MessageSquarePlus, SearchX } from 'lucide-react';
-import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from 'react';
+import {
+  lazy,
+  type ReactNode,
+  Suspense,
+  useDeferredValue,
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import { useSearchParams } from 'wouter';
 import { useCommands } from '../app/commands';
 import { useCommon } from '../i18n/common';
@@ -19,11 +28,12 @@ import type { Comment } from './feedback';
 import { useT } from './messages';
 import { createReview, fold, isViewed, markViewed, ReviewContext, useReview, viewedMarks } from './review';
 import { findingKey } from './rows';
-import { SendBar } from './SendBar';
 import { diffStyle, Toolbar } from './Toolbar';
 import { useChanges } from './useChanges';
 import { useFollowing } from './useDiffs';
 import { useListing } from './useListing';
+
+const SendBar = lazy(() => import('./SendBar').then((it) => ({ default: it.SendBar })));
 
 /** It fills a Page. `?project=&path=` in the address names a file to go to, and `&finding=` a finding in it. */
 export function Changes({ of }: { of: PlaceId }): ReactNode {
@@ -55,8 +65,11 @@ function Review({ projects }: { projects: ProjectChanges[] }): ReactNode {
   const split = diffStyle.useRecord('all')[0] === 'split' && !phone;
   const [marks] = viewedMarks.useRecord(review.of);
   const listing = useListing(projects, { filter: useDeferredValue(filter), split });
-  const { all, entries, byId, listed, strays } = listing;
+  const { all, entries, byId, listed, comments, findings, strays } = listing;
   useFollowing(review, all, byId);
+  // It loads when there is something to send, and stays to see the sending through.
+  const [hasBar, setHasBar] = useState(false);
+  if (!hasBar && comments.size + findings.size > 0) setHasBar(true);
 
   const [address] = useSearchParams();
   const linked = idOf(address.get('project') ?? projects[0]?.project ?? '', address.get('path') ?? '');
@@ -140,7 +153,7 @@ function Review({ projects }: { projects: ProjectChanges[] }): ReactNode {
         </Split>
         {phone && tree && <div className={css.cover}>{tree}</div>}
       </div>
-      <SendBar onShow={showComment} />
+      <Suspense>{hasBar && <SendBar onShow={showComment} />}</Suspense>
     </>
   );
 }

@@ -20,6 +20,7 @@ import { useLocation } from 'wouter';
 import { visible } from '../code/text';
 import { useCommon } from '../i18n/common';
 import type { ProjectChanges } from '../protocol/generated';
+import { useRun } from '../protocol/watches';
 import { IconButton } from '../ui/Button';
 import { Checkbox } from '../ui/Field';
 import { Menu, MenuItem, MenuRule } from '../ui/Menu';
@@ -176,6 +177,9 @@ export function ProjectHeader({
 }): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const { file_count: count, files, left_out, problem } = project;
+  const { of } = useReview();
+  const winner = useRun(of.startsWith('r') ? of : null).data?.entrants.find(({ won }) => won);
+  const hasWon = winner?.projects.includes(project.project);
   return (
     <div className={css.project}>
       {isNamed && (
@@ -184,6 +188,7 @@ export function ProjectHeader({
           <h2 className="truncate">{visible(project.project)}</h2>
           {!problem && <span className="dim figures">{count ? common('files', { count }) : t('none')}</span>}
           {count > 0 && <LineCounts added={project.added} removed={project.removed} />}
+          {winner && <Badge tone={hasWon ? 'accent' : 'neutral'}>{t(hasWon ? 'won' : 'lost')}</Badge>}
         </div>
       )}
       {problem && (

@@ -67,9 +67,11 @@ export const { useT, t } = defineMessages('changes', {
   copyPath: ['Copy the path', '复制路径'],
   notListed: ['No longer among the changes', '已不在改动之中'],
   unchanged: ['Not among the changes', '不在改动之中'],
+  won: ['Winner', '胜出'],
+  lost: ['Does not land', '不会合并'],
   wholeWork: ['The work as a whole', '整体改动'],
-  findings_one: ['{{count, number}} finding', '{{count, number}} 个问题'],
-  findings_other: ['{{count, number}} findings', '{{count, number}} 个问题'],
+  findings_one: ['{{count, number}} finding', '{{count, number}} 条意见'],
+  findings_other: ['{{count, number}} findings', '{{count, number}} 条意见'],
   someListed: [
     'Only the first {{listed, number}} of {{count, number}} files are listed. Merging and discarding take all of them.',
     '共 {{count, number}} 个文件，仅列出前 {{listed, number}} 个。合并和丢弃仍作用于全部文件。',

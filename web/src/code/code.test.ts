@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { colour } from './grammar';
+import { colour, learn } from './grammar';
 import { languageOf } from './language';
 import { visible } from './text';
 
@@ -11,7 +11,8 @@ test.each([
   ['v1.2/main.rs', 'fn main() {}', 'fn'],
   ['v1.2/LICENSE', 'if you use it', undefined],
   ['a.constructor', 'if', undefined],
-])('%s is coloured by its own grammar', (path, line, word) => {
+])('%s is coloured by its own grammar', async (path, line, word) => {
+  await learn(languageOf(path));
   const [run] = colour([line], languageOf(path))[0] ?? [];
   expect(run && line.slice(run[0], run[1])).toBe(word);
 });

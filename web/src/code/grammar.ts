@@ -1,20 +1,6 @@
 // Turns lines of code into runs of colour. Only the worker loads it.
 
 import type { Nodes } from 'hast';
-import cmake from 'highlight.js/lib/languages/cmake';
-import dart from 'highlight.js/lib/languages/dart';
-import dockerfile from 'highlight.js/lib/languages/dockerfile';
-import dos from 'highlight.js/lib/languages/dos';
-import elixir from 'highlight.js/lib/languages/elixir';
-import groovy from 'highlight.js/lib/languages/groovy';
-import haskell from 'highlight.js/lib/languages/haskell';
-import http from 'highlight.js/lib/languages/http';
-import nginx from 'highlight.js/lib/languages/nginx';
-import nix from 'highlight.js/lib/languages/nix';
-import powershell from 'highlight.js/lib/languages/powershell';
-import properties from 'highlight.js/lib/languages/properties';
-import protobuf from 'highlight.js/lib/languages/protobuf';
-import scala from 'highlight.js/lib/languages/scala';
 import { common, createLowlight } from 'lowlight';
 
 export type Syntax = 'keyword' | 'string' | 'number' | 'title' | 'type' | 'comment' | 'deletion';
@@ -22,8 +8,6 @@ export type Syntax = 'keyword' | 'string' | 'number' | 'title' | 'type' | 'comme
 export type Runs = [start: number, end: number, syntax: Syntax][];
 
 const lowlight = createLowlight(common);
-lowlight.register({ cmake, dart, dockerfile, dos, elixir, groovy, haskell, http, nginx, nix });
-lowlight.register({ powershell, properties, protobuf, scala });
 lowlight.registerAlias({
   xml: ['vue', 'svelte', 'astro', 'htm', 'csproj'],
   json: ['jsonl', 'json5', 'ipynb'],
@@ -48,6 +32,15 @@ const BY_CLASS = new Map<string, Syntax | 'plain'>(
     scopes.split(' ').map((scope) => [`hljs-${scope}`, syntax as Syntax | 'plain'] as const),
   ),
 );
+
+let rare: Promise<void> | undefined;
+
+/** Makes the language known, if there is a grammar for it. */
+export async function learn(language: string): Promise<void> {
+  if (lowlight.registered(language)) return;
+  rare ??= import('./rare').then((grammars) => lowlight.register({ ...grammars }));
+  await rare;
+}
 
 /** One entry for each line, or none at all for a language that is not known. */
 export function colour(lines: string[], language: string): Runs[] {

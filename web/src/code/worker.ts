@@ -1,7 +1,9 @@
 // Colours code away from the page's thread.
 
-import { colour } from './grammar';
+import { colour, learn } from './grammar';
 
 addEventListener('message', ({ data }: MessageEvent<{ lines: string[]; language: string }>) => {
-  postMessage(colour(data.lines, data.language));
+  learn(data.language)
+    .then(() => postMessage(colour(data.lines, data.language)))
+    .catch(() => postMessage([]));
 });

@@ -86,7 +86,7 @@ export const { useT, t } = defineMessages('launch', {
   gated: ['Gate', '需确认'],
   writesIn: ['Writes in', '可写入的项目'],
   worksOn: ['Works on', '处理的项目'],
-  lenses: ['Lenses', '审查视角'],
+  lenses: ['Lenses', '评审视角'],
   lensCount_one: ['{{count}} lens', '{{count}} 个视角'],
   lensCount_other: ['{{count}} lenses', '{{count}} 个视角'],
   document: ['Its document is', '产出文档'],

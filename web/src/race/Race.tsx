@@ -2,13 +2,14 @@
 
 import { ScrollText, Trophy } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
+import { useChanges } from '../changes/useChanges';
 import { useAnswer } from '../gates/answer';
 import { frame } from '../gates/frame';
 import { VerificationBadge } from '../gates/labels';
 import { showLog } from '../gates/LogDialog';
 import { useCommon } from '../i18n/common';
 import { useFormat } from '../i18n/format';
-import type { EntrantView, GateView, RunView, StepView } from '../protocol/generated';
+import type { ChangeSize, EntrantView, GateView, RunView, StepView } from '../protocol/generated';
 import { useAgentName } from '../protocol/queries';
 import { Button } from '../ui/Button';
 import { confirm } from '../ui/Dialog';
@@ -26,6 +27,15 @@ export function Race({ run }: { run: RunView }): ReactNode {
   const t = useT();
   const { entrants } = run;
   const gate = run.gates.find(({ kind }) => kind === 'race');
+  // Until an entrant is ranked, its worktrees tell how much it has changed.
+  const changes = useChanges(run.id).data;
+  const sizeOf = ({ rank, size, projects }: EntrantView): ChangeSize | undefined => {
+    if (rank !== null) return size;
+    const own = changes?.filter(({ project }) => projects.includes(project));
+    if (!own?.length || own.some(({ problem }) => problem)) return undefined;
+    const sum = (key: 'file_count' | 'added' | 'removed') => own.reduce((all, it) => all + it[key], 0);
+    return { files: sum('file_count'), added: sum('added'), removed: sum('removed') };
+  };
   const done = entrants.filter((it) => !isAtWork(it)).length;
   return (
     <div className={css.race}>
@@ -41,7 +51,13 @@ export function Race({ run }: { run: RunView }): ReactNode {
         </div>
         <ul className={css.entrants}>
           {entrants.map((entrant) => (
-            <Entrant key={entrant.name} entrant={entrant} gate={gate} steps={run.steps} />
+            <Entrant
+              key={entrant.name}
+              entrant={entrant}
+              size={sizeOf(entrant)}
+              gate={gate}
+              steps={run.steps}
+            />
           ))}
         </ul>
       </section>
@@ -54,16 +70,21 @@ export function Race({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function Entrant(props: { entrant: EntrantView; gate?: GateView; steps: StepView[] }): ReactNode {
-  const { entrant, gate, steps } = props;
+function Entrant(props: {
+  entrant: EntrantView;
+  size?: ChangeSize;
+  gate?: GateView;
+  steps: StepView[];
+}): ReactNode {
+  const { entrant, size, gate, steps } = props;
   const [t, common, format, agentName] = [useT(), useCommon(), useFormat(), useAgentName()];
-  const { name, agent, model, rank, status, verification, size, usage, duration_ms, won } = entrant;
+  const { name, agent, model, rank, status, verification, usage, duration_ms, won } = entrant;
   const turns = steps.filter(
     (it) => it.kind === 'agent' && it.log && entrant.projects.includes(it.lane ?? ''),
   );
   const who = [agentName(agent), model].filter(Boolean).join(' · ');
   const isOver = !isAtWork(entrant);
-  const diff = size.files > 0 && (
+  const diff = size && size.files > 0 && (
     <>
       {common('files', { count: size.files })} <LineCounts added={size.added} removed={size.removed} />
     </>
@@ -71,11 +92,9 @@ function Entrant(props: { entrant: EntrantView; gate?: GateView; steps: StepView
   const facts = [
     [
       t('checks'),
-      (verification !== 'unverified' || (isOver && diff)) && (
-        <VerificationBadge verification={verification} />
-      ),
+      (verification !== 'unverified' || rank !== null) && <VerificationBadge verification={verification} />,
     ],
-    [t('diff'), diff || (isOver && t('nothing'))],
+    [t('diff'), diff || (isOver && size && t('nothing'))],
     [t('cost'), format.usage(usage)],
     [t('time'), duration_ms > 0 && format.duration(duration_ms)],
   ] as const;

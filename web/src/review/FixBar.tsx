@@ -43,7 +43,7 @@ export function FixBar({ run, children }: { run: RunView; children?: ReactNode }
         {t('chosen', { count: chosen.length })}
         {comments.length > 0 && ` · ${t('comments', { count: comments.length })}`}
       </span>
-      {children}
+      {children && <span className="wide-only">{children}</span>}
       <TextArea
         rows={1}
         aria-label={t('message')}
