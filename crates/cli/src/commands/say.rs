@@ -71,7 +71,13 @@ pub async fn say(
     if exit == Exit::DONE && !stage.until(|stage| stage.has_settled(&lanes)).await? {
         exit = Exit::INTERRUPTED;
     }
-    let now = Watch::new(&cx.daemon, RunWatch { run }).next().await?;
+    stage.run = Watch::new(&cx.daemon, RunWatch { run }).next().await?;
+    // The reply raised a doubt, or the step failed after it.
+    let waits = |worker: &WorkerView| worker.status == StepStatus::Waiting;
+    if exit == Exit::DONE && lanes.iter().filter_map(|lane| stage.worker(lane)).any(waits) {
+        exit = Exit::WAITING;
+    }
+    let now = stage.run;
     cx.out
         .result(&json!({"run": run, "replies": replies, "gates": now.gates}), &Text::default())?;
     cx.out.progress(&render::run::after_a_reply(&now));

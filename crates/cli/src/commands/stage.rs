@@ -154,6 +154,9 @@ async fn findings(cx: &mut Context<'_>, run: RunId) -> Result<Exit> {
             .hint(format!("`flowsmith status {run}` shows how far it is.")));
     };
     let mut text = render::review::whole(&review);
-    text.append(render::commands(render::review::offers(run, &review)));
+    let offers = render::commands(render::review::offers(run, &review));
+    if !offers.is_empty() {
+        text.end().append(offers);
+    }
     cx.out.result(&review, &text).map(|()| Exit::DONE)
 }

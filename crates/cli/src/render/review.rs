@@ -16,8 +16,10 @@ pub fn verdict(review: &ReviewView) -> Text {
     let mut text = Text::default();
     text.put(Tone::Strong, "Review: ").put(tone, review.verdict);
     text.put(Tone::Plain, format!(", {}", count(review.findings.len(), "finding")));
-    for silent in review.lenses.iter().filter(|lens| lens.summary.is_none()) {
-        text.put(Tone::Warn, format!("; no report on {}", silent.lens));
+    let silent = review.lenses.iter().filter(|it| it.summary.is_none());
+    let silent: Vec<_> = silent.map(|it| it.lens.as_str()).collect();
+    if !silent.is_empty() {
+        text.put(Tone::Warn, format!("; no report on {}", silent.join(", ")));
     }
     if review.stale {
         text.put(Tone::Warn, "; stale, as it is about earlier work");

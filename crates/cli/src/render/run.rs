@@ -109,6 +109,11 @@ pub fn next(run: &RunView) -> Text {
     };
     let offers = [
         (run.status == RunStatus::Running, "wait", "follow it"),
+        (
+            run.status == RunStatus::Running && !run.stages.is_empty(),
+            "pause",
+            "start no other step",
+        ),
         (run.status == RunStatus::Running, "abort", "stop it and keep the branch"),
         (run.status == RunStatus::Failed, "logs", "see what happened"),
         (can(RunAction::Resume), "resume", "go on from where it stopped"),
@@ -187,6 +192,14 @@ mod tests {
               flowsmith send-back g4 -m "TEXT"  # send back
         "#]]
         .assert_eq(&report(&samples::run(), 70_000).render(false));
+    }
+
+    #[test]
+    fn a_pull_request_shows_its_address() {
+        let mut run = samples::run();
+        run.projects[0].pull_request = Some("https://example.com/pull/7".into());
+        let shown = outcome(&run).render(false);
+        assert!(shown.starts_with("api: pull request into main at https://example.com/pull/7\n"));
     }
 
     #[test]

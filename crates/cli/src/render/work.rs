@@ -40,7 +40,9 @@ pub fn projects(run: &RunView) -> Text {
             );
         }
         text.end();
-        if let Some(changes) = &project.changes {
+        // The early stages change nothing, and need not say so.
+        let is_news = |changes: &&Changes| run.stages.is_empty() || **changes != Changes::default();
+        if let Some(changes) = project.changes.as_ref().filter(is_news) {
             self::changes(&mut text, changes);
         }
         for check in &project.evidence {

@@ -79,7 +79,8 @@ fn flags_tailor_the_stages_and_hooks() {
         changed     action  git.changed
         checks      action  project.checks
         approve     gate    approval
-        land        action  git.merge"#]].assert_eq(&rows.join("\n"));
+        land        action  git.merge"#]]
+    .assert_eq(&rows.join("\n"));
     assert!(plan.contains("design, review, develop; going on by itself between gates"), "{plan}");
     let plan = world.run(&format!("{start} --no-auto --json")).exits(0).json();
     assert_eq!(json!([plan["auto"], plan["stages"][0]["projects"]]), json!([false, ["api"]]));
@@ -105,6 +106,10 @@ fn a_wrong_choice_starts_nothing_and_says_what_would_do() {
         ("--landing email", "pull-request"),
     ] {
         world.run(&format!("{START} {flags}")).exits(2).says(words);
+    }
+    world.sh("flowsmith workspace create");
+    for command in [START, "flowsmith workspace merge w1"] {
+        world.run(&format!("{command} --landing pull-request")).exits(1).says("`gh`");
     }
     world.run("flowsmith run Paging --stages design").exits(2).says("stage");
     assert_eq!(world.run("flowsmith status --json").json()["runs"], json!([]));
@@ -165,7 +170,9 @@ fn an_edited_design_note_and_brief_reach_the_lane_that_is_left() {
 
 #[test]
 fn a_follow_up_prints_each_reply_and_leaves_the_stage_ready() {
-    let world = staged(&[says("Why?", "Because.")]);
+    let crash =
+        json!({"when": "Crash", "do": [{"error": {"code": 1, "message": "Out of order."}}]});
+    let world = staged(&[crash, says("Why?", "Because.")]);
     world.config("checks: [grep -q new a.txt]");
     world.run(&format!("{START} --stages develop")).exits(3);
     let said = world.run("flowsmith say r1 'Why?'").exits(0).says("flowsmith next r1");
@@ -177,6 +184,26 @@ fn a_follow_up_prints_each_reply_and_leaves_the_stage_ready() {
     assert_eq!(world.sh("flowsmith ask r1 'Why?'"), "Because.");
     assert_eq!(world.status("r1")["gates"], said["gates"]);
     assert_eq!(world.in_worktree("r1", "cat a.txt"), "old\nnew");
+    world.run("flowsmith say r1 Crash --lane api").exits(1).says("Out of order.");
+}
+
+#[test]
+fn a_follow_up_to_a_working_agent_waits_its_turn_and_may_end_in_a_doubt() {
+    let slow = json!({"when": "stage \"Develop\"", "do": [
+        {"shell": "until test -e go; do sleep 0.01; done"},
+        {"say": "Built."},
+    ]});
+    let world = staged(&[says("Sure?", "DOUBT: There is no list."), slow]);
+    world.run(&format!("{START} --stages design,develop --in develop=api")).exits(3);
+    world.sh("flowsmith next r1");
+    until("the agent works", || world.prompts().len() == 2);
+    let said = std::thread::scope(|scope| {
+        let say = scope.spawn(|| world.run("flowsmith say r1 'Sure?'"));
+        until("it is queued", || world.sh("flowsmith status r1").contains("1 queued"));
+        world.in_worktree("r1", "touch go");
+        say.join().unwrap()
+    });
+    assert_eq!(said.exits(3).says("(doubt at develop [api])").stdout, "DOUBT: There is no list.\n");
 }
 
 #[test]

@@ -42,6 +42,20 @@ fn a_stage_is_read_talked_to_asked_about_rolled_back_and_left() {
 }
 
 #[test]
+fn a_doubt_is_answered_and_a_pause_is_ended_in_place() {
+    let doubt = says("stage \"Develop\"", "DOUBT: There is no list.");
+    let world = staged(&[says("Make one.", "Made."), doubt]);
+    world.run(&format!("{START} --stages design,develop --in develop=api")).exits(3);
+    then(&world, "flowsmith next r1");
+    world.sh("flowsmith pause r1");
+    let mut terminal = Terminal::open(&world, "flowsmith wait r1 --ask");
+    terminal.sees("There is no list.").sees("g2>").types("r\n").sees("│ Add pages.");
+    terminal.sees("g2>").types("t\n").sees("Your follow-up:").types("Make one.\n");
+    terminal.sees("The run is paused").sees("g3>").types("resume\n");
+    terminal.sees("api: Made.").sees("g4>").types("l\n").exits(3);
+}
+
+#[test]
 fn a_race_is_compared_and_picked() {
     let world = race::racing();
     let mut terminal =
