@@ -3,17 +3,10 @@
 import { statSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { conversation, ended, openInPlace, send } from './chatting';
+import { longestTaskOf, median, report } from './measuring';
 import { expect, test, type World } from './world';
 
 const LAST = 'This is the last item.';
-const median = (all: number[]) => all.toSorted((a, b) => a - b)[all.length >> 1];
-
-function report(what: string, ours: number, [baseline, theirs]: [string, number], unit: string): void {
-  const figure = (value: number) => `${value.toFixed(unit === 'ms' ? 1 : 0)} ${unit}`;
-  console.log(
-    `\n| ${what} | ${figure(ours)} | ${figure(theirs)}, ${baseline} | ${(ours / theirs).toFixed(2)} |`,
-  );
-}
 
 /** Real turns, whose logs are then replaced by tool calls, reasoning and Markdown in equal parts. */
 async function session(world: World, turns: number, items: number): Promise<string> {
@@ -114,7 +107,6 @@ test('a long diff', async ({ page, world }) => {
       { length: lines },
       (_, at) => `export const item${at} = (a: number) => format(a * ${at}, '${word}'); // ${at}\n`,
     ).join('');
-  const cdp = await page.context().newCDPSession(page);
   const longestTask = async (name: string, files: number, lines: number) => {
     const all = (word: string) =>
       Array.from({ length: files }, (_, at) => [`src/part${at}.ts`, code(lines / files / 2, word + at)]);
@@ -126,29 +118,16 @@ test('a long diff', async ({ page, world }) => {
     const diffs = page.getByRole('region', { name: 'Diffs' });
     await expect(diffs).toContainText('item1');
 
-    const events: { name: string; tid: number; dur?: number; args?: { name?: string } }[] = [];
-    const collect = ({ value }: { value: unknown[] }) => events.push(...(value as typeof events));
-    cdp.on('Tracing.dataCollected', collect);
-    await cdp.send('Tracing.start', { categories: 'disabled-by-default-devtools.timeline' });
-    await diffs.evaluate(async (list) => {
-      for (let frame = 0; list.scrollTop + list.clientHeight < list.scrollHeight - 2; frame++) {
-        list.scrollTop += frame < 100 ? 120 : 2 * list.clientHeight;
-        await new Promise((resolve) => requestAnimationFrame(resolve));
-      }
-    });
-    await Promise.all([
-      new Promise((resolve) => cdp.once('Tracing.tracingComplete', resolve)),
-      cdp.send('Tracing.end'),
-    ]);
-    cdp.off('Tracing.dataCollected', collect);
-    await expect(diffs).toContainText(`item${lines / files / 2 - 1} `);
-    const main = new Set(events.filter((it) => it.args?.name === 'CrRendererMain').map((it) => it.tid));
-    return (
-      events.reduce(
-        (most, it) => (it.name === 'RunTask' && main.has(it.tid) ? Math.max(most, it.dur ?? 0) : most),
-        0,
-      ) / 1000
+    const longest = await longestTaskOf(page, () =>
+      diffs.evaluate(async (list) => {
+        for (let frame = 0; list.scrollTop + list.clientHeight < list.scrollHeight - 2; frame++) {
+          list.scrollTop += frame < 100 ? 120 : 2 * list.clientHeight;
+          await new Promise((resolve) => requestAnimationFrame(resolve));
+        }
+      }),
     );
+    await expect(diffs).toContainText(`item${lines / files / 2 - 1} `);
+    return longest;
   };
   const baseline: [string, number] = ['a 200-line diff', await longestTask('small', 1, 200)];
   report(
@@ -189,7 +168,7 @@ test('lanes that stream', async ({ page, world }) => {
     });
     await page
       .getByRole('textbox', { name: 'Follow-up' })
-      .pressSequentially('word '.repeat(40), { delay: 50 });
+      .pressSequentially('word '.repeat(40), { delay: 50, timeout: 0 });
     const sorted = (await delays.jsonValue()).toSorted((a, b) => a - b);
     await world.call('run/control', { run, action: { type: 'abort' } });
     return sorted[Math.floor(sorted.length * 0.95)];

@@ -19,17 +19,10 @@ import { useT } from './messages';
 import { type Outgoing, outbox, post, showRefusal, useDelivered } from './outbox';
 import { Queue } from './Queue';
 import { Welcome } from './Welcome';
-import { WithRun } from './WithRun';
 
 /** A chat, or with no session the start of a new one in the workspace. It fills its parent. */
 export function Chat({ session, workspace }: { session?: string; workspace?: WorkspaceView }): ReactNode {
-  if (session) {
-    return (
-      <WithRun key={session} session={session}>
-        <Ongoing session={session} workspace={workspace} />
-      </WithRun>
-    );
-  }
+  if (session) return <Ongoing key={session} session={session} workspace={workspace} />;
   return workspace && <New key={workspace.id} workspace={workspace} />;
 }
 

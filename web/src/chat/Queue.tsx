@@ -1,6 +1,6 @@
 // The messages that wait for the turn to end.
 
-import { CornerDownRight, Paperclip, Pencil, X } from 'lucide-react';
+import { Pencil, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommon } from '../i18n/common';
 import { call } from '../protocol/client';
@@ -14,6 +14,7 @@ import { focusComposer } from './Composer';
 import { draftOf, returnToDraft } from './drafts';
 import { useT } from './messages';
 import type { Outgoing } from './outbox';
+import { QueueLine } from './QueueLine';
 
 export function Queue({ view, unsent }: { view: SessionView; unsent: Outgoing[] }): ReactNode {
   const [t, common] = [useT(), useCommon()];
@@ -30,7 +31,7 @@ export function Queue({ view, unsent }: { view: SessionView; unsent: Outgoing[] 
   return (
     <ul className={css.queue} aria-label={t('waiting')} tabIndex={0}>
       {view.queue.map(({ number, message, attachments }) => (
-        <Line key={number} text={message} files={attachments.length}>
+        <QueueLine key={number} text={message} files={attachments.length}>
           <span className="dim wide-only">{common('status.queued')}</span>
           {[true, false].map((edits) => (
             <IconButton
@@ -42,36 +43,13 @@ export function Queue({ view, unsent }: { view: SessionView; unsent: Outgoing[] 
               onClick={() => takeBack.mutate({ number, edits })}
             />
           ))}
-        </Line>
+        </QueueLine>
       ))}
       {unsent.map(({ command, text, files }) => (
-        <Line key={command} text={text} files={files.length}>
+        <QueueLine key={command} text={text} files={files.length}>
           <Unsent />
-        </Line>
+        </QueueLine>
       ))}
     </ul>
-  );
-}
-
-export function Line({
-  text,
-  files,
-  children,
-}: {
-  text: string;
-  files: number;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <li>
-      <CornerDownRight className="dim" />
-      <span className="truncate spacer">{text.slice(0, 400)}</span>
-      {files > 0 && (
-        <span className="dim figures">
-          <Paperclip /> {files}
-        </span>
-      )}
-      {children}
-    </li>
   );
 }

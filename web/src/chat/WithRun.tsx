@@ -3,20 +3,26 @@
 import { Flag } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useSearchParams } from 'wouter';
+import { defineMessages } from '../i18n/messages';
 import { useOverview } from '../protocol/watches';
 import { RunRow } from '../runs/RunRow';
 import { records } from '../state/records';
 import { Button } from '../ui/Button';
 import { Loading } from '../ui/States';
 import css from './Chat.module.css';
-import { useT } from './messages';
+
+const { useT } = defineMessages('started', {
+  startedRun: ['The run that this chat started', '此对话启动的运行'],
+  showStages: ['Show the stages', '查看阶段'],
+});
 
 const InChat = lazy(async () => ({ default: (await import('../stages/InChat')).InChat }));
 
 /** By chat: the run whose stages the person has left for the chat's own conversation. */
 const left = records<string | null>('left-run', 1, null);
 
-export function WithRun({ session, children }: { session: string; children: ReactNode }): ReactNode {
+/** `children` are the chat, and are not loaded while the stages show. */
+export function WithRun({ session = '', children }: { session?: string; children: ReactNode }): ReactNode {
   const t = useT();
   const overview = useOverview().data;
   const [search] = useSearchParams();
@@ -57,7 +63,7 @@ export function WithRun({ session, children }: { session: string; children: Reac
           )}
         </section>
       )}
-      {children}
+      <Suspense fallback={<Loading rows={6} />}>{children}</Suspense>
     </div>
   );
 }

@@ -3,8 +3,6 @@
 import { defineMessages } from '../i18n/messages';
 
 export const { useT, t } = defineMessages('chat', {
-  startedRun: ['The run that this chat started', '此对话启动的运行'],
-  showStages: ['Show the stages', '查看阶段'],
   defaultAgent: ['Default agent', '默认智能体'],
   defaultModel: ['Default model', '默认模型'],
   defaultEffort: ['Default effort', '默认强度'],

@@ -3,31 +3,31 @@
 import type { ReactNode } from 'react';
 import { useState } from 'react';
 import { usePhrase } from '../gates/phrases';
-import type { RunView, StepView } from '../protocol/generated';
+import type { RunView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
 import { records } from '../state/records';
 import { Button } from '../ui/Button';
-import { Dialog, show } from '../ui/Dialog';
+import { Dialog } from '../ui/Dialog';
 import { Field, TextArea } from '../ui/Field';
 import { isSubmit } from '../ui/keys';
 import { Picker } from '../ui/Menu';
 import { Failure } from '../ui/States';
-import { control } from './control';
+import { canRewindTo, control } from './control';
 import { useT } from './messages';
 import css from './Run.module.css';
 import { useStepTitle } from './StepFacts';
 
 const drafts = records('rewind', 1, '');
 
-export function canRewindTo(run: RunView, { status }: Pick<StepView, 'status'>): boolean {
-  return run.actions.includes('rewind') && status !== 'pending' && status !== 'stale';
-}
-
-export function rewind(run: RunView, step?: string): void {
-  void show((close) => <RewindDialog run={run} first={step} close={() => close()} />);
-}
-
-function RewindDialog({ run, first, close }: { run: RunView; first?: string; close: () => void }): ReactNode {
+export function RewindDialog({
+  run,
+  first,
+  close,
+}: {
+  run: RunView;
+  first?: string;
+  close: () => void;
+}): ReactNode {
   const t = useT();
   const [titleOf, phrase] = [useStepTitle(), usePhrase()];
   const reached = [

@@ -17,14 +17,13 @@ import { Page } from '../ui/Page';
 import { Empty, Loaded, Loading } from '../ui/States';
 import { Badge } from '../ui/Status';
 import { OpenInEditor } from '../workspaces/OpenInEditor';
-import { abort, discard, pause, resume, undo } from './control';
+import { abort, canRewindTo, discard, pause, resume, rewind, undo } from './control';
 import { useT } from './messages';
-import { canRewindTo, rewind } from './RewindDialog';
 import css from './Run.module.css';
-import { Steps } from './Steps';
 
 const Changes = lazy(() => import('../changes/Changes').then((it) => ({ default: it.Changes })));
 const Files = lazy(() => import('../changes/Files').then((it) => ({ default: it.Files })));
+const Steps = lazy(() => import('./Steps').then((it) => ({ default: it.Steps })));
 const Stages = lazy(() => import('../stages/Stages').then((it) => ({ default: it.Stages })));
 const RaceTab = lazy(() => import('./RaceTab').then((it) => ({ default: it.RaceTab })));
 

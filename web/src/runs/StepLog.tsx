@@ -10,8 +10,8 @@ import { IconButton } from '../ui/Button';
 import { Picker } from '../ui/Menu';
 import { Empty, Loaded } from '../ui/States';
 import { Note } from '../ui/Status';
+import { canRewindTo, rewind } from './control';
 import { useT } from './messages';
-import { canRewindTo, rewind } from './RewindDialog';
 import css from './Run.module.css';
 import { StepTime } from './StepFacts';
 

@@ -25,9 +25,8 @@ import { useAction } from '../protocol/queries';
 import { usePhone } from '../state/preferences';
 import { Button, CopyButton } from '../ui/Button';
 import { Note, StatusIcon } from '../ui/Status';
-import { control } from './control';
+import { canRewindTo, control } from './control';
 import { useT } from './messages';
-import { canRewindTo } from './RewindDialog';
 import css from './Run.module.css';
 import { Elapsed } from './StepFacts';
 

@@ -1,12 +1,15 @@
 // What a person does to a whole run. What stops or removes work asks first.
 
+import { createElement, lazy } from 'react';
 import { common } from '../i18n/common';
 import { call, newCommand } from '../protocol/client';
-import type { Control, RunView } from '../protocol/generated';
-import { confirm } from '../ui/Dialog';
+import type { Control, RunView, StepView } from '../protocol/generated';
+import { confirm, show } from '../ui/Dialog';
 import { showError, toast } from '../ui/toast';
 import { withTrust } from '../workspaces/trust';
 import { t } from './messages';
+
+const RewindDialog = lazy(() => import('./RewindDialog').then((it) => ({ default: it.RewindDialog })));
 
 export function control(run: RunView, action: Control): Promise<RunView | undefined> {
   const repos = run.projects.map(({ repo }) => repo);
@@ -25,6 +28,14 @@ export async function pause(run: RunView): Promise<void> {
 
 export async function resume(run: RunView): Promise<void> {
   await control(run, { type: 'resume' });
+}
+
+export function canRewindTo(run: RunView, { status }: Pick<StepView, 'status'>): boolean {
+  return run.actions.includes('rewind') && status !== 'pending' && status !== 'stale';
+}
+
+export function rewind(run: RunView, first?: string): void {
+  void show((close) => createElement(RewindDialog, { run, first, close: () => close() }));
 }
 
 export async function discard(run: RunView): Promise<void> {

@@ -6,7 +6,7 @@ import { useCommands } from '../app/commands';
 import chat from '../chat/Chat.module.css';
 import css from '../chat/Composer.module.css';
 import { changeDraft, drafts } from '../chat/drafts';
-import { Line } from '../chat/Queue';
+import { QueueLine } from '../chat/QueueLine';
 import { usePhrase } from '../gates/phrases';
 import { useCommon } from '../i18n/common';
 import type { RunView, StageView } from '../protocol/generated';
@@ -63,9 +63,9 @@ export function FollowUp({ run, stage, aim, onAim, onSent }: Props): ReactNode {
       {queued.length > 0 && (
         <ul className={chat.queue} aria-label={t('queued')} tabIndex={0}>
           {queued.map(({ message, lane }, index) => (
-            <Line key={index} text={message} files={0}>
+            <QueueLine key={index} text={message} files={0}>
               <span className="dim figures">{lane ? nameOf(lane) : common('status.queued')}</span>
-            </Line>
+            </QueueLine>
           ))}
         </ul>
       )}

@@ -1,13 +1,12 @@
 // One stage: its conversation, document or report, and while the run is there, its gates and its composer.
 
 import { History, Rewind } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
 import chat from '../chat/Chat.module.css';
 import { GateCard } from '../gates/GateCard';
 import { usePhrase } from '../gates/phrases';
 import type { RunView, StageView } from '../protocol/generated';
-import { canRewindTo, rewind } from '../runs/RewindDialog';
-import { Outcome, Warnings } from '../runs/Summary';
+import { canRewindTo, rewind } from '../runs/control';
 import { Button } from '../ui/Button';
 import { Segments } from '../ui/Field';
 import { Sheet } from '../ui/Page';
@@ -19,6 +18,9 @@ import { Lanes } from './Lanes';
 import { useT } from './messages';
 import { Report } from './ReviewFold';
 import css from './Stages.module.css';
+
+const Outcome = lazy(async () => ({ default: (await import('../runs/Summary')).Outcome }));
+const Warnings = lazy(async () => ({ default: (await import('../runs/Summary')).Warnings }));
 
 type View = 'conversation' | 'document' | 'report';
 
@@ -76,8 +78,10 @@ export function Stage({ run, stage, isPresent }: Props): ReactNode {
       <div className={`${chat.foot} ${css.foot}`}>
         {isPresent ? (
           <>
-            <Outcome run={run} />
-            {stage === run.stages[0] && <Warnings run={run} />}
+            <Suspense>
+              {(run.error || run.ended_at !== null) && <Outcome run={run} />}
+              {stage === run.stages[0] && run.warnings.length > 0 && <Warnings run={run} />}
+            </Suspense>
             {activity && (
               <p className={css.activity}>
                 <Spinner />

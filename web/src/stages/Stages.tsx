@@ -1,17 +1,19 @@
 // A staged run: the ribbon, and under it the present stage or the one that the person has chosen.
 
-import { type ReactNode, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
 import chat from '../chat/Chat.module.css';
 import { usePhrase } from '../gates/phrases';
 import type { RunView, StageView } from '../protocol/generated';
 import { Button } from '../ui/Button';
+import { Loading } from '../ui/States';
 import { Note } from '../ui/Status';
 import { presentStage } from './lookup';
 import { useT } from './messages';
-import { Result } from './Result';
 import { Ribbon } from './Ribbon';
 import { Stage } from './Stage';
 import css from './Stages.module.css';
+
+const Result = lazy(async () => ({ default: (await import('./Result')).Result }));
 
 /** It fills its parent. `children` are further actions for the ribbon. */
 export function Stages({ run, children }: { run: RunView; children?: ReactNode }): ReactNode {
@@ -33,7 +35,9 @@ export function Stages({ run, children }: { run: RunView; children?: ReactNode }
       {chosen ? (
         <Stage key={chosen.id} run={run} stage={chosen} isPresent={chosen === present} />
       ) : (
-        <Result run={run} isPresent={!present} />
+        <Suspense fallback={<Loading rows={6} />}>
+          <Result run={run} isPresent={!present} />
+        </Suspense>
       )}
       {chosen !== present && run.ended_at === null && (
         <div className={`${chat.foot} ${css.foot}`}>

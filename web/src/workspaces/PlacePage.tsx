@@ -26,6 +26,7 @@ import { Notes } from './Notes';
 import { OpenInEditor } from './OpenInEditor';
 
 const Chat = lazy(async () => ({ default: (await import('../chat/Chat')).Chat }));
+const WithRun = lazy(async () => ({ default: (await import('../chat/WithRun')).WithRun }));
 const Changes = lazy(async () => ({ default: (await import('../changes/Changes')).Changes }));
 const Files = lazy(async () => ({ default: (await import('../changes/Files')).Files }));
 const History = lazy(async () => ({ default: (await import('../runs/History')).History }));
@@ -163,7 +164,11 @@ function Place({
         }
       >
         <Boundary attempt={here + tab}>
-          {!tab && <Chat session={session} workspace={workspace} />}
+          {!tab && (
+            <WithRun key={id} session={session}>
+              <Chat session={session} workspace={workspace} />
+            </WithRun>
+          )}
           {tab === 'changes' && <Changes key={of} of={of} />}
           {tab === 'files' && <Files key={of} of={of} />}
           {tab === 'runs' && <History workspace={workspace} />}
