@@ -22,7 +22,12 @@ async function start(world: World, stages: string): Promise<void> {
 }
 
 async function comment(page: Page, line: string, text: string): Promise<void> {
-  await page.locator('[data-sign="+"]', { hasText: line }).getByRole('button').click();
+  const number = page.locator('[data-sign="+"]', { hasText: line }).getByRole('button');
+  // At the lower edge, where the field opens out of view.
+  await number.evaluate((it) => {
+    it.scrollIntoView({ block: 'end' });
+  });
+  await number.click();
   await page.getByRole('textbox', { name: 'Comment', exact: true }).fill(text);
   await page.keyboard.press('Control+Enter');
 }

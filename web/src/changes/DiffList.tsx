@@ -212,6 +212,9 @@ export function DiffList({ listing, target, ref }: Props): ReactNode {
 
   const stuck = rows[top]?.type === 'header' ? top : -1;
   const held = useMemo(() => (focused ? indexOf(layout, focused) : -1), [layout, focused]);
+  // A field that opens under the last line in view must be there to take the focus.
+  const opened = useReviewState((state) => state.opened);
+  const fresh = useMemo(() => (opened ? rows.findIndex(({ key }) => key === opened) : -1), [rows, opened]);
   return (
     <div
       ref={scroller}
@@ -234,7 +237,7 @@ export function DiffList({ listing, target, ref }: Props): ReactNode {
           item={Item}
           itemSize={LINE_PIXELS}
           bufferSize={6 * LINE_PIXELS}
-          keepMounted={[stuck, held].filter((index) => index >= 0)}
+          keepMounted={[stuck, held, fresh].filter((index) => index >= 0)}
           onScroll={onScroll}
           onResize={onResize}
         >

@@ -6,7 +6,7 @@ import { type ReactNode, useEffect } from 'react';
 import { usePhrase } from '../gates/phrases';
 import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';
-import type { AssetView, WorkflowView } from '../protocol/generated';
+import type { AssetView } from '../protocol/generated';
 import { useCall } from '../protocol/queries';
 import css from './Composer.module.css';
 import { useT } from './messages';
@@ -41,15 +41,8 @@ export function useSlashes(folder: string, agent: string, hasRuns: boolean, want
   const workflows = useCall('workflow/list', { folder }, { enabled: hasRuns });
   const assets = useCall('asset/list', { folder, catalogues: [], refresh: false }, { enabled: wanted });
   const isOwn = (asset: AssetView) => Number(asset.agents.includes(agent));
-  // A shipped workflow that takes a task goes by its plain name, unless another has that.
-  const nameOf = ({ name, needs_task, stages }: WorkflowView) => {
-    const plain = name.replace(/^builtin:(?!merge$)/, '');
-    return (needs_task || stages.length > 0) && !workflows.data?.some((it) => it.name === plain)
-      ? plain
-      : name;
-  };
   const all = [
-    ...(workflows.data ?? []).map((it) => ({ ...it, name: nameOf(it), kind: 'workflow' as const })),
+    ...(workflows.data ?? []).map((it) => ({ ...it, kind: 'workflow' as const })),
     ...(assets.data ?? []).toSorted((a, b) => isOwn(b) - isOwn(a)),
   ];
   const items = all.flatMap(({ kind, name, description, problem }) =>
