@@ -264,7 +264,7 @@ test('a new workspace gets a copy of the hooks that are ticked', async ({ page, 
   const hooks = page.getByRole('region', { name: 'Hooks' });
   await expect(hooks).toContainText('prepare');
   await expect(hooks).not.toContainText('notes');
-  await expect(hooks.getByRole('link').getByRole('img', { name: 'Done' })).toBeVisible();
+  await expect(page.getByRole('link', { name: /^ready\.txt/ })).toBeVisible();
   await choose(page, 'Copy a hook from the library', /^notes/);
   await expect(hooks).toContainText('Release notes');
   await look(page, 'inspector');

@@ -26,7 +26,7 @@ import { STARTERS } from './actions';
 import { type Origin, useEditing } from './editing';
 import css from './Editor.module.css';
 import { addHook, addReference, addStage, move } from './edits';
-import { keyOf, visible } from './files';
+import { isSame, keyOf, visible } from './files';
 import { useT } from './messages';
 import {
   flagOf,
@@ -269,6 +269,11 @@ function HookMenu({ slot, label, onAdded }: { slot: Slot; label: string; onAdded
     apply((text) => addHook(text, name, keys, slot));
     onAdded();
   };
+  // A project's come last, so that it cannot put a command behind a name that the person knows.
+  const known = visible(entries, 'hook', 'user');
+  const projects = visible(entries, 'hook', 'project').filter(
+    ({ name }) => !known.some((it) => isSame(it.name, name)),
+  );
   const copy = useAction(async (entry: LibraryEntry) => {
     const { text } = await call('library/read', keyOf(entry, workspace));
     add(entry.name, flowOf(text)?.keys ?? {});
@@ -286,8 +291,7 @@ function HookMenu({ slot, label, onAdded }: { slot: Slot; label: string; onAdded
       <MenuItem icon={Bot} onSelect={() => add('agent', { prompt: '' })}>
         {t('newAgentHook')}
       </MenuItem>
-      {/* A copy needs nothing of its source, so a project's hook serves any workflow. */}
-      <Offers entries={visible(entries, 'hook', 'project')} onChoose={copy.mutate} />
+      <Offers entries={[...known, ...projects]} onChoose={copy.mutate} />
     </Menu>
   );
 }

@@ -5,21 +5,18 @@ import type { ReactNode } from 'react';
 import { useCommon } from '../i18n/common';
 import { useEntries, visible } from '../library/files';
 import type { WorkspaceView } from '../protocol/generated';
-import { useOverview } from '../protocol/watches';
 import { IconButton } from '../ui/Button';
 import { confirm } from '../ui/Dialog';
 import { Menu, MenuItem } from '../ui/Menu';
 import { Card, Row, Section } from '../ui/Page';
 import { Empty } from '../ui/States';
-import { StatusIcon } from '../ui/Status';
 import { change } from './actions';
 import { useT } from './messages';
 import css from './workspaces.module.css';
 
 export function Hooks({ workspace }: { workspace: WorkspaceView }): ReactNode {
   const [t, common] = [useT(), useCommon()];
-  const { hooks, hook_run, archived } = workspace;
-  const run = useOverview().data?.runs.find(({ id }) => id === hook_run);
+  const { hooks, archived } = workspace;
   const remove = async (name: string, title: string) => {
     const question = {
       title: t('dropHook', { name: title }),
@@ -57,13 +54,6 @@ export function Hooks({ workspace }: { workspace: WorkspaceView }): ReactNode {
             )}
           </Row>
         ))}
-        {run && (
-          <Row className={css.file} href={`/r/${run.id}`}>
-            <StatusIcon status={run.status} />
-            <span className="spacer truncate">{t('hookRun')}</span>
-            <span className="dim mono">{run.id}</span>
-          </Row>
-        )}
       </Card>
     </Section>
   );

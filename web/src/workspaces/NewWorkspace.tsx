@@ -22,6 +22,11 @@ import css from './workspaces.module.css';
 /** The picker opens where the last repository was found. */
 const lastFolder = records<string | null>('picker', 1, null);
 
+/** The list of hooks can push a failure out of view. */
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
 function useChoice() {
   const [text, onText] = useState(
     () => lastFolder.get('parent') ?? parentOf(startingFolder() ?? inside('~')),
@@ -88,7 +93,11 @@ export function NewWorkspace({ first, close }: { first: Isolation; close: () => 
         />
       </Field>
       <HookChoice chosen={hooks} onChoose={setHooks} />
-      {create.error && <Failure error={create.error} />}
+      {create.error && (
+        <div ref={reveal}>
+          <Failure error={create.error} />
+        </div>
+      )}
     </Dialog>
   );
 }

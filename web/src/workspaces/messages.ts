@@ -27,7 +27,6 @@ export const { useT, t } = defineMessages('workspaces', {
   addHook: ['Copy a hook from the library', '从资源库复制钩子'],
   copyAgain: ['Update {{name}}', '更新 {{name}}'],
   runsNow: ['Runs now', '立即运行'],
-  hookRun: ['Their run for the new workspace', '新建工作区时的运行'],
   dropHook: ['Remove {{name}}?', '移除 {{name}}？'],
   dropHookText: [
     "This deletes the workspace's copy. The library is not changed.",
