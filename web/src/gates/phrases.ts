@@ -44,6 +44,7 @@ export const CHINESE: Record<string, string> = {
   'An agent doubts *': '智能体对 $1 有疑问',
   'The run is paused': '运行已暂停',
   'Steps that are running finish, and no other starts.': '正在运行的步骤会继续完成，其他步骤不会开始。',
+  'The work has landed in * *, and not yet in the rest.': '改动目前只合并到了 $1，其余项目尚未合并。',
   'Pick the winner': '选出胜者',
 
   'Go on with the work as it is': '保持现有改动并继续',

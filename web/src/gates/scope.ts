@@ -2,16 +2,22 @@
 
 import type { GateView, ProjectView, RunView, StepView, Verification } from '../protocol/generated';
 
+/** Once a race has a winner, the others' work is out of it. */
+function inPlay({ projects, entrants }: RunView): ProjectView[] {
+  const winner = entrants.find(({ won }) => won);
+  return winner ? projects.filter(({ name }) => winner.projects.includes(name)) : projects;
+}
+
 /** A gate in a project's lane is about that project alone. */
 export function projectsAt(run: RunView, gate?: GateView): ProjectView[] {
   const own = run.projects.filter(({ name }) => gate?.lane?.split('/').includes(name));
-  return own.length > 0 ? own : run.projects;
+  return own.length > 0 ? own : inPlay(run);
 }
 
 /** The run's own label, unless that would speak of another lane's project. */
 export function verificationAt(run: RunView, gate?: GateView): Verification {
   const projects = projectsAt(run, gate);
-  if (projects.length === run.projects.length) return run.verification;
+  if (projects.length === inPlay(run).length) return run.verification;
   const statuses = projects.flatMap(({ evidence }) => evidence.map(({ status }) => status));
   if (statuses.includes('failed')) return 'failed';
   if (statuses.includes('stale')) return 'stale';
