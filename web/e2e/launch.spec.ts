@@ -67,16 +67,18 @@ test('the run is as the card was left: its projects, stages, agents, lenses, hoo
   await row('Develop').getByRole('checkbox', { name: 'Always wait for me' }).check();
   await look(page, 'launch-details');
   await card.getByRole('switch', { name: 'Go on by itself' }).click();
-  await card.getByRole('radio', { name: 'Pull requests' }).click();
   await expect(card.getByRole('region', { name: 'What will happen' })).toContainText('Unconfined');
+  await card.getByRole('radio', { name: 'Pull requests' }).click();
+  await expect(card.locator('footer').getByRole('alert')).toContainText(/\bgh\b|remote/);
   await look(page, 'launch-options');
+  await card.getByRole('radio', { name: 'Merge' }).click();
   await start.click();
 
   await expect(page).toHaveURL(/\/r\/r1$/);
   expect(await world.call('run/get', { run: 'r1' })).toMatchObject({
     task: 'Limit the list of users',
     auto: true,
-    landing: 'pull-request',
+    landing: 'merge',
     projects: [{ name: 'api' }, { name: 'web' }, { name: 'docs' }],
     stages: [
       { id: 'design', workers: [{ agent: 'other' }] },
@@ -98,14 +100,22 @@ test('the run is as the card was left: its projects, stages, agents, lenses, hoo
     hooks: [{ id: 'notes', agent: 'other' }],
   });
 
+  world.write(`${world.home}/stages/extra.yaml`, 'version: 1\nprompt: Do more.\n');
+  world.write(
+    `${world.home}/workflows/hooked.yaml`,
+    HOOKED.replace('review]', 'review, extra]\nlanding: pull-request'),
+  );
+  await world.call('library/delete', { kind: 'stage', source: 'user', name: 'extra' });
   await page.setViewportSize(PHONE);
   await world.open(`/w/${id}/runs`, { language: 'zh', theme: 'dark' });
   await page.getByRole('main').getByRole('button', { name: '新建运行' }).last().click();
   await pick(page, card, '工作流:', 'hooked');
+  await card.getByRole('radio', { name: '合并' }).click();
   await card
     .getByRole('button', { name: /的详细设置/ })
     .nth(2)
     .click();
+  await expect(card.getByRole('alert')).toContainText('extra');
   await look(page, 'launch-phone');
 });
 

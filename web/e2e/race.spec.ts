@@ -42,6 +42,7 @@ test('entrants are picked, ranked and compared, and only the winner lands', asyn
   const entrant = (name: string) => field.getByRole('listitem', { name });
   await expect(field).toContainText('2 of 3 have finished', { timeout: 30_000 });
   await expect(entrant('wordy').getByRole('img', { name: 'Running' })).toBeVisible();
+  await expect(entrant('scripted')).toContainText('1 file +1−1');
   await look(page, 'race-running');
   world.write(`${world.root}/go`, '');
   await expect(field.getByRole('listitem')).toHaveText([
@@ -70,9 +71,11 @@ test('entrants are picked, ranked and compared, and only the winner lands', asyn
   await expect(entrant('wordy')).toContainText('Winner');
   const approve = page.getByRole('button', { name: 'Approve and merge' });
   await expect(approve).toBeVisible();
+  await expect(page.getByRole('article').getByRole('group', { name: /^api@/ })).toHaveText([/^api@wordy/]);
   await look(page, 'race-won');
   await page.getByRole('link', { name: /^Changes/ }).click();
   await expect(page.getByRole('treeitem').first()).toContainText('api@wordy');
+  await expect(page.getByText('Does not land')).toHaveCount(2);
   await approve.click();
   await expect.poll(() => world.sh('git show main:a.txt')).toBe('long\nand\nthorough');
 });

@@ -113,7 +113,7 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
       actions={
         <>
           {remark && (
-            <p role="alert" data-tone={obstacle ? 'bad' : 'warn'} className={css.remark}>
+            <p role="alert" tabIndex={0} data-tone={obstacle ? 'bad' : 'warn'} className={css.remark}>
               <TriangleAlert />
               {remark}
             </p>

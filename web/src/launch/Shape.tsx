@@ -23,7 +23,8 @@ export function Shape({ card }: { card: Card }): ReactNode {
   const tailor = (tailoring: Tailoring) => change({ tailoring });
   const worker = { agent: card.agent || null, model: card.model || null };
   const auto = tailoring.auto ?? file?.auto ?? false;
-  const lands = (plan ?? file)?.landing;
+  const isRefused = /pull request/.test(card.untailored.error?.message ?? '');
+  const lands = isRefused ? 'pull-request' : (plan ?? file)?.landing;
   const landing = lands && (card.landing ?? file?.landing ?? lands);
   return (
     <>

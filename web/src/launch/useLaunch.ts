@@ -105,7 +105,8 @@ export function useLaunch(given: Launch, first: Site): Card {
     tier: isStaged ? null : choices.tier,
     dirty: name === MERGE ? 'include' : null,
     tailoring: UNTAILORED,
-    landing: null,
+    // Where no pull request can be opened, a file that asks for one is planned only as a merge.
+    landing: choices.landing === 'merge' ? 'merge' : null,
     chat: showsInChat ? (given.chat ?? null) : null,
     env: null,
   };
