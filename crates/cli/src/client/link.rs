@@ -113,8 +113,10 @@ impl Link {
         };
         let message = match value["method"].as_str() {
             None => serde_json::from_value(value).map(Message::Reply),
-            Some("run/changed" | "session/changed") => serde_json::from_value(value)
-                .map(|Notification { change, .. }| Message::Change(change)),
+            Some("run/changed" | "session/changed" | "overview/changed") => {
+                serde_json::from_value(value)
+                    .map(|Notification { change, .. }| Message::Change(change))
+            }
             Some(_) => Ok(Message::Unknown),
         };
         message.map(Some).map_err(unreadable)
