@@ -8,12 +8,16 @@ run: |
   status=0
   for project in ./ */; do
     [ -e "$project.git" ] || continue
-    found=$(cd "./$project" && { git diff -z --name-only HEAD; git ls-files -z --others --exclude-standard; } |
-      xargs -0 grep -IlsE -e "$pattern" -- /dev/null || true)
-    if [ -n "$found" ]; then
-      printf 'What looks like a secret is in %s: %s\n' "$project" "$found"
-      status=1
-    fi
+    here() { git -C "./$project" -c core.quotePath=false --literal-pathspecs "$@"; }
+    files=$(here grep --untracked -IlE -e "$pattern") || [ $? = 1 ] || exit 2
+    printf '%s\n' "$files" | while IFS= read -r file; do
+      [ -n "$file" ] || continue
+      # Earlier stages are committed on the run's branch, so those commits count as changes too.
+      ours=$(here rev-list -1 HEAD --not --exclude='flowsmith/*' --branches -- "$file") || exit 2
+      [ -z "$ours" ] && [ -n "$(here ls-files -- "$file")" ] && here diff --quiet HEAD -- "$file" && continue
+      printf 'What looks like a secret is in %s%s\n' "$project" "$file"
+      exit 1
+    done || status=1
     [ "$project" != ./ ] || break
   done
   [ "$status" = 0 ] && echo "No changed file holds a known kind of secret."

@@ -13,6 +13,7 @@ mod history;
 mod inventory;
 mod keeping;
 mod landing;
+mod library;
 mod main_job;
 mod mcp;
 mod overview;

@@ -36,7 +36,17 @@ impl Library {
     pub(crate) fn load(&self, workflow: &Found, setting: Setting<'_>) -> Result<Loaded> {
         let hooks = self.named_apart(workflow, setting.hooks);
         let (plan, used) = self.plan(workflow, Setting { hooks: &hooks, ..setting });
-        Ok(Loaded { plan: plan.map_err(invalid)?, warnings: used.warnings })
+        let (plan, mut warnings) = (plan.map_err(invalid)?, used.warnings);
+        let has_stage = |name: &str| plan.stages().any(|it| it.id.eq_ignore_ascii_case(name));
+        let infos = hooks.iter().filter(|_| plan.is_staged()).flat_map(|it| self.hook_info(it));
+        for HookInfo { id, stage, .. } in infos {
+            if let Some(stage) = stage.filter(|stage| !has_stage(stage)) {
+                warnings.push(format!(
+                    "The workspace's hook \"{id}\" is left out, since this run has no stage \"{stage}\"."
+                ));
+            }
+        }
+        Ok(Loaded { plan, warnings })
     }
 
     /// Runs those of the hooks that are for a new workspace.

@@ -128,3 +128,16 @@ impl Keeper {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Workspace;
+
+    #[test]
+    fn a_workspace_that_was_stored_without_hooks_has_none() {
+        let stored = r#"{"version":1,"id":"w3","name":"api","isolation":"none","folder":"/api",
+            "projects":[{"name":"api","repo":"/api","path":"/api","key":"w3-1","own":null}]}"#;
+        let view = serde_json::from_str::<Workspace>(stored).unwrap().view();
+        assert_eq!((view.hooks.len(), view.hook_run, view.preparing), (0, None, false));
+    }
+}
