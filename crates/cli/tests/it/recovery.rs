@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::*;
 
-/// Takes every kind of effect but those of `undo`.
+/// Takes every kind of effect but those of `undo` and of a pull request.
 const WORKFLOW: &str = r#"
 steps:
   - { id: plan, agent: { prompt: Plan., tier: read-only, document: plan.md } }
@@ -102,8 +102,12 @@ fn run_and_undo(crash_at: &str) -> [usize; 2] {
 }
 
 fn survives(kind: &str) {
+    let moments = ["requested", "performed", "recorded"];
+    if kind == "propose" {
+        return moments.into_iter().for_each(pull_requests::survives_a_crash);
+    }
     let [set_ups, checks] = run_and_undo("never");
-    for moment in ["requested", "performed", "recorded"] {
+    for moment in moments {
         // Only work whose result was never committed may be done again.
         let again = |repeated| usize::from(kind == repeated && moment == "performed");
         let crash_at = format!("{kind}.{moment}");
@@ -128,7 +132,7 @@ macro_rules! crash_at {
     };
 }
 
-crash_at!(prepare setup command turn check document observe sleep merge advance catch_up unland remove restore);
+crash_at!(prepare setup command turn check document observe sleep merge advance propose catch_up unland remove restore);
 
 #[test]
 fn every_kind_of_effect_has_a_crash_case() {
