@@ -1,4 +1,4 @@
-// The cockpit's benchmarks. `cargo xtask bench cockpit` runs them against a release build.
+// The cockpit's benchmarks. `cargo xtask bench cockpit lanes` runs them against a release build.
 
 import { defineConfig } from '@playwright/test';
 import tests from './playwright.config';

@@ -19,13 +19,13 @@ const ALL: [(&str, Bench); 4] = [
     ("log", memory::long_log),
 ];
 
-/// Measured in a browser, by `web/e2e/cockpit.bench.ts`.
-const COCKPIT: &str = "cockpit";
-const MEASURE_COCKPIT: &str = "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/release/flowsmith \
+/// Measured in a browser, by `web/e2e/NAME.bench.ts`.
+const IN_BROWSER: [&str; 2] = ["cockpit", "lanes"];
+const MEASURE_IN_BROWSER: &str = "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/release/flowsmith \
     cargo xtask e2e --config playwright.bench.ts";
 
 pub fn run(names: &[String]) -> Result<()> {
-    let known: Vec<_> = ALL.iter().map(|(name, _)| *name).chain([COCKPIT]).collect();
+    let known: Vec<_> = ALL.iter().map(|(name, _)| *name).chain(IN_BROWSER).collect();
     let is_wanted = |name: &str| names.is_empty() || names.iter().any(|it| it == name);
     ensure!(
         names.iter().all(|name| known.contains(&name.as_str())),
@@ -35,7 +35,6 @@ pub fn run(names: &[String]) -> Result<()> {
     if !is_isolated() {
         crate::run("sh tools/setup")?;
         crate::run(crate::BUILD_COCKPIT)?;
-        crate::run(crate::BUILD_COCKPIT)?;
         crate::run("cargo build --release --locked --package flowsmith")?;
     }
     isolated(|rig| {
@@ -44,8 +43,8 @@ pub fn run(names: &[String]) -> Result<()> {
             bench(&rig).unwrap_or_else(|error| panic!("{name}: {error:?}"));
         }
     });
-    if !is_isolated() && is_wanted(COCKPIT) {
-        crate::run(MEASURE_COCKPIT)?;
+    for name in IN_BROWSER.iter().filter(|name| !is_isolated() && is_wanted(name)) {
+        crate::run(&format!("{MEASURE_IN_BROWSER} {name}.bench.ts"))?;
     }
     Ok(())
 }
