@@ -83,6 +83,38 @@ fn a_root_stage_and_its_delegate_write_and_commit_only_in_its_projects() {
 }
 
 #[test]
+fn a_command_hook_writes_neither_a_document_nor_a_project_that_the_run_only_reads() {
+    for (means, _) in MEANS {
+        let world = world();
+        two_repositories(&world);
+        world.settings(&format!("sandbox: {{use: {means}}}"));
+        let command = "touch api/hook.txt; touch web/hook.txt; echo no >> forge-docs/design.md";
+        world.workflow(&format!("{STAGES}hooks: [{{id: h, when: after-run, run: '{command}'}}]"));
+        world.agent(json!([{"do": [{"say": DESIGN}]}]));
+        let gate = &world.run(START).exits(3).json()["gates"][0];
+        assert!(text(&gate["detail"]).contains("Only its own stage changes a document"), "{gate}");
+        assert_only_api_changed(&world, "a.txt\nhook.txt");
+    }
+}
+
+#[test]
+fn without_a_sandbox_a_changed_document_is_put_back() {
+    let world = world();
+    two_repositories(&world);
+    world.settings("sandbox: {use: off}");
+    world.workflow(STAGES);
+    world.agent(json!([
+        {"when": "stage \"Design\"", "do": [{"say": DESIGN}]},
+        {"do": [{"shell": "echo mine > forge-docs/design.md; touch api/b.txt"}, {"say": "Built."}]},
+    ]));
+    world.run(START).exits(3);
+    assert_eq!(
+        at_the_root(&world, "cat forge-docs/design.md forge-docs/design.md.edited"),
+        format!("{DESIGN}\nmine")
+    );
+}
+
+#[test]
 fn without_a_sandbox_an_edit_outside_the_share_fails_the_stage() {
     let world = world();
     two_repositories(&world);

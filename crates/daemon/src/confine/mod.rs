@@ -283,6 +283,8 @@ pub(crate) fn denial(confined: &Confined, tier: Tier, output: &str) -> Option<&'
         Some(
             "Flowsmith's sandbox gave this no network. A `run` step gets it with `needs: [net]`, and a check unless the project sets `sandbox.network: false`.",
         )
+    } else if is_refused && says(&["forge-docs/"]) {
+        Some("Only its own stage changes a document. Go back to that stage.")
     } else if is_refused && tier == Tier::ReadOnly {
         Some(
             "Flowsmith's sandbox lets read-only work write nothing. `--tier workspace-write` lets it change the project.",

@@ -53,12 +53,17 @@ impl Job {
         let folder = self.folder(place)?;
         let _editing = self.daemon.folders.edit(folder);
         let network = if needs.contains(&Capability::Net) { Network::On } else { Network::Off };
-        let work = Work {
+        let mut work = Work {
             tier: self.spec.tier.unwrap_or_default(),
             network,
             git: needs.contains(&Capability::Git),
             ..self.work(folder)
         };
+        let is_closed = |folder: &std::path::PathBuf| {
+            let mut specs = self.projects.iter().map(|project| &project.spec);
+            specs.any(|spec| spec.folder == *folder && !self.spec.plan.may_change(&spec.name))
+        };
+        work.visible.extend(work.folders.extract_if(.., |folder| is_closed(folder)));
         Ok(Outcome::Ran(self.launch(shell, (folder, work), Some(&mut self.log(log)), None).await?))
     }
 

@@ -224,7 +224,12 @@ impl Decider<'_> {
             self.give_up(node, Error::failed(blockers.join("\n\n")));
             return Ok(());
         }
-        if let Some(schema) = &step.schema {
+        let this = &self.run.nodes[node];
+        // A reviewer may answer a follow-up in prose, and its report then stands.
+        let stands = this.talk.is_following
+            && this.last.data.is_some()
+            && !end.text.contains("\"findings\"");
+        if let Some(schema) = step.schema.as_ref().filter(|_| !stands) {
             let data = fitting(&end.text, schema).map_err(|misfit| Complaint {
                 request: prompt::data_again(&misfit),
                 fault: format!("the reply does not fit the schema: {misfit}"),

@@ -140,6 +140,7 @@ impl Run {
             }
             Event::Briefed { node, basis } => {
                 let trees = self.trees(super::Place::Root);
+                self.nodes[*node].last.data = None;
                 let talk = &mut self.nodes[*node].talk;
                 (talk.is_briefed, talk.is_following, talk.sent) = (false, false, talk.queue.len());
                 (talk.basis, talk.trees) = (Some(basis.clone()), trees);

@@ -100,11 +100,12 @@ impl Decider<'_> {
             Control::Abort => RunAction::Abort,
             Control::Pause => RunAction::Pause,
             Control::Resume => RunAction::Resume,
-            Control::Auto { .. } if !self.run.spec.plan.is_staged() => RunAction::Say,
-            Control::Auto { on } => {
-                self.set_auto(on);
-                return Ok(());
+            Control::Auto { .. } if !self.run.spec.plan.is_staged() => {
+                let error = Error::refused(format!("{} has no stages", self.run.id));
+                return Err(error.hint("It already goes on by itself between gates."));
             }
+            // Like an abort, it is for any run that has not ended.
+            Control::Auto { .. } => RunAction::Abort,
             Control::Say { .. } => RunAction::Say,
             Control::Rewind { .. } | Control::Fix { .. } => RunAction::Rewind,
             Control::Discard => RunAction::Discard,
@@ -124,7 +125,7 @@ impl Decider<'_> {
                 Some(id) => self.emit(Event::GateClosed { id, answer: None }),
                 None => self.go_on_if_ended(),
             },
-            Control::Auto { .. } => {}
+            Control::Auto { on } => self.set_auto(on),
             Control::Say { message, lane } => self.say(&message, lane.as_deref())?,
             Control::Fix { findings, message } => self.fix(&findings, message.as_deref())?,
             Control::Rewind { message, .. } => {

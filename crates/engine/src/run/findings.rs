@@ -155,14 +155,9 @@ impl Run {
                 continue;
             };
             let node = &self.nodes[worker];
-            let data = node
-                .last
-                .data
-                .as_ref()
-                .filter(|_| !matches!(node.status, StepStatus::Failed | StepStatus::Skipped));
-            let told = data.and_then(|data| Told::deserialize(data).ok());
-            stale |= told.is_some()
-                && (node.status != StepStatus::Done || node.talk.trees != self.trees(Place::Root));
+            let told = node.last.data.as_ref().and_then(|data| Told::deserialize(data).ok());
+            let is_recalled = node.status == StepStatus::Stale && node.talk.queue.is_empty();
+            stale |= told.is_some() && (is_recalled || node.talk.trees != self.trees(Place::Root));
             lenses.push(LensView { lens, summary: told.as_ref().map(|told| told.summary.clone()) });
             findings.extend(told.into_iter().flat_map(|told| told.findings).map(|claim| {
                 let Claim { file, line, severity, title, detail } = claim;

@@ -96,14 +96,17 @@ impl Decider<'_> {
         }
     }
 
-    /// A lane whose brief says so and that has no feedback of its own, or one that has lost its race.
+    /// A lane whose brief says so and that a person has said nothing to, or one that has lost its race.
     fn is_left_out(&self, node: NodeId) -> bool {
         let Some(project) = self.run.nodes[node].lane.as_ref().and_then(|lane| lane.project) else {
             return false;
         };
         let is_skipped = self.run.brief_for(node).is_some_and(|brief| brief.skip);
-        (is_skipped && self.run.nodes[node].feedback.is_none())
-            || !self.run.contenders().contains(&project)
+        let is_told = |&worker: &NodeId| !self.run.nodes[worker].talk.queue.is_empty();
+        let is_wanted = || {
+            self.run.nodes[node].feedback.is_some() || self.run.workers(node).iter().any(is_told)
+        };
+        (is_skipped && !is_wanted()) || !self.run.contenders().contains(&project)
     }
 
     fn skip(&mut self, node: NodeId) {
@@ -115,6 +118,18 @@ impl Decider<'_> {
 
     /// Starts an attempt at a group whose `StepStarted` has been made.
     pub(super) fn enter(&mut self, node: NodeId) -> Result<(), String> {
+        self.make_lanes(node)?;
+        self.rearm(node);
+        if self.run.step(node).stage().is_some() {
+            // A person can speak to a lane from the stage's first moment.
+            self.make_lanes(self.run.nodes[node].children[0])?;
+            // What a stage reuses, skips and reviews depends on the trees as they are.
+            self.request(node, Effect::Observe { place: Place::Root }, Then::OpenStage);
+        }
+        Ok(())
+    }
+
+    fn make_lanes(&mut self, node: NodeId) -> Result<(), String> {
         if let Some(items) = self.run.fan(node).and_then(|group| group.for_each.as_ref()) {
             let lanes = self.lanes(node, items)?;
             let known = self.run.nodes[node]
@@ -135,11 +150,6 @@ impl Decider<'_> {
                 }
                 self.emit(Event::LanesMade { node, lanes });
             }
-        }
-        self.rearm(node);
-        // What a stage reuses, skips and reviews depends on the trees as they are.
-        if self.run.step(node).stage().is_some() {
-            self.request(node, Effect::Observe { place: Place::Root }, Then::OpenStage);
         }
         Ok(())
     }

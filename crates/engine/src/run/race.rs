@@ -182,7 +182,7 @@ impl Decider<'_> {
         }
         let choice = |view: EntrantView| {
             let (ChangeSize { added, removed, .. }, verification) = (view.size, view.verification);
-            let label = format!("{}: {verification}, +{added} −{removed}", view.name);
+            let label = format!("{}: {verification}, +{added} -{removed}", view.name);
             view.rank.map(|_| Choice { id: view.name, label })
         };
         let ranked: Vec<_> = self.run.entrant_views().into_iter().filter_map(choice).collect();

@@ -69,10 +69,13 @@ impl Run {
         }
     }
 
-    /// Whether the node's stage, if it has one, works in the project.
+    /// Whether the node's stage or hook, if it has one, works in the project.
     pub(super) fn is_chosen(&self, node: NodeId, project: usize) -> bool {
-        self.stage_of(node)
-            .is_none_or(|(_, it)| it.projects.contains(&self.projects[project].spec.name))
+        let name = &self.projects[project].spec.name;
+        match self.stage_of(node) {
+            Some((_, stage)) => stage.projects.contains(name),
+            None => self.step(node).hook().is_none() || self.spec.plan.may_change(name),
+        }
     }
 
     /// In a staged run, agents write in projects alone, and so never in a document.
@@ -193,7 +196,14 @@ impl Run {
         let lanes: Vec<_> = workers.iter().filter_map(|&node| self.lane_label(node)).collect();
         workers.retain(|&node| match (lane, self.lane_label(node)) {
             (Some(wanted), own) => own.is_some_and(|own| own.eq_ignore_ascii_case(wanted.trim())),
-            (None, own) => own.is_none() || self.nodes[node].status != StepStatus::Skipped,
+            (None, None) => true,
+            (None, Some(_)) => match self.nodes[node].status {
+                StepStatus::Skipped => false,
+                StepStatus::Pending | StepStatus::Stale => {
+                    self.brief_for(node).is_none_or(|it| !it.skip)
+                }
+                _ => true,
+            },
         });
         let id = &self.step(stage).id;
         match lane {

@@ -170,10 +170,15 @@ impl Run {
         }
         let headings: Vec<_> =
             self.projects.iter().map(|it| format!("\"## {}\"", it.spec.name)).collect();
+        let names = self.projects.iter().map(|project| &*project.spec.name);
+        let fixed: Vec<_> = names.filter(|name| !self.spec.plan.may_change(name)).collect();
+        let limit =
+            (!fixed.is_empty()).then(|| format!(" This run cannot change {}.", fixed.join(", ")));
         format!(
             " It must have a section for each project, under exactly these headings: {}. Under the heading of a project \
-             that needs no work, write \"No change.\"",
-            headings.join(", ")
+             that needs no work, write \"No change.\"{}",
+            headings.join(", "),
+            limit.unwrap_or_default()
         )
     }
 
@@ -193,7 +198,9 @@ impl Run {
                  </document>. Otherwise just answer, and the document stays as it is."
             ));
         }
-        parts.extend(step.schema.as_ref().map(data_wanted));
+        parts.extend(step.schema.as_ref().map(|schema| {
+            format!("If your report stays as it is, just answer. If it changes, give all of it again. {}", data_wanted(schema))
+        }));
         parts.join("\n\n")
     }
 

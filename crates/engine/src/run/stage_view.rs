@@ -12,6 +12,11 @@ impl Run {
         if waiting.contains(&node) { StepStatus::Waiting } else { self.nodes[node].status }
     }
 
+    fn is_held_back(&self, node: NodeId) -> bool {
+        self.is_on_hold()
+            && !self.pending.values().any(|pending| self.is_inside(pending.node, node))
+    }
+
     /// Before a stage begins it has no lanes, so they are told from its plan.
     fn worker_views(&self, stage: NodeId, info: &StageInfo, waiting: &[NodeId]) -> Vec<WorkerView> {
         let lanes: Vec<_> = match info.scope {
@@ -41,10 +46,13 @@ impl Run {
                 lane,
                 agent: agent.unwrap_or_default(),
                 model,
-                status: if is_skipped {
-                    StepStatus::Skipped
-                } else {
-                    around.map_or(StepStatus::Pending, |it| self.status_among(it, waiting))
+                status: match around.map(|it| (it, self.status_among(it, waiting))) {
+                    _ if is_skipped => StepStatus::Skipped,
+                    Some((lane, StepStatus::Running)) if self.is_held_back(lane) => {
+                        StepStatus::Pending
+                    }
+                    Some((_, status)) => status,
+                    None => StepStatus::Pending,
                 },
                 session: node.and_then(|node| Some(node.session?.0)),
                 log: node.and_then(|node| node.log),

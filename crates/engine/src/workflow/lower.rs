@@ -153,6 +153,12 @@ impl File<'_, '_> {
     fn choose(&mut self, stages: &mut Vec<(Stage, Location)>, hooks: &mut Vec<Hook>, ids: &[&str]) {
         let tailoring = self.shared.catalog.tailoring;
         for (name, choice) in &tailoring.stages {
+            if hooks.iter().any(|hook| hook.info.id.eq_ignore_ascii_case(name)) {
+                self.refuse(format!(
+                    "\"{name}\" is a hook, not a stage; give its agent with --use hook:{name}=AGENT"
+                ));
+                continue;
+            }
             let id = self.chosen(name, "stage", ids);
             if let Some((stage, _)) = stages.iter_mut().find(|(it, _)| Some(&it.id) == id.as_ref())
             {

@@ -270,6 +270,13 @@ impl Plan {
         self.steps.iter().filter_map(Step::hook)
     }
 
+    /// False for a project that the stages that write all leave out, which hooks then only read too.
+    pub fn may_change(&self, project: &str) -> bool {
+        let mut writers = self.stages().filter(|stage| stage.tier != Tier::ReadOnly).peekable();
+        writers.peek().is_none()
+            || writers.any(|stage| stage.projects.iter().any(|it| it == project))
+    }
+
     pub fn is_staged(&self) -> bool {
         self.stages().next().is_some()
     }

@@ -117,3 +117,17 @@ fn a_review_is_reused_only_for_the_very_same_trees() {
         assert_eq!(sim.view().stages[1].workers[0].reused, reused);
     }
 }
+
+#[test]
+fn a_report_stands_through_a_follow_up_in_prose_or_one_that_fails() {
+    let mut sim = under_review("security");
+    report(&mut sim, "security", &[("web/a.js", 3, "major", "Markup from a name")]);
+    let before = sim.view().review;
+    sim.play(&["say Why major?", "finish review-agent/security Because of `{name}` and [1]."]);
+    assert_eq!((sim.view().gates[0].kind, &sim.view().review), (GateKind::Stage, &before));
+    sim.play(&["say Sure?", "fail review-agent/security", "answer skip", "!next"]);
+    assert_eq!(sim.view().review, before);
+    sim.play(&["say @security It is escaped."]);
+    report(&mut sim, "security", &[]);
+    assert_eq!(sim.view().review.unwrap().verdict, Verdict::CanMerge);
+}

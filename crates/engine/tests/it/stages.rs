@@ -256,3 +256,36 @@ fn a_hook_does_not_vouch_for_work_that_it_has_not_seen() {
     ]);
     assert_eq!(sim.command("lint"), "lint");
 }
+
+#[test]
+fn a_lane_can_be_spoken_to_before_it_starts_even_if_it_was_to_be_skipped() {
+    let mut sim = Sim::new("stages: [design, develop]", &["api", "web", "docs"]);
+    sim.play(&["finish design-agent ## api\nA\n## web\nNo change.\n## docs\nNo change."]);
+    sim.answer(
+        sim.view().gates[0].id,
+        Answer::Next { note: None, briefs: Vec::new(), anyway: false },
+    )
+    .unwrap();
+    for (message, lane) in [("To all.", None), ("You too.", Some("web".into()))] {
+        sim.feed(Input::Control(method::Control::Say { message: message.into(), lane })).unwrap();
+    }
+    sim.play(&[]).stands(expect![
+        "running | design done, develop running (api running, web running, docs skipped)"
+    ]);
+    assert!(
+        sim.turn("develop-agent/api").prompt.contains("To all.")
+            && sim.turn("develop-agent/web").prompt.contains("You too.")
+    );
+    sim.play(&["pause", "finish develop-agent/api"]).stands(expect!["waiting | design done, develop running (api pending, web running, docs skipped), paused: The run is paused"]);
+    sim.play(&["abort", "!auto on"]);
+}
+
+#[test]
+fn a_project_that_no_stage_writes_is_closed_to_the_design_and_to_hooks() {
+    let yaml = "stages: [design, {stage: develop, projects: web}]\nhooks: [{id: h, when: before-run, prompt: Go., tools: edit}]";
+    let mut sim = Sim::new(yaml, &["api", "web"]);
+    assert_eq!(sim.play(&[]).turn("h").writes, Some(vec![1]));
+    assert!(
+        sim.play(&["finish h"]).turn("design-agent").prompt.contains("This run cannot change api.")
+    );
+}
