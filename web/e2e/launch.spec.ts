@@ -156,6 +156,29 @@ test('from a chat the card holds the last messages, and the person stays in the 
   expect(await world.call('run/get', { run: 'r1' })).toMatchObject({ chat, stages: [{ id: 'develop' }] });
 });
 
+test("a workflow's name never reaches a chat's agent, even if it is broken or the list is late", async ({
+  world,
+  page,
+}) => {
+  world.write(`${world.home}/workflows/odd.yaml`, 'version: 1\nname: odd\nstages: [nowhere]\n');
+  let release = (): void => undefined;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.routeWebSocket(/./, (socket) => {
+    const server = socket.connectToServer();
+    socket.onMessage(async (message) => {
+      if (message.includes('workflow/list')) await released;
+      server.send(message);
+    });
+  });
+  await world.open(`/w/${await openInPlace(world)}`);
+  await say(page, '/odd Limit the lists');
+  release();
+  const card = page.getByRole('dialog');
+  await expect(card.getByRole('textbox').first()).toHaveValue('Limit the lists');
+  await expect(card.getByRole('alert')).toContainText('nowhere');
+  expect(world.prompts()).toEqual([]);
+});
+
 test.describe('with a real CLI', () => {
   test.use({ agents: ['claude'] });
 

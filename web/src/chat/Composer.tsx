@@ -1,7 +1,15 @@
 // Where a person writes the next message.
 
 import { ArrowUp, MessageSquareText, Paperclip, Square } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
 import { flushSync } from 'react-dom';
 import { useCommands } from '../app/commands';
 import type { SessionView, WorkspaceView } from '../protocol/generated';
@@ -57,7 +65,7 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
   const [caret, setCaret] = useState<number | null>(null);
   const [chosen, setChosen] = useState(0);
   const trigger = caret === null ? null : triggerAt(text, caret);
-  const slashes = useSlashes(folder, picks.agent, !!workspace, text.startsWith('/'));
+  const slashes = useSlashes(folder, picks.agent, text.startsWith('/'));
   const found = useSuggestions(trigger, draft, slashes);
   const active = Math.min(chosen, found.items.length - 1);
   const suggested = found.items[active];
@@ -68,8 +76,8 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
     const who = { agent: agent || undefined, model: model || undefined };
     // Uploads lie in Flowsmith's home, which the sandbox hides from a run's agents.
     if (files.length > 0) toast(t('filesStay'), { description: t('filesStayText'), duration: 10_000 });
-    if (await launchRun({ workspace: workspace?.id, chat: view?.id, workflow, task: task.trim(), ...who }))
-      write('');
+    const where = workspace ? { workspace: workspace.id } : { folder };
+    if (await launchRun({ ...where, chat: view?.id, workflow, task: task.trim(), ...who })) write('');
   };
   const accept = ({ kind, name }: Suggestion) => {
     if (!trigger) return;
@@ -81,19 +89,29 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
     box.current?.setSelectionRange(next.caret, next.caret);
     if (kind === 'workflow') void launch(name, text.slice(trigger.end));
   };
+  /** Sent before the workflows were read. If it names one, a chat's agent must not set to work on it. */
+  const held = useRef<string>(null);
   const send = () => {
     if (!canSend) return;
     if (text.length > LONGEST) return void toast.error(t('tooLong'), { description: t('nameIt') });
     setCaret(null);
-    const [word = '', name] = /^\/(\S+)/.exec(text) ?? [];
+    const [word = '', name = ''] = /^\/(\S+)/.exec(text) ?? [];
+    if (name && !slashes.workflows) return void (held.current = text);
     const named = slashes.items.findLast((it) => it.name === name);
-    if (named?.kind === 'workflow') return void launch(named.name, text.slice(word.length));
+    const isWorkflow = named ? named.kind === 'workflow' : slashes.workflows?.includes(name);
+    if (isWorkflow) return void launch(name, text.slice(word.length));
     if (!view) keepHabit(draft, picks);
     const said = text.trim() ? text : t('seeAttached');
     post(draft, { text: said, files, picks, folder, session: view?.id ?? null }).catch(showRefusal);
     drafts.set(draft, null);
     onSend?.();
   };
+  useEffect(() => {
+    if (!slashes.workflows) return;
+    const isDue = held.current === text;
+    held.current = null;
+    if (isDue) send();
+  });
 
   const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
     if (isComposing(event)) return;

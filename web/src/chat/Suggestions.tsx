@@ -25,6 +25,11 @@ export interface Found {
   error: Error | null;
 }
 
+interface Slashes extends Found {
+  /** With those that have a problem, and so are not offered. Absent until they are read. */
+  workflows?: string[];
+}
+
 const ICONS: Record<Suggestion['kind'], LucideIcon> = {
   workflow: Workflow,
   command: SquareSlash,
@@ -37,8 +42,8 @@ const MOST = 50;
  * All that may follow a slash. Any agent can run any agent's commands and skills, and of two with one name it gets its
  * own. They are looked for only once they are `wanted`.
  */
-export function useSlashes(folder: string, agent: string, hasRuns: boolean, wanted: boolean): Found {
-  const workflows = useCall('workflow/list', { folder }, { enabled: hasRuns });
+export function useSlashes(folder: string, agent: string, wanted: boolean): Slashes {
+  const workflows = useCall('workflow/list', { folder });
   const assets = useCall('asset/list', { folder, catalogues: [], refresh: false }, { enabled: wanted });
   const isOwn = (asset: AssetView) => Number(asset.agents.includes(agent));
   const all = [
@@ -52,6 +57,7 @@ export function useSlashes(folder: string, agent: string, hasRuns: boolean, want
     items: items.filter(
       (it, at) => at === items.findIndex(({ kind, name }) => kind === it.kind && name === it.name),
     ),
+    workflows: workflows.isLoading ? undefined : (workflows.data ?? []).map(({ name }) => name),
     isPending: workflows.isLoading || assets.isLoading,
     error: workflows.error ?? assets.error,
   };

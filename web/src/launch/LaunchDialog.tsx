@@ -145,7 +145,9 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
               onChange={(event) => task.set(event.target.value)}
             />
           </Field>
-          {!onlyMerges && <Pickers card={card} sites={given.workspace || given.proposal ? [] : sites} />}
+          {!onlyMerges && (
+            <Pickers card={card} sites={given.workspace || !first.workspace || given.proposal ? [] : sites} />
+          )}
           {!isMerge && workflow?.description && <p className="dim">{phrase(workflow.description)}</p>}
         </div>
         {unsettled && (

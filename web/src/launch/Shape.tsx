@@ -12,11 +12,11 @@ import { useT } from './messages';
 import { Projects } from './Projects';
 import { Stages } from './Stages';
 import { toggled, writingIn } from './tailoring';
-import { type Card, ENTRANTS, MERGE } from './useLaunch';
+import { type Card, MERGE } from './useLaunch';
 
 export function Shape({ card }: { card: Card }): ReactNode {
   const t = useT();
-  const { args, stages, tailoring, leftOut, isRace, change } = card;
+  const { args, stages, tailoring, leftOut, entrants, change } = card;
   const [file, plan] = [card.untailored.data?.preview, card.plan.data?.preview];
   const declared = card.workflows.get(card.workflow)?.args ?? [];
   const setArg = (name: string, value: string) => change({ args: { ...args, [name]: value } });
@@ -28,12 +28,8 @@ export function Shape({ card }: { card: Card }): ReactNode {
   const landing = lands && (card.landing ?? file?.landing ?? lands);
   return (
     <>
-      {isRace && <Entrants value={args[ENTRANTS] ?? ''} onChange={(value) => setArg(ENTRANTS, value)} />}
-      <Arguments
-        args={declared.filter(({ name }) => !isRace || name !== ENTRANTS)}
-        values={args}
-        onChange={setArg}
-      />
+      {entrants && <Entrants value={args[entrants] ?? ''} onChange={(value) => setArg(entrants, value)} />}
+      <Arguments args={declared.filter(({ name }) => name !== entrants)} values={args} onChange={setArg} />
       {card.workflow !== MERGE && (
         <Projects
           projects={card.site.projects}

@@ -10,6 +10,8 @@ const LaunchDialog = lazy(() => import('./LaunchDialog').then((it) => ({ default
 /** What the card begins with. */
 export interface Launch {
   workspace?: string;
+  /** That of a chat which has no workspace. */
+  folder?: string;
   workflow?: string;
   task?: string;
   agent?: string;

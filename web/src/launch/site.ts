@@ -14,16 +14,21 @@ export interface Site {
 
 const isAt = (project: Site['projects'][number], path: string) => [project.repo, project.path].includes(path);
 
-export function sitesFor({ workspace, proposal }: Launch, workspaces: WorkspaceView[]): Site[] {
+function inFolder(folder: string, repos: string[]): Site {
+  const projects = repos.map((repo) => ({ name: baseName(repo), repo, path: repo }));
+  return { workspace: null, name: baseName(folder), folder, projects, canMerge: false };
+}
+
+export function sitesFor({ workspace, folder, proposal }: Launch, workspaces: WorkspaceView[]): Site[] {
+  if (folder) return [inFolder(folder, [])];
   const sites = workspaces
     .filter((it) => (workspace ? it.id === workspace : !proposal && !it.archived))
     .map((it) => ({ ...it, workspace: it.id, canMerge: it.actions.includes('merge') }));
   if (!proposal) return sites;
-  const { folder, repos } = proposal;
+  const { repos } = proposal;
   if (sites.some(({ projects }) => repos.every((path) => projects.some((it) => isAt(it, path)))))
     return sites;
-  const projects = repos.map((repo) => ({ name: baseName(repo), repo, path: repo }));
-  return [{ workspace: null, name: baseName(folder), folder, projects, canMerge: false }];
+  return [inFolder(proposal.folder, repos)];
 }
 
 /** The repositories of the site that a proposal does not name. */

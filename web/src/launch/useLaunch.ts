@@ -13,8 +13,6 @@ import { type Stage, stagesOf, toSend, UNTAILORED } from './tailoring';
 export const MERGE = 'builtin:merge';
 /** The choice that names no workflow, so that a repository's own `default` runs only when it is picked. */
 export const USUAL = '';
-/** The argument of a race that lists its entrants. */
-export const ENTRANTS = 'agents';
 
 export interface Choices {
   site: Site;
@@ -39,6 +37,8 @@ export interface Card extends Choices {
   /** By the value that chooses each, the usual one first. */
   workflows: Map<string, WorkflowView>;
   isRace: boolean;
+  /** The argument that lists a race's entrants. */
+  entrants?: string;
   isStaged: boolean;
   missing: WorkflowArg[];
   /** As the workflow's file has it, with every stage and hook. */
@@ -58,6 +58,24 @@ function byValue(listed: WorkflowView[], canMerge: boolean): Map<string, Workflo
     ...(usual ? [[USUAL, usual] as const] : []),
     ...others.map((it) => [it.name, it] as const),
   ]);
+}
+
+/** Only the file says whether a workflow is a race, and in which of its lists the entrants are. */
+function useRaceArgument(workflow: WorkflowView | undefined, folder: string): string | undefined {
+  const { name = '', source = 'built-in', args = [] } = workflow ?? {};
+  const lists = args.filter(({ kind }) => kind === 'list').map(({ name }) => name);
+  const file = useCall(
+    'library/read',
+    {
+      kind: 'workflow',
+      source,
+      name: name.replace(/^builtin:/, ''),
+      folder: source === 'project' ? folder : null,
+    },
+    { enabled: lists.length > 0, gcTime: 0 },
+  );
+  const named = /^\uFEFF?race: *["']?([^\s"'#]+)/m.exec(file.data?.text ?? '')?.[1];
+  return lists.find((it) => it === named);
 }
 
 export function useLaunch(given: Launch, first: Site): Card {
@@ -82,9 +100,10 @@ export function useLaunch(given: Launch, first: Site): Card {
   const name = listed.data ? (spellings.find((it) => workflows.has(it)) ?? USUAL) : wanted;
   const workflow = workflows.get(name);
   const declared = workflow?.args ?? [];
-  const isRace = /^(builtin:)?race$/.test(name) && declared.some((it) => it.name === ENTRANTS);
-  const entrants = useUsualEntrants(given.agent);
-  const args = isRace ? { [ENTRANTS]: entrants, ...choices.args } : choices.args;
+  const entrants = useRaceArgument(workflow, site.folder);
+  const isRace = entrants !== undefined;
+  const usual = useUsualEntrants(given.agent);
+  const args = isRace ? { [entrants]: usual, ...choices.args } : choices.args;
   const missing = declared.filter((it) => it.default === null && it.kind !== 'boolean' && !args[it.name]);
   const taken = site.projects.filter(({ repo }) => !leftOut.includes(repo));
   const isStaged = !!workflow?.stages.length;
@@ -124,6 +143,18 @@ export function useLaunch(given: Launch, first: Site): Card {
     workflow: name,
     args,
     change: (change) => setChoices((old) => ({ ...old, ...change })),
-    ...{ listed, workflows, isRace, isStaged, missing, untailored, plan, projects, stages, request },
+    ...{
+      listed,
+      workflows,
+      isRace,
+      entrants,
+      isStaged,
+      missing,
+      untailored,
+      plan,
+      projects,
+      stages,
+      request,
+    },
   };
 }
