@@ -273,6 +273,32 @@ test('a new workspace gets a copy of the hooks that are ticked', async ({ page, 
   await expect(hooks).not.toContainText('prepare');
 });
 
+test('a hook that fails in a new workspace shows there', async ({ page, world }) => {
+  world.write(join(world.home, 'hooks/deps.yaml'), 'version: 1\nwhen: new-workspace\nrun: exit 3\n');
+  const { id } = await world.call('workspace/create', {
+    isolation: 'worktree',
+    folders: [world.repo],
+    hooks: ['deps'],
+  });
+  await world.open(`/w/${id}`);
+  await expect(page.getByRole('main').getByRole('alert')).toContainText('A hook failed');
+  await look(page, 'failed-hook');
+  await button(page, 'Show the hook').click();
+  await expect(page.getByRole('article')).toContainText('exited with 3');
+});
+
+test('names that are still in their field are saved, and unknown ones are pointed out', async ({
+  page,
+  world,
+}) => {
+  world.write(join(world.home, 'stages/docs.yaml'), DOCS);
+  await world.open('/library/stages/user?name=docs');
+  await page.getByRole('combobox', { name: 'Skills' }).fill('tidy, brief');
+  await page.keyboard.press('Control+s');
+  await expect.poll(() => read(world, 'stages/docs.yaml')).toContain('skills: [tidy, brief]');
+  await expect(group(page, 'Skills')).toContainText('Not found here: tidy, brief');
+});
+
 test('the library fits a phone, in Chinese', async ({ page, world }) => {
   world.write(join(world.home, 'workflows/ours.yaml'), OURS);
   await page.setViewportSize({ width: 390, height: 800 });

@@ -1,7 +1,8 @@
 // Controls that each stand for one key. Of a stage by reference, each says whether it is inherited or overridden.
 
 import { Undo2, X } from 'lucide-react';
-import { createContext, type ReactNode, use, useId, useState } from 'react';
+import { createContext, type KeyboardEvent, type ReactNode, use, useId, useState } from 'react';
+import { flushSync } from 'react-dom';
 import type { Value } from '../settings/document';
 import { Button, IconButton } from '../ui/Button';
 import { Checkbox, Input, Switch, TextArea } from '../ui/Field';
@@ -11,6 +12,7 @@ import { Badge } from '../ui/Status';
 import { useEditing } from './editing';
 import css from './Editor.module.css';
 import { setKeys } from './edits';
+import { isSame } from './files';
 import { useT } from './messages';
 import { flagOf, type Keys, listOf, type Spot, textOf } from './model';
 
@@ -150,14 +152,14 @@ export function ChoiceKey<T extends string>({
 function useList(name: string, usual: string[] = []) {
   const { value, inherited, readOnly, set } = useKey(name);
   const otherwise = inherited === undefined ? usual : listOf(inherited);
-  const isSame = (next: string[]) =>
+  const isUsual = (next: string[]) =>
     next.length === otherwise.length && next.every((it) => otherwise.includes(it));
   return {
     list: value === undefined ? usual : listOf(value),
     readOnly,
     // An empty list of projects would mean none, where an empty value means all.
     set: (next: string[]) =>
-      set(isSame(next) ? undefined : next.length === 0 && name === 'projects' ? '' : next),
+      set(isUsual(next) ? undefined : next.length === 0 && name === 'projects' ? '' : next),
   };
 }
 
@@ -184,21 +186,28 @@ export function TicksKey({
   );
 }
 
-/** A name is added by Enter, or on leaving the field. */
+/** Names are added by Enter, by a save or on leaving the field. `known` is absent while it cannot be told. */
 export function NamesKey({
   known,
   none,
   ...setting
-}: Setting & { known: string[]; none: string }): ReactNode {
+}: Setting & { known?: string[]; none: string }): ReactNode {
   const t = useT();
   const { list, readOnly, set } = useList(setting.name);
   const [typed, setTyped] = useState('');
   const id = useId();
   const add = () => {
-    const name = typed.trim();
-    if (name && !list.includes(name)) set([...list, name]);
+    const names = known?.includes(typed.trim()) ? [typed] : typed.split(/[,，、]/);
+    const added = new Set(names.map((it) => it.trim()).filter((it) => it && !list.includes(it)));
+    if (added.size > 0) set([...list, ...added]);
     setTyped('');
   };
+  const onKeyDown = (event: KeyboardEvent) => {
+    const isSave = event.key === 's' && (event.ctrlKey || event.metaKey);
+    // The save that this key starts must see the name.
+    if (isSave || (event.key === 'Enter' && !isComposing(event))) flushSync(add);
+  };
+  const unknown = known ? list.filter((name) => !known.some((it) => isSame(it, name))) : [];
   return (
     <Line {...setting}>
       <div className={css.names}>
@@ -224,13 +233,18 @@ export function NamesKey({
             placeholder={list.length === 0 ? none : t('addName')}
             onChange={(event) => setTyped(event.target.value)}
             onBlur={add}
-            onKeyDown={(event) => event.key === 'Enter' && !isComposing(event) && add()}
+            onKeyDown={onKeyDown}
           />
         )}
         <datalist id={id}>
           {[...new Set(known)].map((name) => !list.includes(name) && <option key={name} value={name} />)}
         </datalist>
       </div>
+      {unknown.length > 0 && (
+        <small role="status" className={css.refusal}>
+          {t('notFoundHere', { names: unknown.join(t('comma')) })}
+        </small>
+      )}
     </Line>
   );
 }

@@ -102,7 +102,7 @@ export function StageForm({ flow, ...subject }: Props): ReactNode {
           label={t('projects')}
           hint={t(keys.scope === 'projects' ? 'projectsLanes' : 'projectsWritten')}
           none={t('allProjects')}
-          known={workspace?.projects.map(({ name }) => name) ?? []}
+          known={workspace?.projects.map(({ name }) => name)}
         />
         <FlagKey name="gate" label={t('gate')} hint={t('gateHint')} />
         <FlagKey name="checks" label={t('checks')} hint={t('checksHint')} />
@@ -307,7 +307,7 @@ function Worker({ hasEffort }: { hasEffort?: boolean }): ReactNode {
 function Skills(): ReactNode {
   const t = useT();
   const folder = useEditing().workspace?.folder ?? NOWHERE.folder;
-  const assets = useCall('asset/list', { ...NOWHERE, folder }, { staleTime: 60_000 }).data ?? [];
-  const known = assets.filter(({ kind, problem }) => kind === 'skill' && !problem).map(({ name }) => name);
+  const assets = useCall('asset/list', { ...NOWHERE, folder }, { staleTime: 60_000 }).data;
+  const known = assets?.filter(({ kind, problem }) => kind === 'skill' && !problem).map(({ name }) => name);
   return <NamesKey name="skills" label={t('skills')} none={t('none')} known={known} />;
 }

@@ -178,6 +178,7 @@ export const { useT, t } = defineMessages('library', {
   effort: ['Effort', '推理强度'],
   skills: ['Skills', '技能'],
   none: ['None', '无'],
+  notFoundHere: ['Not found here: {{names}}', '这里找不到：{{names}}'],
   addName: ['Add…', '添加…'],
   scope: ['Scope', '范围'],
   'scope.root': ['Once', '整体一次'],

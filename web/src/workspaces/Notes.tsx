@@ -8,6 +8,7 @@ import { sendToChat } from '../chat/send';
 import { useCommon } from '../i18n/common';
 import type { WorkspaceView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
+import { useOverview } from '../protocol/watches';
 import { Button } from '../ui/Button';
 import { show } from '../ui/Dialog';
 import { Note } from '../ui/Status';
@@ -16,6 +17,9 @@ import { useT } from './messages';
 import css from './workspaces.module.css';
 
 const Locate = lazy(async () => ({ default: (await import('./Locate')).Locate }));
+
+/** The workflow of the run that a new workspace's hooks make. */
+const HOOKS = 'workspace-hooks';
 
 export function Notes({ workspace }: { workspace: WorkspaceView }): ReactNode {
   const [t, common] = [useT(), useCommon()];
@@ -28,6 +32,10 @@ export function Notes({ workspace }: { workspace: WorkspaceView }): ReactNode {
     <Button small busy={mend.isPending} onClick={act}>
       {label}
     </Button>
+  );
+  const overview = useOverview().data;
+  const held = overview?.gates.filter(({ run }) =>
+    overview.runs.some((it) => it.id === run && it.started_in === workspace.id && it.workflow === HOOKS),
   );
   const missing = workspace.projects.filter((project) => project.missing);
   const canWork = !workspace.archived && missing.length === 0;
@@ -46,6 +54,16 @@ export function Notes({ workspace }: { workspace: WorkspaceView }): ReactNode {
           action={button(t('locate'), () => show((close) => <Locate from={repo} close={close} />))}
         >
           {t('missing', { path: repo })}
+        </Note>
+      ))}
+      {held?.map(({ id, kind, run }) => (
+        <Note
+          key={id}
+          tone={kind === 'failure' ? 'bad' : 'warn'}
+          icon={TriangleAlert}
+          action={button(t('showHook'), () => navigate(`/r/${run}`))}
+        >
+          {t(kind === 'failure' ? 'hookFailed' : 'hookWaits')}
         </Note>
       ))}
       {workspace.warnings.map((warning) => (
