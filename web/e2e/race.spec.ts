@@ -67,6 +67,9 @@ test('entrants are picked, ranked and compared, and only the winner lands', asyn
   await page.setViewportSize({ width: 1440, height: 900 });
   await world.open('/r/r1', {});
 
+  await page.getByRole('button', { name: 'Pick sloppy' }).click();
+  await expect(diff('sloppy')).toContainText('BROKEN');
+  await page.getByRole('button', { name: 'Pick another' }).click();
   await page.getByRole('button', { name: 'Pick wordy' }).click();
   await expect(entrant('wordy')).toContainText('Winner');
   const approve = page.getByRole('button', { name: 'Approve and merge' });
@@ -78,4 +81,39 @@ test('entrants are picked, ranked and compared, and only the winner lands', asyn
   await expect(page.getByText('Does not land')).toHaveCount(2);
   await approve.click();
   await expect.poll(() => world.sh('git show main:a.txt')).toBe('long\nand\nthorough');
+});
+
+test("a race of one's own starts from a chat with no workspace, and can end with no winner", async ({
+  world,
+  page,
+}) => {
+  const shipped = { kind: 'workflow', source: 'built-in', name: 'race' } as const;
+  const { text } = await world.call('library/read', shipped);
+  const own = text.replace('name: race', 'name: duel').replace('race: agents', 'race: rivals');
+  world.write(`${world.home}/workflows/duel.yaml`, own.replace('  agents:', '  rivals:'));
+  await world.call('workspace/create', { isolation: 'none', folders: [await world.makeRepo('other')] });
+  world.agent([
+    { when: 'Hello', once: true, do: [{ say: 'Hi.' }] },
+    { do: [{ write: { path: 'a.txt', text: 'new\n' } }] },
+  ]);
+  const chat = await send(world, 'Hello');
+  await ended(world, chat);
+  await world.open(`/s/${chat}`);
+  await composer(page).fill('/duel');
+  await page.getByRole('option', { name: /^\/duel/ }).click();
+  const card = page.getByRole('dialog');
+  await card.getByRole('textbox', { name: 'Task' }).fill('Rewrite a.txt');
+  await expect(card.getByRole('region', { name: 'Entrants' }).getByRole('listitem')).toHaveCount(2);
+  await card.getByRole('button', { name: 'Start run' }).click();
+  await page
+    .getByRole('main')
+    .getByRole('link', { name: /Rewrite a\.txt/ })
+    .first()
+    .click();
+  await page.getByRole('button', { name: 'Pick none' }).click();
+  await card.getByRole('button', { name: 'Pick none' }).click();
+  await expect(page.getByRole('main')).toContainText('The run was stopped');
+  expect(await world.call('run/list')).toMatchObject([{ chat, status: 'aborted' }]);
+  const { projects } = await world.call('run/get', { run: 'r1' });
+  expect(projects.map(({ repo }) => repo)).toEqual([world.repo, world.repo]);
 });

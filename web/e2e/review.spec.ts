@@ -142,6 +142,8 @@ test('line comments go to the lane of their project, or roll the run back to the
   await comment(page, 'limit = 0', 'Zero is too few');
   await comment(page, 'More', 'Name the button');
   const send = page.getByRole('button', { name: 'Send to agent' });
+  await expect(page.getByRole('button', { name: 'Next: Review' })).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Send back' })).toHaveCount(0);
   await look(page, 'review-comments');
   await send.click();
   const folders = (text: string) => told(world, text).map(({ cwd }) => cwd.split('/').at(-1));
@@ -156,4 +158,41 @@ test('line comments go to the lane of their project, or roll the run back to the
   await expect(page.getByRole('button', { name: /Roll back to Develop/ })).toBeVisible();
   await send.click();
   await expect.poll(() => folders('Still zero')).toContain('api');
+});
+
+test("a lens's answer stays in view, and a review that is overruled never looks passed", async ({
+  world,
+  page,
+}) => {
+  const blocker = { file: 'api/a.txt', line: 1, severity: 'blocker', title: 'No `limit`', detail: '' };
+  world.agent([
+    { when: 'Are you sure', do: [{ say: 'Quite sure.' }] },
+    { when: 'Your lens is security', do: report('One hole.', [blocker]) },
+    { when: 'Your lens is', do: report('Nothing to report.', []) },
+    ...DEVELOPERS,
+  ]);
+  await start(world, '[develop, review]');
+  await world.open('/r/r1');
+  await expect(page.getByRole('region', { name: 'Review report' }).getByRole('code')).toHaveText('limit');
+  const followUp = page.getByRole('textbox', { name: 'Follow-up' });
+  await page.getByRole('button', { name: 'To: All lanes' }).click();
+  await page.getByRole('menuitemradio', { name: 'Security' }).click();
+  await followUp.fill('Are you sure?');
+  await followUp.press('Enter');
+  const lens = page.getByRole('group', { name: 'Security', exact: true });
+  await expect(lens).toContainText('Quite sure.');
+  const next = page.getByRole('button', { name: 'Next anyway' });
+  await expect(next).toBeVisible();
+  await expect(lens).toBeVisible();
+  expect(told(world, 'Are you sure')).toHaveLength(1);
+
+  await followUp.fill('One more thing');
+  await next.click();
+  await expect(page.getByRole('dialog')).toContainText('The message that you have typed has not been sent');
+  await page.getByRole('dialog').getByRole('button', { name: 'Next anyway' }).click();
+  await expect(page.getByRole('button', { name: 'Approve and merge' })).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Must fix Review', exact: true })).toBeVisible();
+  await page.getByRole('link', { name: /^Changes/ }).click();
+  await expect(page.locator('[data-gate]')).toContainText(/Must fix.*Approve and merge/);
+  await look(page, 'review-overruled');
 });

@@ -331,3 +331,21 @@ test('eight lanes stream side by side while a follow-up is typed for one of them
   await expect(conversation(page)).toHaveCount(1);
   await expect(button(page, 'To: two')).toBeVisible();
 });
+
+test('many briefs fold into one line, and a stage that changed nothing is not green', async ({
+  page,
+  world,
+}) => {
+  world.agent([{ do: [{ say: 'Nothing to do.' }] }]);
+  const repos = await Promise.all(['one', 'two', 'three', 'four'].map((name) => world.makeRepo(name)));
+  await world.open(`/r/${await start(world, repos, '[develop, test]')}`);
+  const gate = page.getByRole('main').getByRole('article');
+  await expect(button(gate, /^Changes/)).toHaveText('ChangesNo file has changed');
+  const briefs = button(gate, /^Briefs for 4 projects/);
+  await briefs.click();
+  for (const name of ['one', 'two', 'three', 'four'])
+    await gate.getByRole('checkbox', { name: `Skip ${name}` }).setChecked(name !== 'two');
+  await briefs.click();
+  await expect(briefs).toContainText('Skipped: one, three, four');
+  await expect(gate.getByRole('checkbox')).toHaveCount(0);
+});

@@ -85,7 +85,8 @@ export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean })
               .split(CODE)
               .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
           </h3>
-          <small>{facts.filter(Boolean).join(' · ')}</small>
+          {/* A stage's title says as much. */}
+          {(origin || kind !== 'stage') && <small>{facts.filter(Boolean).join(' · ')}</small>}
         </div>
       </header>
       <Suspense fallback={<Loading rows={2} />}>

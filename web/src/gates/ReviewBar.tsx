@@ -11,7 +11,8 @@ import { ConfinementBadge, VerificationBadge } from './labels';
 import { useT } from './messages';
 import { landingWords, merging, projectsAt, verificationAt } from './scope';
 
-const StageAnswers = lazy(async () => ({ default: (await import('../stages/StageAnswers')).StageAnswers }));
+const StageBar = lazy(async () => ({ default: (await import('../stages/StageBar')).StageBar }));
+const VerdictBadge = lazy(async () => ({ default: (await import('../stages/ReviewFold')).VerdictBadge }));
 
 export function ReviewBar({ run }: { run: RunView }): ReactNode {
   const t = useT();
@@ -24,7 +25,7 @@ export function ReviewBar({ run }: { run: RunView }): ReactNode {
           return (
             <div key={gate.id} className={css.footer} {...frame(gate)}>
               <Suspense>
-                <StageAnswers run={run} gate={gate} />
+                <StageBar run={run} gate={gate} />
               </Suspense>
             </div>
           );
@@ -36,6 +37,11 @@ export function ReviewBar({ run }: { run: RunView }): ReactNode {
             <Decision run={run} gate={gate}>
               {gate.lane && <strong>{gate.lane}</strong>}
               <VerificationBadge verification={verificationAt(run, gate)} />
+              {run.review && (
+                <Suspense>
+                  <VerdictBadge review={run.review} />
+                </Suspense>
+              )}
               <ConfinementBadge confinement={run.confinement} />
               {editsTests && (
                 <Badge tone="warn" icon={FlaskConical}>

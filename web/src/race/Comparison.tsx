@@ -12,7 +12,8 @@ export function Comparison({ run }: { run: RunView }): ReactNode {
   const t = useT();
   const sides = usePhone() ? (['shown'] as const) : (['left', 'right'] as const);
   const [chosen, setChosen] = useState<string[]>();
-  const shown = chosen ?? run.entrants.slice(0, 2).map(({ name }) => name);
+  const foremost = run.entrants.toSorted((a, b) => Number(b.won) - Number(a.won));
+  const shown = chosen ?? foremost.slice(0, 2).map(({ name }) => name);
   const options = run.entrants.map(({ name, rank }) => ({
     value: name,
     label: name,

@@ -10,7 +10,8 @@ import { showLog } from '../gates/LogDialog';
 import { useCommon } from '../i18n/common';
 import { useFormat } from '../i18n/format';
 import type { ChangeSize, EntrantView, GateView, RunView, StepView } from '../protocol/generated';
-import { useAgentName } from '../protocol/queries';
+import { useAction, useAgentName } from '../protocol/queries';
+import { canRewindTo, control } from '../runs/control';
 import { Button } from '../ui/Button';
 import { confirm } from '../ui/Dialog';
 import { Loading } from '../ui/States';
@@ -21,6 +22,7 @@ import css from './Race.module.css';
 const Comparison = lazy(() => import('./Comparison').then((it) => ({ default: it.Comparison })));
 
 const ABORT = 'abort';
+const PICK = 'race.pick';
 const isAtWork = ({ status }: EntrantView) => ['pending', 'running', 'waiting'].includes(status);
 
 export function Race({ run }: { run: RunView }): ReactNode {
@@ -48,6 +50,7 @@ export function Race({ run }: { run: RunView }): ReactNode {
               : t('running', { done, count: entrants.length })}
           </span>
           {gate?.choices.some(({ id }) => id === ABORT) && <PickNone gate={gate} />}
+          <PickAgain run={run} />
         </div>
         <ul className={css.entrants}>
           {entrants.map((entrant) => (
@@ -122,7 +125,8 @@ function Entrant(props: {
             {t('winner')}
           </Badge>
         ) : (
-          (rank === null || status !== 'done') && <StatusIcon status={status} />
+          // A green tick would pass for the checks' result.
+          status !== 'done' && <StatusIcon status={status} />
         )}
       </header>
       <dl>
@@ -169,6 +173,20 @@ function PickNone({ gate }: { gate: GateView }): ReactNode {
   return (
     <Button small look="quiet" busy={answer.isPending} onClick={() => void stop()}>
       {t('pickNone')}
+    </Button>
+  );
+}
+
+/** Until the winner's work lands. */
+function PickAgain({ run }: { run: RunView }): ReactNode {
+  const t = useT();
+  const again = useAction((step: string) => control(run, { type: 'rewind', step, message: null }));
+  const step = run.steps.find(({ kind, title }) => kind === 'action' && title === PICK);
+  const hasWinner = run.entrants.some(({ won }) => won);
+  if (!step || !hasWinner || run.work !== 'open' || !canRewindTo(run, step)) return null;
+  return (
+    <Button small busy={again.isPending} onClick={() => again.mutate(step.id)}>
+      {t('pickAgain')}
     </Button>
   );
 }

@@ -21,6 +21,7 @@ export const { useT } = defineMessages('race', {
   logOf: ['Log of {{name}}', '{{name}} 的日志'],
   pick: ['Pick', '选用'],
   pickName: ['Pick {{name}}', '选用 {{name}}'],
+  pickAgain: ['Pick another', '重新选择'],
   pickNone: ['Pick none', '都不选'],
   pickNoneTitle: ['Stop the race without a winner?', '不选胜者并结束竞赛？'],
   pickNoneText: [

@@ -17,6 +17,12 @@ interface Props {
   children?: ReactNode;
 }
 
+function withCode(text: string): ReactNode {
+  return text
+    .split(/(?<!`)`([^`\n]+)`(?!`)/)
+    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
 export function FindingCard({ finding, choice, children }: Props): ReactNode {
   const t = useT();
   const { number, severity, title, detail, lenses } = finding;
@@ -32,9 +38,9 @@ export function FindingCard({ finding, choice, children }: Props): ReactNode {
       )}
       <div>
         <p className={css.title}>
-          <Badge tone={TONES[severity]}>{t(`severity.${severity}`)}</Badge> <strong>{title}</strong>
+          <Badge tone={TONES[severity]}>{t(`severity.${severity}`)}</Badge> <strong>{withCode(title)}</strong>
         </p>
-        {detail && <p className={css.detail}>{detail}</p>}
+        {detail && <p className={css.detail}>{withCode(detail)}</p>}
         <p className={css.facts}>
           {children}
           <span>{lenses.map((lens) => t(`lens.${lens}`)).join(' · ')}</span>

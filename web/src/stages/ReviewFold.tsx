@@ -20,14 +20,22 @@ export function Report({ run }: { run: RunView }): ReactNode {
   );
 }
 
-export function ReviewFold({ run, review }: { run: RunView; review: ReviewView }): ReactNode {
+/** A verdict on files that have changed since is never green. */
+export function VerdictBadge({ review: { verdict, stale } }: { review: ReviewView }): ReactNode {
   const [t, common] = [useT(), useCommon()];
-  const marks = (
+  return (
     <>
-      <Badge tone={TONES[review.verdict]}>{t(`verdict.${review.verdict}`)}</Badge>
-      {review.stale && <Badge tone="warn">{common('status.stale')}</Badge>}
+      <Badge tone={stale && verdict === 'can-merge' ? 'neutral' : TONES[verdict]} title={t('review')}>
+        {t(`verdict.${verdict}`)}
+      </Badge>
+      {stale && <Badge tone="warn">{common('status.stale')}</Badge>}
     </>
   );
+}
+
+export function ReviewFold({ run, review }: { run: RunView; review: ReviewView }): ReactNode {
+  const t = useT();
+  const marks = <VerdictBadge review={review} />;
   return (
     <Fold title={t('review')} marks={marks} detail={t('findings', { count: review.findings.length })}>
       <Report run={run} />

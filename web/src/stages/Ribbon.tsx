@@ -1,6 +1,6 @@
 // The top of a staged run: where it stands, every stage and hook, and how it goes on.
 
-import { Pause, Play, ScrollText, Webhook } from 'lucide-react';
+import { Pause, Play, ScrollText, TriangleAlert, Webhook } from 'lucide-react';
 import { Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { showLog } from '../gates/LogDialog';
 import { useT as useGateWords } from '../gates/messages';
@@ -79,9 +79,7 @@ export function Ribbon({ run, chosen, onChoose, children }: Props): ReactNode {
                 aria-current={stage === present ? 'step' : undefined}
                 onClick={() => onChoose(stage)}
               >
-                <StatusIcon
-                  status={stage.status === 'failed' && run.status === 'aborted' ? 'aborted' : stage.status}
-                />
+                <StageMark run={run} stage={stage} />
                 <span className="truncate">{phrase(stage.title)}</span>
                 {stage.status === 'stale' ? (
                   <Badge tone="warn" aria-hidden>
@@ -117,6 +115,15 @@ export function Ribbon({ run, chosen, onChoose, children }: Props): ReactNode {
       )}
     </section>
   );
+}
+
+/** A review that the person has overruled is done, but has not passed. */
+function StageMark({ run, stage: { id, status } }: { run: RunView; stage: StageView }): ReactNode {
+  const t = useT();
+  const { review } = run;
+  if (status === 'done' && review?.stage === id && review.verdict !== 'can-merge')
+    return <TriangleAlert role="img" aria-label={t(`verdict.${review.verdict}`)} className={css.overruled} />;
+  return <StatusIcon status={status === 'failed' && run.status === 'aborted' ? 'aborted' : status} />;
 }
 
 function Pace({ run }: { run: RunView }): ReactNode {

@@ -101,7 +101,7 @@ export function Stage({ run, stage, isPresent }: Props): ReactNode {
                 stage={stage}
                 aim={aim}
                 onAim={setAim}
-                onSent={() => setPicked(undefined)}
+                onSent={() => setPicked('conversation')}
               />
             )}
           </>

@@ -3,6 +3,7 @@
 import { ArrowRight, CornerUpLeft, MessageCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { clearComments, feedbackText, useComments } from '../changes/comments';
+import { drafts } from '../chat/drafts';
 import { useAnswer, useDraft } from '../gates/answer';
 import { Asking } from '../gates/Decision';
 import css from '../gates/Gate.module.css';
@@ -16,7 +17,16 @@ import { Badge } from '../ui/Status';
 import { useHandover } from './handover';
 import { useT } from './messages';
 
-export function StageAnswers({ run, gate }: { run: RunView; gate: GateView }): ReactNode {
+interface Props {
+  run: RunView;
+  gate: GateView;
+  /** A bar above has feedback ready, and is the one way to send it. */
+  yields?: boolean;
+  /** Shown before the buttons. */
+  children?: ReactNode;
+}
+
+export function StageAnswers({ run, gate, yields, children }: Props): ReactNode {
   const [t, gateWords, phrase] = [useT(), useGateWords(), usePhrase()];
   const [draft, edit] = useDraft(gate);
   const { briefs, edits, forget } = useHandover(gate);
@@ -28,12 +38,18 @@ export function StageAnswers({ run, gate }: { run: RunView; gate: GateView }): R
   const [to, backTo] = [titleOf(gate.handover?.to), titleOf(gate.handover?.back_to)];
   const anyway = gate.actions.includes('approve-anyway');
   const canSendBack = gate.actions.includes('send-back');
+  const isWanting = anyway || (canSendBack && run.verification === 'failed');
   const hasFeedback = canSendBack && (comments.length > 0 || draft.note.trim() !== '');
   const isAllSkipped = briefs.length > 0 && briefs.every(({ skip }) => skip);
   const action = anyway ? t('nextAnyway') : to ? t('nextTo', { title: to }) : t('next');
 
   const next = async () => {
-    const text = [anyway && t('anywayText'), hasFeedback && gateWords('unsentText')]
+    const hasFollowUp = drafts.get(run.id).text.trim() !== '';
+    const text = [
+      anyway && t('anywayText'),
+      hasFeedback && t('unsentText'),
+      hasFollowUp && t('unsentFollowUp'),
+    ]
       .filter(Boolean)
       .join('\n\n');
     const title = t(anyway ? 'anywayTitle' : 'unsentTitle');
@@ -63,17 +79,19 @@ export function StageAnswers({ run, gate }: { run: RunView; gate: GateView }): R
   }
   return (
     <div className={css.buttons}>
-      {isAllSkipped && (
+      {isAllSkipped ? (
         <span className={css.lead} role="alert">
           {t('allSkipped')}
         </span>
+      ) : (
+        children && <span className={css.lead}>{children}</span>
       )}
       <Button look="quiet" icon={MessageCircle} onClick={() => edit({ open: 'question' })}>
         {gateWords('ask')}
       </Button>
-      {canSendBack && (
+      {canSendBack && !yields && (
         <Button
-          look={anyway ? 'primary' : 'plain'}
+          look={isWanting ? 'primary' : 'plain'}
           icon={CornerUpLeft}
           onClick={() => edit({ open: 'note' })}
         >
@@ -82,7 +100,7 @@ export function StageAnswers({ run, gate }: { run: RunView; gate: GateView }): R
         </Button>
       )}
       <Button
-        look={anyway ? 'danger' : 'primary'}
+        look={anyway ? 'danger' : yields || isWanting ? 'plain' : 'primary'}
         icon={ArrowRight}
         disabled={isAllSkipped}
         busy={answer.isPending}

@@ -21,6 +21,9 @@ import { ReviewFold } from './ReviewFold';
 import { StageAnswers } from './StageAnswers';
 import css from './StageGate.module.css';
 
+/** More would leave the lanes no room, and so are folded into one line. */
+const MOST_BRIEFS = 3;
+
 export function StageGate({ gate }: { gate: GateView }): ReactNode {
   const [t, phrase] = [useT(), usePhrase()];
   return (
@@ -57,18 +60,26 @@ export function StageGate({ gate }: { gate: GateView }): ReactNode {
 }
 
 function Work({ run }: { run: RunView }): ReactNode {
-  const common = useCommon();
+  const [t, common] = [useT(), useCommon()];
   const sum = (key: 'file_count' | 'added' | 'removed') =>
     run.projects.reduce((sum, { changes }) => sum + (changes?.[key] ?? 0), 0);
   if (sum('file_count') === 0 && run.verification === 'unverified') return null;
-  const marks = (
+  // Checks that pass on the base prove no work.
+  const isIdle = sum('file_count') === 0 && run.verification === 'verified';
+  const marks = isIdle ? (
+    <Badge tone="warn">{t('noChange')}</Badge>
+  ) : (
     <>
       <VerificationBadge verification={run.verification} />
       <LineCounts added={sum('added')} removed={sum('removed')} />
     </>
   );
   return (
-    <Fold title={common('changes')} marks={marks} detail={common('files', { count: sum('file_count') })}>
+    <Fold
+      title={common('changes')}
+      marks={marks}
+      detail={isIdle ? undefined : common('files', { count: sum('file_count') })}
+    >
       <Evidence run={run} />
     </Fold>
   );
@@ -78,6 +89,30 @@ function Handover({ gate }: { gate: GateView }): ReactNode {
   const t = useT();
   const { note, briefs, edits, setNote, setBrief } = useHandover(gate);
   if (!gate.handover?.to) return null;
+  const skipped = briefs.flatMap(({ project, skip }) => (skip ? project : [])).join(', ');
+  const lines = briefs.map(({ project, text, skip }) => (
+    <Editable
+      key={project}
+      label={t('brief', { project })}
+      text={text}
+      isEdited={edits.briefs.some((it) => it.project === project && it.text !== undefined)}
+      onChange={(text) => setBrief(project, { text })}
+    >
+      {briefs.length > 1 && (
+        <span className={css.skip}>
+          <Checkbox
+            hideLabel
+            label={t('skipProject', { project })}
+            checked={skip}
+            onChange={(skip) => setBrief(project, { skip })}
+          />
+          <span aria-hidden onClick={() => setBrief(project, { skip: !skip })}>
+            {t('skip')}
+          </span>
+        </span>
+      )}
+    </Editable>
+  ));
   return (
     <>
       <Editable
@@ -87,29 +122,16 @@ function Handover({ gate }: { gate: GateView }): ReactNode {
         isEdited={edits.note !== undefined}
         onChange={setNote}
       />
-      {briefs.map(({ project, text, skip }) => (
-        <Editable
-          key={project}
-          label={t('brief', { project })}
-          text={text}
-          isEdited={edits.briefs.some((it) => it.project === project && it.text !== undefined)}
-          onChange={(text) => setBrief(project, { text })}
+      {briefs.length > MOST_BRIEFS ? (
+        <Fold
+          title={t('briefs', { count: briefs.length })}
+          detail={skipped && t('skippedLanes', { names: skipped })}
         >
-          {briefs.length > 1 && (
-            <span className={css.skip}>
-              <Checkbox
-                hideLabel
-                label={t('skipProject', { project })}
-                checked={skip}
-                onChange={(skip) => setBrief(project, { skip })}
-              />
-              <span aria-hidden onClick={() => setBrief(project, { skip: !skip })}>
-                {t('skip')}
-              </span>
-            </span>
-          )}
-        </Editable>
-      ))}
+          {lines}
+        </Fold>
+      ) : (
+        lines
+      )}
     </>
   );
 }

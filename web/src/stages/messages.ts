@@ -68,6 +68,16 @@ export const { useT } = defineMessages('stages', {
     '评审发现的问题不会被修复。合并之前会再次请你确认。',
   ],
   unsentTitle: ['Go on without sending your feedback?', '不发送反馈就继续？'],
+  unsentText: [
+    'Your note and line comments have not reached the agent. Next does not send them.',
+    '你的说明和行内评论还没有发给智能体，“下一步”不会发送它们。',
+  ],
+  unsentFollowUp: [
+    'The message that you have typed has not been sent, and this stage will not get it.',
+    '你输入的消息还没有发送，这个阶段将收不到它。',
+  ],
+  briefs: ['Briefs for {{count, number}} projects', '{{count, number}} 个项目的任务说明'],
+  noChange: ['No file has changed', '没有文件改动'],
   note: ['Handoff note', '交接说明'],
   noteExample: ['What the next stage should know', '下一阶段需要知道的内容'],
   brief: ['Brief for {{project}}', '{{project}} 的任务说明'],
