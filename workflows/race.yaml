@@ -31,6 +31,8 @@ steps:
               The project's checks run when you finish, and a person then reads the diff. End with a few lines on
               what you changed and on anything that you could not do.
           - { id: test, action: project.checks, on_failure: continue }
+      # What an agent that failed has left can still be picked, so it is checked too.
+      - { id: remains, if: not steps.until_green.ok, action: project.checks, on_failure: continue }
       - { id: changed, action: git.changed, on_failure: continue }
   - { id: pick, action: race.pick }
   - { id: review, gate: { send_back: heats } }

@@ -144,51 +144,16 @@ test('a long diff', async ({ page, world }) => {
   );
 });
 
-test('lanes that stream', async ({ page, world }) => {
-  const stream = Array.from({ length: 3000 }, (_, at) => [
-    { say: `Line **${at}** of it.\n\n` },
-    { pause: 30 },
-  ]);
-  world.agent([{ do: [...stream.flat(), 'hang'] }]);
-  world.write(`${world.home}/workflows/lanes.yaml`, 'version: 1\nname: lanes\nstages: [develop]\n');
-  const keyDelay = async (lanes: number) => {
-    const repos = await Promise.all(
-      Array.from({ length: lanes }, (_, at) => world.makeRepo(`r${lanes}-${at}`)),
-    );
-    const run = (await world.call('run/start', { folder: repos[0], repos, workflow: 'lanes', task: 'Talk' }))
-      .id;
-    await world.open(`/r/${run}`);
-    await expect(conversation(page).filter({ hasText: 'Line' })).toHaveCount(lanes);
-    const delays = await page.evaluateHandle(() => {
-      const all: number[] = [];
-      addEventListener('keydown', ({ timeStamp }) =>
-        requestAnimationFrame(() => setTimeout(() => all.push(performance.now() - timeStamp))),
-      );
-      return all;
-    });
-    await page
-      .getByRole('textbox', { name: 'Follow-up' })
-      .pressSequentially('word '.repeat(40), { delay: 50, timeout: 0 });
-    const sorted = (await delays.jsonValue()).toSorted((a, b) => a - b);
-    await world.call('run/control', { run, action: { type: 'abort' } });
-    return sorted[Math.floor(sorted.length * 0.95)];
-  };
-  report(
-    'From a key to its frame while eight lanes stream',
-    await keyDelay(8),
-    ['one lane', await keyDelay(1)],
-    'ms',
-  );
-});
-
 test('the first load', async ({ browser, world }) => {
   const workspace = await openInPlace(world);
   await world.sh('flowsmith run "Mend it" || flowsmith chat Hello');
   const chat = (await world.call('session/search', { query: 'Hello', limit: 1 }))[0].chat.id;
+  await world.sh('flowsmith run "Stage it" -w standard --stages develop --dirty omit', { exits: 3 });
   for (const [what, route] of [
     ['Home', '/'],
     ['a chat', `/s/${chat}`],
     ['a run', '/r/r1'],
+    ['a staged run', '/r/r2'],
     ['changes', `/w/${workspace}/changes`],
   ]) {
     const page = await browser.newPage();

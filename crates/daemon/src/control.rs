@@ -120,8 +120,10 @@ impl Daemon {
             return Ok(Answered { gate, run: core.session(id)?.session.run, session: Some(id) });
         };
         self.core.lock().run(run)?.lend(env);
-        let is_approval = |view: &GateView| view.id == gate && view.kind == GateKind::Approval;
-        let approves = matches!(answer, Answer::Approve { .. })
+        let is_approval = |view: &GateView| {
+            view.id == gate && matches!(view.kind, GateKind::Approval | GateKind::Stage)
+        };
+        let approves = matches!(answer, Answer::Approve { .. } | Answer::Next { .. })
             && self.core.lock().run_view(run)?.gates.iter().any(is_approval);
         let seen = if approves { self.look(run).await? } else { Vec::new() };
         let mut core = self.core.lock();
@@ -140,6 +142,13 @@ impl Daemon {
         let is_undo = action == Control::Undo;
         let goes_on = !matches!(action, Control::Abort | Control::Discard | Control::Undo);
         let starts_afresh = matches!(action, Control::Resume | Control::Rewind { .. });
+        if goes_on {
+            // A stage that runs again writes over its document, and over a late edit with it.
+            self.restore_documents(run)?;
+        }
+        if is_undo && self.core.lock().ledger.receipt(&command)?.is_none() {
+            self.inspect(run)?.require_a_clear_way_back().await?;
+        }
         {
             let mut core = self.core.lock();
             if core.ledger.receipt(&command)?.is_none() {

@@ -36,11 +36,19 @@ impl Daemon {
     /// Takes up what a person has changed in the documents of the stage that waits.
     pub(crate) fn take_edits(self: &Arc<Self>, core: &mut Core, id: RunId) -> Result<()> {
         let run = &core.run(id)?.run;
-        let open = run
-            .editable_papers()
-            .map(|path| Ok((path.to_owned(), read_text(&run.root.join(path))?)));
-        for (path, text) in open.collect::<Result<Vec<_>>>()? {
-            self.feed_run(core, id, Input::Edited { path, text: text.unwrap_or_default() }, None)?;
+        let mut edits = Vec::new();
+        for (path, own, _) in
+            run.papers().filter(|(path, ..)| run.editable_papers().any(|it| it == *path))
+        {
+            match read_text(&run.root.join(path))? {
+                None => write_document(&run.root, path, own)?,
+                // An editor empties a file for a moment as it saves.
+                Some(text) if text.trim().is_empty() => {}
+                Some(text) => edits.push(Input::Edited { path: path.into(), text }),
+            }
+        }
+        for edit in edits {
+            self.feed_run(core, id, edit, None)?;
         }
         Ok(())
     }

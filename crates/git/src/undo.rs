@@ -71,6 +71,18 @@ impl Repo {
         })
     }
 
+    /// What in a checkout would refuse [`Self::undo`]. It changes nothing.
+    pub async fn undo_obstacle(&self, branch: &str, landed: &str) -> Result<Option<Obstacle>> {
+        let tip = self.tip(branch).await?;
+        let parent = self.git("rev-parse --verify").arg(format!("{landed}^")).text().await?;
+        match self.merge_trees(landed, &tip, &parent).await? {
+            (tree, conflicts) if conflicts.is_empty() => {
+                self.preflight(branch, &tip, &tree, None).await
+            }
+            _ => Ok(None),
+        }
+    }
+
     async fn revert_message(&self, landed: &str) -> Result<String> {
         let subject =
             self.git("rev-list -1 --no-commit-header --encoding=UTF-8 --format=%s").arg(landed);

@@ -29,7 +29,7 @@ words! {
     GateAction {
         /// Approves the work, or picks the first choice.
         Approve = "approve",
-        /// Offered in place of `approve` when a check fails, or a review's verdict is not `can-merge`.
+        /// Offered in place of `approve` when a check fails, or a review is stale or its verdict not `can-merge`.
         ApproveAnyway = "approve-anyway",
         /// Sends the work back with feedback, or denies a permission with a reason.
         SendBack = "send-back",

@@ -91,6 +91,10 @@ pub struct Tailoring {
     pub order: Option<Vec<String>>,
     /// Stages and hooks to leave out.
     pub without: Vec<String>,
+    /// The only projects that stages may write, unless `stages` gives one its own.
+    #[ts(optional)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub write_in: Option<Vec<String>>,
     pub stages: BTreeMap<String, StageChoice>,
     pub hooks: BTreeMap<String, Worker>,
     /// Whether the run goes on by itself between gates.

@@ -41,6 +41,8 @@ export const CHINESE: Record<string, string> = {
   'The hook "*" failed': '钩子“$1”失败',
   'The hook "*" was interrupted': '钩子“$1”被中断',
   '* is ready': '“$1”阶段已就绪',
+  '* fails its checks': '“$1”阶段有检查未通过',
+  '* has no document': '“$1”阶段没有产出文档',
   'An agent doubts *': '智能体对 $1 有疑问',
   'The run is paused': '运行已暂停',
   'Steps that are running finish, and no other starts.': '正在运行的步骤会继续完成，其他步骤不会开始。',

@@ -20,7 +20,7 @@ const PAUSE_MS = 250;
 
 async function plan(request: Request, signal: AbortSignal): Promise<Plan> {
   try {
-    return { preview: await call('run/plan', request, signal), dirty: null };
+    return { preview: await call('run/plan', { ...request, lenient: true }, signal), dirty: null };
   } catch (error) {
     if (!(error instanceof CallError)) throw error;
     if (error.reason === 'untrusted') return { preview: null, dirty: null };

@@ -1209,6 +1209,10 @@ export type RunLogs = { run: RunId, };
  */
 export type RunPlan = { 
 /**
+ * A stage's missing agent or skill is a warning, so that a client can offer another choice.
+ */
+lenient?: boolean, 
+/**
  * Where the caller stands. A workflow's path is relative to it, and it is the repository when `repos` is empty.
  */
 folder: string, task: string, 
@@ -1798,7 +1802,11 @@ order: Array<string> | null,
 /**
  * Stages and hooks to leave out.
  */
-without: Array<string>, stages: { [key in string]: StageChoice }, hooks: { [key in string]: Worker }, 
+without: Array<string>, 
+/**
+ * The only projects that stages may write, unless `stages` gives one its own.
+ */
+write_in?: Array<string>, stages: { [key in string]: StageChoice }, hooks: { [key in string]: Worker }, 
 /**
  * Whether the run goes on by itself between gates.
  */

@@ -37,6 +37,7 @@ export function StageAnswers({ run, gate, yields, children }: Props): ReactNode 
   const titleOf = (id?: string | null) => phrase(run.stages.find((it) => it.id === id)?.title ?? '');
   const [to, backTo] = [titleOf(gate.handover?.to), titleOf(gate.handover?.back_to)];
   const anyway = gate.actions.includes('approve-anyway');
+  const isContract = run.stages.some(({ id, contract }) => contract && id === gate.step);
   const canSendBack = gate.actions.includes('send-back');
   const isWanting = anyway || (canSendBack && run.verification === 'failed');
   const hasFeedback = canSendBack && (comments.length > 0 || draft.note.trim() !== '');
@@ -46,13 +47,13 @@ export function StageAnswers({ run, gate, yields, children }: Props): ReactNode 
   const next = async () => {
     const hasFollowUp = drafts.get(run.id).text.trim() !== '';
     const text = [
-      anyway && t('anywayText'),
+      anyway && t(isContract ? 'noContractText' : 'anywayText'),
       hasFeedback && t('unsentText'),
       hasFollowUp && t('unsentFollowUp'),
     ]
       .filter(Boolean)
       .join('\n\n');
-    const title = t(anyway ? 'anywayTitle' : 'unsentTitle');
+    const title = t(anyway ? (isContract ? 'noContractTitle' : 'anywayTitle') : 'unsentTitle');
     if (text && !(await confirm({ title, text, action, danger: anyway }))) return;
     answer.mutate({ type: 'next', note: edits.note ?? null, briefs, anyway });
   };

@@ -63,6 +63,8 @@ export const { useT } = defineMessages('stages', {
   nextTo: ['Next: {{title}}', '下一步：{{title}}'],
   nextAnyway: ['Next anyway', '仍然继续'],
   anywayTitle: ['Go on although the review has not passed?', '评审尚未通过，仍然继续？'],
+  noContractTitle: ['Go on without the document?', '没有文档，仍然继续？'],
+  noContractText: ['Later stages will have no contract to follow.', '后续阶段将没有可遵循的契约。'],
   anywayText: [
     'What it found stays unfixed. You are asked again before anything lands.',
     '评审发现的问题不会被修复。合并之前会再次请你确认。',

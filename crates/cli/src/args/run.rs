@@ -56,8 +56,8 @@ pub struct TailoringArgs {
     /// The agent of a STAGE, a STAGE/LANE or a hook:HOOK, as in design=codex:gpt-5
     #[arg(long = "use", value_name = "WHERE=AGENT[:MODEL]", value_parser = casting)]
     cast: Vec<(Part, Worker)>,
-    /// The projects that a stage works in
-    #[arg(long = "in", value_name = "STAGE=PROJECT,...", value_parser = projects)]
+    /// The projects that a stage works in or, with no stage, that the run may write
+    #[arg(long = "in", value_name = "[STAGE=]PROJECT,...", value_parser = projects)]
     within: Vec<(String, Setting)>,
     /// A review's lenses: correctness, security, performance, conventions [default stage: review]
     #[arg(long, value_name = "[STAGE=]LENS,...", value_parser = lenses)]
@@ -106,6 +106,10 @@ impl From<TailoringArgs> for Tailoring {
             }
         }
         for (stage, setting) in [args.within, args.lenses, args.set].concat() {
+            if let ("", Setting::Projects(more)) = (&*stage, &setting) {
+                all.write_in.get_or_insert_default().extend(more.iter().cloned());
+                continue;
+            }
             let choice = all.stages.entry(stage).or_default();
             match setting {
                 Setting::Tier(tier) => choice.tier = Some(tier),
@@ -147,8 +151,8 @@ fn casting(text: &str) -> Result<(Part, Worker), &'static str> {
 }
 
 fn projects(text: &str) -> Result<(String, Setting), &'static str> {
-    let (stage, names) =
-        text.split_once('=').ok_or("write a stage, `=` and projects, as in develop=api,web")?;
+    let (stage, names) = text.split_once('=').unwrap_or(("", text));
+    items(names).next().ok_or("it needs a project, as in api,web or develop=api,web")?;
     Ok((id(stage), Setting::Projects(items(names).map(Into::into).collect())))
 }
 

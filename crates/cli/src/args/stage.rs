@@ -67,7 +67,7 @@ pub struct NextArgs {
     /// Give it one, although it would be skipped
     #[arg(long, value_name = "PROJECT")]
     pub no_skip: Vec<String>,
-    /// Go on although the review's verdict is not can-merge
+    /// Go on past a review that is stale or not can-merge, or without the contract
     #[arg(long)]
     pub anyway: bool,
 }

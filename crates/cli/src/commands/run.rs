@@ -83,7 +83,7 @@ pub async fn check(cx: &mut Context<'_>, is_dry: bool) -> Result<Exit> {
 }
 
 async fn dry_run(cx: &mut Context<'_>, request: RunRequest) -> Result<Exit> {
-    let plan = cx.daemon.call(&RunPlan { request }).await?;
+    let plan = cx.daemon.call(&RunPlan { lenient: None, request }).await?;
     cx.out.result(&plan, &render::plan::dry_run(&plan))?;
     Ok(Exit::DONE)
 }
@@ -106,7 +106,7 @@ pub async fn start(cx: &mut Context<'_>, mut request: RunRequest) -> Result<RunV
 
 async fn try_start(cx: &mut Context<'_>, request: &RunRequest) -> Result<RunView> {
     if !cx.out.json {
-        let plan = cx.daemon.call(&RunPlan { request: request.clone() }).await?;
+        let plan = cx.daemon.call(&RunPlan { lenient: None, request: request.clone() }).await?;
         cx.out.progress(&render::plan::summary(&plan));
     }
     let run = cx.daemon.call(&RunStart { command: command_id(), request: request.clone() }).await?;

@@ -138,6 +138,8 @@ impl Stage {
     fn why_unheard(&self) -> Exit {
         match self.run.gates[..] {
             [_, ..] => Exit::WAITING,
+            // The run has been rolled back, and the message waits for the stage's next try.
+            [] if self.run.ribbon.as_ref().is_some_and(|it| it.stage != self.id) => Exit::FAILED,
             [] if self.is_stopped() => Exit::FAILED,
             [] => Exit::INTERRUPTED,
         }

@@ -68,6 +68,11 @@ async fn next(cx: &mut Context<'_>, args: NextArgs) -> Result<Exit> {
     let mut draft = gate.handover.as_deref().cloned().unwrap_or_default();
     draft.note = args.message.unwrap_or(draft.note);
     for (project, text) in args.brief {
+        if args.skip.iter().any(|skipped| skipped.trim().eq_ignore_ascii_case(project.trim())) {
+            return Err(Error::invalid(format!(
+                "{project} has a brief, and is also to be skipped"
+            )));
+        }
         let brief = brief(&mut draft, &project)?;
         (brief.text, brief.skip) = (text, false);
     }

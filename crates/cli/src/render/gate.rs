@@ -111,14 +111,17 @@ fn at_a_stage(
     }
     let review = run.and_then(|run| review_at(gate, run));
     let is_objected_to = gate.actions.contains(&GateAction::ApproveAnyway);
-    if review.is_some() || is_objected_to {
+    if review.is_some() {
         offer(format!("findings {id}"), "read the report");
     }
     for (words, does) in review.iter().flat_map(|review| review::offers(id, review)) {
         offer(words, &does);
     }
     if is_objected_to {
-        offer(format!("next {id} --anyway"), "go on despite the verdict");
+        offer(
+            format!("next {id} --anyway"),
+            if review.is_some() { "go on despite the verdict" } else { "go on all the same" },
+        );
     } else {
         offer(format!("next {id}"), "go on; --edit changes what is handed over");
     }

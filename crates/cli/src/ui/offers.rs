@@ -49,7 +49,7 @@ fn offers(gate: &GateView, run: Option<&RunView>) -> Vec<(String, String, Pick)>
     let others = [
         (at_stage && may, "n", "next", next(false)),
         (at_stage && may, "e", "edit the note, then next", Pick::Edit),
-        (at_stage && may_anyway, "anyway", "next despite the verdict", next(true)),
+        (at_stage && may_anyway, "anyway", "next all the same", next(true)),
         (at_approval && may, "a", "approve", approve(false)),
         (at_approval && may_anyway, "anyway", "approve although a check fails", approve(true)),
         (talks || review.is_some(), "r", "read", Pick::Read),

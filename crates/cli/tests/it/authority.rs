@@ -18,11 +18,16 @@ fn every_method_tells_a_person_an_agent_a_stale_token_and_none_apart() {
     let (mut nobody, mut agent) = (world.connect(), world.connect());
     assert_eq!(agent.result("hello", hello.clone())["role"], "agent");
 
-    let about = |n| json!({"run": format!("r{n}"), "session": format!("s{n}"), "log": format!("s{n}/1"), "name": "heartbeat", "id": 0});
+    let about = |n| json!({"run": format!("r{n}"), "session": format!("s{n}"), "log": format!("s{n}/1"), "path": "none", "name": "heartbeat", "id": 0});
     let guarded = || TABLE.iter().filter(|(_, access)| *access != Access::Anyone);
     for &(method, access) in guarded() {
         assert_eq!(refusal(&mut nobody, method, about(2)), "unauthenticated", "{method}");
-        let own = if access == Access::Person { json!("forbidden") } else { Value::Null };
+        let own = match (access, method) {
+            (Access::Person, _) => json!("forbidden"),
+            // It may ask, and its run has no such document.
+            (_, "run/document") => json!("invalid"),
+            _ => Value::Null,
+        };
         assert_eq!(refusal(&mut agent, method, about(2)), own, "{method}");
         if !["daemon/status", "request/cancel"].contains(&method) && !method.starts_with("tool/") {
             assert_eq!(refusal(&mut agent, method, about(1)), "forbidden", "{method}");

@@ -85,12 +85,12 @@ fn a_root_stage_and_its_delegate_write_and_commit_only_in_its_projects() {
 #[test]
 fn a_command_hook_writes_neither_a_document_nor_a_project_that_the_run_only_reads() {
     for (means, _) in MEANS {
-        let world = world();
+        let world = fenced(means);
         two_repositories(&world);
-        world.settings(&format!("sandbox: {{use: {means}}}"));
         let command = "touch api/hook.txt; touch web/hook.txt; echo no >> forge-docs/design.md";
         world.workflow(&format!("{STAGES}hooks: [{{id: h, when: after-run, run: '{command}'}}]"));
-        world.agent(json!([{"do": [{"say": DESIGN}]}]));
+        let script = json!({"turns": [{"do": [{"say": DESIGN}]}]});
+        world.write(world.root.join("own/script.json").to_str().unwrap(), &script.to_string());
         let gate = &world.run(START).exits(3).json()["gates"][0];
         assert!(text(&gate["detail"]).contains("Only its own stage changes a document"), "{gate}");
         assert_only_api_changed(&world, "a.txt\nhook.txt");
@@ -300,4 +300,21 @@ fn gemini_as_a_hook_has_only_its_tools_and_skills_and_asks() {
         "gemini",
         &["read_file", "update_topic", "write_todos"],
     );
+}
+
+#[test]
+fn a_lenient_plan_shows_the_stages_of_a_run_that_cannot_start_yet() {
+    let world = world();
+    world.workflow("stages: [{id: a, prompt: Go., skills: [nothing]}]");
+    let mut request =
+        json!({"folder": world.sh("pwd"), "workflow": "flow", "task": "x", "command": "c"});
+    let mut rpc = world.connect_as_owner();
+    assert!(rpc.call("run/plan", request.clone())["error"].is_object());
+    request["lenient"] = true.into();
+    let plan = rpc.result("run/plan", request.clone());
+    assert!(
+        plan["stages"][0]["id"] == "a" && text(&plan["warnings"][0]).contains("nothing"),
+        "{plan}"
+    );
+    assert!(rpc.call("run/start", request)["error"].is_object());
 }

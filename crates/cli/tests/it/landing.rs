@@ -133,9 +133,14 @@ fn no_project_lands_while_another_cannot() {
     world
         .run("echo mine > ../web/a.txt; flowsmith undo r1")
         .exits(1)
+        .says("nothing was taken back, because in web");
+    assert_eq!(world.sh("cat a.txt ../web/a.txt"), "new\nmine");
+    world
+        .run("git -C ../web commit -qam later; flowsmith undo r1")
+        .exits(1)
         .says("In api, the merge is taken back: main is back at");
     world
-        .run("git -C ../web checkout -q a.txt; flowsmith undo r1")
+        .run("git -C ../web reset -q --hard HEAD~; flowsmith undo r1")
         .exits(0)
         .says("web: the merge is taken back");
     assert_eq!(world.sh("cat a.txt ../web/a.txt"), "old\nold");

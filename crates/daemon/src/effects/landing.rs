@@ -174,6 +174,29 @@ impl Job {
         })
     }
 
+    /// So that an undo over several projects does not stop halfway for something that a person can clear first.
+    pub(crate) async fn require_a_clear_way_back(&self) -> Result<()> {
+        let landed = self
+            .projects
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| Some((index, it.landings.last()?)));
+        let landed: Vec<_> = landed.filter(|(_, it)| it.commit != it.onto).collect();
+        for &(project, landing) in landed.iter().filter(|_| landed.len() > 1) {
+            let (worktree, base) = self.isolated(project).await?;
+            if let Some(obstacle) =
+                worktree.repo.undo_obstacle(base, &landing.commit).await.explained()?
+            {
+                let name = &self.projects[project].spec.name;
+                return Err(Error::refused(format!(
+                    "nothing was taken back, because in {name} {obstacle}"
+                ))
+                .hint(obstacle.hint()));
+            }
+        }
+        Ok(())
+    }
+
     async fn take_back(&self, project: ProjectIndex, landing: &Candidate) -> Result<Outcome> {
         let (worktree, base) = self.isolated(project).await?;
         let done = |how| Ok(Outcome::Unlanded { how });

@@ -39,7 +39,7 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         Call::ModelList(params) => reply!(daemon.models(params).await),
         Call::ProjectTrust(params) => reply!(daemon.trust(params).await),
         Call::ProjectRelink(params) => reply!(daemon.relink(params).await),
-        Call::RunPlan(params) => reply!(daemon.preview(params.request).await),
+        Call::RunPlan(params) => reply!(daemon.plan(params).await),
         Call::RunStart(params) => reply!(daemon.start(params).await),
         Call::RunList(params) => reply!(daemon.list_runs(params.limit).await),
         Call::RunGet(params) => reply!(daemon.fresh_view(params.run).await),

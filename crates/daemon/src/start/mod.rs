@@ -18,7 +18,7 @@ use flowsmith_engine::{
 use flowsmith_host::Env;
 use flowsmith_protocol::{
     Confinement, Continuity, Isolation, ProjectPreview, RunPreview, RunView,
-    method::{RunRequest, RunStart},
+    method::{RunPlan, RunRequest, RunStart},
     rpc::Error,
 };
 
@@ -68,7 +68,12 @@ fn wanted_agents(plan: &Plan, entrants: &[Entrant]) -> BTreeSet<Option<String>> 
 }
 
 impl Daemon {
-    async fn clear(&self, request: &mut RunRequest, env: &Env) -> Result<Cleared> {
+    async fn clear(
+        &self,
+        request: &mut RunRequest,
+        env: &Env,
+        is_lenient: bool,
+    ) -> Result<Cleared> {
         if request.task.len() > MAX_TASK_BYTES {
             return Err(Error::invalid("the task is longer than 1 MB")
                 .hint("Put it in a file, and name the file in the task."));
@@ -76,7 +81,7 @@ impl Daemon {
         let (config, git) = (self.config()?, self.git.with_env(env.clone()));
         let workspace = self.enter_workspace(request)?;
         let found = projects::find(&git, request, workspace.as_ref()).await?;
-        let (label, Loaded { mut plan, warnings }) = self.load_workflow(request, &found)?;
+        let (label, Loaded { mut plan, mut warnings }) = self.load_workflow(request, &found)?;
         plan.landing = request.landing.unwrap_or(plan.landing);
         // A workflow's argument can share its name with one of these flags of `run`.
         let own = [
@@ -106,17 +111,27 @@ impl Daemon {
         }
         let agent = self.choose(&config, request.agent.as_deref(), env).await.map(|spec| spec.id);
         let entrants = plan.entrants(&invocation.args).map_err(Error::invalid)?;
-        for wanted in wanted_agents(&plan, &entrants) {
-            match wanted {
-                Some(id) if id.contains('{') => {}
-                Some(id) => drop(self.choose(&config, Some(&id), env).await?),
-                None => drop(agent.clone()?),
-            }
-        }
         let repos: Vec<_> = found.iter().map(|project| project.root.clone()).collect();
-        for step in plan.agents() {
-            let agent = step.agent.as_deref().or(agent.as_deref().ok()).unwrap_or_default();
-            find_skills(&step.skills, agent, &repos, env).await?;
+        let staffed: Result<()> = async {
+            for wanted in wanted_agents(&plan, &entrants) {
+                match wanted {
+                    Some(id) if id.contains('{') => {}
+                    Some(id) => drop(self.choose(&config, Some(&id), env).await?),
+                    None => drop(agent.clone()?),
+                }
+            }
+            for step in plan.agents() {
+                let agent = step.agent.as_deref().or(agent.as_deref().ok()).unwrap_or_default();
+                find_skills(&step.skills, agent, &repos, env).await?;
+            }
+            Ok(())
+        }
+        .await;
+        match staffed {
+            Err(error) if is_lenient && plan.is_staged() => {
+                warnings.push(format!("The run cannot start like this: {error}"))
+            }
+            other => other?,
         }
         let background = request.chat.map(|chat| self.background(chat)).transpose()?;
         if entrants.len() * found.len() > MAX_PROJECTS {
@@ -156,10 +171,18 @@ impl Daemon {
         })
     }
 
-    pub(crate) async fn preview(&self, mut request: RunRequest) -> Result<RunPreview> {
+    pub(crate) async fn preview(&self, request: RunRequest) -> Result<RunPreview> {
+        self.plan(RunPlan { lenient: None, request }).await
+    }
+
+    pub(crate) async fn plan(
+        &self,
+        RunPlan { lenient, mut request }: RunPlan,
+    ) -> Result<RunPreview> {
+        let is_lenient = lenient == Some(true);
         let env = self.env_or_own(inherit(request.env.take())).await;
         let Cleared { plan, invocation, agent, projects, confinement, entrants, warnings, .. } =
-            self.clear(&mut request, &env).await?;
+            self.clear(&mut request, &env, is_lenient).await?;
         let agents: BTreeSet<_> = wanted_agents(&plan, &entrants)
             .into_iter()
             .filter_map(|it| it.or(agent.clone()))
@@ -209,7 +232,7 @@ impl Daemon {
             entrants,
             background,
             ..
-        } = self.clear(&mut request, &env).await?;
+        } = self.clear(&mut request, &env, false).await?;
         let mut projects: Vec<_> = projects.into_iter().map(|(spec, _)| spec).collect();
         if !entrants.is_empty() {
             let copies =

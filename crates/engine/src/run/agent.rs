@@ -224,13 +224,16 @@ impl Decider<'_> {
             self.give_up(node, Error::failed(blockers.join("\n\n")));
             return Ok(());
         }
+        // An example of an empty report must not hide the real one.
+        let weight: fn(&Value) -> usize =
+            if is_attended { |it| it["findings"].as_array().map_or(0, Vec::len) } else { |_| 0 };
         let this = &self.run.nodes[node];
         // A reviewer may answer a follow-up in prose, and its report then stands.
         let stands = this.talk.is_following
             && this.last.data.is_some()
             && !end.text.contains("\"findings\"");
         if let Some(schema) = step.schema.as_ref().filter(|_| !stands) {
-            let data = fitting(&end.text, schema).map_err(|misfit| Complaint {
+            let data = fitting(&end.text, schema, weight).map_err(|misfit| Complaint {
                 request: prompt::data_again(&misfit),
                 fault: format!("the reply does not fit the schema: {misfit}"),
             })?;
@@ -264,10 +267,18 @@ impl Decider<'_> {
             None if may_stay => return Ok(None),
             None => reply.trim(),
         };
+        let text = markup::unfenced(text);
         let is_contract = self.run.stage_of(node).is_some_and(|(_, stage)| stage.contract);
         let missing = if is_contract { self.run.uncovered(text) } else { Vec::new() };
         let fault = match &missing[..] {
             _ if text.is_empty() => "is empty".into(),
+            [] if self
+                .run
+                .paper_of(node)
+                .is_some_and(|old| markup::is_a_remark(text, &old.text)) =>
+            {
+                "was not in that reply, which would replace it".into()
+            }
             [] => {
                 return Ok(Some(Effect::Document {
                     place: Place::Root,
@@ -323,8 +334,8 @@ pub(super) fn failure(end: &TurnEnd) -> Option<(Error, bool)> {
     Some((error, may_pass))
 }
 
-/// The last JSON value in the reply that fits the schema, or what is wrong with the last one.
-fn fitting(reply: &str, schema: &Value) -> Result<Value, String> {
+/// The last of the weightiest JSON values in the reply that fit the schema, or what is wrong with the last one.
+fn fitting(reply: &str, schema: &Value, weight: fn(&Value) -> usize) -> Result<Value, String> {
     let validator = jsonschema::validator_for(schema).map_err(|error| error.to_string())?;
     let mut values = Vec::new();
     let mut rest = reply;
@@ -338,7 +349,9 @@ fn fitting(reply: &str, schema: &Value) -> Result<Value, String> {
     let last_block =
         reply.rsplit("```").nth(1).map(|block| block.split_once('\n').map_or(block, |it| it.1));
     values.extend(serde_json::from_str(last_block.unwrap_or(reply)).ok());
-    if let Some(value) = values.iter().rfind(|value| validator.is_valid(value)) {
+    if let Some(value) =
+        values.iter().filter(|it| validator.is_valid(it)).max_by_key(|it| weight(it))
+    {
         return Ok(value.clone());
     }
     let last = values.last().ok_or("it holds no JSON value")?;

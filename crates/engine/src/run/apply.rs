@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
-use flowsmith_protocol::{Answer, LogEntry, RunId, StepStatus, Tier, Timestamp, Usage};
+use flowsmith_protocol::{
+    Answer, Confinement, LogEntry, RunId, StepStatus, Tier, Timestamp, Usage,
+};
 
 use super::{
     budget::Spent,
@@ -279,6 +281,16 @@ impl Run {
         }
     }
 
+    /// A person may have thrown away what a stage built, or added what it has not seen.
+    fn note_hand_edit(&mut self, project: usize) {
+        for id in 0..self.nodes.len() {
+            let writes = self.stage_of(id).is_some_and(|(_, stage)| stage.tier != Tier::ReadOnly);
+            if writes && self.within(self.place(id)).contains(&project) {
+                self.nodes[id].talk.basis = None;
+            }
+        }
+    }
+
     fn requested(&mut self, id: EffectId, pending: &Pending) {
         self.last_effect = id;
         self.pending.insert(id, pending.clone());
@@ -311,7 +323,19 @@ impl Run {
 
     /// Until the next look, evidence about what the effect may have edited counts as stale.
     fn doubt(&mut self, effect: &Effect) {
-        for project in effect.edits().map(|place| self.within(place)).unwrap_or_default() {
+        let is_harmless = match effect {
+            Effect::Turn(turn) => {
+                turn.tier == Tier::ReadOnly && self.spec.confinement != Confinement::Unconfined
+            }
+            Effect::Document { .. } => self.spec.plan.is_staged(),
+            _ => false,
+        };
+        for project in effect
+            .edits()
+            .filter(|_| !is_harmless)
+            .map(|place| self.within(place))
+            .unwrap_or_default()
+        {
             self.projects[project].unsure = true;
         }
     }
@@ -340,6 +364,9 @@ impl Run {
                 if end.outcome == flowsmith_protocol::TurnOutcome::Done {
                     node.talk.queue.drain(..std::mem::take(&mut node.talk.sent));
                     node.talk.is_briefed = true;
+                    if !node.talk.is_following && stage.is_some() {
+                        node.talk.account.clone_from(&end.text);
+                    }
                 }
             }
             (
@@ -430,6 +457,13 @@ impl Run {
     }
 
     pub(super) fn observed(&mut self, seen: &Observation) {
+        let project = &self.projects[seen.project];
+        if self.spec.plan.is_staged()
+            && !project.unsure
+            && project.tree.as_ref() != Some(&seen.tree)
+        {
+            self.note_hand_edit(seen.project);
+        }
         let project = &mut self.projects[seen.project];
         project.unsure = false;
         // Once work has landed, what counts is the tree on the base.

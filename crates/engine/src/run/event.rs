@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{
     effect::{EffectId, Observation, Outcome, Pending},
     gate::Gate,
-    stage::Handed,
+    handover::Handed,
     state::{Lane, NodeId, ProjectIndex, ProjectSpec, Spec},
 };
 use crate::StepIndex;

@@ -103,11 +103,14 @@ impl Gate {
         let stage = self.subject().and_then(|node| Some(run.stage_of(node)?.0));
         let choose = vec![GateAction::Approve, GateAction::Answer];
         let (kind, actions) = match &self.purpose {
-            Purpose::Stage if stage.is_some_and(|stage| run.is_objected_to(stage)) => {
+            Purpose::Stage if stage.is_some_and(|stage| run.objection(stage).is_some()) => {
                 (GateKind::Stage, vec![GateAction::ApproveAnyway, GateAction::SendBack])
             }
             Purpose::Stage => (GateKind::Stage, vec![GateAction::Approve, GateAction::SendBack]),
             Purpose::Doubt => (GateKind::Doubt, [choose, vec![GateAction::SendBack]].concat()),
+            Purpose::Failed if stage.is_some() => {
+                (GateKind::Failure, [choose, vec![GateAction::SendBack]].concat())
+            }
             Purpose::Paused => (GateKind::Paused, choose),
             Purpose::Race { .. } => (GateKind::Race, choose),
             Purpose::Approval(shown) => {
@@ -213,6 +216,14 @@ impl Decider<'_> {
                 return Ok(());
             }
             (Purpose::Stage, Some(node), _) => return self.answer_stage(id, node, answer),
+            (Purpose::Failed, Some(node), Answer::SendBack { message })
+                if self.run.stage_of(node).is_some() =>
+            {
+                let feedback = super::stage::typed(message, "feedback")?;
+                self.emit(Event::GateClosed { id, answer: Some(answer) });
+                self.rewind(vec![node], Some(feedback));
+                return Ok(());
+            }
             (Purpose::Doubt, _, Answer::SendBack { .. }) => "back",
             _ => choose(id, &choices, &answer)?,
         };

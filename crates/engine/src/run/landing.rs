@@ -192,6 +192,12 @@ impl Decider<'_> {
                         quote(&check.shell, "ran on another tree than the one that would land", "")
                     }
                 };
+                let detail = match check.place {
+                    Place::Project(it) if self.run.projects.len() > 1 => {
+                        format!("{}: {detail}", self.run.projects[it].spec.name)
+                    }
+                    Place::Project(_) | Place::Root => detail,
+                };
                 Some((check.place, detail))
             },
         );

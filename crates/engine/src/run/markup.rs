@@ -1,6 +1,6 @@
 //! What the engine reads out of an agent's Markdown: a project's section, a document, a doubt.
 
-use std::ops::Range;
+use std::{cmp::Reverse, ops::Range};
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
@@ -11,6 +11,11 @@ struct Heading {
     level: usize,
     text: String,
     at: Range<usize>,
+}
+
+/// What can stand before the words of a line: bullets, numbers and emphasis.
+fn is_dressing(c: char) -> bool {
+    c.is_whitespace() || c.is_ascii_digit() || "*_#>-+`.)、".contains(c)
 }
 
 fn headings(document: &str) -> Vec<Heading> {
@@ -45,14 +50,18 @@ pub(super) fn sections(document: &str, projects: &[&str]) -> Vec<Option<Range<us
     let own = |name: &&str| {
         let longest =
             |text: &str| projects.iter().filter(|it| mentions(text, it)).max_by_key(|it| it.len());
-        let fit = |(index, heading): (usize, &Heading)| match heading.text.trim() {
-            text if text == *name && !is_title(index) => Some((0, index)),
-            text if text.eq_ignore_ascii_case(name) => {
-                Some((1 + 2 * u8::from(is_title(index)), index))
-            }
-            text => (!is_title(index) && longest(text) == Some(name)).then_some((2, index)),
+        let fit = |(index, heading): (usize, &Heading)| {
+            let text = heading.text.trim();
+            let is_name = [text, text.trim_start_matches(is_dressing)].contains(name);
+            let rank = match is_title(index) {
+                true => text.eq_ignore_ascii_case(name).then_some(2)?,
+                false if is_name => 0,
+                false => (longest(text) == Some(name)).then_some(1)?,
+            };
+            // What the projects share comes first, and can have a heading for each of them too.
+            Some((rank, heading.level, Reverse(index)))
         };
-        all.iter().enumerate().filter_map(fit).min().map(|(_, index)| index)
+        all.iter().enumerate().filter_map(fit).min().map(|(.., Reverse(index))| index)
     };
     let starts: Vec<_> = projects.iter().map(own).collect();
     let body = |index: usize| {
@@ -64,17 +73,42 @@ pub(super) fn sections(document: &str, projects: &[&str]) -> Vec<Option<Range<us
     starts.iter().map(|start| start.map(body)).collect()
 }
 
-/// Only a short section counts: "No change to the schema, but…" goes on to ask for work.
+/// Only a section that says nothing else counts: "No change. But bump the version." asks for work.
 pub(super) fn asks_nothing(section: &str) -> bool {
-    let text = section.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    let ends_there = |rest: &str| {
-        let rest = rest.trim_start_matches('s');
-        let rest = [" needed", " required", " here"]
-            .iter()
-            .fold(rest, |rest, word| rest.strip_prefix(word).unwrap_or(rest));
-        !rest.trim_start_matches([' ', '*', '_']).starts_with(char::is_alphanumeric)
-    };
-    text.is_empty() || NO_CHANGE.iter().filter_map(|words| text.strip_prefix(words)).any(ends_there)
+    let text = section.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    let is_all =
+        |rest: &str| ["", " needed", " required", " here"].contains(&rest.trim_start_matches('s'));
+    text.is_empty() || NO_CHANGE.iter().filter_map(|words| text.strip_prefix(words)).any(is_all)
+}
+
+/// A model often hands over a whole document inside a code block, whose own blocks it does not escape.
+pub(super) fn unfenced(text: &str) -> &str {
+    let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
+    let lines = text.split_inclusive('\n').scan(0, |at, line| {
+        *at += line.len();
+        Some((*at - line.len()..*at, line.trim_end()))
+    });
+    let fences: Vec<_> = lines.filter(|(_, line)| is_fence(line)).collect();
+    let [(open, opening), .., (close, _)] = &fences[..] else { return text };
+    let (inner, language) =
+        (&text[open.end..close.start], opening.trim_start_matches(['`', '~', ' ']));
+    let is_markdown = ["", "md", "markdown"].iter().any(|it| language.eq_ignore_ascii_case(it));
+    let is_all =
+        [&text[..open.start], &text[close.end..]].iter().all(|rest| headings(rest).is_empty());
+    if is_markdown
+        && is_all
+        && inner.trim_start().starts_with('#')
+        && (inner.len() * 2 > text.len() || !language.is_empty())
+    {
+        inner.trim()
+    } else {
+        text
+    }
+}
+
+/// Whether a reply is only a word about the document, such as "I have changed the size."
+pub(super) fn is_a_remark(reply: &str, document: &str) -> bool {
+    reply.len() * 2 < document.len() && headings(reply).is_empty() && !headings(document).is_empty()
 }
 
 /// What stands between the tags, and the rest of the reply.
@@ -101,7 +135,7 @@ pub(super) fn marked(reply: &str, mark: &str) -> Vec<String> {
             .get(code.partition_point(|block| block.end <= at))
             .is_some_and(|block| block.start < at + line.len());
         at += line.len();
-        let bare = line.trim_start_matches(|c: char| c.is_whitespace() || "*_#>-`".contains(c));
+        let bare = line.trim_start_matches(is_dressing);
         let rest =
             bare.split_at_checked(mark.len()).filter(|(word, _)| word.eq_ignore_ascii_case(mark));
         let said = rest.and_then(|(_, rest)| {
@@ -120,8 +154,9 @@ pub(super) fn marked(reply: &str, mark: &str) -> Vec<String> {
         }
     }
     let is_nothing = |text: &str| {
-        ["", "none", "no", "n/a", "无"]
-            .contains(&&*text.trim_end_matches(['.', '。', '`']).to_lowercase())
+        let text = text.trim_end_matches(['.', '。', '`']).to_lowercase();
+        let sentence = text.split(['.', '。']).next().unwrap_or_default();
+        ["", "no"].contains(&&*text) || ["none", "n/a", "无"].contains(&sentence)
     };
     found.retain(|text| !is_nothing(text));
     found
@@ -146,26 +181,30 @@ mod tests {
         );
         assert_eq!(cut("# api\nAll of it.", &["api"]), [Some("All of it.")]);
         assert_eq!(cut("# api\nAbout.\n## api\nIts part.", &["api"]), [Some("Its part.")]);
+        let shared =
+            "## Interfaces\n### API\nS\n### web\nS\n## Projects\n### 1. `api`\nA\n### 2) web\nB";
+        assert_eq!(cut(shared, &["api", "web"]), [Some("A"), Some("B")]);
     }
 
     #[test]
     fn only_a_section_that_says_so_asks_for_nothing() {
-        for section in
-            ["", "No change.", "**No changes needed.** It only reads.", "- unchanged", "无需改动。"]
+        for section in ["", "No change.", "**No changes needed.**", "- unchanged", "无需改动。"]
         {
             assert!(asks_nothing(section), "{section}");
         }
-        for section in
-            ["No change to the schema, but add a route.", "Add a route. No change elsewhere."]
-        {
+        for section in [
+            "No change to the schema, but add a route.",
+            "Add a route. No change elsewhere.",
+            "No change. But bump the version.",
+        ] {
             assert!(!asks_nothing(section), "{section}");
         }
     }
 
     #[test]
     fn a_mark_counts_at_the_start_of_a_line_of_prose() {
-        let reply = "No DOUBT: here.\n```\nDOUBT: code\n```\n**Doubt:** one\r\ngoes on\r\n\r\nProse.\n- DOUBT：二\n\nDOUBT: none.\n## DOUBT:\n\nthree";
-        assert_eq!(marked(reply, "DOUBT"), ["one\ngoes on", "二", "three"]);
+        let reply = "No DOUBT: here.\n```\nDOUBT: code\n```\n**Doubt:** one\r\ngoes on\r\n\r\nProse.\n- DOUBT：二\n\nDOUBT: None. All is clear.\n## DOUBT:\n\nthree\n1. DOUBT: None of it fits";
+        assert_eq!(marked(reply, "DOUBT"), ["one\ngoes on", "二", "three", "None of it fits"]);
     }
 
     #[test]
@@ -173,6 +212,23 @@ mod tests {
         let reply = "Here is the <document> again.\n<document>\n# D\n</document>\nDone.";
         assert_eq!(tagged(reply), Some(("# D", "Here is the <document> again.\n\nDone.".into())));
         assert_eq!(tagged("<document> with no end"), None);
+    }
+
+    #[test]
+    fn a_document_inside_a_code_block_is_taken_out_of_it() {
+        let document = "# D\n## api\n```sh\n# a comment\n```\nMore.";
+        assert_eq!(
+            unfenced(&format!("Here it is:\r\n```Markdown\r\n{document}\n```\nOK?")),
+            document
+        );
+        assert_eq!(unfenced(&format!("```\n{document}\n```")), document);
+        for text in [
+            document,
+            "# D\n```md\n# An example\n```",
+            "Run this to see the fault:\n```\n# make\n```",
+        ] {
+            assert_eq!(unfenced(text), text);
+        }
     }
 
     proptest! {
@@ -185,6 +241,7 @@ mod tests {
                 prop_assert!(a.end <= b.start || b.end <= a.start);
             }
             prop_assert!(marked(&text, "DOUBT").len() <= text.matches("DOUBT:").count());
+            prop_assert!(text.contains(unfenced(&text)));
             prop_assert!(tagged(&text).is_none_or(|(document, _)| text.contains(document)));
         }
     }

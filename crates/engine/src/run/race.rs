@@ -139,18 +139,23 @@ impl Run {
         let mut views: Vec<_> = field
             .map(|(entrant, projects)| (self.entrant_view(entrant, projects.clone()), projects))
             .collect();
+        let is_reached = |node: NodeId| {
+            !matches!(self.nodes[node].status, StepStatus::Pending | StepStatus::Stale)
+        };
         let is_judged = self.winner.is_some()
-            || self.gates.values().any(|gate| matches!(gate.purpose, Purpose::Race { .. }))
-            || (0..self.nodes.len())
-                .any(|node| self.is_pick(node) && self.nodes[node].status == StepStatus::Running);
+            || (0..self.nodes.len()).any(|node| self.is_pick(node) && is_reached(node));
+        // Changes that the run was started with are nobody's work.
+        let has_worked = |projects: &Range<ProjectIndex>| {
+            self.projects[projects.clone()].iter().any(|it| it.tree != it.start_tree)
+        };
         if is_judged {
             views.sort_by_cached_key(|(view, projects)| {
-                let ChangeSize { files, added, removed } = view.size;
+                let ChangeSize { added, removed, .. } = view.size;
                 let changes = projects.clone().filter_map(|it| self.projects[it].changes.as_ref());
                 let touches_tests = changes.into_iter().any(|it| !it.tests.is_empty());
                 let cost = view.usage.usd.map_or(u64::MAX, |usd| (usd * 1e6) as u64);
                 (
-                    files == 0,
+                    !has_worked(projects),
                     doubtfulness(view.verification),
                     view.status == StepStatus::Failed,
                     touches_tests,
@@ -159,7 +164,7 @@ impl Run {
                     view.duration_ms,
                 )
             });
-            let ranked = views.iter_mut().filter(|(view, _)| view.size.files > 0);
+            let ranked = views.iter_mut().filter(|(_, projects)| has_worked(projects));
             ranked.zip(1..).for_each(|((view, _), rank)| view.rank = Some(rank));
         }
         views.into_iter().map(|(view, _)| view).collect()

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use flowsmith_protocol::{
-    Answer, CheckStatus, GateId, StepStatus,
+    Answer, CheckStatus, GateId, HookMoment, StepStatus,
     rpc::{Error, Reason},
 };
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use super::{
     event::Event,
     evidence::Check,
     gate::Purpose,
-    state::{NodeId, ProjectIndex, Run},
+    state::{NodeId, ProjectIndex, ROOT, Run},
 };
 use crate::{Action, Kind, StepIndex, digest};
 
@@ -86,6 +86,15 @@ impl Decider<'_> {
 
     /// The work has changed since it was shown: check it again, and show it again.
     pub(super) fn review_again(&mut self, node: NodeId) {
+        // A hook that ends the run may be a guard, which must see what lands.
+        let ends_the_run = |node: &NodeId| {
+            self.run.step(*node).hook().is_some_and(|it| it.when == HookMoment::AfterRun)
+        };
+        let hooks: Vec<_> =
+            self.run.nodes[ROOT].children.iter().copied().filter(ends_the_run).collect();
+        if !hooks.is_empty() {
+            return self.rewind(hooks, None);
+        }
         self.recheck(node, Then::Review, |run, check| {
             (run.status_of(check) != CheckStatus::Passed).then_some(Subject::Work)
         });

@@ -176,7 +176,7 @@ impl Run {
             (!fixed.is_empty()).then(|| format!(" This run cannot change {}.", fixed.join(", ")));
         format!(
             " It must have a section for each project, under exactly these headings: {}. Under the heading of a project \
-             that needs no work, write \"No change.\"{}",
+             that needs no work, write \"No change.\" and nothing else.{}",
             headings.join(", "),
             limit.unwrap_or_default()
         )
@@ -191,7 +191,7 @@ impl Run {
         if let Some(path) = self.paper_path(node) {
             let reply = &self.nodes[node].last.output;
             let last = markup::tagged(reply).map_or(reply.trim(), |(document, _)| document);
-            let paper = self.paper_of(node).filter(|paper| paper.text != last);
+            let paper = self.paper_of(node).filter(|paper| paper.text != markup::unfenced(last));
             parts.extend(paper.map(|paper| whole(&path, &paper.text)));
             parts.push(format!(
                 "If that calls for a change to {path}, give the whole new document between a line <document> and a line \

@@ -14,9 +14,10 @@ use super::{
     effect::{Candidate, Effect, EffectId, Pending, Place, Removal, Then},
     evidence::Check,
     gate::Gate,
+    handover::Handed,
     papers::Paper,
     race::Entrant,
-    stage::{Handed, Talk},
+    stage::Talk,
 };
 use crate::{Group, Plan, Step, StepIndex};
 

@@ -106,11 +106,17 @@ impl Session {
             Some(TurnOutcome::Done) => (TurnStatus::Done, None),
             Some(TurnOutcome::Failed { fault }) => (TurnStatus::Failed, Some(fault.clone())),
             Some(TurnOutcome::Interrupted) => {
-                let lost = || Fault {
+                let lost = || {
+                    Fault {
                     hint: Some(
-                        "The files are as the agent left them. Send a message to go on.".into(),
+                        if self.run.is_some() && self.message.about.is_none() {
+"The files are as the agent left them, and the run takes the turn up again."
+} else {
+"The files are as the agent left them. Send a message to go on."
+}.into(),
                     ),
                     ..Fault::new(FaultKind::Other, "The daemon stopped during this turn.")
+                }
                 };
                 (TurnStatus::Interrupted, self.lost.then(lost))
             }

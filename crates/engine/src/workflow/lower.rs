@@ -91,6 +91,12 @@ impl File<'_, '_> {
                 "a workflow with stages works in worktrees of its own, and cannot be called",
             );
         }
+        if self.shared.catalog.projects.iter().any(|name| name.eq_ignore_ascii_case("forge-docs")) {
+            self.refuse(
+                "a staged run keeps its documents in forge-docs, so no project can have that name"
+                    .into(),
+            );
+        }
         let items = self.listed(list, "stages");
         let mut stages: Vec<_> =
             items.iter().filter_map(|it| Some((self.stage(it)?, it.referenced))).collect();
@@ -152,6 +158,12 @@ impl File<'_, '_> {
     /// Applies the launch's choices.
     fn choose(&mut self, stages: &mut Vec<(Stage, Location)>, hooks: &mut Vec<Hook>, ids: &[&str]) {
         let tailoring = self.shared.catalog.tailoring;
+        if let Some(names) = &tailoring.write_in {
+            let known = self.shared.catalog.projects;
+            let projects: Vec<_> =
+                names.iter().filter_map(|it| self.chosen(it, "project", known)).collect();
+            stages.iter_mut().for_each(|(stage, _)| Self::narrow(stage, &projects));
+        }
         for (name, choice) in &tailoring.stages {
             if hooks.iter().any(|hook| hook.info.id.eq_ignore_ascii_case(name)) {
                 self.refuse(format!(
@@ -187,7 +199,12 @@ impl File<'_, '_> {
 
     pub(super) fn stage_steps(&mut self, stage: &Stage, info: StageInfo, at: Location) {
         let taken = |step: &Step| {
-            step.stage().is_some_and(|it| it.document.is_some() && it.document == info.document)
+            step.stage().is_some_and(|it| {
+                it.document
+                    .as_ref()
+                    .zip(info.document.as_ref())
+                    .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
+            })
         };
         if self.shared.steps.iter().any(taken) {
             self.read
@@ -214,7 +231,11 @@ impl File<'_, '_> {
             home = self.append(home, id("lanes"), Step::of(Kind::Group(group)), at);
         }
         if stage.checks {
-            let until = format!("steps[{:?}].ok or round >= {ROUNDS}", id("checks"));
+            let until = format!(
+                "steps[{:?}].ok or steps[{:?}].status == 'skipped' or round >= {ROUNDS}",
+                id("checks"),
+                id("agent")
+            );
             let group = Group { repeat: Some(Repeat { until, max: ROUNDS }), ..in_turn() };
             home = self.append(home, id("rounds"), Step::of(Kind::Group(group)), at);
         }

@@ -126,6 +126,16 @@ impl File<'_, '_> {
         }
     }
 
+    /// Leaves a stage that may write only these of its projects.
+    pub(super) fn narrow(stage: &mut Stage, projects: &[String]) {
+        if stage.lenses.is_empty() && stage.tier != Some(Tier::ReadOnly) {
+            stage
+                .projects
+                .get_or_insert_with(|| projects.to_vec())
+                .retain(|it| projects.contains(it));
+        }
+    }
+
     pub(super) fn tailor(&mut self, stage: &mut Stage, choice: &StageChoice) {
         let StageChoice { agent, model, tier, gate, scope, projects, lenses, lanes } =
             choice.clone();
@@ -218,6 +228,9 @@ impl File<'_, '_> {
         }
         if is_review {
             stage.tier = Some(Tier::ReadOnly);
+        }
+        if let (Some(some), false) = (&stage.projects, is_review) {
+            stage.lanes.retain(|lane, _| some.contains(lane));
         }
         stage.lenses.sort();
         stage.lenses.dedup();

@@ -27,6 +27,7 @@ fn at_the_pick() -> Sim {
     ]);
     sim.play(&[
         "fail code/api@gemini quota",
+        "finish remains/api@gemini",
         "finish code/api@claude-2 idle",
         "finish test/api@claude-2",
     ]);
@@ -76,5 +77,21 @@ fn a_winner_alone_is_sent_back_and_the_pick_can_be_made_again() {
 
 #[test]
 fn a_race_with_no_work_fails() {
-    race("claude,codex").play(&["fail code/api@claude quota", "fail code/api@codex quota"]).is(expect![[r#"failed unverified | code/api@claude failed, changed/api@claude failed, code/api@codex failed, changed/api@codex failed, pick failed, the step "pick" failed: no entrant changed a file"#]]);
+    race("claude,codex").play(&["fail code/api@claude quota", "finish remains/api@claude", "fail code/api@codex quota", "finish remains/api@codex"]).is(expect![[r#"failed unverified | code/api@claude failed, remains/api@claude done, changed/api@claude failed, code/api@codex failed, remains/api@codex done, changed/api@codex failed, pick failed, the step "pick" failed: no entrant changed a file"#]]);
+}
+
+#[test]
+fn what_a_failed_agent_left_is_checked_and_what_the_run_began_with_is_nobodys_work() {
+    let mut sim = race("claude,codex");
+    sim.world.0.iter_mut().for_each(|folder| folder.edits = 1);
+    sim.play(&[
+        "edit",
+        "fail code/api@claude quota",
+        "fail remains/api@claude",
+        "finish code/api@codex idle",
+        "finish test/api@codex",
+    ]);
+    let ranks: Vec<_> = sim.view().entrants.iter().map(|it| (it.rank, it.verification)).collect();
+    assert_eq!(ranks, [(Some(1), Verification::Failed), (None, Verification::Verified)]);
+    sim.play(&["answer claude", "finish review", "!approve"]);
 }

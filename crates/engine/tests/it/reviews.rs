@@ -131,3 +131,23 @@ fn a_report_stands_through_a_follow_up_in_prose_or_one_that_fails() {
     report(&mut sim, "security", &[]);
     assert_eq!(sim.view().review.unwrap().verdict, Verdict::CanMerge);
 }
+
+#[test]
+fn reviewers_leave_evidence_fresh_and_an_edit_after_them_holds_next() {
+    let mut sim = Sim::new("stages: [develop, {stage: review, lenses: security}]", &["api"]);
+    sim.play(&["finish develop-agent/api", "finish develop-checks/api", "next"]);
+    assert_eq!(sim.view().verification, Verification::Verified);
+    report(&mut sim, "security", &[]);
+    sim.play(&["edit", "!approve", "approve anyway"]);
+}
+
+#[test]
+fn an_empty_example_after_a_report_does_not_hide_it() {
+    let mut sim = under_review("security");
+    let real = json!({"summary": "", "findings": [{"file": "api/a", "severity": "blocker", "title": "T"}]});
+    sim.play(&[&format!(
+        "finish review-agent/security {real}\nOnce mended: {}",
+        json!({"summary": "", "findings": []})
+    )]);
+    assert_eq!(sim.view().review.unwrap().verdict, Verdict::MustFix);
+}

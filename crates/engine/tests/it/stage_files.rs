@@ -98,6 +98,16 @@ fn a_launch_drops_reorders_and_assigns() {
 }
 
 #[test]
+fn a_launch_names_the_projects_to_write_once_for_all_stages() {
+    let tailoring =
+        from_value(json!({"write_in": ["WEB"], "stages": {"test": {"projects": ["api"]}}}))
+            .unwrap();
+    let plan = tailored(STANDARD, &["api", "web"], &tailoring, &[]).unwrap();
+    let projects: Vec<_> = plan.stages().map(|stage| stage.projects.join(",")).collect();
+    assert_eq!(projects, ["api,web", "api,web", "web", "api", "api,web"]);
+}
+
+#[test]
 fn a_choice_that_names_nothing_is_refused() {
     let tailoring: Tailoring = from_value(json!({
         "without": ["tset"], "hooks": {"lint": {}},

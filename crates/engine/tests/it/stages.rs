@@ -289,3 +289,79 @@ fn a_project_that_no_stage_writes_is_closed_to_the_design_and_to_hooks() {
         sim.play(&["finish h"]).turn("design-agent").prompt.contains("This run cannot change api.")
     );
 }
+
+#[test]
+fn work_that_a_new_design_no_longer_wants_is_taken_back_not_skipped() {
+    let mut sim = at_the_design_gate("stages: [design, develop]");
+    sim.play(&["next"]);
+    build(&mut sim, "develop", &["api", "web"]);
+    sim.play(&["say @api Why?", "finish develop-agent/api Because.", "finish develop-checks/api"]);
+    assert_eq!(
+        sim.view().gates[0].handover.as_ref().unwrap().note,
+        "api: Built.\n\nBecause.\n\nweb: Built."
+    );
+    sim.play(&["rewind design ", "finish design-agent BLOCKED: how?", "send-back Leave web out."]);
+    assert!(sim.turn("design-agent").prompt.starts_with("Leave web out."));
+    sim.play(&["finish design-agent ```md\n## api\nA\n## web\nNo change.\n```", "next"]);
+    assert!(sim.turn("develop-agent/web").prompt.contains("Take back what you built"));
+}
+
+#[test]
+fn a_stage_without_its_contract_or_with_red_checks_waits_even_with_auto() {
+    let mut sim =
+        Sim::new("auto: true\nstages: [{stage: design, gate: false}, develop, test]", &["api"]);
+    sim.play(&["fail design-agent", "answer skip", "!next"])
+        .stands(expect!["waiting | design waiting, stage: Design has no document"]);
+    sim.play(&[
+        "approve anyway",
+        "finish develop-agent/api BLOCKED: no key",
+        "answer skip",
+        "fail develop-checks/api",
+    ]);
+    sim.stands(expect![
+        "waiting | design done, develop waiting (api skipped), stage: Develop fails its checks"
+    ]);
+}
+
+#[test]
+fn a_rollback_keeps_what_a_person_wrote_and_redoes_what_they_changed() {
+    let mut sim = at_the_design_gate("stages: [design, develop]");
+    let briefs = vec![Brief { project: "web".into(), text: "In grey.".into(), skip: false }];
+    sim.answer(
+        sim.view().gates[0].id,
+        Answer::Next { note: Some("Mine.".into()), briefs, anyway: false },
+    )
+    .unwrap();
+    build(&mut sim, "develop", &["api", "web"]);
+    sim.play(&["rewind design ", "edit", &format!("finish design-agent {DESIGN}")]);
+    let offered = sim.view().gates.remove(0).handover.unwrap();
+    assert_eq!((&*offered.note, &*offered.briefs[1].text), ("Mine.", "In grey."));
+    sim.play(&["next", "finish develop-checks/web"])
+        .stands(expect!["running | design done, develop running (api running, web reused)"]);
+}
+
+#[test]
+fn a_remark_does_not_replace_a_document() {
+    let mut sim = Sim::new("stages: [requirement]", &["api"]);
+    let document = "# Goal\nPages of twenty users, newest first.";
+    sim.play(&[
+        &format!("finish requirement-agent {document}"),
+        "send-back Fifty.",
+        "finish requirement-agent Changed it.",
+    ]);
+    assert!(sim.turn("requirement-agent").prompt.starts_with("The document was not in that reply"));
+    assert_eq!(sim.run.papers().next().unwrap().1, document);
+}
+
+#[test]
+fn hooks_that_end_the_run_see_work_that_changed_at_the_approval() {
+    let yaml = "auto: true\nstages: [{id: a, prompt: Go.}]\nhooks: [{id: x, when: after-run, run: x}, {id: y, when: after-run, run: y}]";
+    let mut sim = Sim::new(yaml, &["api"]);
+    let ending = ["finish x", "finish y", "finish checks"];
+    sim.play(&["finish a-agent"])
+        .play(&ending)
+        .play(&["edit", "!approve"])
+        .play(&ending)
+        .play(&["approve"]);
+    assert_eq!(sim.world.0[0].landed, ["t2"]);
+}

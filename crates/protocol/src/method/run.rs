@@ -47,6 +47,10 @@ pub struct RunRequest {
 /// Makes every check that `run/start` makes, and changes nothing.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct RunPlan {
+    /// A stage's missing agent or skill is a warning, so that a client can offer another choice.
+    #[serde(default)]
+    #[ts(optional)]
+    pub lenient: Option<bool>,
     #[serde(flatten)]
     pub request: RunRequest,
 }
