@@ -52,7 +52,7 @@ fn a_doubt_is_answered_and_a_pause_is_ended_in_place() {
     terminal.sees("There is no list.").sees("g2>").types("r\n").sees("│ Add pages.");
     terminal.sees("g2>").types("t\n").sees("Your follow-up:").types("Make one.\n");
     terminal.sees("The run is paused").sees("g3>").types("resume\n");
-    terminal.sees("api: Made.").sees("g4>").types("l\n").exits(3);
+    terminal.sees("api: DOUBT: There is no list.").sees("Made.").sees("g4>").types("l\n").exits(3);
 }
 
 #[test]
