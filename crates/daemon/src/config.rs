@@ -38,6 +38,7 @@ pub(crate) struct UserConfig {
     /// Folders and git URLs that offer skills and meters.
     pub(crate) catalogues: Vec<String>,
     pub(crate) warm: Warm,
+    pub(crate) memory: MemorySettings,
     /// Settings of the agents that we know, and further programs that speak the Agent Client Protocol.
     pub(crate) agents: BTreeMap<String, AgentSettings>,
 }
@@ -52,6 +53,23 @@ pub(crate) struct Warm {
 impl Default for Warm {
     fn default() -> Self {
         Self { max: 4, idle: Time(Duration::from_secs(10 * 60)) }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct MemorySettings {
+    /// Without it, nothing is downloaded and search goes by keywords.
+    pub(crate) vectors: bool,
+    /// Tokens of learnings that a turn may be given.
+    pub(crate) recall: usize,
+    /// Distils what was noticed without being asked, which spends tokens.
+    pub(crate) meditate: bool,
+}
+
+impl Default for MemorySettings {
+    fn default() -> Self {
+        Self { vectors: true, recall: 400, meditate: false }
     }
 }
 

@@ -135,6 +135,26 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         Call::LibraryDelete(params) => reply!(daemon.delete_from_library(params.key).await),
         Call::RunDocument(params) => reply!(daemon.document(params)),
         Call::WorkflowList(params) => reply!(daemon.list_workflows(params).await),
+        Call::IndexRefresh(params) => reply!(daemon.refresh_index(params).await),
+        Call::IndexStatus(params) => reply!(daemon.index_status(params).await),
+        Call::IndexSearch(params) => reply!(daemon.search_code(params).await),
+        Call::IndexDefine(params) => reply!(daemon.define(params).await),
+        Call::IndexOutline(params) => reply!(daemon.outline(params).await),
+        Call::IndexTests(params) => reply!(daemon.covering_tests(params).await),
+        Call::IndexMap(params) => reply!(daemon.code_map(params).await),
+        Call::MemoryStore(params) => {
+            reply!(daemon.store_learning(params, Default::default()).await)
+        }
+        Call::MemoryGet(params) => reply!(daemon.get_learning(params).await),
+        Call::MemorySearch(params) => reply!(daemon.search_learnings(params).await),
+        Call::MemoryList(params) => reply!(daemon.list_learnings(params).await),
+        Call::MemoryEdit(params) => reply!(daemon.edit_learning(params).await),
+        Call::MemoryDelete(params) => reply!(daemon.delete_learning(params).await),
+        Call::MemoryStats(params) => reply!(daemon.memory_stats(params).await),
+        Call::MemoryExport(params) => reply!(daemon.export_memory(params).await),
+        Call::MemoryImport(params) => reply!(daemon.import_memory(params).await),
+        Call::MemoryQueue(params) => reply!(daemon.noticed(params).await),
+        Call::MemoryMeditate(params) => reply!(daemon.meditate(params).await),
         Call::OverviewWatch(_) => {
             daemon.sweep_uploads();
             let watched = daemon.watch_overview();

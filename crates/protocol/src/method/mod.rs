@@ -4,10 +4,14 @@
 //! client's choosing: sent again with the same id, it does nothing twice and answers with the same run or session.
 
 mod daemon;
+mod index;
 mod inventory;
 mod library;
+mod memory;
+mod reflection;
 mod run;
 mod session;
+mod sharing;
 mod terminal;
 mod workspace;
 
@@ -16,12 +20,13 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    daemon::*, inventory::*, library::*, run::*, session::*, terminal::*, workspace::*,
+    daemon::*, index::*, inventory::*, library::*, memory::*, reflection::*, run::*, session::*,
+    sharing::*, terminal::*, workspace::*,
 };
 use crate::{
-    ChatMatch, ChatSummary, EditorView, FileContent, FileDiff, FolderView, GateView, LogEntry,
-    Overview, ProjectChanges, RunPreview, RunSummary, RunView, SessionView, Spending, TurnView,
-    WorkspaceView,
+    ChatMatch, ChatSummary, CodeMap, CoveringTest, EditorView, FileContent, FileDiff, FolderView,
+    GateView, IndexView, Learning, LogEntry, Overview, ProjectChanges, RunPreview, RunSummary,
+    RunView, SearchResults, SessionView, Spending, SymbolView, TurnView, WorkspaceView,
     inventory::{
         AssetView, ExtensionOutcome, ExtensionsView, ImportView, MarketView, MeterReading,
         MeterView, Placement, PreviewView,
@@ -155,6 +160,24 @@ methods! {
     MeterList = "meter/list" -> MeterCatalogue, Person;
     MeterInstall = "meter/install" -> MeterView, Person;
     MeterRemove = "meter/remove" -> MeterView, Person;
+    IndexRefresh = "index/refresh" -> IndexView, Person;
+    IndexStatus = "index/status" -> Option<IndexView>, Agent;
+    IndexSearch = "index/search" -> SearchResults, Agent;
+    IndexDefine = "index/define" -> Vec<SymbolView>, Agent;
+    IndexOutline = "index/outline" -> Vec<SymbolView>, Agent;
+    IndexTests = "index/tests" -> Vec<CoveringTest>, Agent;
+    IndexMap = "index/map" -> CodeMap, Agent;
+    MemoryStore = "memory/store" -> StoredLearning, Agent;
+    MemoryGet = "memory/get" -> Learning, Agent;
+    MemorySearch = "memory/search" -> Vec<Learning>, Agent;
+    MemoryList = "memory/list" -> LearningPage, Agent;
+    MemoryEdit = "memory/edit" -> Learning, Person;
+    MemoryDelete = "memory/delete" -> Learning, Agent;
+    MemoryStats = "memory/stats" -> MemoryView, Agent;
+    MemoryExport = "memory/export" -> Transfer, Person;
+    MemoryImport = "memory/import" -> Transfer, Person;
+    MemoryQueue = "memory/queue" -> Vec<Noticed>, Person;
+    MemoryMeditate = "memory/meditate" -> Meditation, Person;
 }
 
 /// The caller's environment, for the work to inherit. It is held in memory and never stored.

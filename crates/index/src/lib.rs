@@ -1,0 +1,1 @@
+//! Keeps an index of a folder current, and searches it.

@@ -1,0 +1,1 @@
+//! Keeps, finds and shares the learnings of a repository.
