@@ -18,7 +18,7 @@ fn field(folder: &str, name: &str) -> Result<f64> {
     Ok(line.and_then(|rest| rest.split_whitespace().next()).context("no such field")?.parse()?)
 }
 
-fn megabytes(pid: u64, name: &str) -> Result<f64> {
+pub fn megabytes(pid: u64, name: &str) -> Result<f64> {
     Ok(field(&format!("/proc/{pid}"), name)? * 1024.0 / 1e6)
 }
 
@@ -32,6 +32,15 @@ fn busy(pids: &[u64]) -> Result<f64> {
         }
     }
     Ok(nanoseconds / 1e6)
+}
+
+/// The processor milliseconds, in steps of ten, of a process and of the children that it has waited for. Unlike
+/// [`busy`], it counts threads that have ended.
+pub fn spent(pid: u64) -> Result<[f64; 2]> {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    let fields = stat.rsplit_once(") ").context("no such field")?.1.split(' ');
+    let ticks: Vec<f64> = fields.skip(11).take(4).map(str::parse).collect::<Result<_, _>>()?;
+    Ok([0, 2].map(|user| (ticks[user] + ticks[user + 1]) * 10.0))
 }
 
 /// After one run has merged, with another waiting at its gate.

@@ -1,6 +1,7 @@
 //! Measures a release build, each figure beside a baseline from the same run.
 
 mod memory;
+mod search;
 mod speed;
 
 use std::{env, path::PathBuf};
@@ -9,6 +10,8 @@ use anyhow::{Result, ensure};
 use flowsmith_testkit::real::{Rig, is_isolated, isolated};
 
 use crate::ROOT;
+
+const HEADING: &str = "| Benchmark | Flowsmith | Baseline | Ratio |\n|---|---|---|---|";
 
 type Bench = fn(&Rig) -> Result<()>;
 
@@ -25,20 +28,23 @@ const MEASURE_IN_BROWSER: &str = "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/r
     cargo xtask e2e --config playwright.bench.ts";
 
 pub fn run(names: &[String]) -> Result<()> {
+    match names.split_first().map(|(name, rest)| (name.as_str(), rest)) {
+        Some(("ranking", arguments)) => return search::ranking(arguments),
+        Some(("search", arguments)) => return search::costs(arguments),
+        _ => {}
+    }
     let known: Vec<_> = ALL.iter().map(|(name, _)| *name).chain(IN_BROWSER).collect();
     let is_wanted = |name: &str| names.is_empty() || names.iter().any(|it| it == name);
     ensure!(
         names.iter().all(|name| known.contains(&name.as_str())),
-        "the benchmarks are: {}",
+        "the benchmarks are: {}; and by themselves, ranking FOLDER... and search FOLDER...",
         known.join(", ")
     );
     if !is_isolated() {
-        crate::run("sh tools/setup")?;
-        crate::run(crate::BUILD_COCKPIT)?;
-        crate::run("cargo build --release --locked --package flowsmith")?;
+        build("cargo build --release --locked --package flowsmith")?;
     }
     isolated(|rig| {
-        println!("| Benchmark | Flowsmith | Baseline | Ratio |\n|---|---|---|---|");
+        println!("{HEADING}");
         for (name, bench) in ALL.iter().filter(|(name, _)| is_wanted(name)) {
             bench(&rig).unwrap_or_else(|error| panic!("{name}: {error:?}"));
         }
@@ -47,6 +53,10 @@ pub fn run(names: &[String]) -> Result<()> {
         crate::run(&format!("{MEASURE_IN_BROWSER} {name}.bench.ts"))?;
     }
     Ok(())
+}
+
+fn build(cargo: &str) -> Result<()> {
+    ["sh tools/setup", crate::BUILD_COCKPIT, cargo].into_iter().try_for_each(crate::run)
 }
 
 fn binary() -> PathBuf {

@@ -15,7 +15,7 @@ use super::{binary, report};
 const WARM_UPS: usize = 3;
 const SAMPLES: usize = 21;
 
-fn medians<const N: usize>(mut sides: [&mut dyn FnMut() -> Result<()>; N]) -> Result<[f64; N]> {
+pub fn medians<const N: usize>(mut sides: [&mut dyn FnMut() -> Result<()>; N]) -> Result<[f64; N]> {
     let mut times = [(); N].map(|()| Vec::new());
     for _ in 0..WARM_UPS + SAMPLES {
         for (side, times) in sides.iter_mut().zip(&mut times) {
@@ -30,10 +30,15 @@ fn medians<const N: usize>(mut sides: [&mut dyn FnMut() -> Result<()>; N]) -> Re
     }))
 }
 
-fn succeed(command: &mut Command) -> Result<()> {
-    let output = command.output()?;
+/// What a command that must succeed prints.
+pub fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
     ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(())
+    Ok(output.stdout)
+}
+
+pub fn succeed(command: &mut Command) -> Result<()> {
+    output(command).map(drop)
 }
 
 /// A whole `flowsmith chat` process, against a message written to a Claude Code that is already running.
