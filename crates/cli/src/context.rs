@@ -2,17 +2,21 @@
 
 use std::{
     env,
+    io::{self, Read},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use flowsmith_daemon::Paths;
 use flowsmith_host::Env;
-use flowsmith_protocol::method::Environment;
+use flowsmith_protocol::{
+    method::{Environment, Standpoint},
+    rpc::{Error, MAX_REQUEST_BYTES},
+};
 
 use crate::{
     Result,
-    client::Daemon,
+    client::{Daemon, too_large},
     failure,
     ui::{Keyboard, Out},
 };
@@ -54,6 +58,24 @@ pub fn folder() -> Result<PathBuf> {
         failure("cannot find the folder you stand in", &error)
             .hint("Change to a folder that exists.")
     })
+}
+
+pub fn standpoint() -> Result<Standpoint> {
+    Ok(Standpoint { folder: folder()?, env: environment() })
+}
+
+/// All of standard input.
+pub fn read_input() -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| failure("cannot read standard input", &error))? > MAX_REQUEST_BYTES {
+        return Err(too_large());
+    }
+    let text = String::from_utf8(bytes).map_err(|_| {
+        Error::invalid("standard input is not UTF-8 text")
+            .hint("Save it as UTF-8, or convert it with `iconv`.")
+    })?;
+    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 /// The real path as far as it exists, so that `../moved` can name a folder that is gone.

@@ -2,7 +2,9 @@
 
 mod inventory;
 mod library;
+mod memory;
 mod run;
+mod search;
 mod stage;
 mod workspace;
 
@@ -14,7 +16,7 @@ use clap::{
 };
 use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier};
 
-pub use self::{inventory::*, library::*, run::*, stage::*, workspace::*};
+pub use self::{inventory::*, library::*, memory::*, run::*, search::*, stage::*, workspace::*};
 
 const AFTER_HELP: &str = "\
 `flowsmith` alone opens the cockpit in your browser.
@@ -31,7 +33,9 @@ pub struct Cli {
     json: bool,
 }
 
+// Deferred, so that a start builds the arguments of only the command that was named.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Open the cockpit in your browser, as `flowsmith` alone does
     Open(OpenArgs),
@@ -155,6 +159,13 @@ pub enum Command {
         #[arg(long, default_value_t = 20, value_name = "N")]
         limit: usize,
     },
+    #[command(flatten)]
+    Index(IndexCommand),
+    /// Keep, find and share what has been learned about this repository
+    #[command(subcommand)]
+    Memory(MemoryCommand),
+    /// Have an agent distil lessons from a session, which spends its tokens
+    Meditate(MeditateArgs),
     /// List, make and change workspaces
     Workspace {
         #[command(subcommand)]

@@ -11,7 +11,7 @@ use flowsmith_daemon::Paths;
 use flowsmith_protocol::{method::Method, rpc::Error};
 
 pub use self::{
-    link::{Link, too_large},
+    link::{Link, agent_token, too_large},
     watch::Watch,
 };
 use crate::Result;
@@ -41,6 +41,16 @@ impl Daemon {
                 None => self.lose(),
             }
         }
+    }
+
+    /// For a request that must not be sent twice, or whose work ends with the daemon.
+    pub async fn call_once<M: Method>(&mut self, params: &M) -> Result<M::Result> {
+        self.link().await?.call(params).await?.ok_or_else(|| {
+            self.lose();
+            let log = self.paths.daemon_log();
+            Error::failed("the daemon ended before this was done")
+                .hint(format!("Run the command again. {} may say why.", log.display()))
+        })
     }
 
     async fn link(&mut self) -> Result<&mut Link> {

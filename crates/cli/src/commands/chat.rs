@@ -1,23 +1,19 @@
 //! `chat`: one turn, or a conversation; and `ask`, which is one turn about a gate.
 
-use std::{
-    io::{self, Read},
-    path::Path,
-};
+use std::path::Path;
 
 use flowsmith_protocol::{
     Confinement, Continuity, GateId, SessionId, SessionView, Tier, TurnStatus,
     method::{GateAsk, SessionSend},
-    rpc::{Error, MAX_REQUEST_BYTES},
+    rpc::Error,
 };
 
 use super::turn::{self, OnCtrlC};
 use crate::{
     Exit, Result,
     args::{AgentArgs, ChatArgs, either},
-    client::too_large,
-    context::{Context, absolute, command_id, environment, folder},
-    failure, render,
+    context::{Context, absolute, command_id, environment, folder, read_input},
+    render,
     ui::{Text, Tone, require_whole},
 };
 
@@ -39,7 +35,7 @@ pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
         env: environment(),
     };
     let message = match args.message {
-        Some(dash) if dash == "-" => read_message()?,
+        Some(dash) if dash == "-" => read_input()?,
         Some(message) => message,
         None if cx.out.can_ask => return converse(cx, request).await,
         None => String::new(),
@@ -153,19 +149,6 @@ async fn follow(cx: &mut Context<'_>, sent: &SessionView) -> Result<SessionView>
     }
     cx.out.progress(&text);
     turn::follow(cx, sent.id, Some(sent.turn.number), true, OnCtrlC::Interrupt).await
-}
-
-fn read_message() -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = io::stdin().take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| failure("cannot read standard input", &error))? > MAX_REQUEST_BYTES {
-        return Err(too_large());
-    }
-    let text = String::from_utf8(bytes).map_err(|_| {
-        Error::invalid("standard input is not UTF-8 text")
-            .hint("Save it as UTF-8, or convert it with `iconv`.")
-    })?;
-    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 pub fn how_to_continue(session: SessionId) -> Text {

@@ -4,13 +4,17 @@ pub mod chat;
 mod control;
 pub mod daemon;
 pub mod diff;
+mod index;
 mod inventory;
 mod library;
 mod logs;
 mod mcp;
+mod memory;
 mod open;
 pub mod run;
 mod say;
+mod search;
+mod sharing;
 pub mod stage;
 mod trust;
 mod turn;
@@ -96,6 +100,9 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Sessions { query, workspace, limit } => {
             sessions(&mut cx()?, query.join(" "), workspace, limit).await
         }
+        Command::Index(command) => search::execute(&mut cx()?, command).await,
+        Command::Memory(command) => memory::execute(&mut cx()?, command).await,
+        Command::Meditate(args) => memory::meditate(&mut cx()?, args).await,
         Command::Workspace { command } => {
             workspace::workspace(&mut cx()?, command.unwrap_or(WorkspaceCommand::List)).await
         }

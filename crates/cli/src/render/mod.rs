@@ -1,9 +1,11 @@
 //! Turns views into text for people. No IO.
 
 pub mod gate;
+pub mod index;
 pub mod inventory;
 pub mod library;
 pub mod list;
+pub mod memory;
 pub mod plan;
 pub mod progress;
 pub mod race;
@@ -11,6 +13,8 @@ pub mod review;
 pub mod run;
 #[cfg(test)]
 pub mod samples;
+pub mod search;
+pub mod sharing;
 pub mod stage;
 pub mod transcript;
 pub mod work;

@@ -1,17 +1,15 @@
 //! A handoff note and its briefs as one file, for a person's editor.
 
-use std::{env, fs};
-
 use flowsmith_protocol::{
     Answer, GateId, Handover,
     method::{Answered, GateAnswer},
     rpc::Error,
 };
 
+use super::editor;
 use crate::{
     Result,
     context::{Context, command_id, environment},
-    failure,
 };
 
 /// Gives what was sent, too. If that fails, the edited file stays.
@@ -21,36 +19,14 @@ pub async fn edit_and_send(
     draft: Handover,
     anyway: bool,
 ) -> Result<(Answered, Handover)> {
-    let before = write(&draft);
-    let file = tempfile::Builder::new().prefix("handover-").suffix(".md").tempfile();
-    let mut file = file
-        .and_then(|file| fs::write(&file, &before).map(|()| file.into_temp_path()))
-        .map_err(|error| failure("cannot write a file to edit", &error))?;
-    let named = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| env::var(name).ok());
-    let editor = named.into_iter().find(|it| !it.trim().is_empty()).unwrap_or("vi".into());
-    let sent = async {
-        let status = flowsmith_host::edit_file(&editor, &file)
-            .map_err(|error| failure(format!("cannot start {editor}"), &error))?;
-        if !status.success() {
-            return Err(Error::refused(format!("{editor} failed ({status}), so nothing was sent"))
-                .hint("$VISUAL or $EDITOR names the editor."));
-        }
-        let text = fs::read_to_string(&file)
-            .map_err(|error| failure("cannot read what you edited", &error))?;
-        let edited = read(&text, draft)?;
+    editor::edit("handover", &write(&draft), async |text| {
+        let edited = read(text, draft)?;
         let (note, briefs) = (Some(edited.note.clone()), edited.briefs.clone());
         let answer = Answer::Next { note, briefs, anyway };
         let request = GateAnswer { command: command_id(), gate, answer, env: environment() };
         Ok((cx.daemon.call(&request).await?, edited))
-    };
-    sent.await.map_err(|error: Error| {
-        if !fs::read(&file).is_ok_and(|after| after != before.as_bytes()) {
-            return error;
-        }
-        file.disable_cleanup(true);
-        let hint = error.data.hint.clone().unwrap_or_default();
-        error.hint(format!("{hint} What you wrote is kept in {}.", file.display()).trim())
     })
+    .await
 }
 
 /// Longer than any in the texts, so that none of their lines is taken for a heading.

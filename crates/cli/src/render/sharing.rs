@@ -1,0 +1,48 @@
+//! What an export did to its file, or an import to the learnings.
+
+use flowsmith_protocol::method::{ExportKind, ImportKind, Transfer};
+
+use crate::ui::{Text, Tone};
+
+pub fn exported(done: &Transfer, kind: ExportKind) -> Text {
+    let verb = match kind {
+        ExportKind::Sync | ExportKind::Team => "Merged into",
+        ExportKind::Backup => "Backed up to",
+        ExportKind::Full => "Exported to",
+    };
+    let mut text = transfer(verb, done);
+    if kind == ExportKind::Team && done.added + done.updated + done.deleted > 0 {
+        text.put(Tone::Plain, "Commit it, and your team has them after a pull.").end();
+    }
+    text
+}
+
+pub fn imported(done: &Transfer, kind: ImportKind, dry_run: bool) -> Text {
+    let verb = match (kind == ImportKind::Restore, dry_run) {
+        (true, true) => "Would restore",
+        (true, false) => "Restored",
+        (false, true) => "Would import",
+        (false, false) => "Imported",
+    };
+    transfer(verb, done)
+}
+
+fn transfer(verb: &str, done: &Transfer) -> Text {
+    let counts = [
+        (done.added, "added"),
+        (done.updated, "updated"),
+        (done.deleted, "deleted"),
+        (done.unchanged, "unchanged"),
+        (done.skipped, "skipped"),
+    ];
+    let counts = counts.iter().filter(|(number, _)| *number > 0);
+    let counts: Vec<_> = counts.map(|(number, word)| format!("{number} {word}")).collect();
+    let counts = if counts.is_empty() { "no learnings".into() } else { counts.join(", ") };
+    let paths: Vec<_> = done.paths.iter().map(|path| path.display().to_string()).collect();
+    let start = format!("{verb} {}", paths.join(", "));
+    let mut text = Text::of(Tone::Plain, format!("{}: {counts}.", start.trim_end()));
+    for note in &done.notes {
+        text.block("  ", Tone::Plain, note);
+    }
+    text
+}
