@@ -81,6 +81,24 @@ export interface Methods {
   "meter/list": { params: MeterList; result: MeterCatalogue };
   "meter/install": { params: MeterInstall; result: MeterView };
   "meter/remove": { params: MeterRemove; result: MeterView };
+  "index/refresh": { params: IndexRefresh; result: IndexView };
+  "index/status": { params: IndexStatus; result: IndexView | null };
+  "index/search": { params: IndexSearch; result: SearchResults };
+  "index/define": { params: IndexDefine; result: Array<SymbolView> };
+  "index/outline": { params: IndexOutline; result: Array<SymbolView> };
+  "index/tests": { params: IndexTests; result: Array<CoveringTest> };
+  "index/map": { params: IndexMap; result: CodeMap };
+  "memory/store": { params: MemoryStore; result: StoredLearning };
+  "memory/get": { params: MemoryGet; result: Learning };
+  "memory/search": { params: MemorySearch; result: Array<Learning> };
+  "memory/list": { params: MemoryList; result: LearningPage };
+  "memory/edit": { params: MemoryEdit; result: Learning };
+  "memory/delete": { params: MemoryDelete; result: Learning };
+  "memory/stats": { params: MemoryStats; result: MemoryView };
+  "memory/export": { params: MemoryExport; result: Transfer };
+  "memory/import": { params: MemoryImport; result: Transfer };
+  "memory/queue": { params: MemoryQueue; result: Array<Noticed> };
+  "memory/meditate": { params: MemoryMeditate; result: Meditation };
 }
 
 export type AgentList = { 
@@ -286,6 +304,12 @@ export type Cleaned = { run: RunId, paths: Array<string>,
  */
 kept: string | null, };
 
+export type CodeMap = { files: Array<MappedFile>, 
+/**
+ * Files that the budget left out.
+ */
+omitted: number, };
+
 /**
  * How well our own sandbox holds some work, from best to worst.
  */
@@ -297,6 +321,12 @@ export type Confinement = "confined" | "partly-confined" | "unconfined";
 export type ContextFill = { used: number, window: number | null, };
 
 export type Control = { "type": "abort" } | { "type": "pause" } | { "type": "resume" } | { "type": "auto", on: boolean, } | { "type": "say", message: string, lane: string | null, } | { "type": "fix", findings: Array<number>, message: string | null, } | { "type": "rewind", step: string, message: string | null, } | { "type": "discard" } | { "type": "undo" };
+
+export type CoveringTest = { path: string, line: number, 
+/**
+ * The test functions that use it, where they have names.
+ */
+names: Array<string>, ties: Array<TestTie>, };
 
 export type DaemonStatus = Record<symbol, never>;
 
@@ -353,6 +383,16 @@ export type EditorOpen = { editor: string, path: string, };
 
 export type EditorView = { id: string, name: string, };
 
+export type EmbedderView = { state: ModelState, 
+/**
+ * Bytes, while it downloads.
+ */
+received: number, size: number, 
+/**
+ * Why it cannot be had, and what to do.
+ */
+problem: string | null, };
+
 /**
  * One agent of a race, with a worktree of each repository.
  */
@@ -396,6 +436,8 @@ output: string | null, log: LogId | null,
  * For a failed check: whether it also fails without the run's changes, when that is known.
  */
 fails_on_base: boolean | null, };
+
+export type ExportKind = "sync" | "team" | "backup" | "full";
 
 export type ExtensionAct = { agent: string, action: ExtensionAction, name: string, folder: string, 
 /**
@@ -615,6 +657,8 @@ stage: string | null,
  */
 command: string | null, agent: string | null, model: string | null, tools: Array<Grant>, skills: Array<string>, };
 
+export type ImportKind = "file" | "restore" | "moflo" | "claude";
+
 /**
  * The CLIs' own sessions, newest first: those in the folder, or `all`.
  */
@@ -664,12 +708,89 @@ omitted: number,
  */
 damaged: number, };
 
+/**
+ * Where a symbol is defined. The name may have its parent, as in `Router::nest` or `Flask.run`.
+ */
+export type IndexDefine = { name: string, folder: string, env: { [key in string]: string } | null, };
+
+export type IndexMap = { under: string | null, 
+/**
+ * Tokens, 4,000 by default.
+ */
+budget: number | null, folder: string, env: { [key in string]: string } | null, };
+
+export type IndexOutline = { path: string, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Looks at every file again. It answers when the keywords are current; vectors go on behind.
+ */
+export type IndexRefresh = { 
+/**
+ * Forgets all that was stored first, vectors too.
+ */
+rebuild: boolean, folder: string, env: { [key in string]: string } | null, };
+
+export type IndexSearch = { query: string, 
+/**
+ * 10 by default, and at most 500.
+ */
+limit: number | null, 
+/**
+ * Tokens for all the hits' text, 2,000 by default. Past it a hit has only its best line.
+ */
+budget: number | null, mode: SearchMode, only: Material | null, 
+/**
+ * A folder or file to keep to, relative to `folder`.
+ */
+under: string | null, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Answers at once, and starts nothing for a folder that has never been indexed: then the result is null.
+ */
+export type IndexStatus = { folder: string, env: { [key in string]: string } | null, };
+
+export type IndexTests = { 
+/**
+ * A file's path or a symbol's name.
+ */
+target: string, folder: string, env: { [key in string]: string } | null, };
+
+export type IndexView = { folder: string, files: number, 
+/**
+ * Of the files, those that are tests and those that are documents.
+ */
+tests: number, docs: number, symbols: number, 
+/**
+ * Files that are still to be read for keywords.
+ */
+pending: number, 
+/**
+ * Files that the last scan had to parse. The others' content was known.
+ */
+parsed: number, 
+/**
+ * `total` is the number of passages.
+ */
+vectors: VectorProgress, 
+/**
+ * The first 500, with those that a person may want to mend first. Ignored files are not among them.
+ */
+skipped: Array<SkippedFile>, skipped_count: number, 
+/**
+ * The size on disk, which the repository's worktrees share.
+ */
+bytes: number, 
+/**
+ * Such as that the folder cannot be watched, or why vectors have stopped.
+ */
+warnings: Array<string>, };
+
 export type Isolation = "worktree" | "none";
 
 /**
  * One piece of a log. Neighbouring `Text`, `Reasoning` or `Output` items are fragments of one passage.
  */
-export type Item = { "type": "prompt", text: string, } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "tool" } & ToolCall | { "type": "notice", text: string, } | { "type": "unrecognized", text: string, } | { "type": "output", text: string, };
+export type Item = { "type": "prompt", text: string, } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "tool" } & ToolCall | { "type": "notice", text: string, } | { "type": "unrecognized", text: string, } | { "type": "output", text: string, } | { "type": "recalled", learnings: Array<RecalledLearning>, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -683,6 +804,46 @@ export type LaneView = { session: SessionId, agent: string, tier: Tier,
  * The first line of it.
  */
 task: string, status: TurnStatus, log: LogId, };
+
+export type Learning = { 
+/**
+ * Names this one among those with its key, which several branches may have.
+ */
+id: string, key: string, 
+/**
+ * Other keys that say the same, and are shown as one with it.
+ */
+aliases: Array<string>, namespace: string, value: string, tags: Array<string>, origin: LearningOrigin, reach: Reach, 
+/**
+ * The branch that it was made on, unless that was the main one.
+ */
+branch: string | null, 
+/**
+ * Files that it speaks of, from the top of the repository.
+ */
+cites: Array<string>, 
+/**
+ * Those of them that have changed since. With any, the learning is stale.
+ */
+stale: Array<string>, created_at: number, updated_at: number, expires_at: number | null, 
+/**
+ * How often it was retrieved or recalled.
+ */
+uses: number, has_vector: boolean, metadata: JsonValue | null, 
+/**
+ * In a search: from 0 to 1.
+ */
+score?: number | null, };
+
+export type LearningOrigin = { source: LearningSource, 
+/**
+ * As git knows the person.
+ */
+author: string | null, agent: string | null, session: SessionId | null, run: RunId | null, };
+
+export type LearningPage = { learnings: Array<Learning>, total: number, };
+
+export type LearningSource = "person" | "agent" | "step" | "meditation" | "team" | "moflo" | "claude";
 
 export type Lens = "correctness" | "security" | "performance" | "conventions";
 
@@ -822,11 +983,148 @@ before: number | null,
  */
 wait: boolean, };
 
+/**
+ * A file of the code map.
+ */
+export type MappedFile = { path: string, 
+/**
+ * The names that it defines at its top level.
+ */
+symbols: Array<string>, };
+
 export type MarketView = { skills: Array<OfferView>, 
 /**
  * Catalogues and skills that could not be read.
  */
 problems: Array<string>, };
+
+/**
+ * What a passage is part of.
+ */
+export type Material = "code" | "docs" | "tests";
+
+export type Meditation = { agent: string, 
+/**
+ * The agent's session; none in a dry run.
+ */
+session: SessionId | null, prompt: string, learnings: Array<Learning>, };
+
+/**
+ * Answers with what was deleted.
+ */
+export type MemoryDelete = { id: string, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Changes what is given. Any edit confirms the learning against its files as they are now.
+ */
+export type MemoryEdit = { id: string, 
+/**
+ * The `updated_at` that was shown. If it has changed since, the edit is refused.
+ */
+seen: number | null, value: string | null, tags: Array<string> | null, cites: Array<string> | null, 
+/**
+ * Seconds from now, or 0 for never.
+ */
+ttl: number | null, 
+/**
+ * Gives one that is private or hidden to everyone.
+ */
+everyone: boolean, folder: string, env: { [key in string]: string } | null, };
+
+export type MemoryExport = { kind: ExportKind, 
+/**
+ * `team` and `backup` have a default.
+ */
+path: string | null, folder: string, env: { [key in string]: string } | null, };
+
+export type MemoryGet = { key: string, namespace: string | null, folder: string, env: { [key in string]: string } | null, };
+
+export type MemoryImport = { kind: ImportKind, path: string | null, dry_run: boolean, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Newest first.
+ */
+export type MemoryList = { namespace: string | null, tags: Array<string>, 
+/**
+ * Also those of other branches, hidden ones and expired ones.
+ */
+all: boolean, only_stale: boolean, limit: number | null, offset: number, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Has an agent distil lessons, which spends its tokens. It answers when they are stored.
+ */
+export type MemoryMeditate = { 
+/**
+ * Without one: the queue, or if that is empty the folder's latest chat.
+ */
+session: SessionId | null, agent: string | null, model: string | null, 
+/**
+ * Answers with what would be sent, and starts no agent.
+ */
+dry_run: boolean, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Answers with the queue, oldest first, after dropping those named.
+ */
+export type MemoryQueue = { dismiss: Array<number>, folder: string, env: { [key in string]: string } | null, };
+
+export type MemorySearch = { query: string, 
+/**
+ * All if absent.
+ */
+namespace: string | null, tags: Array<string>, limit: number | null, 
+/**
+ * The least score.
+ */
+threshold: number | null, folder: string, env: { [key in string]: string } | null, };
+
+export type MemoryStats = { folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Makes a learning, or replaces the one with its namespace and key.
+ */
+export type MemoryStore = { folder: string, env: { [key in string]: string } | null, key: string, value: string, 
+/**
+ * `default` if absent.
+ */
+namespace: string | null, tags: Array<string>, 
+/**
+ * Seconds until it expires.
+ */
+ttl: number | null, 
+/**
+ * Beside the files that the value names.
+ */
+cites: Array<string>, 
+/**
+ * Refuses a key that is taken.
+ */
+only_new: boolean, 
+/**
+ * For everyone at once, although it is made on a branch.
+ */
+everyone: boolean, metadata: JsonValue | null, };
+
+/**
+ * Counts what is seen from the folder, except where a field says otherwise.
+ */
+export type MemoryView = { total: number, namespaces: { [key in string]: number }, stale: number, 
+/**
+ * Private to this branch.
+ */
+private: number, 
+/**
+ * Not seen from here: other branches', hidden and expired ones.
+ */
+unseen: number, with_vectors: number, 
+/**
+ * Corrections and mended failures that wait to be distilled.
+ */
+noticed: number, bytes: number, 
+/**
+ * Such as that the team's file has lines that cannot be read.
+ */
+warnings: Array<string>, };
 
 export type MeterCatalogue = { meters: Array<MeterView>, 
 /**
@@ -917,6 +1215,8 @@ export type ModelChange = { "type": "add", id: string, } | { "type": "remove", i
  */
 export type ModelList = { agent: string | null, refresh: boolean, change: ModelChange | null, env: { [key in string]: string } | null, };
 
+export type ModelState = "ready" | "downloading" | "absent" | "off" | "failed";
+
 /**
  * A model that an agent offers.
  */
@@ -948,6 +1248,13 @@ fault: Fault | null, };
  * Where the work stands, in the words of the agents that had it.
  */
 export type Notes = { summary: string, decisions: Array<string>, open_steps: Array<string>, };
+
+/**
+ * A moment that may hold a lesson. Noticing one spends no token.
+ */
+export type Noticed = { id: number, kind: NoticedKind, text: string, session: SessionId | null, at: number, };
+
+export type NoticedKind = "correction" | "mended";
 
 /**
  * A skill in a catalogue.
@@ -1119,9 +1426,24 @@ export type QuotaWindow = {
 minutes: number | null, used_percent: number, resets_at: number | null, };
 
 /**
+ * Who sees a learning.
+ */
+export type Reach = "everyone" | "branch" | "hidden";
+
+/**
  * What a client can act on without reading the message.
  */
 export type Reason = "malformed" | "unknown-method" | "invalid" | "unauthenticated" | "forbidden" | "not-found" | "refused" | "dirty" | "untrusted" | "voided" | "failed";
+
+export type RecalledLearning = { id: string, key: string, namespace: string, 
+/**
+ * As much of it as the agent was given.
+ */
+value: string, 
+/**
+ * A file that it speaks of has changed since.
+ */
+is_stale: boolean, };
 
 export type Relinked = { runs: Array<RunId>, sessions: Array<SessionId>, workspaces: Array<WorkspaceId>, };
 
@@ -1476,6 +1798,28 @@ export type RunWatch = { run: RunId, };
  */
 export type Scope = "home" | "project";
 
+export type SearchHit = { 
+/**
+ * Relative to the folder searched, with `/`.
+ */
+path: string, 
+/**
+ * Counted from 1, and both included.
+ */
+start_line: number, end_line: number, 
+/**
+ * Higher is better. It compares only the hits of one search.
+ */
+score: number, 
+/**
+ * Exactly those lines, except that a very long one is cut.
+ */
+text: string, material: Material, };
+
+export type SearchMode = "both" | "keywords" | "vectors";
+
+export type SearchResults = { hits: Array<SearchHit>, vectors: VectorProgress, };
+
 export type ServerStatus = "connected" | "needs-auth" | "failed" | "pending" | "disabled" | "unsupported" | "unknown";
 
 /**
@@ -1670,6 +2014,10 @@ catalogues: Array<string>,
  */
 refresh: boolean, env: { [key in string]: string } | null, };
 
+export type SkipReason = "secret" | "binary" | "generated" | "too-large" | "not-utf-8" | "unreadable";
+
+export type SkippedFile = { path: string, reason: SkipReason, };
+
 /**
  * What one agent used in one session, in the quarter of an hour from `at`. Delegates have records of their own.
  */
@@ -1741,6 +2089,11 @@ document: string | null, contract: boolean,
  */
 lenses: Array<Lens>, lanes: { [key in string]: Worker }, };
 
+/**
+ * Where a request about the index or the learnings stands.
+ */
+export type Standpoint = { folder: string, env: { [key in string]: string } | null, };
+
 export type StepKind = "agent" | "run" | "check" | "action" | "gate" | "wait" | "call" | "group";
 
 export type StepStatus = "pending" | "running" | "waiting" | "done" | "failed" | "skipped" | "stale";
@@ -1790,6 +2143,54 @@ round: number | null,
  * The newest of its logs.
  */
 log: LogId | null, started_at: number | null, ended_at: number | null, };
+
+export type StoreOutcome = "created" | "updated" | "merged";
+
+export type StoredLearning = { outcome: StoreOutcome, 
+/**
+ * How many secrets were taken out.
+ */
+redacted: number, 
+/**
+ * Names this one among those with its key, which several branches may have.
+ */
+id: string, key: string, 
+/**
+ * Other keys that say the same, and are shown as one with it.
+ */
+aliases: Array<string>, namespace: string, value: string, tags: Array<string>, origin: LearningOrigin, reach: Reach, 
+/**
+ * The branch that it was made on, unless that was the main one.
+ */
+branch: string | null, 
+/**
+ * Files that it speaks of, from the top of the repository.
+ */
+cites: Array<string>, 
+/**
+ * Those of them that have changed since. With any, the learning is stale.
+ */
+stale: Array<string>, created_at: number, updated_at: number, expires_at: number | null, 
+/**
+ * How often it was retrieved or recalled.
+ */
+uses: number, has_vector: boolean, metadata: JsonValue | null, 
+/**
+ * In a search: from 0 to 1.
+ */
+score?: number | null, };
+
+export type SymbolKind = "function" | "method" | "class" | "struct" | "enum" | "interface" | "type" | "module" | "constant" | "macro" | "heading";
+
+export type SymbolView = { path: string, name: string, kind: SymbolKind, 
+/**
+ * The type, module or heading that holds it.
+ */
+parent: string | null, start_line: number, end_line: number, 
+/**
+ * Its first line, trimmed.
+ */
+text: string, };
 
 /**
  * What a launch changes of a staged workflow.
@@ -1864,6 +2265,11 @@ title: string, ended: boolean, };
 export type TerminalWrite = { terminal: TerminalId, text: string, };
 
 /**
+ * Why a test is taken to cover something. It is read from the text: no test is run.
+ */
+export type TestTie = "inline" | "named" | "imports" | "mentions";
+
+/**
  * What an agent may do, from least to most.
  */
 export type Tier = "read-only" | "workspace-write" | "full-access";
@@ -1883,16 +2289,24 @@ input?: string, output?: string, paths?: Array<string>,
 parent?: string | null, };
 
 /**
- * For an agent in a turn.
+ * For an agent in a turn, or with `at` for one that a person runs.
  */
-export type ToolCallParams = { name: string, arguments: JsonValue, };
+export type ToolCallParams = { name: string, arguments: JsonValue, 
+/**
+ * As in `tool/list`.
+ */
+at?: Standpoint, };
 
 export type ToolKind = "read" | "edit" | "shell" | "search" | "fetch" | "agent" | "other";
 
 /**
  * The tools that the caller has, as MCP offers them.
  */
-export type ToolList = Record<symbol, never>;
+export type ToolList = { 
+/**
+ * Outside a turn: the folder whose memory and search tools are meant. A turn's token ignores it.
+ */
+at?: Standpoint, };
 
 export type ToolStatus = "running" | "done" | "failed" | "denied";
 
@@ -1901,6 +2315,15 @@ export type ToolView = { name: string, description: string,
  * The JSON Schema of its arguments.
  */
 schema: JsonValue, };
+
+/**
+ * What an export did to its file, or an import to the learnings.
+ */
+export type Transfer = { paths: Array<string>, added: number, updated: number, deleted: number, unchanged: number, skipped: number, 
+/**
+ * Why each was skipped, which settings were taken, and the like.
+ */
+notes: Array<string>, };
 
 export type TrustChange = { "type": "grant", digest: string, } | { "type": "revoke" };
 
@@ -1943,6 +2366,11 @@ usd: number | null, };
  * Oldest first.
  */
 export type UsageList = { since: number, };
+
+/**
+ * Until `done` reaches `total`, part of a search goes by keywords alone.
+ */
+export type VectorProgress = { model: EmbedderView, done: number, total: number, };
 
 export type Verdict = "can-merge" | "must-fix" | "incomplete";
 
