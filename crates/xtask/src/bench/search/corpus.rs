@@ -92,8 +92,9 @@ fn read<T>(file: &Path, parse: impl Fn(&str) -> serde_json::Result<T>) -> Result
 }
 
 fn questions(file: &Path) -> Result<Vec<Question>> {
-    let all: Vec<Question> =
+    let mut all: Vec<Question> =
         read(file, |text| serde_json::Deserializer::from_str(text).into_iter().collect())?;
+    all.iter_mut().for_each(|it| it.category = it.category.trim().to_lowercase());
     let is_usable = !all.is_empty() && all.iter().all(|question| !question.relevant.is_empty());
     ensure!(is_usable, "{} needs questions, each with a relevant file", file.display());
     Ok(all)
