@@ -24,10 +24,16 @@ async function start(world: World, stages: string): Promise<void> {
 async function comment(page: Page, line: string, text: string): Promise<void> {
   const number = page.locator('[data-sign="+"]', { hasText: line }).getByRole('button');
   // At the lower edge, where the field opens out of view.
-  await number.evaluate((it) => {
+  const scrolling = await number.evaluate((it) => {
     it.scrollIntoView({ block: 'end' });
+    // The virtual list ignores the pointer just after a scroll. These events make that last, so that the click meets it.
+    const list = it.closest('[role=region]');
+    return window.setInterval(() => list?.dispatchEvent(new Event('scroll')), 20);
   });
   await number.click();
+  await page.evaluate((timer) => {
+    clearInterval(timer);
+  }, scrolling);
   await page.getByRole('textbox', { name: 'Comment', exact: true }).fill(text);
   await page.keyboard.press('Control+Enter');
 }
