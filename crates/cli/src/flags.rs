@@ -11,6 +11,9 @@ use crate::args::Cli;
 /// Returns the words for clap and the words for the workflow.
 pub fn split(mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
     let command = (1..words.len()).find(|&at| words[at] != "--json");
+    if command.is_some_and(|at| words[at] == "memory") {
+        return (with_json_flag(words), Vec::new());
+    }
     let Some(at) = command.filter(|&at| words[at] == "run") else { return (words, Vec::new()) };
     let mut cli = Cli::command();
     cli.build();
@@ -47,6 +50,18 @@ pub fn split(mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
     }
     words.extend(task);
     (words, theirs)
+}
+
+/// MoFlo's `--format json` is our `--json`.
+fn with_json_flag(words: Vec<OsString>) -> Vec<OsString> {
+    let (mut ours, mut rest) = (Vec::new(), words.into_iter().peekable());
+    while let Some(word) = rest.next_if(|word| word != "--") {
+        let is_json = word == "--format=json"
+            || (word == "--format" && rest.next_if(|next| next == "json").is_some());
+        ours.push(if is_json { "--json".into() } else { word });
+    }
+    ours.extend(rest);
+    ours
 }
 
 /// A flag's name, and whether a value is attached. A number or a sentence that starts with a dash is no flag.

@@ -14,7 +14,7 @@ pub fn report(view: Option<&IndexView>) -> Text {
     let Some(view) = view else {
         return Text::of(Tone::Plain, "This folder has no index. `flowsmith index` makes one.");
     };
-    let files = format!("{} ({} of tests, {} of docs)", view.files, view.tests, view.docs);
+    let files = format!("{} (tests: {}, docs: {})", view.files, view.tests, view.docs);
     let mut rows = vec![("Files", files)];
     if view.pending > 0 {
         rows.push(("To read", count(view.pending as usize, "file")));

@@ -6,7 +6,7 @@ use flowsmith_protocol::{
 };
 use indicatif::DecimalBytes;
 
-use super::{brief, commands, count, duration};
+use super::{brief, commands, count};
 use crate::ui::{Text, Tone};
 
 /// The most lines of one value among a search's results.
@@ -31,7 +31,7 @@ fn marks(learning: &Learning, now: Timestamp) -> Vec<String> {
         .then(|| format!("stale: {} changed", brief(&learning.stale.join(", "))));
     let expiry = learning.expires_at.map(|at| match at.saturating_sub(now) {
         0 => "expired".into(),
-        left => format!("expires in {}", duration(left.saturating_add(999) / 1000 * 1000)),
+        left => format!("expires in {}", roughly(left)),
     });
     [reach, stale, expiry].into_iter().flatten().collect()
 }
@@ -44,7 +44,14 @@ fn heading(text: &mut Text, learning: &Learning, now: Timestamp) {
 }
 
 fn ago(at: Timestamp, now: Timestamp) -> String {
-    format!("{} ago", duration(now.saturating_sub(at)))
+    format!("{} ago", roughly(now.saturating_sub(at)))
+}
+
+/// Rounded to the largest unit that it fills.
+fn roughly(ms: u64) -> String {
+    let units = [(86_400_000, 'd'), (3_600_000, 'h'), (60_000, 'm')];
+    let (size, unit) = units.into_iter().find(|(size, _)| ms >= *size).unwrap_or((1000, 's'));
+    format!("{}{unit}", ms.saturating_add(size / 2) / size)
 }
 
 pub fn stored(stored: &StoredLearning, now: Timestamp) -> Text {
@@ -103,6 +110,7 @@ pub fn whole(learning: &Learning, now: Timestamp) -> Text {
         origin.run.map(|it| it.to_string()),
     ];
     let facts = [
+        ("Also named", learning.aliases.join(", ")),
         ("Tags", learning.tags.join(", ")),
         ("Cites", learning.cites.join(", ")),
         ("From", from.into_iter().flatten().collect::<Vec<_>>().join(", ")),

@@ -28,12 +28,16 @@ pub fn hits(hits: &[SearchHit]) -> Text {
 pub fn definitions(symbols: &[SymbolView]) -> Text {
     let mut text = Text::default();
     for symbol in symbols {
-        let parent = symbol.parent.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
+        let kind = kind(symbol, symbol.parent.as_ref());
         text.put(Tone::Command, &symbol.path).put(Tone::Dim, format!(":{}: ", symbol.start_line));
-        text.put(Tone::Plain, &symbol.text).put(Tone::Dim, format!("  ({}{parent})", symbol.kind));
+        text.put(Tone::Plain, &symbol.text).put(Tone::Dim, format!("  ({kind})"));
         text.end();
     }
     text
+}
+
+fn kind(symbol: &SymbolView, parent: Option<&String>) -> String {
+    parent.map_or(symbol.kind.to_string(), |parent| format!("{} in {parent}", symbol.kind))
 }
 
 /// Each symbol is indented under those whose lines hold it.
@@ -45,9 +49,11 @@ pub fn outline(symbols: &[SymbolView]) -> Text {
         {
             open.pop();
         }
+        // As for a method in Go, or in a Rust `impl`.
+        let apart = symbol.parent.as_ref().filter(|_| open.is_empty());
         rows.push(vec![
             (Tone::Good, format!("{}-{}", symbol.start_line, symbol.end_line)),
-            (Tone::Dim, symbol.kind.to_string()),
+            (Tone::Dim, kind(symbol, apart)),
             (Tone::Plain, "  ".repeat(open.len()) + &symbol.text),
         ]);
         open.push(symbol);

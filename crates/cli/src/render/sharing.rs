@@ -1,5 +1,7 @@
 //! What an export did to its file, or an import to the learnings.
 
+use std::path::PathBuf;
+
 use flowsmith_protocol::method::{ExportKind, ImportKind, Transfer};
 
 use crate::ui::{Text, Tone};
@@ -10,7 +12,7 @@ pub fn exported(done: &Transfer, kind: ExportKind) -> Text {
         ExportKind::Backup => "Backed up to",
         ExportKind::Full => "Exported to",
     };
-    let mut text = transfer(verb, done);
+    let mut text = transfer(verb, &done.paths, done);
     if kind == ExportKind::Team && done.added + done.updated + done.deleted > 0 {
         text.put(Tone::Plain, "Commit it, and your team has them after a pull.").end();
     }
@@ -24,10 +26,17 @@ pub fn imported(done: &Transfer, kind: ImportKind, dry_run: bool) -> Text {
         (false, true) => "Would import",
         (false, false) => "Imported",
     };
-    transfer(verb, done)
+    match &done.paths[..] {
+        [_, before] if kind == ImportKind::Restore => {
+            let mut text = transfer(verb, &done.paths[..1], done);
+            text.put(Tone::Plain, format!("What was there is kept in {}.", before.display())).end();
+            text
+        }
+        paths => transfer(verb, paths, done),
+    }
 }
 
-fn transfer(verb: &str, done: &Transfer) -> Text {
+fn transfer(verb: &str, paths: &[PathBuf], done: &Transfer) -> Text {
     let counts = [
         (done.added, "added"),
         (done.updated, "updated"),
@@ -38,7 +47,7 @@ fn transfer(verb: &str, done: &Transfer) -> Text {
     let counts = counts.iter().filter(|(number, _)| *number > 0);
     let counts: Vec<_> = counts.map(|(number, word)| format!("{number} {word}")).collect();
     let counts = if counts.is_empty() { "no learnings".into() } else { counts.join(", ") };
-    let paths: Vec<_> = done.paths.iter().map(|path| path.display().to_string()).collect();
+    let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     let start = format!("{verb} {}", paths.join(", "));
     let mut text = Text::of(Tone::Plain, format!("{}: {counts}.", start.trim_end()));
     for note in &done.notes {
