@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use flowsmith_protocol::{ChangeKind, ChangedFile, Changes, FileChange, MAX_LISTED_FILES};
+use flowsmith_protocol::{
+    ChangeKind, ChangedFile, Changes, FileChange, MAX_LISTED_FILES, is_test_path,
+};
 
 use crate::{
     Repo, Result, Snapshot,
@@ -23,13 +25,13 @@ impl Repo {
         let existing: Vec<_> =
             files.iter().filter(|(file, _)| file.kind != ChangeKind::Added).collect();
         let mut rust: Vec<String> = existing.iter().map(|(file, _)| old_path(file)).collect();
-        rust.retain(|path| path.ends_with(".rs") && !test_code::is_test_path(path));
+        rust.retain(|path| path.ends_with(".rs") && !is_test_path(path));
         let with_inline_tests = self.grep(from, r"#\[.*test", &rust).await?;
         let mut tests = Vec::new();
         for (file, change) in existing {
             let path = old_path(file);
             if tests.len() < MAX_LISTED_FILES
-                && (test_code::is_test_path(&path)
+                && (is_test_path(&path)
                     || (with_inline_tests.contains(&path)
                         && self.edits_inline_tests(change).await?))
             {

@@ -1,28 +1,4 @@
-//! Tells test code from other code: by path, and inside Rust files by attribute.
-
-const FOLDERS: &[&str] =
-    &["test", "tests", "spec", "e2e", "testdata", "__tests__", "__snapshots__", "__mocks__"];
-
-/// Whether Rust, JavaScript, TypeScript, Python, Go, Java or Ruby projects keep tests at such a path.
-pub(crate) fn is_test_path(path: &str) -> bool {
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let ends = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
-    folders.split('/').any(|folder| FOLDERS.contains(&folder.to_lowercase().as_str()))
-        || match extension {
-            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => {
-                stem == "test" || ends(&[".test", ".spec", "_test", "-test", "-spec", ".cy"])
-            }
-            "rs" | "py" | "rb" => {
-                matches!(stem, "test" | "tests" | "conftest")
-                    || stem.starts_with("test_")
-                    || ends(&["_test", "_tests", "_spec"])
-            }
-            "go" => ends(&["_test"]),
-            "java" | "kt" => ends(&["Test", "Tests", "TestCase", "IT"]),
-            _ => false,
-        }
-}
+//! Finds edits to the tests inside Rust files, which it tells by their attributes.
 
 /// Whether a line of the old Rust file's tests is changed or gone, or a test is newly switched off.
 /// Adding tests is no edit.

@@ -18,6 +18,7 @@ pub mod rpc;
 mod run;
 mod session;
 mod stage;
+mod test_path;
 mod transcript;
 #[cfg(test)]
 mod typescript;
@@ -33,6 +34,7 @@ pub use overview::*;
 pub use run::*;
 pub use session::*;
 pub use stage::*;
+pub use test_path::*;
 pub use transcript::*;
 #[doc(hidden)]
 pub use ts_rs;
