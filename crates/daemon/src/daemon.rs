@@ -31,7 +31,10 @@ pub(crate) struct Daemon {
     /// Sessions' tokens are made from it. It lasts as long as this process.
     pub(crate) secret: String,
     pub(crate) folders: Folders,
+    pub(crate) indexes: crate::search::Indexes,
+    pub(crate) memories: crate::memory::Memories,
     pub(crate) workspaces: Workspaces,
+    pub(crate) reflection: crate::reflection::Reflection,
     pub(crate) terminals: Terminals,
     pub(crate) browsers: Browsers,
     pub(crate) stopping: CancellationToken,
@@ -61,6 +64,18 @@ pub(crate) fn now() -> Timestamp {
 
 pub(crate) fn inherit(env: Environment) -> Option<Env> {
     Some(Arc::new(env?.into_iter().map(|(name, value)| (name.into(), value.into())).collect()))
+}
+
+/// For a request that the daemon makes of itself, in the environment of a run or session.
+pub(crate) fn standpoint(
+    folder: &std::path::Path,
+    env: Option<&Env>,
+) -> flowsmith_protocol::method::Standpoint {
+    let text = |(name, value): (&OsString, &OsString)| {
+        Some((name.to_str()?.into(), value.to_str()?.into()))
+    };
+    let env = env.map(|env| env.iter().filter_map(text).collect());
+    flowsmith_protocol::method::Standpoint { folder: folder.into(), env }
 }
 
 impl Daemon {

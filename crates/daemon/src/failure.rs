@@ -93,3 +93,10 @@ pub(crate) fn require_folder(path: &Path) -> Result<()> {
     Err(Error::refused(format!("the folder {} does not exist", path.display()))
         .hint(relink_hint(path)))
 }
+
+/// Runs file work that may take long away from the runtime's threads.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::failed(error.to_string()))?
+}

@@ -69,6 +69,20 @@ impl Paths {
         self.home.join("catalogues")
     }
 
+    /// One for each repository. Any can be made again.
+    pub(crate) fn indexes(&self) -> PathBuf {
+        self.home.join("index")
+    }
+
+    pub(crate) fn models(&self) -> PathBuf {
+        self.home.join("models")
+    }
+
+    /// One file of learnings for each repository.
+    pub(crate) fn memories(&self) -> PathBuf {
+        self.home.join("memory")
+    }
+
     pub(crate) fn meters(&self) -> PathBuf {
         self.home.join("meters")
     }

@@ -6,9 +6,10 @@ use std::{
     io::{self, Write},
     os::unix::{
         ffi::OsStrExt,
-        fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+        fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt},
     },
     path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
 use crate::{Error, Result};
@@ -76,4 +77,14 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 /// The path that a program printed as `bytes`, which need not be UTF-8.
 pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     OsStr::from_bytes(bytes).into()
+}
+
+/// Tells a file from another that later has its path.
+pub fn file_id(file: &fs::Metadata) -> u64 {
+    file.ino()
+}
+
+/// When a file or its attributes last changed. Unlike the time of modification, no copy or archive sets it back.
+pub fn changed_at(file: &fs::Metadata) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32)
 }

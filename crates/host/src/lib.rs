@@ -32,7 +32,10 @@ mod tree;
 pub use desktop::{desktop_opener, in_applications, keep, spawn_keeper};
 pub use detached::{Detached, spawn_detached};
 pub use error::{Error, Result};
-pub use files::{Lock, create_private_dir, is_executable, path_from_bytes, symlink, write_private};
+pub use files::{
+    Lock, changed_at, create_private_dir, file_id, is_executable, path_from_bytes, symlink,
+    write_private,
+};
 pub use guardian::guard;
 pub use host::{Host, Output};
 pub use launch::{Env, Launch, can_start, find_program};
@@ -43,5 +46,6 @@ pub use sandbox::{Access, Confined, Fence, Sandbox};
 pub use socket::{Listener, Stream, connect, listen, port_is_free};
 pub use system::{
     become_program, current_exe, edit_file, input_waits, is_root, is_running, terminated, user_id,
+    yield_to_others,
 };
 pub use tree::adopt_strays;

@@ -69,3 +69,11 @@ pub fn current_exe() -> Result<PathBuf> {
         path
     })
 }
+
+/// Lets all other work go before this thread, and before the threads that it starts. Only Linux can do so for one thread.
+pub fn yield_to_others() {
+    if cfg!(target_os = "linux") {
+        // Nothing is lost if it is refused.
+        let _ = rustix::process::setpriority_process(None, 19);
+    }
+}

@@ -126,7 +126,7 @@ words! {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct ModelView {
+pub struct EmbedderView {
     pub state: ModelState,
     /// Bytes, while it downloads.
     pub received: u64,
@@ -138,7 +138,7 @@ pub struct ModelView {
 /// Until `done` reaches `total`, part of a search goes by keywords alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct VectorProgress {
-    pub model: ModelView,
+    pub model: EmbedderView,
     pub done: u64,
     pub total: u64,
 }

@@ -22,7 +22,7 @@ use crate::{
     confine::is_checkout,
     content::{MAX_SHOWN_BYTES, content},
     daemon::Daemon,
-    failure::{Explained, Result},
+    failure::{Explained, Result, blocking},
 };
 
 const MAX_ENTRIES: usize = 5_000;
@@ -111,11 +111,4 @@ fn on_disk(top: &Path, inside: &Inside) -> Result<Option<FileContent>> {
         _ => return Ok(None),
     };
     read.map(Some).cannot("read", &path)
-}
-
-/// Runs file work that may take long away from the runtime's threads.
-pub(super) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| Error::failed(error.to_string()))?
 }

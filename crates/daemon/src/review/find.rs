@@ -12,14 +12,11 @@ use nucleo_matcher::{
     pattern::{AtomKind, CaseMatching, Normalization, Pattern},
 };
 
-use super::{
-    files::blocking,
-    place::{Part, Place},
-};
+use super::place::{Part, Place};
 use crate::{
     confine::is_checkout,
     daemon::Daemon,
-    failure::{Explained, Result},
+    failure::{Explained, Result, blocking},
 };
 
 const MAX_FOUND: usize = 50;

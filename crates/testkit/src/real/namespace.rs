@@ -10,7 +10,7 @@ use std::{
     ffi::OsString,
     fs::{self, File},
     os::unix::fs::MetadataExt,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Command, Stdio},
 };
 
@@ -62,7 +62,7 @@ fn network() -> PathBuf {
 }
 
 fn run_again(variables: &[(&str, OsString)]) -> bool {
-    let agents = install();
+    let agents = crate::installed::folder_from("agents/install");
     // Not in the temporary folder, which the CLIs' sandboxes leave writable.
     let scratch = tempfile::Builder::new().prefix("flowsmith-").tempdir_in("/var/tmp");
     let scratch = scratch.expect("/var/tmp is writable");
@@ -102,15 +102,4 @@ fn run_again(variables: &[(&str, OsString)]) -> bool {
         String::from_utf8_lossy(&fs::read(log).unwrap_or_default())
     );
     fs::read(scratch.path().join("finished")).is_ok_and(|verdict| verdict == b"true")
-}
-
-/// The folder of the pinned CLIs, which are installed first if they are missing.
-fn install() -> String {
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tools/agents/install");
-    let turn = File::open(&script).expect("the install script is in the checkout");
-    turn.lock().expect("tests can take turns to install");
-    let output = Command::new("sh").arg(&script).output().expect("sh runs");
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "cannot install the pinned agents:\n{errors}");
-    String::from_utf8_lossy(&output.stdout).trim_end().into()
 }

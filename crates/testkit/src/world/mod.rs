@@ -63,6 +63,13 @@ impl World {
         world
     }
 
+    /// With the real embedding model.
+    #[must_use]
+    pub fn with_model(mut self) -> Self {
+        self.env.insert("FLOWSMITH_MODEL_DIR".into(), crate::model_folder().into());
+        self
+    }
+
     fn name_agents(&self, agents: &[(&str, &str)]) {
         let agent = |&(id, script): &(&str, &str)| {
             let command =
@@ -119,6 +126,8 @@ impl World {
         env.entry("SHELL".into()).or_insert("/bin/false".into());
         env.insert("ROOT".into(), root.clone().into());
         env.insert("FLOWSMITH_HOME".into(), home.clone().into());
+        // So that no test downloads it.
+        env.insert("FLOWSMITH_MODEL_DIR".into(), root.join("no model").into());
         env.insert("GIT_CONFIG_NOSYSTEM".into(), "1".into());
         env.insert("GIT_CONFIG_GLOBAL".into(), root.join("gitconfig").into());
         let world = Self { root, home, repo, env, _folder: folder };
