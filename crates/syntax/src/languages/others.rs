@@ -48,6 +48,7 @@ fn go_values(walk: &mut Walk, node: Node, place: Place) -> Option<()> {
     Some(())
 }
 
+/// Its grammar parses only the first branch of an `#if`, so the others have no symbols.
 pub(crate) static C_SHARP: Language = Language {
     grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
     start: members,

@@ -59,7 +59,7 @@ fn a_definition_keeps_its_comments_and_attributes() {
     );
     assert_eq!(
         starts("a.rs", &text),
-        ["//! Header. []", "/// Doc. [b]", "cfg_rt! { []", "/// Joins. [d]"]
+        ["//! Header. []", "/// Doc. [b]", "cfg_rt! { [c]", "/// Joins. [d]"]
     );
     let text = format!("def a():\n{body}\n# Why.\n@route(\n  1)\ndef b():\n{body}");
     assert_eq!(starts("a.py", &text), ["def a(): [a]", "# Why. [b]"]);

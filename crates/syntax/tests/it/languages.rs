@@ -202,6 +202,7 @@ fn cpp() {
 
 #[test]
 fn c_sharp() {
+    // `Drop` is in an `#else`, which the grammar does not parse.
     check(
         C_SHARP,
         expect![[r#"
