@@ -11,7 +11,6 @@ use flowsmith_host::path_from_bytes;
 use flowsmith_protocol::{
     FileContent, FolderEntry, FolderView,
     method::{FileList, FileRead},
-    rpc::Error,
 };
 
 use super::{

@@ -187,7 +187,7 @@ impl Daemon {
         let (daemon, source) = (self.clone(), source.clone());
         tokio::spawn(async move {
             let model = &daemon.indexes.model;
-            let progress = |bytes| drop(model.download.send_replace(Some(bytes)));
+            let progress = |bytes| _ = model.download.send_replace(Some(bytes));
             if let Err(error) = flowsmith_text::download(&hub, &source.folder, progress).await {
                 model.fail(&source, error.explain().message);
             }
