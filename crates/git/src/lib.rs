@@ -15,9 +15,12 @@
 //! | Browse | [`Repo::changed`], [`Repo::file_diff`], [`Repo::stored`], [`Repo::file_names`] |
 //! | Keep a workspace | [`Worktree::follow`], [`Repo::plan_discard`], [`Repo::discard`], [`Repo::undo_discard`] |
 //! | Take back | [`Repo::undo`], [`Worktree::remove`], [`Worktree::restore`], [`Worktree::repair`] |
+//! | Learn what became of a branch | [`Git::checkout`], [`Checkout::branches`], [`Look::begin`], [`Look::follow`] |
 
 mod advance;
+mod branches;
 mod browse;
+mod carried;
 mod changes;
 mod checkout;
 mod checkpoint;
@@ -31,11 +34,14 @@ mod follow;
 mod in_place;
 mod include;
 mod index;
+mod landed;
 mod leftovers;
+mod locate;
 mod lock;
 mod markers;
 mod merge;
 mod push;
+mod reflog;
 mod refs;
 mod remove;
 mod repo;
@@ -45,21 +51,26 @@ mod snapshot;
 mod status;
 mod submodule;
 mod test_code;
+mod trail;
 mod undo;
 mod worktree;
 
 pub use advance::{Advance, Obstacle};
+pub use branches::Branches;
 pub use browse::{Stored, StoredKind, is_object_id};
+pub use carried::{Look, Works};
 pub use checkpoint::Checkpoint;
 pub use command::Git;
 pub use commit::{Committed, Squash};
 pub use discard::Discard;
 pub use error::{Error, Result};
+pub use locate::Checkout;
 pub use merge::{Merge, MergedIn};
 pub use push::{Push, Upstream};
 pub use remove::Removed;
 pub use repo::{Base, Repo};
 pub use residue::{adopt_residue, seal_residue};
 pub use snapshot::Snapshot;
+pub use trail::{Fate, Trail};
 pub use undo::Undo;
 pub use worktree::Worktree;
