@@ -65,9 +65,8 @@ static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-static AS_FLAG: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&format!(r#"(?i)--[a-z-]*(?:{NAMES})[ \t]+["']?([!\#-&(-_a-~]+)"#))
-});
+static AS_FLAG: LazyLock<Regex> =
+    LazyLock::new(|| compile(&format!(r#"(?i)--[a-z-]*(?:{NAMES})[ \t]+["']?([!\#-&(-_a-~]+)"#)));
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| compile(&format!("(?i)(?:{NAMES})$")));
 
@@ -112,7 +111,8 @@ fn assigned(text: &str, found: &Captures) -> Option<Range<usize>> {
     if let Some(quoted) = found.get(3).or(found.get(4)) {
         let value = &text[quoted.range()];
         let is_password = text[name].to_lowercase().contains("pass");
-        let is_secret = is_password || looks_random(value) || !value.contains(' ') && value.len() > 7;
+        let is_secret =
+            is_password || looks_random(value) || !value.contains(' ') && value.len() > 7;
         return (is_secret && !is_placeholder(value)).then(|| quoted.range());
     }
     let bare = found.get(5)?.range();
@@ -146,8 +146,22 @@ fn looks_random(value: &str) -> bool {
 /// What stands where a secret would, or says where one is kept.
 fn is_placeholder(value: &str) -> bool {
     const STARTS: &[&str] = &[
-        "${", "$(", "<", "{", "%s", "[redacted", "~/", "./", "http://", "https://", "process.env",
-        "os.environ", "env.", "secrets.", "your", "...",
+        "${",
+        "$(",
+        "<",
+        "{",
+        "%s",
+        "[redacted",
+        "~/",
+        "./",
+        "http://",
+        "https://",
+        "process.env",
+        "os.environ",
+        "env.",
+        "secrets.",
+        "your",
+        "...",
     ];
     const WORDS: &[&str] =
         &["true", "false", "null", "none", "nil", "required", "optional", "string", "password"];
@@ -156,7 +170,9 @@ fn is_placeholder(value: &str) -> bool {
     STARTS.iter().any(|start| lower.starts_with(start))
         || WORDS.contains(&lower.as_str())
         || lower.chars().all(|c| matches!(c, '*' | 'x' | '.' | '…'))
-        || value.strip_prefix('$').is_some_and(|name| name.chars().all(|c| c == '_' || c.is_ascii_alphabetic()))
+        || value
+            .strip_prefix('$')
+            .is_some_and(|name| name.chars().all(|c| c == '_' || c.is_ascii_alphabetic()))
         || value.contains('_') && is_capitals(value)
 }
 
@@ -195,7 +211,8 @@ mod tests {
     fn known_tokens_are_hidden_in_prose_and_in_code() {
         let jwt = [token("eyJ", 12), token("eyJ", 20), token("", 30)].join(".");
         let shapes = [("ghp_", 36), ("AKIA", 16), ("sk-ant-", 40), ("xoxb-1", 20), ("AIza", 35)];
-        for secret in shapes.map(|(prefix, length)| token(prefix, length)).into_iter().chain([jwt]) {
+        for secret in shapes.map(|(prefix, length)| token(prefix, length)).into_iter().chain([jwt])
+        {
             let text = format!("用{secret}登录");
             assert_eq!(redact(&text), ("用[redacted]登录".into(), 1));
             assert_eq!(mask(&text), "用[redacted]登录");

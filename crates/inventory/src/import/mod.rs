@@ -1,5 +1,6 @@
 //! Finds and reads the conversations that Claude Code, Codex and Cursor have stored. It writes nothing.
 
+pub mod notes;
 mod rows;
 mod transcript;
 
