@@ -10,7 +10,7 @@ use flowsmith_protocol::{
 };
 use parking_lot::Mutex;
 
-use crate::failure::Result;
+use crate::{failure::Result, standing::stands_at};
 
 pub(crate) const TOKEN_VARIABLE: &str = "FLOWSMITH_TOKEN";
 
@@ -73,7 +73,7 @@ impl Principal {
     /// `run_of` tells which run a session belongs to.
     pub(crate) fn may_see(
         self,
-        call: &Call,
+        call: &mut Call,
         run_of: impl Fn(SessionId) -> Option<RunId>,
     ) -> Result<()> {
         let Self::Agent { run, session } = self else { return Ok(()) };
@@ -92,7 +92,8 @@ impl Principal {
                 LogId::Output(id, _) => run == Some(id),
                 LogId::Turn(id, _) => is_own_session(id),
             },
-            _ => false,
+            // Their folders are looked at when they are served, which takes the disk.
+            call => stands_at(call).is_some(),
         };
         if is_own {
             Ok(())

@@ -277,6 +277,7 @@ impl Daemon {
         // Every run now under `to`, so that running this again finishes a relink that was cut short.
         let runs = self.core.lock().ledger.runs(None)?;
         let git = self.git.with_env(self.env_or_own(inherit(env)).await);
+        self.relink_memories(&from, &to)?;
         relinked.workspaces = self.relink_workspaces(&git, &from, &to).await?;
         for run in runs.iter().filter(|run| run.repos.iter().any(|repo| repo.starts_with(&to))) {
             let job = self.inspect(run.id)?;

@@ -16,7 +16,7 @@ use flowsmith_protocol::{
 };
 use tokio::sync::watch;
 
-pub(crate) use self::page::text_page;
+pub(crate) use self::page::{read as read_page, text_page};
 use crate::{
     daemon::Daemon,
     failure::{Explained, Result},

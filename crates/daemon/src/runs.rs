@@ -167,7 +167,7 @@ impl Daemon {
         } else {
             None
         };
-        let at = now();
+        let (at, mut moments) = (now(), live.run.moments(&input));
         let decision = live.run.decide(input, Context { now: at, ids: &mut ledger.ids });
         if !decision.events.is_empty() {
             let command = command.filter(|_| decision.reply.is_ok());
@@ -183,6 +183,9 @@ impl Daemon {
             (live.stall, live.nudges) = (None, 0);
             live.changed.send_replace(live.run.status() != RunStatus::Running);
             live.wrote.send_replace(());
+            moments.retain(|_| decision.reply.is_ok());
+            let has_ended = decision.events.iter().any(|event| matches!(event, Event::Ended));
+            self.notice_in_run(live, moments, has_ended);
         }
         self.perform_requested(live);
         if !decision.events.is_empty() && live.run.status() == RunStatus::Aborted {
@@ -229,6 +232,7 @@ async fn carry_out(
     }
     if let Effect::Remove { .. } = effect {
         daemon.clone().end_questions(run).await;
+        daemon.until_noticed().await;
     }
     crash::point(&daemon.env, effect.kind(), "requested");
     let outcome = if cancel.is_cancelled() { None } else { job.perform(&effect).await };

@@ -11,6 +11,9 @@ pub struct Learning {
     /// Names this one among those with its key, which several branches may have.
     pub id: String,
     pub key: String,
+    /// Other keys that say the same, and are shown as one with it.
+    #[serde(default)]
+    pub aliases: Vec<String>,
     pub namespace: String,
     pub value: String,
     pub tags: Vec<String>,

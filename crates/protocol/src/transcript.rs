@@ -33,6 +33,21 @@ pub enum Item {
     Output {
         text: String,
     },
+    /// The learnings that go to the agent with the next prompt.
+    Recalled {
+        learnings: Vec<RecalledLearning>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct RecalledLearning {
+    pub id: String,
+    pub key: String,
+    pub namespace: String,
+    /// As much of it as the agent was given.
+    pub value: String,
+    /// A file that it speaks of has changed since.
+    pub is_stale: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

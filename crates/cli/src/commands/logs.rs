@@ -129,6 +129,7 @@ fn keep_last_lines(items: &mut Vec<Item>, lines: usize) {
             Item::Prompt { .. }
             | Item::Tool(_)
             | Item::Notice { .. }
+            | Item::Recalled { .. }
             | Item::Unrecognized { .. } => {
                 seen += 1;
                 (seen > lines).then_some(at + 1)

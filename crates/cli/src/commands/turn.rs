@@ -172,7 +172,7 @@ impl Reply<'_> {
         for item in &page.items {
             match item {
                 Item::Text { .. } | Item::Output { .. } => self.transcript.add(&mut said, item),
-                Item::Tool(_) | Item::Notice { .. } => {
+                Item::Tool(_) | Item::Notice { .. } | Item::Recalled { .. } => {
                     self.out.print(std::mem::take(&mut said).append(self.transcript.end_line()));
                     let mut done = Text::default();
                     self.transcript.add(&mut done, item);

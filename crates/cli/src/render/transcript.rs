@@ -5,7 +5,7 @@ use std::{
     mem::{Discriminant, discriminant},
 };
 
-use flowsmith_protocol::{Item, ToolCall, ToolStatus};
+use flowsmith_protocol::{Item, RecalledLearning, ToolCall, ToolStatus};
 
 use super::brief;
 use crate::ui::{Text, Tone, uncoloured};
@@ -39,6 +39,7 @@ impl Transcript {
             Item::Prompt { text } => return lines(out, "> ", Tone::Dim, text),
             Item::Notice { text } => return lines(out, "! ", Tone::Warn, text),
             Item::Unrecognized { text } => return lines(out, "? ", Tone::Dim, text),
+            Item::Recalled { learnings } => return self.recalled(out, learnings),
         };
         if !text.is_empty() {
             self.open_line = (!text.ends_with('\n')).then(|| discriminant(item));
@@ -49,6 +50,14 @@ impl Transcript {
     /// A line break, if the last line lacks one.
     pub fn end_line(&mut self) -> Text {
         self.open_line.take().map(|_| Text::of(Tone::Plain, "")).unwrap_or_default()
+    }
+
+    fn recalled(&self, out: &mut Text, learnings: &[RecalledLearning]) {
+        for RecalledLearning { key, value, is_stale, .. } in learnings {
+            let stale = if *is_stale { " (stale)" } else { "" };
+            let line = format!("Recalled {key}{stale}: {value}");
+            lines(out, "◦ ", Tone::Dim, &if self.details { line } else { brief(&line) });
+        }
     }
 
     fn tool(&mut self, out: &mut Text, call: &ToolCall) {
@@ -95,7 +104,7 @@ impl Latest {
         let (text, is_fragment) = match item {
             Item::Text { text } | Item::Reasoning { text } | Item::Output { text } => (text, true),
             Item::Notice { text } | Item::Tool(ToolCall { title: text, .. }) => (text, false),
-            Item::Prompt { .. } | Item::Unrecognized { .. } => return,
+            Item::Prompt { .. } | Item::Unrecognized { .. } | Item::Recalled { .. } => return,
         };
         if self.kind.replace(discriminant(item)) != self.kind || !is_fragment {
             self.tail.clear();

@@ -18,14 +18,25 @@ fn every_method_tells_a_person_an_agent_a_stale_token_and_none_apart() {
     let (mut nobody, mut agent) = (world.connect(), world.connect());
     assert_eq!(agent.result("hello", hello.clone())["role"], "agent");
 
-    let about = |n| json!({"run": format!("r{n}"), "session": format!("s{n}"), "log": format!("s{n}/1"), "path": "none", "name": "heartbeat", "id": 0});
+    let folders = ["r1", "r2"].map(|run| world.in_worktree(run, "pwd"));
+    let about = |n: usize| json!({"folder": folders[n - 1], "query": "a", "target": "a.txt", "key": "none", "value": "v", "run": format!("r{n}"), "session": format!("s{n}"), "log": format!("s{n}/1"), "path": "none", "name": "heartbeat", "id": 0});
     let guarded = || TABLE.iter().filter(|(_, access)| *access != Access::Anyone);
     for &(method, access) in guarded() {
+        let about = |n| {
+            let mut params = about(n);
+            match method {
+                "index/outline" => params["path"] = "a.txt".into(),
+                "memory/delete" => params["id"] = "none".into(),
+                _ => {}
+            }
+            params
+        };
         assert_eq!(refusal(&mut nobody, method, about(2)), "unauthenticated", "{method}");
         let own = match (access, method) {
             (Access::Person, _) => json!("forbidden"),
             // It may ask, and its run has no such document.
             (_, "run/document") => json!("invalid"),
+            (_, "memory/delete") => json!("not-found"),
             _ => Value::Null,
         };
         assert_eq!(refusal(&mut agent, method, about(2)), own, "{method}");
@@ -48,6 +59,62 @@ fn every_method_tells_a_person_an_agent_a_stale_token_and_none_apart() {
         world.sh("cd \"$FLOWSMITH_HOME\"; find . owner.token daemon.sock -maxdepth 0 -perm /077"),
         ""
     );
+}
+
+#[test]
+fn an_agent_searches_and_remembers_from_its_shell_but_only_in_its_own_folders() {
+    let world = world();
+    world.sh(
+        "git init -q ../other; mkdir src; ln -s ../other link; echo 'fn retry() {}' > src/lib.rs",
+    );
+    world.sh("mkdir posing; echo \"gitdir: $ROOT/other/.git\" > posing/.git");
+    let script = "cd src; flowsmith search retry > \"$ROOT/found\"; flowsmith memory store -k mine --value 'Retries are rare.'
+        echo $FLOWSMITH_TOKEN > \"$ROOT/t\"; mv \"$ROOT/t\" \"$ROOT/token\"";
+    world.agent(json!([{"do": [{"shell": script}, "hang"]}]));
+    let connect = |tier| {
+        world.sh(&format!("rm -f ../token; flowsmith chat go --detach --tier {tier}"));
+        until("the agent has its token", || world.root.join("token").exists());
+        let mut agent = world.connect_to("for-agents/agent.sock");
+        agent.result("hello", json!({"token": world.sh("cat ../token"), "protocol": 1}));
+        agent
+    };
+    let (mut agent, top) = (connect("workspace-write"), world.sh("pwd"));
+    assert!(world.sh("cat ../found").contains("fn retry"));
+    let mine = world.run("flowsmith memory get mine --json").exits(0).json();
+    let origin = &mine["origin"];
+    assert_eq!(
+        [&origin["source"], &origin["agent"], &origin["session"]],
+        ["agent", "scripted", "s1"]
+    );
+
+    for folder in ["..", "../other", "link", "src/../..", "posing", "missing"] {
+        let params =
+            json!({"folder": format!("{top}/{folder}"), "query": "a", "key": "k", "value": "v"});
+        for method in ["index/search", "memory/store", "memory/list"] {
+            assert_eq!(
+                refusal(&mut agent, method, params.clone()),
+                "forbidden",
+                "{method} {folder}"
+            );
+        }
+    }
+    let wide = json!({"folder": top, "key": "k", "value": "v", "everyone": true, "all": true});
+    for method in ["memory/store", "memory/list"] {
+        assert_eq!(refusal(&mut agent, method, wide.clone()), "forbidden", "{method}");
+    }
+    // With this environment git would not be found.
+    let lesson = json!({"folder": top, "key": "k", "value": "Paging starts at one.", "env": {"PATH": "/none"}, "origin": {"source": "person"}});
+    assert_eq!(agent.result("memory/store", lesson)["origin"], *origin);
+    let elsewhere = json!({"name": "memory_stats", "at": {"folder": format!("{top}/../other")}});
+    assert!(text(&agent.result("tool/call", elsewhere)).contains("\"totalEntries\":2"));
+    world.sh("flowsmith abort s1");
+
+    world.agent(json!([{"do": [{"shell": script.lines().last()}, "hang"]}]));
+    let mut reader = connect("read-only");
+    let lesson = |key| json!({"folder": top, "key": key, "value": "Read only.", "id": mine["id"]});
+    assert_eq!(refusal(&mut reader, "memory/delete", lesson("mine")), "forbidden");
+    assert_ne!(refusal(&mut reader, "memory/store", lesson("mine")), Value::Null);
+    assert_eq!(reader.result("memory/store", lesson("new"))["outcome"], "created");
 }
 
 #[test]

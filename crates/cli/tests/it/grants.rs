@@ -148,7 +148,9 @@ fn a_hook_is_denied_unasked_and_fails_if_it_uses_another_tool_all_the_same() {
     assert_eq!(gate["kind"], "failure", "{gate}");
     assert!(gate.to_string().contains("outside its grant (read, edit): Run `true`"), "{gate}");
     let told = world.prompts()[1].to_string();
-    let kept = "you have: read_context, write_artifact, ask, handoff, heartbeat.";
+    let kept = "you have: read_context, write_artifact, ask, handoff, heartbeat, search_code, find_definition, \
+        find_tests, outline, memory_store, memory_search, memory_retrieve, memory_get_neighbors, memory_delete, \
+        memory_list, memory_stats.";
     assert_eq!(told.matches(kept).count(), 2, "{told}");
 }
 
@@ -281,8 +283,9 @@ hooks: [{{id: notes, title: Notes, when: before-run, prompt: Look., use: {agent}
         let names = list.unwrap().iter().map(|tool| text(&tool["name"]));
         let bare = names.map(|name| name.rsplit("flowsmith_").next().unwrap().trim_matches('_'));
         let mut offered: Vec<_> = bare.collect();
-        let mut expected =
-            [tools, &["ask", "handoff", "heartbeat", "read_context", "write_artifact"]].concat();
+        let ours = ["ask", "handoff", "heartbeat", "read_context", "write_artifact"];
+        let mut expected = [tools, &ours, &crate::knowledge::TOOLS].concat();
+        expected.retain(|name| *name != "memory_delete");
         offered.sort_unstable();
         expected.sort_unstable();
         assert_eq!(offered, expected);

@@ -106,6 +106,9 @@ fn survives(kind: &str) {
     if kind == "propose" {
         return moments.into_iter().for_each(pull_requests::survives_a_crash);
     }
+    if kind == "act" {
+        return moments.into_iter().for_each(reflection::steps::survives_a_crash);
+    }
     let [set_ups, checks] = run_and_undo("never");
     for moment in moments {
         // Only work whose result was never committed may be done again.
@@ -132,7 +135,7 @@ macro_rules! crash_at {
     };
 }
 
-crash_at!(prepare setup command turn check document observe sleep merge advance propose catch_up unland remove restore);
+crash_at!(prepare setup command turn check document act observe sleep merge advance propose catch_up unland remove restore);
 
 #[test]
 fn every_kind_of_effect_has_a_crash_case() {

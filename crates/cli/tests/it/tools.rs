@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::*;
 
 /// The agent calls a tool through `flowsmith mcp`, and adds the result to `$ROOT/results`.
-fn call(name: &str, arguments: Value) -> Value {
+pub(crate) fn call(name: &str, arguments: Value) -> Value {
     let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
     let lines = [
         json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": client}),
@@ -22,7 +22,7 @@ fn call(name: &str, arguments: Value) -> Value {
 }
 
 /// An error's text begins with `!`.
-fn results(world: &World) -> Vec<String> {
+pub(crate) fn results(world: &World) -> Vec<String> {
     let result = |line: &str| {
         let result = serde_json::from_str::<Value>(line).unwrap()["result"].take();
         format!(
@@ -43,7 +43,10 @@ fn the_list_is_short_and_the_tools_need_a_turn() {
     let world = world();
     let mut rpc = world.connect_as_owner();
     let list = rpc.result("tool/list", json!({}));
-    assert!(list.as_array().unwrap().len() == 8 && list.to_string().len() < 7_500, "{list}");
+    assert!(list.as_array().unwrap().len() == 19 && list.to_string().len() < 7_500, "{list}");
+    for refused in ["$ref", "anyOf", "oneOf", "\"format\"", "\"type\":[", "null"] {
+        assert!(!list.to_string().contains(refused), "{refused} in {list}");
+    }
     assert!(
         text(&rpc.call("tool/call", json!({"name": "heartbeat"}))["error"]["message"])
             .contains("only inside a turn")

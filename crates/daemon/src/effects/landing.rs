@@ -130,6 +130,9 @@ impl Job {
                 let before = state.landings.len() - state.halfway;
                 let own = (index == project).then_some(candidate);
                 let landing = state.landings.get(before).or(own);
+                if let Some(landing) = own.or(state.landings.last()) {
+                    self.hand_over_learnings(index, &landing.commit, true).await;
+                }
                 if let Some(landing) = landing.filter(|it| it.commit != it.onto) {
                     let (seed, commit) = (state.spec.seed.clone(), landing.commit.clone());
                     let moved = match seed.filter(|_| before == 0) {
@@ -164,7 +167,11 @@ impl Job {
         landing: &Candidate,
     ) -> Result<Outcome> {
         let state = &self.projects[project];
-        self.take_back(project, landing).await.map_err(|mut error| {
+        let outcome = self.take_back(project, landing).await;
+        if outcome.is_ok() {
+            self.take_back_learnings(project, &landing.commit).await;
+        }
+        outcome.map_err(|mut error| {
             // Nobody asked for this undo, so its failure must say what was being done.
             if state.halfway > 0 {
                 let name = &state.spec.name;

@@ -1,9 +1,11 @@
 //! Performs what runs request. Performing an effect again after a crash finishes it, and does nothing twice.
 
+mod action;
 mod check;
 mod command;
 mod environment;
 mod landing;
+mod lessons;
 mod pull_request;
 mod turn;
 mod worktree;
@@ -81,6 +83,9 @@ impl Job {
                 self.check(*place, on, checks, *log, timeout_ms.map(Duration::from_millis)).await
             }
             Effect::Document { place, path, text } => self.document(*place, path, text.as_deref()),
+            Effect::Act { place, action, with, log } => {
+                self.cancel.run_until_cancelled(self.act(*place, *action, with, *log)).await?
+            }
             Effect::Observe { place } => self.observe(*place).await,
             Effect::Sleep { until } => {
                 let time = Duration::from_millis(until.saturating_sub(now()));

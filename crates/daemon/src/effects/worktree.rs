@@ -105,6 +105,9 @@ impl Job {
             self.flag_check_files(project, &snapshot.tree, &mut changes).await?;
             let conflicts =
                 repo.conflict_markers(&snapshot.tree, &state.conflicts).await.explained()?;
+            if changes.file_count == 0 {
+                self.hand_over_if_done(project).await;
+            }
             projects.push(Observation {
                 project,
                 tree: snapshot.tree,
@@ -162,6 +165,10 @@ impl Job {
 
     pub(super) async fn remove(&self, project: ProjectIndex, why: Removal) -> Result<Outcome> {
         let (worktree, _) = self.isolated(project).await?;
+        // Steps after the merge may have learnt more.
+        if let (Removal::Landed, Some(landing)) = (why, self.projects[project].landings.last()) {
+            self.hand_over_learnings(project, &landing.commit, false).await;
+        }
         let kept = self.daemon.paths.kept(self.run, &self.projects[project].spec.name);
         worktree.remove(&kept, why != Removal::Clean).await.explained()?;
         let _ = std::fs::remove_dir_all(self.daemon.paths.builds(self.run));

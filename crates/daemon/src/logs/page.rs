@@ -22,7 +22,7 @@ struct Log {
     is_open: bool,
 }
 
-pub(super) fn read(path: &Path, asked: &LogRead, is_open: bool) -> io::Result<LogPage> {
+pub(crate) fn read(path: &Path, asked: &LogRead, is_open: bool) -> io::Result<LogPage> {
     let file = match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             return Ok(LogPage { items: Vec::new(), start: 0, next: 0, ended: !is_open });

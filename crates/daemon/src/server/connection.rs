@@ -197,13 +197,13 @@ impl Client {
         principal.map(|principal| principal.may_call(&method, access)).transpose()?;
         let params = if params.is_null() { Value::Object(Default::default()) } else { params };
         let call = Call::parse(&method, params).ok_or_else(unknown)?;
-        let call =
+        let mut call =
             call.map_err(|error| Error::invalid(format!("bad parameters for {method}: {error}")))?;
         if matches!(call, Call::BrowserSignIn(_)) && self.door == Door::AgentsOnly {
             return Err(for_agents_only());
         }
         let run_of = |session| daemon.core.lock().session(session).ok()?.session.run;
-        principal.map(|principal| principal.may_see(&call, run_of)).transpose()?;
+        principal.map(|principal| principal.may_see(&mut call, run_of)).transpose()?;
         Ok(call)
     }
 

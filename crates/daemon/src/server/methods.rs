@@ -20,13 +20,17 @@ use crate::{
 /// The least time between two views of a busy run. A run that waits or ends is sent at once.
 const VIEW_INTERVAL: Duration = Duration::from_millis(50);
 
-pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: Call) {
+pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut call: Call) {
     macro_rules! reply {
         ($result:expr) => {{
             let result = $result;
             client.reply(id, result).await
         }};
     }
+    let origin = match daemon.hold_to_own(|| client.principal(&daemon), &mut call).await {
+        Ok(origin) => origin,
+        Err(error) => return client.reply::<()>(id, Err(error)).await,
+    };
     match call {
         // The connection answers these, in order.
         Call::Hello(_) | Call::RequestCancel(_) => {}
@@ -74,15 +78,12 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
                 ended.and_then(|turn| daemon.core.lock().session_view(params.session, Some(turn)))
             )
         }
-        Call::ToolList(_) => {
-            reply!(client.principal(&daemon).and_then(|who| daemon.list_tools(who)))
+        Call::ToolList(params) => {
+            reply!(client.principal(&daemon).and_then(|who| daemon.list_tools(who, params)))
         }
-        Call::ToolCall(params) => reply!(
-            async {
-                daemon.call_tool(client.principal(&daemon)?, params.name, params.arguments).await
-            }
-            .await
-        ),
+        Call::ToolCall(params) => {
+            reply!(async { daemon.call_tool(client.principal(&daemon)?, params).await }.await)
+        }
         Call::UsageList(params) => reply!(daemon.spending(params.since)),
         Call::AssetList(params) => reply!(daemon.list_assets(params).await),
         Call::SkillSearch(params) => reply!(daemon.search_skills(params).await),
@@ -143,7 +144,7 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, call: C
         Call::IndexTests(params) => reply!(daemon.covering_tests(params).await),
         Call::IndexMap(params) => reply!(daemon.code_map(params).await),
         Call::MemoryStore(params) => {
-            reply!(daemon.store_learning(params, Default::default()).await)
+            reply!(daemon.store_learning(params, origin).await)
         }
         Call::MemoryGet(params) => reply!(daemon.get_learning(params).await),
         Call::MemorySearch(params) => reply!(daemon.search_learnings(params).await),

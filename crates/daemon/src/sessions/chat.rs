@@ -42,6 +42,10 @@ impl Daemon {
                     format!("Give its agent feedback with `flowsmith rewind {run} STEP -m TEXT`.");
                 return Err(Error::refused(format!("{id} belongs to the run {run}")).hint(hint));
             }
+            if let Some(known) = known.filter(|known| known.message.meditates) {
+                return Err(Error::refused(format!("{} is a meditation", known.id))
+                    .hint("Start a chat, or run `flowsmith meditate` again."));
+            }
             (
                 known.map(|known| known.newest().clone()),
                 known.map_or(folder, |known| known.folder.clone()),

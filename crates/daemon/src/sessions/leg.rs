@@ -7,7 +7,8 @@ use flowsmith_driver::{Control, Turn, Update};
 use flowsmith_engine::session::{Input, Leg};
 use flowsmith_host::Confined;
 use flowsmith_protocol::{
-    Fault, FaultKind, Item, SessionId, Tier, ToolStatus, TurnEnd, TurnOutcome, rpc::Error,
+    Fault, FaultKind, Item, NativeSession, SessionId, Tier, ToolStatus, TurnEnd, TurnOutcome,
+    rpc::Error,
 };
 use tokio::sync::mpsc;
 
@@ -56,7 +57,8 @@ impl Daemon {
     ) -> Result<Input> {
         let setting = self.setting(id).await?;
         let leg = setting.session.leg().ok_or_else(|| Error::failed("the turn has ended"))?;
-        let (turn, token) = setting.turn(&leg).await?;
+        let recalled = setting.recall(&leg, self.config()?.memory.recall).await;
+        let (turn, token) = setting.turn(&leg, recalled.passage.clone()).await?;
         let mut log = self.transcript(id)?;
         let told = turn
             .summary
@@ -65,8 +67,9 @@ impl Daemon {
             .map(|summary| format!("{summary}\n\n"));
         let prompt = Item::Prompt { text: told.unwrap_or_default() + &turn.prompt };
         // Tokens are not spent on a leg that could leave no trace.
+        let notice = leg.notice.map(|text| Item::Notice { text });
         log.items(&Vec::from_iter(
-            leg.notice.map(|text| Item::Notice { text }).into_iter().chain([prompt]),
+            [notice, recalled.item.clone(), Some(prompt)].into_iter().flatten(),
         ))?;
 
         // What cannot write spoils no check that runs beside it.
@@ -83,12 +86,19 @@ impl Daemon {
             confined: turn.confined.clone(),
             tier: leg.tier,
             errands,
+            native: leg.native,
             is_work: leg.is_work,
             is_too_full: false,
             has_stopped_it: false,
         };
         let (mut end, ()) =
             tokio::join!(self.driver.turn(turn, sender, controls), listener.listen(updates));
+        // After a failure the agent may not have seen its prompt.
+        if let Some(native) = &listener.native
+            && !matches!(end.outcome, TurnOutcome::Failed { .. })
+        {
+            setting.note_recalled(&recalled, native);
+        }
         if !keeps_warm {
             self.release(&id.to_string());
         }
@@ -129,7 +139,7 @@ impl Daemon {
 
 impl Setting {
     /// What the driver needs, and the agent's token.
-    async fn turn(&self, leg: &Leg) -> Result<(Turn, String)> {
+    async fn turn(&self, leg: &Leg, recalled: Option<String>) -> Result<(Turn, String)> {
         let (daemon, session, message) = (&self.daemon, &self.session, &self.session.message);
         let config = daemon.config()?;
         let agent = config.spec(&message.agent)?;
@@ -160,14 +170,17 @@ impl Setting {
         ]);
         extra_env.push((TOKEN_VARIABLE.into(), token.as_str().into()));
         let names = tools::offered(session).map(|tool| tool.name.into()).collect();
-        let mcp = agent.has_mcp().then(|| Mcp {
+        let has_tools = !message.meditates;
+        let mcp = (agent.has_mcp() && has_tools).then(|| Mcp {
             url: format!("{}/mcp", daemon.url),
             token: token.clone(),
             tools: names,
             text_guide: tools::text_guide(session),
         });
         let guides = [
-            (mcp.is_none() && leg.native.is_none()).then(|| tools::text_guide(session)),
+            recalled,
+            (has_tools && mcp.is_none() && leg.native.is_none())
+                .then(|| tools::text_guide(session)),
             message.tools.as_deref().filter(|_| leg.has_message).map(tools::grant_guide),
             (message.orchestrates && leg.has_message).then(|| tools::ORCHESTRATOR.into()),
         ];
@@ -216,6 +229,8 @@ struct Listener<'a> {
     confined: Option<Confined>,
     tier: Tier,
     errands: &'a Errands,
+    /// The agent's own conversation.
+    native: Option<NativeSession>,
     is_work: bool,
     is_too_full: bool,
     has_stopped_it: bool,
@@ -256,7 +271,10 @@ impl Listener<'_> {
                 Some(Update::Quota(windows)) => {
                     daemon.note_quota(&self.setting.session.message.agent, windows)
                 }
-                Some(Update::Native(native)) => daemon.insist(id, Input::Identified(native)).await,
+                Some(Update::Native(native)) => {
+                    self.native = Some(native.clone());
+                    daemon.insist(id, Input::Identified(native)).await
+                }
                 Some(Update::Asked { key, ask }) => {
                     daemon.insist(id, Input::Asked { key, ask }).await
                 }

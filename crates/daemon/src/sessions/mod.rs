@@ -107,7 +107,8 @@ impl Core {
 
     pub(crate) fn chats(&mut self, limit: Option<usize>) -> Result<Vec<SessionView>> {
         let all = self.ledger.views::<SessionSummary>("s", None)?;
-        let chats = all.iter().filter(|one| one.run.is_none() && one.parent.is_none());
+        let chats =
+            all.iter().filter(|one| one.run.is_none() && one.parent.is_none() && !one.meditates);
         let views = chats
             .take(limit.unwrap_or(usize::MAX))
             .map(|chat| self.session_view(chat.id, None))
@@ -156,6 +157,7 @@ impl Daemon {
     ) -> Result<()> {
         self.refuse_while_stopping()?;
         let ((live, ledger), at) = (core.session_and_ledger(id)?, now());
+        let denial = crate::reflection::denial(&live.session, &input);
         let decision = live.session.decide(input, Context { now: at, ids: &mut ledger.ids });
         if !decision.events.is_empty()
             && let Err(error) = ledger.append_session(&live.session, &decision.events, at, command)
@@ -166,6 +168,7 @@ impl Daemon {
                 .unwrap_or_else(|_| self.stopping.cancel());
             return Err(error);
         }
+        self.notice_in_session(live, &decision.events, denial.filter(|_| decision.reply.is_ok()));
         for event in decision.events {
             if let (Event::Replied { key, reply, .. }, Some(task)) = (event, &live.task)
                 && let Err(reply) = task.errands.reply(&key, reply)

@@ -15,7 +15,7 @@ use crate::{
 
 const CHATS: &str = "chats";
 const ARCHIVED_CHATS: &str = "archived-chats";
-/// The sessions of runs and delegates.
+/// The sessions of runs, delegates and meditations.
 const WORKERS: &str = "workers";
 /// Opening a session replays fewer events than this.
 const EVENTS_BETWEEN_COPIES: u64 = 256;
@@ -29,6 +29,8 @@ pub(crate) struct SessionSummary {
     #[serde(default)]
     pub(super) parent: Option<SessionId>,
     #[serde(default)]
+    pub(super) meditates: bool,
+    #[serde(default)]
     pub(crate) spending: Vec<Spending>,
 }
 
@@ -38,6 +40,8 @@ struct StoredView<'a> {
     summary: ChatSummary,
     run: Option<RunId>,
     parent: Option<SessionId>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    meditates: bool,
     spending: &'a [Spending],
 }
 
@@ -107,7 +111,7 @@ impl Ledger {
         command: Option<&str>,
     ) -> Result<()> {
         let Session { id, run, parent, seq, .. } = *session;
-        let summary = session.summary();
+        let (summary, meditates) = (session.summary(), session.message.meditates);
         let list = match (session.is_chat(), summary.archived) {
             (true, false) => CHATS,
             (true, true) => ARCHIVED_CHATS,
@@ -143,7 +147,7 @@ impl Ledger {
         };
         self.append_indexed(
             entry,
-            &StoredView { summary, run, parent, spending: &session.spending },
+            &StoredView { summary, run, parent, meditates, spending: &session.spending },
             index,
         )
     }

@@ -10,7 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use flowsmith_protocol::{
-    method::ToolView,
+    method::{ToolCall, ToolList, ToolView},
     rpc::{Error, MAX_REQUEST_BYTES},
 };
 use futures_util::future::BoxFuture;
@@ -24,14 +24,16 @@ use rmcp::{
 };
 use serde_json::Value;
 
-use super::{explain, offered, table};
+use super::{WHEN_TO_REMEMBER, explain, offered, table};
 use crate::{auth::Principal, daemon::Daemon, failure::Result};
 
-const INSTRUCTIONS: &str = "Flowsmith runs you, as a rule inside a sandbox that lets you write only your folder, temporary folders and \
+const ON_THE_SANDBOX: &str = "Flowsmith runs you, as a rule inside a sandbox that lets you write only your folder, temporary folders and \
     caches. If it stops something that the task needs, tell the user the path to add to `sandbox.write` in their Flowsmith settings.";
 
 /// What a server over standard streams asks: the daemon, through the protocol.
 pub trait Tools: Send + Sync + 'static {
+    /// Whether it is Flowsmith that runs the agent.
+    fn is_in_turn(&self) -> bool;
     fn list(&self) -> BoxFuture<'_, Result<Vec<ToolView>>>;
     fn call(&self, name: String, arguments: Value) -> BoxFuture<'_, Result<String>>;
 }
@@ -39,26 +41,37 @@ pub trait Tools: Send + Sync + 'static {
 struct Local(Arc<Daemon>, Principal);
 
 impl Tools for Local {
+    fn is_in_turn(&self) -> bool {
+        true
+    }
+
     fn list(&self) -> BoxFuture<'_, Result<Vec<ToolView>>> {
-        Box::pin(async { self.0.list_tools(self.1) })
+        Box::pin(async { self.0.list_tools(self.1, ToolList { at: None }) })
     }
 
     fn call(&self, name: String, arguments: Value) -> BoxFuture<'_, Result<String>> {
-        Box::pin(self.0.call_tool(self.1, name, arguments))
+        Box::pin(self.0.call_tool(self.1, ToolCall { name, arguments, at: None }))
     }
 }
 
 impl Daemon {
-    pub(crate) fn list_tools(&self, principal: Principal) -> Result<Vec<ToolView>> {
+    pub(crate) fn list_tools(
+        &self,
+        principal: Principal,
+        params: ToolList,
+    ) -> Result<Vec<ToolView>> {
         let view = |tool: &table::Tool| ToolView {
             name: tool.name.into(),
             description: tool.description.into(),
             schema: (tool.schema)(),
         };
-        let Principal::Agent { session: Some(id), .. } = principal else {
-            return Ok(table::ALL.iter().map(view).collect());
-        };
-        Ok(offered(&self.core.lock().session(id)?.session).map(view).collect())
+        Ok(match (principal, params.at) {
+            (Principal::Agent { session: Some(id), .. }, _) => {
+                offered(&self.core.lock().session(id)?.session).map(view).collect()
+            }
+            (Principal::Person, Some(_)) => table::offered_outside().map(view).collect(),
+            _ => table::ALL.iter().map(view).collect(),
+        })
     }
 }
 
@@ -80,7 +93,11 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("flowsmith", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(if self.0.as_ref().is_none_or(|tools| tools.is_in_turn()) {
+                format!("{ON_THE_SANDBOX} {WHEN_TO_REMEMBER}")
+            } else {
+                WHEN_TO_REMEMBER.into()
+            })
     }
 
     async fn list_tools(

@@ -1,10 +1,16 @@
 //! Our tools for agents. MCP over HTTP, MCP over standard streams and the text form all end in [`Caller::perform`].
 
+mod arguments;
+mod code;
 mod commit;
 mod context;
 mod delegate;
 mod errands;
+mod knowledge;
+mod lookup;
 pub(crate) mod mcp;
+mod memory;
+mod passages;
 mod plan;
 mod table;
 mod text;
@@ -12,16 +18,25 @@ mod text;
 use std::sync::Arc;
 
 use flowsmith_engine::session::Input;
-use flowsmith_protocol::{Ask, Grant, Item, Notes, Reply, SessionId, rpc::Error};
+use flowsmith_protocol::{
+    Ask, Grant, Item, Notes, Reply, SessionId,
+    method::{Standpoint, ToolCall},
+    rpc::Error,
+};
 use serde_json::Value;
 
-use self::table::Call;
 pub(crate) use self::{
     errands::Errands,
     table::offered,
     text::{call_by_text, text_guide},
 };
-use crate::{auth::Principal, daemon::Daemon, failure::Result, sessions::Setting};
+use self::{
+    knowledge::Knowledge,
+    table::{Call, Tool},
+};
+use crate::{
+    auth::Principal, daemon::Daemon, failure::Result, sessions::Setting, standing::Standing,
+};
 
 pub(crate) const ORCHESTRATOR: &str = "You orchestrate: you can read, and cannot edit. Have all work done with Flowsmith's `delegate` tool, \
     giving a task that edits the tier workspace-write. For a whole task that should be checked and reviewed, use \
@@ -42,7 +57,10 @@ pub(crate) fn grant_guide(granted: &[Grant]) -> String {
     format!("You may only: {}. Using a tool for anything else fails your work.", words.join(", "))
 }
 
-/// Arguments other than an artifact's content.
+const WHEN_TO_REMEMBER: &str = "Use search_code to find code that you cannot name exactly, and memory_store when you learn \
+    something that the code does not show and a later agent would need.";
+
+/// Arguments other than an artifact's content or a learning, which have their own limits.
 const MAX_ARGUMENT_BYTES: usize = 256 << 10;
 
 /// The session whose agent has called.
@@ -51,20 +69,49 @@ struct Caller {
     errands: Arc<Errands>,
 }
 
-fn explain(error: &Error) -> String {
-    format!("{error}. {}", error.data.hint.as_deref().unwrap_or_default()).trim_end().into()
+/// A message that is JSON stays so.
+pub(crate) fn explain(error: &Error) -> String {
+    match &error.data.hint {
+        None if error.message.starts_with('{') => error.message.clone(),
+        hint => format!("{error}. {}", hint.as_deref().unwrap_or_default()).trim_end().into(),
+    }
+}
+
+fn outside_a_turn() -> Error {
+    Error::refused("these tools work only inside a turn that Flowsmith runs")
+}
+
+fn parse(
+    offered: impl Iterator<Item = &'static Tool>,
+    name: &str,
+    arguments: Value,
+) -> Result<Call> {
+    let names: Vec<_> = offered.map(|tool| tool.name).collect();
+    let may_be_long = ["write_artifact", "memory_store"].contains(&name);
+    if !may_be_long && arguments.to_string().len() > MAX_ARGUMENT_BYTES {
+        return Err(Error::invalid("the arguments are larger than 256 KiB")
+            .hint("Save long text with write_artifact."));
+    }
+    let arguments = if arguments.is_null() { Value::Object(Default::default()) } else { arguments };
+    let call = Call::parse(name, arguments).filter(|_| names.contains(&name));
+    let call = call.ok_or_else(|| {
+        Error::invalid(format!("you have no tool `{name}`; you have: {}", names.join(", ")))
+    })?;
+    call.map_err(|error| Error::invalid(format!("bad arguments: {error}")))
 }
 
 impl Daemon {
     pub(crate) async fn call_tool(
         self: &Arc<Self>,
         principal: Principal,
-        name: String,
-        arguments: Value,
+        ToolCall { name, arguments, at }: ToolCall,
     ) -> Result<String> {
-        let outside = || Error::refused("these tools work only inside a turn that Flowsmith runs");
-        let Principal::Agent { session: Some(id), .. } = principal else { return Err(outside()) };
-        let errands = self.core.lock().session(id)?.errands().ok_or_else(outside)?;
+        let id = match (principal, at) {
+            (Principal::Agent { session: Some(id), .. }, _) => id,
+            (Principal::Person, Some(at)) => return self.use_tool_at(at, &name, arguments).await,
+            _ => return Err(outside_a_turn()),
+        };
+        let errands = self.core.lock().session(id)?.errands().ok_or_else(outside_a_turn)?;
         let outcome = errands.start(
             name.clone(),
             true,
@@ -81,20 +128,22 @@ impl Daemon {
         arguments: Value,
     ) -> Result<String> {
         let setting = self.setting(id).await?;
-        let names: Vec<_> = offered(&setting.session).map(|tool| tool.name).collect();
-        if name != "write_artifact" && arguments.to_string().len() > MAX_ARGUMENT_BYTES {
-            return Err(Error::invalid("the arguments are larger than 256 KiB")
-                .hint("Save long text with write_artifact."));
-        }
-        let arguments =
-            if arguments.is_null() { Value::Object(Default::default()) } else { arguments };
-        let call = Call::parse(&name, arguments).filter(|_| names.contains(&name.as_str()));
-        let call = call.ok_or_else(|| {
-            Error::invalid(format!("you have no tool `{name}`; you have: {}", names.join(", ")))
-        })?;
-        Caller { setting, errands }
-            .perform(call.map_err(|error| Error::invalid(format!("bad arguments: {error}")))?)
-            .await
+        let call = parse(offered(&setting.session), &name, arguments)?;
+        Caller { setting, errands }.perform(call).await
+    }
+
+    async fn use_tool_at(
+        self: &Arc<Self>,
+        at: Standpoint,
+        name: &str,
+        arguments: Value,
+    ) -> Result<String> {
+        let call = parse(table::offered_outside(), name, arguments)?;
+        let standing = Standing::outside(at, None)?;
+        let knowledge = Knowledge { daemon: self.clone(), standing, reads_files: true };
+        // In a task of its own, so that a client that goes cuts no write short.
+        let done = tokio::spawn(async move { knowledge.perform(call).await });
+        done.await.map_err(|error| Error::failed(error.to_string()))?
     }
 }
 
@@ -127,6 +176,14 @@ impl Caller {
             Call::Commit(args) => self.commit(args).await,
             Call::Delegate(args) => self.delegate(args.tasks).await,
             Call::ProposePlan(args) => self.propose(args).await,
+            call => {
+                let knowledge = Knowledge {
+                    daemon: self.setting.daemon.clone(),
+                    standing: Standing::of_session(&self.setting)?,
+                    reads_files: table::reads_files(&self.setting.session),
+                };
+                knowledge.perform(call).await
+            }
         }
     }
 

@@ -2,9 +2,13 @@
 
 use flowsmith_engine::session::Session;
 use flowsmith_protocol::{Grant, Tier};
-use rmcp::schemars::{self, JsonSchema, generate::SchemaSettings};
+use rmcp::schemars::{
+    self, JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform,
+};
 use serde::Deserialize;
 use serde_json::Value;
+
+use super::arguments::*;
 
 pub(crate) struct Tool {
     pub(crate) name: &'static str,
@@ -39,23 +43,65 @@ tools! {
     "delegate" => Delegate, "Have other agents do tasks at once, and get their replies. Each sees only its task.";
     "propose_plan" => ProposePlan, "Propose a checked run for a whole task, such as a feature. The user starts it or \
         sends feedback. Not for a question or a small edit: handle those yourself.";
+    "search_code" => SearchCode, "Find code and docs by meaning or by name. Gives paths, lines and text.";
+    "find_definition" => FindDefinition, "Find where a symbol, such as Router::nest, is defined.";
+    "find_tests" => FindTests, "Find the tests that cover a file or symbol.";
+    "outline" => Outline, "List a file's symbols with their lines, or a folder's files with their symbols.";
+    "memory_store" => MemoryStore, "Keep a lesson for later agents in this repository.";
+    "memory_search" => MemorySearch, "Search lessons, and the namespaces guidance (docs), code-map and tests.";
+    "memory_retrieve" => MemoryRetrieve, "Read a lesson or passage by its key.";
+    "memory_get_neighbors" => MemoryGetNeighbors, "Read the passages around one.";
+    "memory_delete" => MemoryDelete, "Delete a lesson that is wrong.";
+    "memory_list" => MemoryList, "List lessons, newest first.";
+    "memory_stats" => MemoryStats, "Count lessons.";
 }
 
 /// A delegate does not delegate, nor does an agent with a list of tools, and only a chat has a person to propose a run to.
 pub(crate) fn offered(session: &Session) -> impl Iterator<Item = &'static Tool> {
     let granted = session.message.tools.as_ref();
     ALL.iter().filter(move |tool| match tool.name {
+        _ if session.message.meditates => false,
         "commit" => granted.is_none_or(|granted| granted.contains(&Grant::Git)),
         "delegate" => session.parent.is_none() && granted.is_none(),
         "propose_plan" => session.is_chat(),
+        "memory_delete" => session.message.tier != Tier::ReadOnly && !session.message.orchestrates,
+        name if OF_FILES.contains(&name) => reads_files(session),
         _ => true,
     })
+}
+
+const OF_FILES: [&str; 5] =
+    ["search_code", "find_definition", "find_tests", "outline", "memory_get_neighbors"];
+
+pub(super) fn reads_files(session: &Session) -> bool {
+    let reads = |grant: &Grant| matches!(grant, Grant::Read | Grant::Grep | Grant::Bash);
+    session.message.tools.as_ref().is_none_or(|granted| granted.iter().any(reads))
+}
+
+/// What an agent has that a person runs by themselves.
+pub(super) fn offered_outside() -> impl Iterator<Item = &'static Tool> {
+    ALL.iter().filter(|tool| OF_FILES.contains(&tool.name) || tool.name.starts_with("memory_"))
+}
+
+/// Leaves out what some vendor refuses, and what only takes up room.
+fn simplify(schema: &mut Schema) {
+    if let Some(Value::Array(types)) = schema.get("type") {
+        let only = types.iter().find(|name| *name != "null").cloned();
+        schema.insert("type".into(), only.into());
+    }
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
+    for keyword in ["format", "minimum", "default"] {
+        schema.remove(keyword);
+    }
 }
 
 /// In the small part of JSON Schema that every vendor takes: no references and no lists of types.
 fn schema<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12()
-        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None))
+        .with_transform(RecursiveTransform(simplify));
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     schema.remove("title");
     schema.into()

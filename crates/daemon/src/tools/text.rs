@@ -6,7 +6,7 @@ use flowsmith_engine::session::Session;
 use flowsmith_protocol::{Item, SessionId, ToolCall, ToolKind, ToolStatus, rpc::Error};
 use serde_json::Value;
 
-use super::{Errands, explain, offered};
+use super::{Errands, WHEN_TO_REMEMBER, explain, offered};
 use crate::{auth::new_token, daemon::Daemon};
 
 const FENCE: &str = "```flowsmith:";
@@ -19,7 +19,7 @@ pub(crate) fn text_guide(session: &Session) -> String {
         .collect();
     format!(
         "Flowsmith gives you these tools, with their arguments. To call one, end your reply with a block like the one \
-         below; its result comes as the next message. Most tasks need none.\n\n{tools}\n{FENCE}ask\n{{\"question\": \"Which one?\"}}\n```"
+         below; its result comes as the next message. Most tasks need none. {WHEN_TO_REMEMBER}\n\n{tools}\n{FENCE}ask\n{{\"question\": \"Which one?\"}}\n```"
     )
 }
 
@@ -50,8 +50,8 @@ pub(crate) fn call_by_text(
     // Each call waits for the one before, as an agent's own tool calls do.
     let mut before = None;
     for (name, input) in take_calls(reply) {
-        let is_telling =
-            !["handoff", "heartbeat", "write_artifact", "commit"].contains(&name.as_str());
+        let is_telling = !["handoff", "heartbeat", "write_artifact", "commit", "memory_store"]
+            .contains(&name.as_str());
         let (daemon, own, title, earlier) =
             (daemon.clone(), errands.clone(), name.clone(), before.take());
         let work = async move {

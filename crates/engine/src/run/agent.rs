@@ -334,9 +334,8 @@ pub(super) fn failure(end: &TurnEnd) -> Option<(Error, bool)> {
     Some((error, may_pass))
 }
 
-/// The last of the weightiest JSON values in the reply that fit the schema, or what is wrong with the last one.
-fn fitting(reply: &str, schema: &Value, weight: fn(&Value) -> usize) -> Result<Value, String> {
-    let validator = jsonschema::validator_for(schema).map_err(|error| error.to_string())?;
+/// The JSON values in a reply, in order, whatever stands around them. One can come twice.
+pub fn json_values(reply: &str) -> Vec<Value> {
     let mut values = Vec::new();
     let mut rest = reply;
     for _ in 0..MAX_JSON_STARTS {
@@ -349,6 +348,13 @@ fn fitting(reply: &str, schema: &Value, weight: fn(&Value) -> usize) -> Result<V
     let last_block =
         reply.rsplit("```").nth(1).map(|block| block.split_once('\n').map_or(block, |it| it.1));
     values.extend(serde_json::from_str(last_block.unwrap_or(reply)).ok());
+    values
+}
+
+/// The last of the weightiest JSON values in the reply that fit the schema, or what is wrong with the last one.
+fn fitting(reply: &str, schema: &Value, weight: fn(&Value) -> usize) -> Result<Value, String> {
+    let validator = jsonschema::validator_for(schema).map_err(|error| error.to_string())?;
+    let values = json_values(reply);
     if let Some(value) =
         values.iter().filter(|it| validator.is_valid(it)).max_by_key(|it| weight(it))
     {

@@ -2,9 +2,10 @@
 
 use flowsmith_protocol::{Changes, Grant, LogId, SessionId, Tier, Timestamp, TurnEnd, rpc::Error};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::state::{NodeId, ProjectIndex};
-use crate::{Capability, Shell};
+use crate::{Action, Capability, Shell};
 
 pub type EffectId = u32;
 
@@ -63,6 +64,13 @@ pub enum Effect {
         place: Place,
         path: String,
         text: Option<String>,
+    },
+    /// Carries out an action, with values of the types that it takes. Gives `Acted`.
+    Act {
+        place: Place,
+        action: Action,
+        with: Map<String, Value>,
+        log: LogId,
     },
     /// Commits each worktree's work on its branch, and compares it with the base. Gives `Observed`.
     Observe {
@@ -124,6 +132,7 @@ impl Effect {
             | Self::Command { idempotent: true, .. }
             | Self::Check { .. }
             | Self::Document { .. }
+            | Self::Act { .. }
             | Self::Sleep { .. } => Recovery::Repeat,
             Self::Prepare { .. }
             | Self::Observe { .. }
@@ -148,6 +157,7 @@ impl Effect {
             Self::Turn(_) => "turn",
             Self::Check { .. } => "check",
             Self::Document { .. } => "document",
+            Self::Act { .. } => "act",
             Self::Observe { .. } => "observe",
             Self::Sleep { .. } => "sleep",
             Self::Merge { .. } => "merge",
@@ -166,6 +176,7 @@ impl Effect {
             Self::Setup { shell, log, .. } | Self::Command { shell, log, .. } => {
                 Some((*log, shell.shown().into()))
             }
+            Self::Act { action, log, .. } => Some((*log, action.to_string())),
             Self::Turn(turn) => Some((LogId::Turn(turn.session, turn.number), turn.agent.clone())),
             Self::Check { checks, log, .. } => {
                 Some((*log, checks.iter().map(Shell::shown).collect::<Vec<_>>().join(", ")))
@@ -195,6 +206,7 @@ impl Effect {
             | Self::Setup { .. }
             | Self::Check { .. }
             | Self::Document { text: None, .. }
+            | Self::Act { .. }
             | Self::Observe { .. }
             | Self::Sleep { .. }
             | Self::Merge { .. }
@@ -285,6 +297,11 @@ pub enum Outcome {
     },
     Document {
         present: bool,
+    },
+    /// `output` says for a reader what `data` holds.
+    Acted {
+        output: String,
+        data: Value,
     },
     Observed {
         projects: Vec<Observation>,

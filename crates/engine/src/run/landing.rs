@@ -40,7 +40,7 @@ impl Run {
             return Ok(message.clone());
         }
         if let Kind::Action { with, .. } = &self.step(node).kind
-            && let Some(message) = with.get("message")
+            && let Some(message) = with.get("message").and_then(|it| it.as_str())
         {
             return self.text(node, message);
         }

@@ -18,7 +18,7 @@ use super::{
     state::{NodeId, ProjectSpec, Run},
 };
 use crate::{
-    Shell, StepIndex, lineage,
+    Action, Shell, StepIndex, lineage,
     template::{self, Form},
 };
 
@@ -51,6 +51,26 @@ impl Run {
             }
             _ => self.text(node, source).map(Json::from),
         }
+    }
+
+    /// What an action is given, each in the type that it takes.
+    pub(super) fn values(
+        &self,
+        node: NodeId,
+        action: Action,
+        with: &BTreeMap<String, Json>,
+    ) -> Result<serde_json::Map<String, Json>, String> {
+        let render = |source: &Json| self.value(node, source.as_str().unwrap_or_default());
+        let mut values = serde_json::Map::new();
+        for parameter in action.signature().takes {
+            let value = match with.get(parameter.name) {
+                Some(Json::Array(items)) => items.iter().map(render).collect::<Result<_, _>>()?,
+                Some(source) => render(source)?,
+                None => continue,
+            };
+            values.extend(parameter.accept(value)?.map(|value| (parameter.name.into(), value)));
+        }
+        Ok(values)
     }
 
     /// The first `limit` items of a list, or lines of a text.
@@ -143,7 +163,7 @@ impl Run {
         let worst = ["failed", "running", "pending", "stale", "done"]
             .into_iter()
             .find(|word| all("status").any(|it| it == word));
-        json!({
+        let mut value = json!({
             "ok": all("ok").all(|ok| ok == true),
             "status": worst.unwrap_or("skipped"),
             "output": all("output").filter_map(Json::as_str).collect::<Vec<_>>().join("\n"),
@@ -152,13 +172,17 @@ impl Run {
             "attempts": all("attempts").filter_map(Json::as_u64).sum::<u64>(),
             "error": all("error").find(|error| !error.is_null()),
             "lanes": values,
-        })
+        });
+        for field in self.spec.plan.steps[step].gives() {
+            value[field] = all(field).cloned().collect();
+        }
+        value
     }
 
     fn node_value(&self, id: NodeId) -> Json {
         let node = &self.nodes[id];
         let is_between_rounds = node.status == StepStatus::Pending;
-        json!({
+        let mut value = json!({
             "ok": node.last.ok,
             "status": node.last.status.filter(|_| is_between_rounds).unwrap_or(node.status),
             "output": node.last.output,
@@ -167,7 +191,11 @@ impl Run {
             "attempts": node.attempts,
             "error": node.last.error.as_ref().map(|error| &error.message),
             "item": self.lineage(id).find_map(|node| self.nodes[node].lane.as_ref()).map(|lane| &lane.item),
-        })
+        });
+        for field in self.step(id).gives() {
+            value[field] = value["data"][field].clone();
+        }
+        value
     }
 
     /// The nodes of `step` as `from` sees them: the one in its own lane, or all when it stands outside the lanes.

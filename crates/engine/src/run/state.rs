@@ -293,6 +293,11 @@ impl Run {
         self.ended_at.is_some() && self.pending.is_empty()
     }
 
+    /// Whether it has ended well, or is about to.
+    pub fn is_done(&self) -> bool {
+        matches!(self.end, Some((RunStatus::Done, _)))
+    }
+
     /// Whether anything depends on knowing the projects' trees.
     pub fn watches_trees(&self) -> bool {
         let shows_work = |step: &Step| matches!(step.kind, crate::Kind::Gate(_));

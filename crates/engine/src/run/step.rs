@@ -118,6 +118,11 @@ impl Decider<'_> {
             Kind::Action { action: Action::GitMerge, .. } => {
                 self.request(node, Effect::Observe { place }, Then::StartLanding)
             }
+            Kind::Action { action, with } => {
+                let with = self.run.values(node, *action, with)?;
+                let effect = Effect::Act { place, action: *action, with, log: self.new_log() };
+                self.request(node, effect, Then::Judge)
+            }
             Kind::Gate(_) if self.run.stage_of(node).is_some() => {
                 self.request(node, Effect::Observe { place }, Then::CloseStage)
             }

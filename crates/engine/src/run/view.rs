@@ -109,6 +109,7 @@ fn activity(pending: &Pending) -> Option<&'static str> {
             | Effect::Turn(_)
             | Effect::Sleep { .. }
             | Effect::Command { .. }
+            | Effect::Act { .. }
             | Effect::Document { .. },
             _,
         ) => return None,

@@ -45,6 +45,9 @@ pub struct Message {
     /// The gate of a run that it is a question about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub about: Option<GateId>,
+    /// It asks for the lessons of other work. Its session is no chat, and is not itself learnt from.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub meditates: bool,
     pub attachments: Vec<PathBuf>,
     pub orchestrates: bool,
     /// Whether the agent may write to the repository itself.
@@ -124,7 +127,7 @@ struct Progress {
 
 /// Names the shape and meaning of a [`Session`]'s fields. Raise it with any change to them or to the fold, so that
 /// saved copies of the state are passed over.
-pub const STATE_FORMAT: u32 = 1;
+pub const STATE_FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Session {
@@ -185,7 +188,7 @@ impl Session {
 
     /// Whether it is a person's own, and works for no run or other session.
     pub fn is_chat(&self) -> bool {
-        self.run.is_none() && self.parent.is_none()
+        self.run.is_none() && self.parent.is_none() && !self.message.meditates
     }
 
     /// Whether an earlier question about the gate has been answered, or is on its way.

@@ -6,8 +6,9 @@ use flowsmith_protocol::{Isolation, Tailoring};
 use serde_saphyr::Location;
 
 use super::{
+    Action,
     links::Mention,
-    plan::{Action, Arg, ArgType, Budget, Group, Items, Kind, Plan, Step, StepIndex, lineage},
+    plan::{Arg, ArgType, Budget, Group, Items, Kind, Plan, Step, StepIndex, lineage},
     reader::{Fields, Reader},
     yaml::{Node, Problem, Problems, Yaml, from_yaml, lookalike},
 };

@@ -123,8 +123,9 @@ impl File<'_, '_> {
         let problem = match name.split('.').collect::<Vec<_>>()[..] {
             ["steps" | "args", ..] if self.shared.is_fragment => None,
             ["steps", id, ref rest @ ..] => {
-                self.find(id, at);
-                rest.first().and_then(|field| unknown("field of a step", field, STEP_FIELDS))
+                let own = self.find(id, at).map(|step| self.shared.steps[step].gives());
+                let fields = [STEP_FIELDS, own.unwrap_or_default()].concat();
+                rest.first().and_then(|field| unknown("field of a step", field, &fields))
             }
             ["args", arg, ..] => unknown(
                 "argument",

@@ -6,13 +6,11 @@ use flowsmith_protocol::{HookMoment, Isolation, StageInfo, StageScope, Tier};
 use serde_saphyr::Location;
 
 use super::{
+    Action,
     file::File,
     hook::Hook,
     links::Mention,
-    plan::{
-        Action, Agent, Gate, Group, Items, Kind, OnFailure, Repeat, Role, Step, StepIndex,
-        developer,
-    },
+    plan::{Agent, Gate, Group, Items, Kind, OnFailure, Repeat, Role, Step, StepIndex, developer},
     stage::Stage,
     step::DEFAULT_WIDTH,
     yaml::{Node, Yaml},

@@ -1,5 +1,6 @@
 //! Workflow files: read whole, checked whole, and frozen into a [`Plan`].
 
+mod action;
 mod args;
 mod file;
 mod hook;
@@ -12,6 +13,7 @@ mod stage;
 mod step;
 mod yaml;
 
+pub use action::Action;
 pub use args::Invocation;
 pub use file::{Catalog, Source, load};
 pub use library::{load_hook, load_stage, workspace_hooks};

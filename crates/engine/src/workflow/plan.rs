@@ -8,6 +8,8 @@ use flowsmith_protocol::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Action;
+
 /// A place in [`Plan::steps`].
 pub type StepIndex = usize;
 
@@ -78,19 +80,6 @@ words! {
     }
 }
 
-words! {
-    Action {
-        /// Lands the work on its base branch.
-        GitMerge = "git.merge",
-        /// Fails when the run has changed no file.
-        GitChanged = "git.changed",
-        /// Runs the checks that the project configures, or the ones detected in it.
-        ProjectChecks = "project.checks",
-        /// Ranks a race's entrants, and has a person choose the one that goes on.
-        RacePick = "race.pick",
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Step {
@@ -131,7 +120,7 @@ pub enum Kind {
     Agent(Agent),
     Run { command: String },
     Check { command: String },
-    Action { action: Action, with: BTreeMap<String, String> },
+    Action { action: Action, with: BTreeMap<String, Value> },
     Gate(Gate),
     Wait { ms: u64 },
     Group(Group),
@@ -226,6 +215,11 @@ impl Step {
         if let Some(Role::Hook(hook)) = &self.role { Some(hook) } else { None }
     }
 
+    /// The fields that it has beyond those of every step.
+    pub(crate) fn gives(&self) -> &'static [&'static str] {
+        if let Kind::Action { action, .. } = self.kind { action.signature().gives } else { &[] }
+    }
+
     pub(crate) fn step_kind(&self) -> StepKind {
         match &self.kind {
             Kind::Agent(_) => StepKind::Agent,
@@ -249,7 +243,10 @@ impl Plan {
 
     /// Whether the run judges git trees, which a plain folder does not have.
     pub fn needs_git(&self) -> bool {
-        let judges = |step: &Step| matches!(step.kind, Kind::Check { .. } | Kind::Action { .. });
+        let judges = |step: &Step| match step.kind {
+            Kind::Action { action, .. } => action.judges_trees(),
+            _ => matches!(step.kind, Kind::Check { .. }),
+        };
         self.isolation == Isolation::Worktree || self.steps.iter().any(judges)
     }
 

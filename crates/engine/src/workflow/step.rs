@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{
     file::{self, File},
     links::Mention,
-    plan::{Action, Agent, Call, Gate, Group, Items, Kind, Repeat, Step, StepIndex},
+    plan::{Agent, Call, Gate, Group, Items, Kind, Repeat, Step, StepIndex},
     reader::{Fields, spelling},
     yaml::{Node, Yaml},
 };
@@ -175,7 +175,7 @@ impl File<'_, '_> {
         }
     }
 
-    fn template(&mut self, node: &Node, form: Form, index: StepIndex) -> Option<String> {
+    pub(super) fn template(&mut self, node: &Node, form: Form, index: StepIndex) -> Option<String> {
         let source = self.read.text(node)?;
         self.mentions.push((index, node.referenced, Mention::Template(source.clone(), form)));
         Some(source)
@@ -246,25 +246,6 @@ impl File<'_, '_> {
             document: fields.get("document").and_then(|node| self.body(node, Form::Text, index)),
             prompt: prompt?,
         })
-    }
-
-    fn action(&mut self, node: &Node, with: Option<&Node>, index: StepIndex) -> Option<Kind> {
-        let action = self.one_of(node, "action", Action::WORDS)?.parse().ok()?;
-        self.allows(action, node.referenced);
-        let known: &[&str] = match action {
-            Action::GitMerge => &["message"],
-            Action::ProjectChecks => &["only"],
-            Action::GitChanged | Action::RacePick => &[],
-        };
-        let fields =
-            with.map(|with| self.read.fields(with, action.as_str(), known)).unwrap_or_default();
-        let with = fields.0.iter().filter_map(|(key, node)| {
-            if key.value == "only" {
-                return Some((key.value.clone(), self.one_of(node, "choice", &["unproven"])?));
-            }
-            Some((key.value.clone(), self.template(node, Form::Text, index)?))
-        });
-        Some(Kind::Action { action, with: with.collect() })
     }
 
     fn gate(&mut self, node: &Node, index: StepIndex) -> Gate {

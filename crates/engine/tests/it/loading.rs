@@ -151,6 +151,11 @@ fn the_published_schema_has_the_loaders_keys_and_takes_our_workflows() {
         assert!(maps_of(&schema).contains(&keys_offered(&yaml)), "{yaml}");
     }
 
+    assert_eq!(
+        schema["$defs"]["step"]["properties"]["action"]["enum"],
+        json!(flowsmith_engine::Action::WORDS)
+    );
+
     let validator = jsonschema::validator_for(&schema).unwrap();
     let folders =
         ["../../workflows", "tests/it/workflows"].map(|folder| std::fs::read_dir(folder).unwrap());

@@ -1,3 +1,4 @@
+mod actions;
 mod designs;
 mod flow;
 mod landing;

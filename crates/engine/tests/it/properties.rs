@@ -38,6 +38,7 @@ fn step() -> impl Strategy<Value = String> {
         "action: git.merge",
         "action: git.changed",
         "action: project.checks",
+        "action: memory.read, with: {key: k}",
         "call: story, with: {title: t}",
     ];
     let leaf = (options(), select(kinds.to_vec()))

@@ -152,6 +152,10 @@ impl Sim {
             Effect::Command { .. } | Effect::Setup { .. } => {
                 Outcome::Ran(Ran { exit_code, stdout: output.clone(), output })
             }
+            Effect::Act { .. } if !ok => Outcome::Failed(Error::failed(text)),
+            Effect::Act { .. } => {
+                Outcome::Acted { data: serde_json::from_str(text).unwrap_or_default(), output }
+            }
             Effect::Sleep { until } => {
                 self.now = self.now.max(*until);
                 Outcome::Done
@@ -168,7 +172,7 @@ impl Sim {
     }
 
     /// The effect that `step` or `step/lane` waits for.
-    fn waiting(&self, name: &str) -> (EffectId, Effect) {
+    pub fn waiting(&self, name: &str) -> (EffectId, Effect) {
         let is_named = |(_, effect): &(EffectId, &Effect)| {
             let entry = self
                 .run

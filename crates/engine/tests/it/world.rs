@@ -87,6 +87,7 @@ impl World {
             Effect::Remove { .. } | Effect::Restore { .. } => Outcome::Done,
             Effect::Setup { .. }
             | Effect::Command { .. }
+            | Effect::Act { .. }
             | Effect::Turn(_)
             | Effect::Check { .. }
             | Effect::Sleep { .. } => return None,

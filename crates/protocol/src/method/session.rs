@@ -80,7 +80,12 @@ pub struct LogPage {
 
 /// The tools that the caller has, as MCP offers them.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct ToolList {}
+pub struct ToolList {
+    /// Outside a turn: the folder whose memory and search tools are meant. A turn's token ignores it.
+    #[serde(default)]
+    #[ts(optional)]
+    pub at: Option<super::Standpoint>,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct ToolView {
@@ -90,13 +95,17 @@ pub struct ToolView {
     pub schema: serde_json::Value,
 }
 
-/// For an agent in a turn.
+/// For an agent in a turn, or with `at` for one that a person runs.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[ts(rename = "ToolCallParams")]
 pub struct ToolCall {
     pub name: String,
     #[serde(default)]
     pub arguments: serde_json::Value,
+    /// As in `tool/list`.
+    #[serde(default)]
+    #[ts(optional)]
+    pub at: Option<super::Standpoint>,
 }
 
 /// Oldest first.

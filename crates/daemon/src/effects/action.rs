@@ -1,0 +1,90 @@
+//! Actions that take values and give data. Each is safe to perform twice.
+
+use flowsmith_engine::{
+    Action,
+    run::{Outcome, Place, fenced},
+};
+use flowsmith_protocol::{
+    Learning, LearningOrigin, LearningSource, LogId, SearchHit,
+    method::{MemoryGet, MemoryStore},
+    rpc::{Error, Reason},
+};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::Job;
+use crate::failure::{Explained, Result};
+
+impl Job {
+    pub(super) async fn act(
+        &self,
+        place: Place,
+        action: Action,
+        with: &Map<String, Value>,
+        log: LogId,
+    ) -> Result<Outcome> {
+        if place == Place::Root && action != Action::CodeSearch {
+            return Err(Error::refused(format!(
+                "{action} needs one project, and the run has several"
+            ))
+            .hint("Give the step a `project`, or put it inside `for_each: projects`."));
+        }
+        let daemon = &self.daemon;
+        let (output, data) = match action {
+            Action::MemoryStore => self.store(self.params(place, with)?).await?,
+            Action::MemoryRead => self.read(self.params(place, with)?).await?,
+            Action::MemorySearch => {
+                let found = daemon.search_learnings(self.params(place, with)?).await?;
+                let line =
+                    |it: &Learning| format!("- {}: {}", it.key, it.value.replace('\n', "\n  "));
+                let lines: Vec<_> = found.iter().map(line).collect();
+                (lines.join("\n"), json!({"count": found.len(), "results": found}))
+            }
+            Action::CodeSearch => {
+                let hits = daemon.search_code(self.params(place, with)?).await?.hits;
+                let passage = |it: &SearchHit| {
+                    format!("{}:{}-{}\n{}", it.path, it.start_line, it.end_line, fenced(&it.text))
+                };
+                let passages: Vec<_> = hits.iter().map(passage).collect();
+                (passages.join("\n\n"), json!({"count": hits.len(), "results": hits}))
+            }
+            Action::GitMerge | Action::GitChanged | Action::ProjectChecks | Action::RacePick => {
+                return Err(Error::failed(format!("{action} is the engine's to carry out")));
+            }
+        };
+        if !output.is_empty() {
+            self.log(log).bytes(format!("{output}\n").as_bytes())?;
+        }
+        Ok(Outcome::Acted { output, data })
+    }
+
+    /// An action's keys are those of the method that it calls.
+    fn params<T: DeserializeOwned>(&self, place: Place, with: &Map<String, Value>) -> Result<T> {
+        let at = crate::daemon::standpoint(self.folder(place)?, self.inherited.as_ref());
+        let mut params = serde_json::to_value(at).explained()?;
+        with.iter().for_each(|(name, value)| params[name] = value.clone());
+        serde_json::from_value(params).explained()
+    }
+
+    async fn store(&self, params: MemoryStore) -> Result<(String, Value)> {
+        let origin = LearningOrigin {
+            source: LearningSource::Step,
+            run: Some(self.run),
+            ..LearningOrigin::default()
+        };
+        let stored = self.daemon.store_learning(params, origin).await?;
+        let (key, outcome) = (stored.learning.key, stored.outcome);
+        Ok((format!("{key}: {outcome}"), json!({"key": key, "outcome": outcome})))
+    }
+
+    async fn read(&self, params: MemoryGet) -> Result<(String, Value)> {
+        let key = params.key.clone();
+        let value = match self.daemon.get_learning(params).await {
+            Ok(learning) => Some(learning.value),
+            Err(error) if error.data.reason == Reason::NotFound => None,
+            Err(error) => return Err(error),
+        };
+        let data = json!({"key": key, "found": value.is_some(), "value": value});
+        Ok((value.unwrap_or_default(), data))
+    }
+}

@@ -1,0 +1,185 @@
+//! The built-in actions: what each takes under `with`, and what later steps can read of it.
+
+use std::collections::BTreeMap;
+
+use flowsmith_protocol::{Material, words};
+use serde_json::Value;
+
+use super::{
+    file::File,
+    plan::{Arg, ArgType, Kind, StepIndex},
+    yaml::{Node, Yaml},
+};
+use crate::{
+    template::Form,
+    text::{closest, parse_time},
+};
+
+words! {
+    Action {
+        /// Lands the work on its base branch.
+        GitMerge = "git.merge",
+        /// Fails when the run has changed no file.
+        GitChanged = "git.changed",
+        /// Runs the checks that the project configures, or the ones detected in it.
+        ProjectChecks = "project.checks",
+        /// Ranks a race's entrants, and has a person choose the one that goes on.
+        RacePick = "race.pick",
+        MemoryStore = "memory.store",
+        MemoryRead = "memory.read",
+        MemorySearch = "memory.search",
+        CodeSearch = "code.search",
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Shape {
+    Text,
+    /// A list of texts, or one text with commas.
+    Words,
+    Flag,
+    /// A whole number above 0.
+    Count,
+    /// Becomes whole seconds.
+    Time,
+    /// Is no template.
+    OneOf(&'static [&'static str]),
+}
+
+/// A key under `with`.
+pub(crate) struct Parameter {
+    pub(crate) name: &'static str,
+    shape: Shape,
+    is_required: bool,
+}
+
+pub(crate) struct Signature {
+    pub(crate) takes: &'static [Parameter],
+    /// The fields of its `data`, which are fields of the step too.
+    pub(crate) gives: &'static [&'static str],
+}
+
+const fn needs(name: &'static str, shape: Shape) -> Parameter {
+    Parameter { name, shape, is_required: true }
+}
+
+const fn may(name: &'static str, shape: Shape) -> Parameter {
+    Parameter { name, shape, is_required: false }
+}
+
+impl Action {
+    pub(crate) fn signature(self) -> Signature {
+        use Shape::{Count, Flag, OneOf, Text, Time, Words};
+        macro_rules! signature {
+            ([$($takes:expr),*] -> $gives:expr) => {
+                Signature { takes: const { &[$($takes),*] }, gives: &$gives }
+            };
+        }
+        match self {
+            Self::GitMerge => signature!([may("message", Text)] -> []),
+            Self::ProjectChecks => signature!([may("only", OneOf(&["unproven"]))] -> []),
+            Self::GitChanged | Self::RacePick => signature!([] -> []),
+            Self::MemoryStore => signature!([
+                needs("key", Text), needs("value", Text), may("namespace", Text), may("tags", Words),
+                may("cites", Words), may("ttl", Time), may("everyone", Flag)
+            ] -> ["key", "outcome"]),
+            Self::MemoryRead => signature!([
+                needs("key", Text), may("namespace", Text)
+            ] -> ["key", "found", "value"]),
+            Self::MemorySearch => signature!([
+                needs("query", Text), may("namespace", Text), may("tags", Words), may("limit", Count)
+            ] -> ["results", "count"]),
+            Self::CodeSearch => signature!([
+                needs("query", Text), may("under", Text), may("only", OneOf(Material::WORDS)),
+                may("limit", Count), may("budget", Count)
+            ] -> ["results", "count"]),
+        }
+    }
+
+    /// Whether the engine itself carries it out, by judging git trees. Any other is one effect of the daemon's.
+    pub(crate) fn judges_trees(self) -> bool {
+        matches!(self, Self::GitMerge | Self::GitChanged | Self::ProjectChecks | Self::RacePick)
+    }
+}
+
+impl Parameter {
+    /// The value in its own type, or `None` for an optional one that is empty.
+    pub(crate) fn accept(&self, value: Value) -> Result<Option<Value>, String> {
+        let name = self.name;
+        if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
+            return if self.is_required { Err(format!("\"{name}\" is empty")) } else { Ok(None) };
+        }
+        let typed = |kind, value| {
+            Arg { name: name.into(), kind, default: None, description: None }.accept(value)
+        };
+        let accepted = match self.shape {
+            Shape::Text | Shape::OneOf(_) => typed(ArgType::String, value)?,
+            Shape::Flag => typed(ArgType::Boolean, value)?,
+            Shape::Count => Some(typed(ArgType::Integer, value)?)
+                .filter(|count| count.as_i64() > Some(0))
+                .ok_or(format!("\"{name}\" must be above 0"))?,
+            Shape::Time => {
+                let time = parse_time(typed(ArgType::String, value)?.as_str().unwrap_or_default())?;
+                time.as_secs().max(1).into()
+            }
+            Shape::Words => {
+                let list = typed(ArgType::List, value)?;
+                let items = list.as_array().into_iter().flatten();
+                let said = items.filter(|item| !item.is_null() && **item != "");
+                said.map(|item| typed(ArgType::String, item.clone())).collect::<Result<_, _>>()?
+            }
+        };
+        Ok(Some(accepted))
+    }
+}
+
+impl File<'_, '_> {
+    pub(super) fn action(
+        &mut self,
+        node: &Node,
+        with: Option<&Node>,
+        index: StepIndex,
+    ) -> Option<Kind> {
+        let action: Action = self.one_of(node, "action", Action::WORDS)?.parse().ok()?;
+        self.allows(action, node.referenced);
+        let takes = action.signature().takes;
+        let known: Vec<_> = takes.iter().map(|parameter| parameter.name).collect();
+        let fields =
+            with.map(|with| self.read.fields(with, action.as_str(), &known)).unwrap_or_default();
+        // A mistyped key is reported once, not again as a key that is missing.
+        let is_meant = |name| {
+            fields.0.iter().any(|(key, _)| closest(&key.value, known.iter().copied()) == Some(name))
+        };
+        let mut given = BTreeMap::new();
+        for parameter @ Parameter { name, .. } in takes {
+            match fields.get(name) {
+                Some(value) => {
+                    given.extend(self.given(parameter, value, index).map(|it| ((*name).into(), it)))
+                }
+                None if parameter.is_required && !is_meant(name) => self
+                    .read
+                    .note(node.referenced, format!("{action} needs \"{name}\" under \"with\"")),
+                None => {}
+            }
+        }
+        Some(Kind::Action { action, with: given })
+    }
+
+    /// A template, or a list of them. What holds no template is checked now, and the rest once it has a value.
+    fn given(&mut self, parameter: &Parameter, node: &Node, index: StepIndex) -> Option<Value> {
+        let source = match (parameter.shape, &node.value) {
+            (Shape::OneOf(words), _) => return self.one_of(node, "choice", words).map(Value::from),
+            (Shape::Words, Yaml::List(items)) => {
+                let items = items.iter().filter_map(|item| self.template(item, Form::Text, index));
+                return Some(items.collect());
+            }
+            _ => self.template(node, Form::Text, index)?,
+        };
+        if !source.contains('{')
+            && let Err(error) = parameter.accept(source.as_str().into())
+        {
+            self.read.note(node.referenced, error);
+        }
+        Some(source.into())
+    }
+}
