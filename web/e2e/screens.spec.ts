@@ -4,7 +4,8 @@
 import { fillWithWork } from './sample';
 import { accessible, expect, shoot, test } from './world';
 
-const SETTINGS = 'general agents models proxies work skills mcp plugins meters import usage storage file';
+const SETTINGS =
+  'general agents models proxies work memory skills mcp plugins meters import usage storage file';
 
 test.use({ agents: ['claude', 'codex'] });
 

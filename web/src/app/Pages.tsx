@@ -15,6 +15,7 @@ const RunPage = lazy(async () => ({ default: (await import('../runs/RunPage')).R
 const History = lazy(async () => ({ default: (await import('../runs/History')).History }));
 const ChatsPage = lazy(async () => ({ default: (await import('../chat/ChatsPage')).ChatsPage }));
 const Library = lazy(async () => ({ default: (await import('../library/Library')).Library }));
+const MemoryPage = lazy(async () => ({ default: (await import('../memory/MemoryPage')).MemoryPage }));
 const SettingsPage = lazy(async () => ({ default: (await import('../settings/SettingsPage')).SettingsPage }));
 
 export function Pages(): ReactNode {
@@ -42,6 +43,7 @@ export function Pages(): ReactNode {
       <Route path="/library/:section?/:source?">
         {({ section, source }) => <Library section={section} source={source} />}
       </Route>
+      <Route path="/memory/:tab?">{({ tab }) => <MemoryPage tab={tab} />}</Route>
       <Route path="/settings/:pane?">{({ pane }) => <SettingsPage pane={pane} />}</Route>
       <Route>
         <Page title={t('noPage')}>

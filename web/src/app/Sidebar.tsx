@@ -2,6 +2,7 @@
 
 import clsx from 'clsx';
 import {
+  Brain,
   ChevronRight,
   FolderOpen,
   FolderPlus,
@@ -68,6 +69,7 @@ export function Sidebar(): ReactNode {
         <PageLink href="/runs" icon={Workflow} label={common('runs')} />
         <PageLink href="/chats" icon={MessagesSquare} label={common('chats')} />
         <PageLink href="/library" icon={LibraryBig} label={t('library')} />
+        <PageLink href="/memory" icon={Brain} label={common('memory')} />
       </div>
       <div className={css.list}>
         <div className={css.heading}>

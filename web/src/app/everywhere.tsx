@@ -1,6 +1,7 @@
 // The commands and keys that work on every page.
 
 import {
+  Brain,
   CirclePause,
   FolderOpen,
   FolderPlus,
@@ -56,7 +57,7 @@ export function useEverywhereCommands(): void {
   const workspace = here.workspace?.archived === false ? here.workspace : openWorkspaces(overview)[0];
   const owners = [...new Set(overview?.gates.map(ownerOf))];
   const nextOwner = owners[(owners.indexOf(here.id ?? '') + 1) % owners.length];
-  const goTo = (place: 'home' | 'runs' | 'chats' | 'settings', href: string) => ({
+  const goTo = (place: 'home' | 'runs' | 'chats' | 'memory' | 'settings', href: string) => ({
     label: t('goTo', { place: common(place) }),
     run: () => navigate(href),
   });
@@ -94,6 +95,11 @@ export function useEverywhereCommands(): void {
       run: () => navigate('/library/workflows'),
     },
     { label: t('templates'), icon: LayoutTemplate, run: () => navigate('/library/templates') },
+    {
+      ...goTo('memory', here.workspace ? `/memory?in=${here.workspace.id}` : '/memory'),
+      icon: Brain,
+      keys: 'g m',
+    },
     { ...goTo('settings', '/settings'), icon: Settings, keys: '$mod+Comma' },
     { label: t('toggleTerminal'), icon: SquareTerminal, keys: 'Control+Backquote', run: toggle('terminal') },
     { label: t('toggleLog'), icon: ScrollText, run: toggle('log') },

@@ -77,13 +77,16 @@ export function Preview({ of, project, path, onBack }: Props): ReactNode {
   );
 }
 
-function Content({
+export function Content({
   content,
   path,
+  lines,
   isRendered,
 }: {
   content: FileContent;
   path: string;
+  /** Those to go to and mark. */
+  lines?: [first: number, last: number];
   isRendered: boolean;
 }): ReactNode {
   const t = useT();
@@ -128,7 +131,7 @@ function Content({
               </Suspense>,
             )
           ) : (
-            <Source text={text} path={path} label={t('contents')} />
+            <Source text={text} path={path} label={t('contents')} marked={lines} />
           )}
         </>
       );

@@ -1,8 +1,8 @@
-// The first visit: the agents that were found, a way to open a repository, and the demo.
+// The first visit: the agents that were found, a way to open a repository, the demo, and automatic distilling.
 
 import type { UseMutationResult } from '@tanstack/react-query';
 import { Bot, FolderGit2, Play, RefreshCw } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { addressOf } from '../app/places';
 import { baseName } from '../i18n/format';
@@ -18,6 +18,8 @@ import css from './home.module.css';
 import { useT } from './messages';
 
 const SUGGESTED = 3;
+
+const Offer = lazy(async () => ({ default: (await import('../memory/Offer')).Offer }));
 
 export function useOpenInPlace(): UseMutationResult<void, Error, string> {
   return useAction(async (folder: string) => {
@@ -86,6 +88,9 @@ export function Welcome(): ReactNode {
           <Loaded from={agents}>{(agents) => <Agents agents={agents} />}</Loaded>
         </Card>
       </Section>
+      <Suspense>
+        <Offer />
+      </Suspense>
     </div>
   );
 }

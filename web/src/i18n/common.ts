@@ -28,6 +28,7 @@ export const { useT: useCommon, t: common } = defineMessages('common', {
   runs: ['Runs', '运行'],
   changes: ['Changes', '改动'],
   files: ['Files', '文件'],
+  memory: ['Memory', '记忆'],
   settings: ['Settings', '设置'],
   terminal: ['Terminal', '终端'],
   liveLog: ['Live log', '实时日志'],

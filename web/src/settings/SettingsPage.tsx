@@ -3,6 +3,7 @@
 import {
   Blocks,
   Bot,
+  Brain,
   BrainCircuit,
   ChartColumn,
   ChevronRight,
@@ -33,6 +34,7 @@ import { ConfigFile } from './panes/ConfigFile';
 import { Plugins, Servers } from './panes/Extensions';
 import { General } from './panes/General';
 import { Imports } from './panes/Imports';
+import { Memory } from './panes/Memory';
 import { Meters } from './panes/Meters';
 import { Models } from './panes/Models';
 import { Skills } from './panes/Skills';
@@ -48,6 +50,7 @@ const GROUPS = [
     ['models', BrainCircuit, Models],
     ['proxies', Globe, Proxies],
     ['work', Workflow, Work],
+    ['memory', Brain, Memory],
   ],
   [
     ['skills', Sparkles, Skills],

@@ -152,8 +152,14 @@ export function VariableSetting({
   );
 }
 
-export function SwitchSetting({ path, title, text }: Setting): ReactNode {
-  const isOn = useConfig().text(...path) === 'true';
+/** `usual` is what holds without the key. */
+export function SwitchSetting({
+  path,
+  title,
+  text,
+  usual = false,
+}: Setting & { usual?: boolean }): ReactNode {
+  const isOn = (useConfig().text(...path) ?? String(usual)) === 'true';
   const saving = useSave(path);
   return (
     <Line title={title} text={text} below={<Refusal error={saving.error} />}>

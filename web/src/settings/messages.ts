@@ -24,6 +24,26 @@ export const { useT, t } = defineMessages('settings', {
   ],
   work: ['Work', '工作方式'],
   'work.about': ['What holds for every run and chat.', '适用于所有运行和对话的设置。'],
+  memory: ['Memory', '记忆'],
+  'memory.about': [
+    'Code search, and the learnings that your agents share.',
+    '代码搜索，以及各智能体共享的经验。',
+  ],
+  vectors: ['Search by meaning', '语义搜索'],
+  vectorsText: [
+    'Downloads a small model once, and runs it on this machine. Without it, search goes by keywords.',
+    '会下载一次小模型并在本机运行。关闭后仅按关键词搜索。',
+  ],
+  recall: ['Recall', '回忆'],
+  recallText: [
+    'The most tokens of learnings that a turn is given. 0 turns it off.',
+    '每轮对话最多附带多少 token 的经验。设为 0 即关闭。',
+  ],
+  meditate: ['Distil lessons automatically', '自动提炼经验'],
+  meditateText: [
+    'Your agent turns your corrections and mended failures into learnings without being asked. That spends its tokens.',
+    '智能体会自动把你的纠正和已修复的失败提炼成经验。这会消耗它的 token。',
+  ],
   skills: ['Skills', '技能'],
   'skills.about': [
     'The skills, commands and rules that your agents read, and more from your catalogues.',

@@ -14,6 +14,7 @@ import { ToolCard } from './ToolCard';
 import css from './Transcript.module.css';
 
 const Phrase = lazy(async () => ({ default: (await import('./phrases')).Phrase }));
+const Recalled = lazy(async () => ({ default: (await import('./Recalled')).Recalled }));
 
 /** Shows some rows in a way of its own, and gives `undefined` for the others. */
 export const Dress = createContext<(row: Row) => ReactNode>(() => undefined);
@@ -64,6 +65,12 @@ function Content({ row }: { row: Row }): ReactNode {
             <Output text={row.text} label={t(row.type)} />
           </div>
         </Disclosure>
+      );
+    case 'recalled':
+      return (
+        <Suspense fallback={<div className={css.line} />}>
+          <Recalled id={row.key} learnings={row.learnings} />
+        </Suspense>
       );
     case 'notice':
       return (

@@ -11,12 +11,14 @@ export interface Call {
 }
 
 export interface Passage {
-  type: Exclude<Item['type'], 'tool'>;
+  type: Exclude<Item['type'], 'tool' | 'recalled'>;
   at: number;
   text: string;
 }
 
-export type Entry = Call | Passage;
+export type Recall = Extract<Item, { type: 'recalled' }> & { at: number };
+
+export type Entry = Call | Passage | Recall;
 
 function isFragment(item: Item): item is Extract<Item, { type: 'text' | 'reasoning' | 'output' }> {
   return item.type === 'text' || item.type === 'reasoning' || item.type === 'output';
@@ -46,6 +48,9 @@ export function fold(items: Item[], origin = 0): Entry[] {
         (calls.get(item.parent ?? '')?.children ?? entries).push(call);
         calls.set(item.id, call);
       }
+      growing = undefined;
+    } else if (item.type === 'recalled') {
+      entries.push({ ...item, at });
       growing = undefined;
     } else if (growing?.type === item.type) {
       growing.text += item.text;

@@ -2,7 +2,7 @@
 
 import { type Block, blocks, pieces } from '../markdown/blocks';
 import type { TurnView } from '../protocol/generated';
-import { type Call, type Entry, fold } from './fold';
+import { type Call, type Entry, fold, type Recall } from './fold';
 import { firstPage, lastPage, type Mark, type Part } from './stretch';
 
 type Content =
@@ -11,6 +11,7 @@ type Content =
   | { type: 'output'; text: string }
   | { type: 'prompt' | 'notice' | 'unrecognized'; text: string }
   | { type: 'reasoning'; text: string; isLive: boolean }
+  | Recall
   | { type: 'tool'; call: Call; isLive: boolean }
   /** `reply` is the agent's last passage, if all of it is in memory. */
   | { type: 'ending'; turn: TurnView; reply: string };
@@ -47,6 +48,8 @@ function rowsOfPart(part: Part): Row[] {
     switch (entry.type) {
       case 'tool':
         return [{ type: 'tool', at, call: entry, isLive: isOpen }];
+      case 'recalled':
+        return [entry];
       case 'text':
         return blocks(entry.text, at, lacksStart(entry)).map((block) => ({
           type: 'block',

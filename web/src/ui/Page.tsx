@@ -64,7 +64,7 @@ export function Page({ title, crumbs = [], badges, tabs, actions, children }: Pr
         {tabs && (
           <nav className={css.tabs} aria-label={t('sections')}>
             {tabs.map(({ label, href, count }) => (
-              <Link key={href} href={href} aria-current={href === path ? 'page' : undefined}>
+              <Link key={href} href={href} aria-current={href.split('?')[0] === path ? 'page' : undefined}>
                 {label}
                 {!!count && <span className="figures">{count}</span>}
               </Link>

@@ -88,12 +88,18 @@ export function Note({
   );
 }
 
-/** How full something is. It changes colour as it nears the end. */
-export function Gauge({ percent, label }: { percent: number; label: string }): ReactNode {
+/** How full something is. Without a `tone`, it changes colour as it nears the end. */
+export function Gauge({ percent, label, tone }: { percent: number; label: string; tone?: Tone }): ReactNode {
   const value = Math.round(Math.min(Math.max(percent, 0), 100));
-  const tone: Tone = value >= 90 ? 'bad' : value >= 70 ? 'warn' : 'accent';
+  const warning: Tone = value >= 90 ? 'bad' : value >= 70 ? 'warn' : 'accent';
   return (
-    <span role="meter" aria-label={label} aria-valuenow={value} data-tone={tone} className={css.gauge}>
+    <span
+      role="meter"
+      aria-label={label}
+      aria-valuenow={value}
+      data-tone={tone ?? warning}
+      className={css.gauge}
+    >
       <span style={{ width: `${value}%` }} />
     </span>
   );

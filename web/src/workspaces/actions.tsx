@@ -75,6 +75,13 @@ export async function archiveChat(chat: ChatSummary): Promise<void> {
     offerUndo(chat.title, () => editChat(chat, { archived: false }));
 }
 
+export function distilChat({ id, workspace, folder }: ChatSummary): Promise<void> {
+  return import('../memory/distil').then(
+    ({ distil }) => distil({ of: workspace ?? id, project: '', folder }, id),
+    showError,
+  );
+}
+
 function offerUndo(name: string, undo: () => Promise<unknown>): void {
   toast(t('archived', { name }), { action: { label: common('undo'), onClick: () => void undo() } });
 }

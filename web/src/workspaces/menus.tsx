@@ -1,7 +1,18 @@
 // The actions of a workspace and of a chat, as commands and as the items of a menu.
 
-import { Archive, ArchiveRestore, Copy, FolderPlus, Pencil, Pin, PinOff } from 'lucide-react';
+import {
+  Archive,
+  ArchiveRestore,
+  Brain,
+  Copy,
+  FolderPlus,
+  Pencil,
+  Pin,
+  PinOff,
+  Sparkles,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
+import { navigate } from 'wouter/use-browser-location';
 import type { Command } from '../app/commands';
 import { common } from '../i18n/common';
 import type { ChatSummary, WorkspaceView } from '../protocol/generated';
@@ -12,6 +23,7 @@ import {
   archiveChat,
   archiveWorkspace,
   change,
+  distilChat,
   editChat,
   renameChat,
   renameWorkspace,
@@ -32,6 +44,11 @@ export function workspaceCommands(workspace: WorkspaceView): Command[] {
       icon: FolderPlus,
       run: () => addProject(workspace),
     },
+    !workspace.archived && {
+      label: t('memory'),
+      icon: Brain,
+      run: () => navigate(`/memory?in=${workspace.id}`),
+    },
     { label: t('copyPath'), icon: Copy, run: () => navigator.clipboard.writeText(folder).catch(showError) },
     actions.includes('archive') && {
       label: t('archiveWorkspace'),
@@ -49,6 +66,7 @@ export function workspaceCommands(workspace: WorkspaceView): Command[] {
 export function chatCommands(chat: ChatSummary): Command[] {
   return [
     { label: t('renameChat'), icon: Pencil, run: () => renameChat(chat) },
+    { label: t('distil'), icon: Sparkles, run: () => distilChat(chat) },
     chat.archived
       ? { label: common('restore'), icon: ArchiveRestore, run: () => editChat(chat, { archived: false }) }
       : { label: t('archiveChat'), icon: Archive, run: () => archiveChat(chat) },

@@ -69,6 +69,8 @@ export const { useT, t } = defineMessages('workspaces', {
   pin: ['Pin', '置顶'],
   unpin: ['Unpin', '取消置顶'],
   renameWorkspace: ['Rename the workspace', '重命名工作区'],
+  memory: ['Search code and learnings', '搜索代码与经验'],
+  distil: ['Distil its lessons…', '提炼经验…'],
   renameChat: ['Rename the chat', '重命名对话'],
   archiveWorkspace: ['Archive the workspace', '归档工作区'],
   archiveChat: ['Archive the chat', '归档对话'],
