@@ -56,6 +56,9 @@ test('code is indexed on request, searched as one types, and read at its lines',
   );
   await shoot(page, 'memory-hits');
   await field.press('ArrowDown');
+  await page.keyboard.press('ArrowDown');
+  await expect(page.getByRole('group', { name: 'src/retry.ts' }).getByRole('link').first()).toBeFocused();
+  await page.keyboard.press('ArrowUp');
   await page.keyboard.press('Enter');
   await expect(reader.locator('[data-marked]', { hasText: 'function retryDelay' })).toBeInViewport();
   await expect(reader.getByRole('region', { name: 'Tests that cover it' })).toContainText('retry.test.ts');
@@ -174,6 +177,44 @@ test('learnings are added, edited, confirmed, shared, deleted and restored', asy
   expect(await world.call('index/status', { folder })).toBeNull();
 });
 
+test('an open learning keeps up with what others do to it on a branch', async ({ world, page }) => {
+  const folder = world.repo;
+  const { id } = await store(world, { key: 'port', value: 'It listens on 8000.', tags: ['a,b'] });
+  await store(world, { key: 'long', value: `${'Lorem ipsum dolor. '.repeat(40)}Mind the zebra.` });
+  await world.sh('git checkout -qb trial; echo new > a.txt; git commit -qam more');
+  await openInPlace(world);
+  await world.open(`/memory/learnings?q=zebra&id=${id}`);
+  const [open, dialog] = [
+    page.getByRole('region', { name: 'Learning', exact: true }),
+    page.getByRole('dialog'),
+  ];
+  const text = dialog.getByRole('textbox', { name: 'Text' });
+  await expect(page.getByRole('list', { name: 'Learnings' }).locator('mark')).toHaveText(['zebra']);
+  await expect(open).toContainText('8000');
+
+  await button(page, 'Edit the learning').click();
+  await text.fill('Mine: 8001.');
+  await world.call('memory/edit', { folder, id, value: 'Theirs: 8002.' });
+  await button(page, 'Save').click();
+  await expect(dialog.getByRole('alert')).toContainText('Theirs: 8002.');
+  await expect(page.locator('section[aria-label=Learning]')).toContainText('Theirs: 8002.');
+  await button(page, 'Replace it with mine').click();
+  await expect(open).toContainText('Mine: 8001.');
+  expect((await world.call('memory/get', { folder, key: 'port' })).tags).toEqual(['a,b']);
+
+  await button(page, 'Edit the learning').click();
+  await text.fill('Mine: 8003.');
+  await world.sh('flowsmith memory delete port');
+  await button(page, 'Save').click();
+  await expect(dialog.getByRole('alert')).toContainText('deleted meanwhile');
+  await button(page, 'Store it again').click();
+  await expect(open).toContainText('Mine: 8003.');
+
+  await world.sh('flowsmith memory delete port');
+  await page.evaluate(`dispatchEvent(new Event('visibilitychange'))`);
+  await expect(open).toBeHidden();
+});
+
 test('a chat shows what was recalled, and its corrections are distilled on request', async ({
   world,
   page,
@@ -193,7 +234,7 @@ test('a chat shows what was recalled, and its corrections are distilled on reque
   await expect.poll(config).toMatch(/meditate: false,?\s+recall: 300/);
   await shoot(page, 'memory-settings');
 
-  await store(world, { key: 'invoices', value: 'Round invoice totals to <b>cents</b>.' });
+  await store(world, { key: 'invoices', value: 'Round invoice totals to <b>cents</b>.\u202E' });
   world.agent([{ do: [{ say: 'Done.' }] }]);
   const chat = await send(world, 'Round the invoice totals');
   await ended(world, chat);
@@ -203,7 +244,7 @@ test('a chat shows what was recalled, and its corrections are distilled on reque
   await conversation(page)
     .getByRole('button', { name: /Recalled 1 learning/ })
     .click();
-  await expect(conversation(page)).toContainText('Round invoice totals to <b>cents</b>.');
+  await expect(conversation(page)).toContainText('Round invoice totals to <b>cents</b>.‹U+202E›');
   await shoot(page, 'memory-recalled');
   await page.getByRole('main').getByRole('button', { name: 'More actions' }).click();
   await page.getByRole('menuitem', { name: 'Distil its lessons…' }).click();

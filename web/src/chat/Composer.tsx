@@ -134,6 +134,8 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
   useLayoutEffect(() => {
     // On a phone, the keyboard would cover what there is to read.
     if (isPhone || document.activeElement?.closest('input, textarea, [role=dialog]')) return;
+    // A menu that was opened while this loaded would close.
+    if (document.querySelector('[role=menu][data-state=open]')) return;
     box.current?.focus();
     box.current?.setSelectionRange(LONGEST, LONGEST);
   }, [isPhone]);

@@ -2,7 +2,7 @@
 
 import { keepPreviousData } from '@tanstack/react-query';
 import { Info, SearchCode, SearchX } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import { useCommon } from '../i18n/common';
 import type { IndexView, VectorProgress } from '../protocol/generated';
@@ -85,9 +85,13 @@ function Results({
     { folder, name: name ?? '' },
     { ...FRESH, enabled: !!name, placeholderData: keepPreviousData },
   );
+  const scroller = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    scroller.current?.scrollTo(0, 0);
+  }, [query, only]);
   const symbols = (name && defined.data) || [];
   return (
-    <div className={css.results} aria-busy={found.isPlaceholderData}>
+    <div ref={scroller} className={css.results} aria-busy={found.isPlaceholderData}>
       <Loaded from={found} rows={6}>
         {({ hits, vectors }) => (
           <>

@@ -16,6 +16,7 @@ import { Picker } from '../ui/Menu';
 import { Failure } from '../ui/States';
 import { Note } from '../ui/Status';
 import { toast } from '../ui/toast';
+import { latestOf } from './following';
 import css from './Memory.module.css';
 import { t, useT } from './messages';
 import { PlainText } from './PlainText';
@@ -23,8 +24,6 @@ import { refreshLearnings } from './queries';
 
 const DAY_SECONDS = 86_400;
 const DAYS = [1, 7, 30, 90, 365];
-/** The list is newest first, so one that was changed meanwhile is near its top. */
-const LATEST = 200;
 
 interface Draft {
   key: string;
@@ -60,12 +59,25 @@ const listOf = (text: string, between: RegExp) =>
     .map((it) => it.trim())
     .filter(Boolean);
 
+const redactionsIn = (text: string) => text.split('[redacted]').length - 1;
+
 async function store(folder: string, draft: Draft, old?: Learning): Promise<Learning> {
   const { key, namespace, value, days, everyone } = draft;
   const [tags, cites] = [listOf(draft.tags, /[,，]/), listOf(draft.cites, /\n/)];
   const [lesson, ttl] = [{ folder, value, tags, cites, everyone }, Number(days) * DAY_SECONDS];
-  if (old)
-    return call('memory/edit', { ...lesson, id: old.id, seen: old.updated_at, ttl: days ? ttl : null });
+  if (old) {
+    const edited = await call('memory/edit', {
+      ...lesson,
+      id: old.id,
+      seen: old.updated_at,
+      ttl: days ? ttl : null,
+      // A tag that was stored elsewhere may have a comma in it.
+      tags: draft.tags === draftOf(old).tags ? null : tags,
+    });
+    const count = redactionsIn(edited.value) - redactionsIn(value);
+    if (count > 0) toast(t('redacted', { count }));
+    return edited;
+  }
   const stored = await call('memory/store', {
     ...lesson,
     key: key.trim(),
@@ -96,25 +108,24 @@ function Editor({
   const [typed, setTyped] = drafts.useRecord(JSON.stringify([folder, learning?.namespace, learning?.key]));
   const [isResumed, setIsResumed] = useState(!!typed);
   const [latest, setLatest] = useState(learning);
+  const [isDeleted, setIsDeleted] = useState(false);
   const draft = typed ?? draftOf(latest);
-  const hasChanged = latest && latest.updated_at !== draft.seen;
+  const hasChanged = !isDeleted && latest && latest.updated_at !== draft.seen;
   const set = (change: Partial<Draft>) => setTyped({ ...draft, ...change });
 
   const saving = useAction(
     async () => {
       try {
-        const saved = await store(folder, draft, latest).finally(refreshLearnings);
+        const saved = await store(folder, draft, isDeleted ? undefined : latest).finally(refreshLearnings);
         close(saved);
         setTyped(null);
       } catch (error) {
-        if (!latest || !(error instanceof CallError) || error.reason !== 'refused') throw error;
-        const { namespace, key, id, updated_at } = latest;
-        const all = { folder, namespace, tags: [], all: true, only_stale: false, limit: LATEST, offset: 0 };
-        const { learnings } = await call('memory/list', all);
-        // An edit on a branch gives it a new id.
-        const now = learnings.find((it) => it.id === id) ?? learnings.find((it) => it.key === key);
-        if (!now || now.updated_at === updated_at) throw error;
-        setLatest(now);
+        const isOutdated = error instanceof CallError && ['refused', 'not-found'].includes(error.reason);
+        if (!latest || !isOutdated) throw error;
+        const now = await latestOf(folder, latest.id, latest);
+        if (now ? now.key !== latest.key || now.updated_at === latest.updated_at : isDeleted) throw error;
+        setIsDeleted(!now);
+        setLatest(now ?? latest);
       }
     },
     { inline: true },
@@ -149,7 +160,7 @@ function Editor({
       onSubmit={save}
       actions={
         <Button type="submit" look="primary" disabled={!isReady} busy={saving.isPending}>
-          {hasChanged ? t('replace') : common('save')}
+          {isDeleted ? t('storeAgain') : hasChanged ? t('replace') : common('save')}
         </Button>
       }
     >
@@ -168,6 +179,13 @@ function Editor({
             {t('resumed')}
           </Note>
         )
+      )}
+      {isDeleted && (
+        <div role="alert">
+          <Note tone="warn" icon={TriangleAlert}>
+            {t('deletedMeanwhile')}
+          </Note>
+        </div>
       )}
       {saving.error && <Failure error={saving.error} />}
       <div className={css.form} onKeyDown={(event) => isSubmit(event) && save()}>

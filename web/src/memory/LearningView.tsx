@@ -15,13 +15,14 @@ import { confirm } from '../ui/Dialog';
 import { Badge, Note } from '../ui/Status';
 import { addressIn, amend, type Place } from './address';
 import { editLearning } from './Editor';
+import { hasExpired } from './following';
 import css from './Memory.module.css';
 import { useT } from './messages';
 import { PlainText } from './PlainText';
 import { refreshLearnings } from './queries';
 
-export function Marks({ learning: { stale, reach, expires_at } }: { learning: Learning }): ReactNode {
-  const [t, now] = [useT(), useMinutes()];
+export function Marks({ learning }: { learning: Learning }): ReactNode {
+  const [t, now, { stale, reach }] = [useT(), useMinutes(), learning];
   return (
     <>
       {stale.length > 0 && (
@@ -32,7 +33,7 @@ export function Marks({ learning: { stale, reach, expires_at } }: { learning: Le
       {reach !== 'everyone' && (
         <Badge icon={reach === 'hidden' ? EyeOff : GitBranch}>{t(`reach.${reach}`)}</Badge>
       )}
-      {expires_at !== null && expires_at <= now && <Badge icon={Hourglass}>{t('expired')}</Badge>}
+      {hasExpired(learning, now) && <Badge icon={Hourglass}>{t('expired')}</Badge>}
     </>
   );
 }
@@ -45,7 +46,7 @@ interface Props {
 }
 
 export function LearningView({ place, learning, close, onChange }: Props): ReactNode {
-  const t = useT();
+  const [t, isExpired] = [useT(), hasExpired(learning, useMinutes())];
   const [{ folder }, { id, key, value, stale, reach, updated_at: seen }] = [place, learning];
   const change = useAction(async (everyone: boolean) =>
     onChange(await call('memory/edit', { folder, id, seen, everyone }).finally(refreshLearnings)),
@@ -92,6 +93,7 @@ export function LearningView({ place, learning, close, onChange }: Props): React
             {t(`reachText.${reach}`)}
           </Note>
         )}
+        {isExpired && <Note icon={Hourglass}>{t('expiredText')}</Note>}
         <PlainText text={value} />
         <Facts place={place} learning={learning} />
       </div>
@@ -100,7 +102,7 @@ export function LearningView({ place, learning, close, onChange }: Props): React
 }
 
 function Facts({ place, learning }: { place: Place; learning: Learning }): ReactNode {
-  const [t, format] = [useT(), useFormat()];
+  const [t, format, now] = [useT(), useFormat(), useMinutes()];
   const { namespace, tags, cites, stale, branch, origin, expires_at, metadata } = learning;
   const tagLinks = tags.map((tag) => (
     <Link key={tag} href={addressIn(place, 'learnings', { tag, id: learning.id })} className={css.link}>
@@ -122,7 +124,7 @@ function Facts({ place, learning }: { place: Place; learning: Learning }): React
     [t('cites'), cites.length > 0 && files],
     [t('origin'), <Origin {...origin} />],
     [t('branch'), branch && <code>{visible(branch)}</code>],
-    [t('seenBy'), t(`seenBy.${learning.reach}`)],
+    [t('seenBy'), t(`seenBy.${hasExpired(learning, now) ? 'hidden' : learning.reach}`)],
     [t('expires'), expires_at === null ? t('never') : format.moment(expires_at)],
     [t('created'), format.moment(learning.created_at)],
     [t('updated'), learning.updated_at > learning.created_at && format.moment(learning.updated_at)],

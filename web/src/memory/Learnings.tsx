@@ -2,7 +2,7 @@
 
 import { keepPreviousData } from '@tanstack/react-query';
 import { Boxes, ChevronLeft, ChevronRight, Info, Lightbulb, Plus, SearchX, Tag } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { useCommands } from '../app/commands';
@@ -19,8 +19,9 @@ import { Empty, Loaded } from '../ui/States';
 import { Ago } from '../ui/Status';
 import { addressIn, amend, type Place, useAddress } from './address';
 import { editLearning } from './Editor';
+import { useOpenLearning } from './following';
 import { LearningView, Marks } from './LearningView';
-import { marksIn, patternOf } from './matching';
+import { marksIn, patternOf, previewOf } from './matching';
 import css from './Memory.module.css';
 import { useT } from './messages';
 import { Panes } from './Panes';
@@ -28,7 +29,6 @@ import { FRESH, useStats } from './queries';
 import { QueryField } from './QueryField';
 
 const PAGE = 50;
-const PREVIEW_CHARACTERS = 300;
 const SCOPES = ['here', 'stale', 'all'] as const;
 
 interface Filter {
@@ -69,14 +69,9 @@ function useLearnings(
 }
 
 export function Learnings({ place }: { place: Place }): ReactNode {
-  const [t, common, { get }, filter] = [useT(), useCommon(), useAddress(), useFilter()];
+  const [t, common, filter] = [useT(), useCommon(), useFilter()];
   const shown = useLearnings(place.folder, filter);
-  // The open one stays open when a change or a filter takes it off the list.
-  const [held, hold] = useState<Learning>();
-  const listed = shown.data?.learnings.find(({ id }) => id === get('id'));
-  if (listed && listed !== held && (held?.id !== listed.id || held.updated_at <= listed.updated_at))
-    hold(listed);
-  const open = held?.id === get('id') ? held : undefined;
+  const [open, hold] = useOpenLearning(place.folder, shown.data?.learnings);
 
   // An edit on a branch gives it a new id.
   const follow = (changed: Learning) => {
@@ -117,7 +112,7 @@ export function Learnings({ place }: { place: Place }): ReactNode {
           {t('add')}
         </Button>
       </Filters>
-      <div className={css.results}>
+      <div key={JSON.stringify(filter)} className={css.results}>
         {filter.query && filter.scope === 'all' && (
           <p className={css.remark}>
             <Info />
@@ -194,14 +189,14 @@ function List({ learnings, total, filter: { query, page } }: LearningPage & { fi
   const [t, { get, to }] = [useT(), useAddress()];
   const pattern = useMemo(() => patternOf(query), [query]);
   const marked = (whole: string) => {
-    const text = whole.slice(0, PREVIEW_CHARACTERS).replace(/\s+/g, ' ');
+    const text = previewOf(whole, pattern);
     return <LineText text={text} marks={marksIn(text, pattern)} />;
   };
   const from = (page - 1) * PAGE;
   const turn = (by: number) => navigate(to({ page: page + by > 1 ? String(page + by) : '', id: '' }));
   return (
     <>
-      <Card key={page} role="list" aria-label={t('learnings')}>
+      <Card role="list" aria-label={t('learnings')}>
         {learnings.map((learning) => (
           <div key={learning.id} role="listitem">
             <Link
@@ -224,6 +219,7 @@ function List({ learnings, total, filter: { query, page } }: LearningPage & { fi
           </div>
         ))}
       </Card>
+      {query && total === PAGE && <p className={css.remark}>{t('bestOnly', { count: PAGE })}</p>}
       {!query && total > PAGE && (
         <nav className={css.pager} aria-label={t('pages')}>
           <IconButton icon={ChevronLeft} label={t('newer')} disabled={page === 1} onClick={() => turn(-1)} />

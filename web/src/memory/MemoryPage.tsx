@@ -45,7 +45,8 @@ function choicesOf(overview: Overview, wanted: string): Choice[] {
       of: id,
       project: project.name,
       folder: project.path,
-      label: project.name === name ? name : `${name} / ${project.name}`,
+      // The project comes first, since a narrow button cuts off the end.
+      label: project.name === name ? name : `${project.name} · ${name}`,
     })),
   );
   const chats = new Map<string, Choice>();

@@ -1,7 +1,7 @@
 // A list, beside what is opened from it. Without the room for both, the one that is opened covers the list.
 
 import { ArrowLeft, X } from 'lucide-react';
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { useCommon } from '../i18n/common';
 import { useRoomy } from '../state/preferences';
@@ -23,16 +23,31 @@ interface Props {
   children: ReactNode;
 }
 
+function step(event: KeyboardEvent<HTMLElement>): void {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>('input[type=search], [data-stop]')];
+  const at = stops.indexOf(event.target as HTMLElement);
+  // The search field, which is the first, has its own keys.
+  if (!by || at < 1) return;
+  event.preventDefault();
+  stops[at + by]?.focus();
+}
+
 export function Panes({ id, usual, closed, detail, children }: Props): ReactNode {
   const [t, common, isRoomy, { to }] = [useT(), useCommon(), useRoomy(), useAddress()];
   const cover = useRef<HTMLDivElement>(null);
+  const list = useRef<HTMLDivElement>(null);
   const opener = useRef<HTMLElement>(null);
   const isOpen = !!detail;
   const close = () => isOpen && navigate(to(closed));
   useKeys({ Escape: close });
   useEffect(() => {
     if (isOpen) cover.current?.focus();
-    else if (document.activeElement === document.body) opener.current?.focus();
+    else if (opener.current && document.activeElement === document.body)
+      (opener.current.isConnected
+        ? opener.current
+        : list.current?.querySelector<HTMLElement>('[data-stop]')
+      )?.focus();
   }, [isOpen]);
   const button = (
     <IconButton small icon={isRoomy ? X : ArrowLeft} label={common('close')} keys="Escape" onClick={close} />
@@ -41,7 +56,9 @@ export function Panes({ id, usual, closed, detail, children }: Props): ReactNode
   return (
     <Split id={id} label={t('resize')} edge="right" sizes={[usual, 360, 1600]} side={isRoomy && shown}>
       <div
+        ref={list}
         className={css.column}
+        onKeyDown={step}
         inert={isOpen && !isRoomy}
         onFocus={({ target }) => target.matches('[data-stop]') && (opener.current = target)}
       >

@@ -6,6 +6,7 @@ import { Content } from '../changes/Preview';
 import { visible } from '../code/text';
 import { useCommon } from '../i18n/common';
 import type { CoveringTest, SymbolView } from '../protocol/generated';
+import { CallError } from '../protocol/link';
 import { useCall } from '../protocol/queries';
 import { Button, CopyButton } from '../ui/Button';
 import { Section } from '../ui/Page';
@@ -85,6 +86,12 @@ function Beside({ folder, path }: { folder: string; path: string }): ReactNode {
   const t = useT();
   const outline = useCall('index/outline', { folder, path }, FRESH);
   const tests = useCall('index/tests', { folder, target: path }, FRESH);
+  if (tests.error instanceof CallError && tests.error.reason === 'invalid')
+    return (
+      <div className={css.beside}>
+        <p className="dim">{t('notIndexed')}</p>
+      </div>
+    );
   return (
     <div className={css.beside}>
       <Section title={t('coveredBy')} count={tests.data?.length}>

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { bestStart, marksIn, patternOf, symbolIn } from './matching';
+import { bestStart, marksIn, patternOf, previewOf, symbolIn } from './matching';
 
 const marked = (query: string, text: string) =>
   marksIn(text, patternOf(query)).map(([from, to]) => text.slice(from, to));
@@ -25,9 +25,16 @@ test('any query gives marks that are in order, apart and inside the text', () =>
   fc.assert(holds, { seed: 1 });
 });
 
-test('an excerpt starts as early as it can while it holds the most marks', () => {
+test('an excerpt holds the most marks, and starts just before them', () => {
   expect(bestStart([[], [], [], [[0, 1]], [[0, 1]], []], 3)).toBe(2);
+  expect(bestStart([[], [], [], [[0, 1]], [], [], []], 4)).toBe(2);
   expect(bestStart([[], []], 3)).toBe(0);
+});
+
+test('a preview moves to a match that would be out of view', () => {
+  const text = `${'word\n'.repeat(100)}zebra`;
+  expect(previewOf(text, patternOf('zebra'))).toBe('…word word word word zebra');
+  expect(previewOf(text, patternOf('absent'))).toBe(previewOf(text, null));
 });
 
 test('only one name is taken for a symbol', () => {

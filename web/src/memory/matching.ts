@@ -3,6 +3,7 @@
 import type { Marks } from '../code/LineText';
 
 const MOST_WORDS = 20;
+const PREVIEW = { size: 300, inView: 80, lead: 20, searched: 20_000 };
 const SMALL_WORDS = new Set(
   'a an and are at by do does for how i in is it of on or the to we what when where which why with'.split(
     ' ',
@@ -38,12 +39,22 @@ export function marksIn(text: string, pattern: RegExp | null): Marks {
   return marks;
 }
 
-/** The start of the `size` lines in a row that have the most marks. */
+/** The start of a text on one line or, if its first match would be out of view, the part from just before that. */
+export function previewOf(whole: string, pattern: RegExp | null): string {
+  const text = whole.slice(0, pattern ? PREVIEW.searched : PREVIEW.size).replace(/\s+/g, ' ');
+  const at = pattern ? text.search(pattern) : 0;
+  if (at < PREVIEW.inView) return text.slice(0, PREVIEW.size);
+  const lead = [...text.slice(0, at)].slice(-PREVIEW.lead).join('');
+  return `…${lead}${text.slice(at, at + PREVIEW.size)}`;
+}
+
+/** The start of the `size` lines in a row that have the most marks, with at most one line before the first. */
 export function bestStart(marks: Marks[], size: number): number {
   const worth = (from: number) => marks.slice(from, from + size).reduce((sum, it) => sum + it.length, 0);
   let best = 0;
   for (let from = 1; from + size <= marks.length; from++) if (worth(from) > worth(best)) best = from;
-  return best;
+  const first = marks.findIndex((it, at) => at >= best && it.length > 0);
+  return Math.max(best, Math.min(first - 1, marks.length - size));
 }
 
 /** Such as `retry`, `Router::nest` or `Flask.run()`, as the name to look up. */

@@ -2,6 +2,7 @@
 
 import { Lightbulb } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { linesOf, visible } from '../code/text';
 import { defineMessages } from '../i18n/messages';
 import type { RecalledLearning } from '../protocol/generated';
 import { Badge } from '../ui/Status';
@@ -22,16 +23,16 @@ export function Recalled({ id, learnings }: { id: string; learnings: RecalledLea
       id={id}
       icon={Lightbulb}
       title={t('recalled', { count: learnings.length })}
-      detail={learnings.map(({ key }) => key).join(', ')}
+      detail={learnings.map(({ key }) => visible(key)).join(', ')}
     >
       <div className={css.panel} role="list">
         {learnings.map(({ id, key, namespace, value, is_stale }) => (
           <div key={id} role="listitem" className={css.learning}>
             <p>
-              <b>{key}</b> <span className="dim">{namespace}</span>{' '}
+              <b>{visible(key)}</b> <span className="dim">{visible(namespace)}</span>{' '}
               {is_stale && <Badge tone="warn">{t('stale')}</Badge>}
             </p>
-            <p>{value}</p>
+            <p>{linesOf(value).map(visible).join('\n')}</p>
           </div>
         ))}
       </div>
