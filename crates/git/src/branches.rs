@@ -1,6 +1,6 @@
 //! Where a repository's branches are, and which is its main one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Checkout, Result, command::text, files, reflog};
 
@@ -13,6 +13,8 @@ pub struct Branches {
     /// `None` before the branch's first commit.
     pub head: Option<String>,
     pub(crate) tips: BTreeMap<String, String>,
+    /// The names that some remote has.
+    pub(crate) pushed: BTreeSet<String>,
     /// The remote's default branch, and the one with a usual name. Mostly they are one.
     main_names: Vec<String>,
     /// Their commits, here and on remotes.
@@ -63,8 +65,9 @@ impl Checkout {
             found.current = self.repo.git.branch_of(&self.repo.root).await?.or_else(rebased);
         }
 
+        found.pushed = remote.iter().map(|(branch, _)| (*branch).into()).collect();
         let is_local = |name: &&str| found.tips.contains_key(*name);
-        let is_remote = |name: &&str| remote.iter().any(|(branch, _)| branch == name);
+        let is_remote = |name: &&str| found.pushed.contains(*name);
         let usual = USUAL_NAMES
             .into_iter()
             .find(is_local)

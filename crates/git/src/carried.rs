@@ -12,7 +12,7 @@ use std::{
 
 use flowsmith_host::path_from_bytes;
 
-use crate::{Branches, Checkout, Result, command::text, entry::records};
+use crate::{Branches, Checkout, Result, Trail, command::text, entry::records};
 
 /// A larger piece of work is judged by this many of its files.
 const MAX_FILES: usize = 200;
@@ -58,12 +58,11 @@ impl<'a> Look<'a> {
         Self { checkout, branches, works, arrivals: HashMap::new() }
     }
 
-    /// Whether `targets` hold the work that one of `tips` has beyond `floor`. `without` are known not to.
+    /// Whether `targets` hold the work that one of the trail's tips has beyond its floor. `without` are known not to.
     pub(crate) async fn carries(
         &mut self,
         (targets, without): (&[String], &[String]),
-        tips: &[String],
-        floor: &[String],
+        Trail { tips, floor, rivals, is_shared, .. }: &Trail,
     ) -> Result<bool> {
         if tips.is_empty() || targets.iter().all(|it| without.contains(it)) {
             return Ok(false);
@@ -72,11 +71,15 @@ impl<'a> Look<'a> {
         if tips.iter().any(|tip| arrivals.commits.contains(tip)) {
             return Ok(true);
         }
-        for tip in tips.iter().rev().take(if arrivals.paths.is_empty() { 0 } else { tips.len() }) {
+        // Like changes, after the only copy was thrown away, are somebody's second try.
+        if arrivals.paths.is_empty() || *is_shared == Some(false) {
+            return Ok(false);
+        }
+        for tip in tips.iter().rev() {
             let work = self.work(tip, floor).await?;
             if work.paths.iter().any(|path| arrivals.paths.contains(path)) {
                 let older = [floor, std::slice::from_ref(&work.fork)].concat();
-                let made = self.changes(targets, &older, &work.paths).await?;
+                let made = self.changes((targets, &older), rivals, &work.paths).await?;
                 // Some lines are changed again on the way, in a review or to resolve a conflict.
                 let is_made = |(own, made): (&HashSet<u64>, &HashSet<u64>)| {
                     own.intersection(made).count() * 4 >= own.len() * 3
@@ -135,7 +138,8 @@ impl<'a> Look<'a> {
                 let patch = repo.git("diff").args(PATCH).args([&fork, tip, "--"]).args(&work.paths);
                 work.lines = changed_lines(&patch.first_bytes(MAX_PATCH_BYTES).await?);
                 // A branch that goes on after a squash still has the lines that landed then.
-                let earlier = self.changes(floor, std::slice::from_ref(&fork), &work.paths).await?;
+                let earlier =
+                    self.changes((floor, std::slice::from_ref(&fork)), &[], &work.paths).await?;
                 work.lines
                     .iter_mut()
                     .zip(earlier)
@@ -154,8 +158,8 @@ impl<'a> Look<'a> {
 
     async fn changes(
         &self,
-        targets: &[String],
-        without: &[String],
+        (targets, without): (&[String], &[String]),
+        rivals: &[String],
         paths: &[PathBuf],
     ) -> Result<Lines> {
         if targets.iter().all(|it| without.contains(it)) {
@@ -163,12 +167,12 @@ impl<'a> Look<'a> {
         }
         let log = self.checkout.repo.git(LOG).args(["--first-parent", "-p"]).args(PATCH);
         let log = log.args(targets).arg("--not").args(without).arg("--").args(paths);
-        Ok(lasting_lines(&log.first_bytes(MAX_PATCH_BYTES).await?))
+        Ok(lasting_lines(&log.first_bytes(MAX_PATCH_BYTES).await?, rivals))
     }
 }
 
-/// The lines of a log's commits, but for each that was reverted and the one that reverted it.
-fn lasting_lines(log: &[u8]) -> Lines {
+/// The lines of a log's commits, but for `rivals`, each that was reverted, and the one that reverted it.
+fn lasting_lines(log: &[u8], rivals: &[String]) -> Lines {
     let mut commits = Vec::<(String, Vec<u8>)>::new();
     let mut is_message = false;
     for line in log.split_inclusive(|byte| *byte == b'\n') {
@@ -188,6 +192,7 @@ fn lasting_lines(log: &[u8]) -> Lines {
         text.split(|c: char| !c.is_ascii_hexdigit()).next().unwrap_or_default().to_owned()
     };
     let mut lasting: HashSet<_> = commits.iter().map(|(message, _)| id(message)).collect();
+    lasting.retain(|commit| !rivals.contains(commit));
     let mut lines = Lines::default();
     for (message, patch) in &commits {
         let reverted = message.split_once("This reverts commit ").map(|(_, rest)| id(rest));

@@ -75,6 +75,11 @@ impl Checkout {
         Ok(self.repo.resolve(&format!("{commit}^{{commit}}")).await?.is_some())
     }
 
+    pub async fn ignores(&self, path: &str) -> Result<bool> {
+        let ask = self.repo.git("check-ignore --").var("GIT_LITERAL_PATHSPECS", "0");
+        Ok(ask.arg(path).answer().await?.is_some())
+    }
+
     pub async fn origin_url(&self) -> Result<Option<String>> {
         self.repo.git("config --get remote.origin.url").answer().await
     }

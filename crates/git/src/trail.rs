@@ -11,6 +11,7 @@ use crate::{
 
 /// The earliest two are kept, and the latest others.
 const MAX_TIPS: usize = 8;
+const MAX_RIVALS: usize = 256;
 /// For so long the work of a deleted branch may still arrive, as from a pull request.
 const PATIENCE_SECONDS: u64 = 60 * 24 * 3600;
 
@@ -38,9 +39,15 @@ pub struct Trail {
     first: Option<String>,
     last: Option<String>,
     /// What the branch built on: the main branch as it was, and a branch that it was cut from.
-    floor: Vec<String>,
+    pub(crate) floor: Vec<String>,
     /// The commits of its own that it has been at. While there is none, nothing can land.
-    tips: Vec<String>,
+    pub(crate) tips: Vec<String>,
+    /// Commits that landed other work. They do not carry this, however alike their changes.
+    pub(crate) rivals: Vec<String>,
+    /// Whether the work is somewhere else too, from where it may land as a squash. Settled when the branch goes.
+    pub(crate) is_shared: Option<bool>,
+    /// All of the branch's work had landed when the trail began.
+    was_landed: bool,
     /// Commits of the main branch that hold the work of none of them.
     checked: Vec<String>,
     /// How many bytes of the linked reflog have been taken in.
@@ -56,6 +63,13 @@ impl Trail {
     /// For when a landing is taken back.
     pub fn reopen(&mut self) {
         self.checked.clear();
+    }
+
+    pub fn add_rival(&mut self, commit: &str) {
+        if self.rivals.len() >= MAX_RIVALS {
+            self.rivals.remove(0);
+        }
+        self.rivals.push(commit.into());
     }
 
     fn add_tip(&mut self, commit: &str) {
@@ -80,7 +94,12 @@ impl Trail {
 
 impl Look<'_> {
     /// A trail from now, of `branch` or else of the detached HEAD. `None` if that is on the main branch.
-    pub async fn begin(&self, id: i64, branch: Option<&str>, now: u64) -> Result<Option<Trail>> {
+    pub async fn begin(
+        &mut self,
+        id: i64,
+        branch: Option<&str>,
+        now: u64,
+    ) -> Result<Option<Trail>> {
         let (first, floor) = (self.tip_of(branch).cloned(), self.branches.mains.clone());
         let mut trail =
             Trail { id, began: now, last: first.clone(), first, floor, ..Trail::default() };
@@ -110,6 +129,7 @@ impl Look<'_> {
         if !trail.floor.contains(&first) && !self.is_in_main(&first).await? {
             trail.add_tip(&first);
         }
+        trail.was_landed = self.has_landed(&log[..later]).await?;
         self.take_in(&mut trail, &log[later..], now).await?;
         Ok(Some(trail))
     }
@@ -137,13 +157,23 @@ impl Look<'_> {
         // As when the only branch is given the usual name.
         let is_main = trail.ended.is_none()
             && trail.branch.as_ref().is_some_and(|it| self.branches.is_main(it));
+        // What is written down after the merge, before the branch is tidied away.
+        let is_afterthought = trail.was_landed
+            && trail.ended.is_some()
+            && trail.site.is_none()
+            && trail.tips.iter().all(|tip| Some(tip) == trail.first.as_ref());
         let mains = &self.branches.mains;
         let without = if trail.checked.is_empty() { &trail.floor } else { &trail.checked };
         if is_main
-            || !trail.is_given_up(now)
-                && self.carries((mains, without), &trail.tips, &trail.floor).await?
+            || is_afterthought
+            || !trail.is_given_up(now) && self.carries((mains, without), trail).await?
         {
             return Ok(Fate::Landed);
+        }
+        if trail.branch.as_ref().is_some_and(|it| self.branches.pushed.contains(it)) {
+            trail.is_shared.get_or_insert(true);
+        } else if trail.ended.is_some() && trail.is_shared.is_none() {
+            trail.is_shared = Some(self.checkout.is_merging() || self.is_elsewhere(trail).await?);
         }
         if !trail.tips.is_empty() && !trail.is_given_up(now) {
             trail.checked.clone_from(mains);
@@ -156,7 +186,7 @@ impl Look<'_> {
         let Branches { head, mains, .. } = self.branches;
         Ok(trail.is_sound()
             && !trail.is_given_up(now)
-            && self.carries((head.as_slice(), mains), &trail.tips, &trail.floor).await?)
+            && self.carries((head.as_slice(), mains), trail).await?)
     }
 
     /// Gives up what is kept in the repository for a trail that needs no more following.
@@ -288,12 +318,36 @@ impl Look<'_> {
         };
         match found.filter(|_| is_back) {
             Some((branch, tip)) => {
-                trail.ended = None;
+                (trail.ended, trail.is_shared) = (None, trail.is_shared.filter(|it| *it));
                 self.attach(trail, branch);
                 self.moved_to(trail, tip, false).await
             }
             None => Ok(()),
         }
+    }
+
+    /// Whether the branch with this log has made commits, and the main branch has them.
+    async fn has_landed(&mut self, log: &[Entry]) -> Result<bool> {
+        let (Some(first), Some(own)) = (log.first(), log.iter().rfind(|it| it.is_own_work()))
+        else {
+            return Ok(false);
+        };
+        let (tips, floor) = (vec![own.new.clone()], vec![first.new.clone()]);
+        let past = Trail { tips, floor, ..Trail::default() };
+        self.carries((&self.branches.mains, &past.floor), &past).await
+    }
+
+    /// Whether any branch, here or on a remote, has the work.
+    async fn is_elsewhere(&mut self, trail: &Trail) -> Result<bool> {
+        for tip in &trail.tips {
+            let list =
+                self.checkout.repo.git("for-each-ref --count=1 refs/heads refs/remotes --contains");
+            if self.checkout.has_commit(tip).await? && !list.arg(tip).bytes().await?.is_empty() {
+                return Ok(true);
+            }
+        }
+        let tips = Vec::from_iter(self.branches.tips.values().cloned());
+        self.carries((&tips, &self.branches.mains), trail).await
     }
 
     async fn is_in_main(&self, commit: &str) -> Result<bool> {

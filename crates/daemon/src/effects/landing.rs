@@ -119,6 +119,7 @@ impl Job {
         let (worktree, base) = self.isolated(project).await?;
         let (Candidate { onto, commit, .. }, state) = (candidate, &self.projects[project]);
         if commit != onto {
+            self.announce_landing(project, commit).await;
             let moved = worktree.repo.advance(base, onto, commit, state.included.as_deref());
             if let Advance::Refused(obstacle) = moved.await.explained()? {
                 return obstructed(&obstacle);

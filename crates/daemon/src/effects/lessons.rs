@@ -15,13 +15,15 @@ impl Job {
         commit: &str,
         with_workspace: bool,
     ) {
-        let spec = &self.projects[project].spec;
-        let (Some(branch), Some(base)) = (&spec.branch, &spec.base) else { return };
-        let workspace = self.spec.started_in.filter(|_| with_workspace);
-        let workspace = workspace.and_then(|id| self.daemon.workspace_branch(id, &spec.repo));
-        let branches: Vec<_> = workspace.into_iter().chain([branch.clone()]).collect();
+        let Some(base) = &self.projects[project].spec.base else { return };
+        let branches = self.branches(project, with_workspace);
         let (at, landing) = self.landing_of(project, commit);
         let _ = self.daemon.hand_over_learnings(&at, &landing, (&branches, base)).await;
+    }
+
+    pub(super) async fn announce_landing(&self, project: ProjectIndex, commit: &str) {
+        let (at, _) = self.landing_of(project, commit);
+        let _ = self.daemon.announce_landing(&at, &self.branches(project, true), commit).await;
     }
 
     /// For a project with no change: what was learnt there is true of its base.
@@ -40,6 +42,13 @@ impl Job {
             .daemon
             .take_back_learnings(&at, &landing, &self.projects[project].spec.folder)
             .await;
+    }
+
+    fn branches(&self, project: ProjectIndex, with_workspace: bool) -> Vec<String> {
+        let spec = &self.projects[project].spec;
+        let workspace = self.spec.started_in.filter(|_| with_workspace && spec.branch.is_some());
+        let workspace = workspace.and_then(|id| self.daemon.workspace_branch(id, &spec.repo));
+        workspace.into_iter().chain(spec.branch.clone()).collect()
     }
 
     fn landing_of(&self, project: ProjectIndex, commit: &str) -> (Standpoint, String) {

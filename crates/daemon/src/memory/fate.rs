@@ -142,7 +142,7 @@ impl Daemon {
             return Ok(None);
         }
         let follower = &mut *opened.shared.follower.lock().await;
-        let (look, branch) =
+        let (mut look, branch) =
             (Look::new(checkout, &branches, &mut follower.works), branches.current.as_deref());
         let open = opened.with(|memory| memory.stints(false)).await?;
         let id = match open.iter().find(|it| look.is_fresh(&Course::of(it).trail, branch)) {

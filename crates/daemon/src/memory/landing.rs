@@ -58,6 +58,32 @@ impl Daemon {
         Ok(())
     }
 
+    /// `commit` is about to land the work of `own`. A rival in a race, or an earlier try, often has the same changes.
+    pub(crate) async fn announce_landing(
+        self: &Arc<Self>,
+        at: &Standpoint,
+        own: &[String],
+        commit: &str,
+    ) -> Result<()> {
+        for place in self.memory_places(at).await? {
+            let Some(opened) = self.open_unsettled(&place, Need::Existing).await? else { continue };
+            let _alone = opened.shared.follower.lock().await;
+            let mut others = Vec::new();
+            for stint in opened.with(|memory| memory.stints(false)).await? {
+                let mut course = Course::of(&stint);
+                if course.trail.site.is_some() && stint.branch.is_some_and(|it| !own.contains(&it))
+                {
+                    course.trail.add_rival(commit);
+                    others.push(course.stint(stint.id, stint.reach)?);
+                }
+            }
+            if !others.is_empty() {
+                opened.with(move |memory| memory.put_stints(&others)).await?;
+            }
+        }
+        Ok(())
+    }
+
     /// `site` is the run's worktree.
     pub(crate) async fn take_back_learnings(
         self: &Arc<Self>,

@@ -28,7 +28,7 @@ impl Daemon {
             let follower = &mut *opened.shared.follower.lock().await;
             let (trail, reach) = match branch.filter(|it| branches.has(it)) {
                 Some(branch) => {
-                    let look = Look::new(checkout, &branches, &mut follower.works);
+                    let mut look = Look::new(checkout, &branches, &mut follower.works);
                     (look.begin(id, Some(branch), seconds()).await.explained()?, Reach::Branch)
                 }
                 None => (Some(Trail::discarded()), Reach::Hidden),
