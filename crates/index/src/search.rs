@@ -89,7 +89,7 @@ pub fn search(
 ) -> Result<Vec<SearchHit>> {
     query.check()?;
     let (mut asked, gist) = (Asked::read(&query.text), gist::of_query(&query.text));
-    if query.mode == SearchMode::Vectors {
+    if query.mode == SearchMode::Vectors && embedder.is_some() {
         asked = Asked { terms: Vec::new(), joined: Vec::new(), names: Vec::new(), ..asked };
     }
     let embedder = embedder.filter(|_| query.mode != SearchMode::Keywords && !gist.is_empty());

@@ -20,7 +20,7 @@ const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".flowsmithignore"];
 const TOOL_FOLDERS: &str = ".git .hg .svn .jj node_modules bower_components .yarn .pnpm-store .next \
     .nuxt .svelte-kit .angular .turbo .parcel-cache .cache __pycache__ site-packages .venv .tox .nox \
     .eggs .mypy_cache .pytest_cache .ruff_cache .ipynb_checkpoints .gradle .build .terraform .direnv \
-    .idea .vs";
+    .idea .vs .moflo";
 /// What a cache, a virtual environment, a conda environment or a CMake build has in it.
 const TOOL_MARKS: [&str; 4] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt"];
 
@@ -133,6 +133,7 @@ pub(crate) fn by_name(path: &str, size: u64) -> Option<SkipReason> {
     } else if !is_parsed && has(BINARY_EXTENSIONS, extension) {
         Some(SkipReason::Binary)
     } else if has(GENERATED_NAMES, name)
+        || folders.ends_with(".flowsmith/shared")
         || GENERATED_ENDINGS.split(' ').any(|it| name.ends_with(it))
     {
         Some(SkipReason::Generated)

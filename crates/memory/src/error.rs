@@ -30,7 +30,7 @@ impl Error {
         use rusqlite::ErrorCode::*;
         Some(match self {
             Self::Invalid { hint, .. } => hint.clone(),
-            Self::Taken { .. } => "Choose another key, or allow it to be replaced.".into(),
+            Self::Taken { .. } => "Choose another key, or edit the learning that has it.".into(),
             Self::Changed { .. } => "Look at it again, and repeat the edit.".into(),
             Self::Newer { .. } => "Upgrade Flowsmith.".into(),
             Self::Sqlite { source, .. } => match source.sqlite_error_code()? {

@@ -6,6 +6,7 @@ use flowsmith_protocol::{LearningOrigin, Timestamp};
 use flowsmith_text::secrets;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use crate::{Cite, Error, Result, cite::is_inside};
 
@@ -51,8 +52,9 @@ impl Record {
         let mut count = self.metadata.as_mut().map_or(0, redact_json);
         let origin = [&mut self.origin.author, &mut self.origin.agent].into_iter().flatten();
         let paths = self.cites.iter_mut().map(|cite| &mut cite.path);
-        let fields = [&mut self.namespace, &mut self.key, &mut self.value].into_iter();
-        count += fields.chain(&mut self.tags).chain(origin).chain(paths).map(redact).sum::<usize>();
+        count += origin.chain(paths).chain([&mut self.value]).map(redact).sum::<usize>();
+        let names = [&self.namespace, &self.key].into_iter().chain(&self.tags);
+        count += names.map(|name| secrets::redact_name(name).1).sum::<usize>();
         // A mark can be longer than its secret.
         self.check_value()?;
 
@@ -118,7 +120,14 @@ impl Record {
 
 /// A key or a tag as it is stored, so that it is found by what was given.
 pub(crate) fn name_of(given: &str) -> String {
-    secrets::redact(given.trim_start_matches('\u{feff}').trim()).0.into()
+    let given = given.trim_start_matches('\u{feff}').trim();
+    let name = secrets::redact_name(given).0;
+    if secrets::mask(given) == given {
+        return name.into();
+    }
+    // Names that differ in a token stay apart. A token is too long to be guessed from a digest.
+    let digest = Sha256::digest(given);
+    format!("{name} {:02x}{:02x}{:02x}", digest[0], digest[1], digest[2])
 }
 
 pub(crate) fn namespace_of(given: &str) -> String {

@@ -122,6 +122,8 @@ impl Sight {
     ) -> rusqlite::Result<Learning> {
         let head = group.first().ok_or(rusqlite::Error::QueryReturnedNoRows)?;
         let (record, cites) = (rows::record(db, head.number)?, cites(db, group)?);
+        let versions = rows::heads_of(db, &head.namespace, &head.key)?;
+        let newest = versions.iter().find(|it| self.reaches(it));
         let mut met = HashSet::new();
         let tags =
             group.iter().flat_map(|it| &it.tags).filter(|tag| met.insert(tag.to_lowercase()));
@@ -138,6 +140,7 @@ impl Sight {
                 Reach::Everyone | Reach::Branch | Reach::Hidden => head.reach,
             },
             branch: head.branch.clone(),
+            is_replaced: self.reaches(head) && newest.is_some_and(|it| it.number != head.number),
             stale: cites
                 .iter()
                 .filter(|it| files.has_changed(it))

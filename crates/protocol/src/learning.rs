@@ -21,6 +21,9 @@ pub struct Learning {
     pub reach: Reach,
     /// The branch that it was made on, unless that was the main one.
     pub branch: Option<String>,
+    /// The asker's branch has edited or deleted it, and so does not see this text.
+    #[serde(default)]
+    pub is_replaced: bool,
     /// Files that it speaks of, from the top of the repository.
     pub cites: Vec<String>,
     /// Those of them that have changed since. With any, the learning is stale.

@@ -56,17 +56,28 @@ static IN_HEADER: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-const NAMES: &str = "pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|secret|token|credentials?|(?:api|access|secret|private|account|signing|encryption)[_ -]?key";
+const NAMES: &str = "pass(?:word|wd|phrase)|[_-]pass|pwd|secret_key_base|secret|token|credentials?|(?:api|access|secret|private|account|signing|encryption)[_ -]?key";
 
 /// The groups are the name, the sign, and the value in double, single or no quotes.
 static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(
-        r#"(?i)({NAMES}|(?u:密码|密钥|令牌))(?:\\?["'`]|\*\*)?[ \t]*(:=|=>|[:=]|(?u:：|是)|[ \t]is[ \t])[ \t]*(?:\\?"([^"\n]*[^"\n\\])\\?"|'([^'\n]+)'|`?([!\#-&(-_a-~]+))"#
+        r#"(?i)({NAMES}|(?u:密码|密钥|令牌))(?:\\?["'`]|\*\*)?[ \t]*(:=|=>|[:=]|(?u:：|是)|[ \t]is[ \t])(?:\*\*[ \t])?[ \t]*(?:\\?"([^"\n]*[^"\n\\])\\?"|'([^'\n]+)'|`?([!\#-&(-_a-~]+))"#
     ))
 });
 
 static AS_FLAG: LazyLock<Regex> =
     LazyLock::new(|| compile(&format!(r#"(?i)--[a-z-]*(?:{NAMES})[ \t]+["']?([!\#-&(-_a-~]+)"#)));
+
+/// Places where only a secret stands: an XML element, a cookie, and the flags of two common programs.
+static IN_PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    let places = [
+        &format!(r"(?i:<[\w.-]*(?:{NAMES})>)([^<\s]+)</"),
+        r#"(?i:\bcookie):[ \t]*([\w.-]+=[^\s"';]{8,}(?:; ?[\w.-]+=[^\s"';]*)*)"#,
+        r#"\bcurl\b[^\n|]{0,200}?[ \t](?:-u|--user)[ \t]*["']?[^\s:]+:([^\s"'`]+)"#,
+        r#"\b(?:mysql|mariadb)\w*\b[^\n|;&]{0,200}?[ \t]-p["']?([^\s"'`]+)"#,
+    ];
+    compile(&places.join("|"))
+});
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| compile(&format!("(?i)(?:{NAMES})$")));
 
@@ -77,17 +88,31 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 /// For prose: also hides what its surroundings call a secret. Gives the number hidden.
 pub fn redact(text: &str) -> (Cow<'_, str>, usize) {
+    redact_where(text, |_| true)
+}
+
+/// For a key or a tag, where a colon without a space parts words, as in `token:refresh-v2`.
+pub fn redact_name(name: &str) -> (Cow<'_, str>, usize) {
+    redact_where(name, |sign| !sign.starts_with(':') || sign[1..].starts_with([' ', '=']))
+}
+
+/// `assigns` is given the text from a sign such as `=` on.
+fn redact_where(text: &str, assigns: fn(&str) -> bool) -> (Cow<'_, str>, usize) {
     let bytes = text.as_bytes();
     let mut found: Vec<_> = unmistakable(text).collect();
     found.extend(WHOLE_KEY.find_iter(bytes).map(|it| it.range()));
     let is_real = |range: &Range<usize>| !is_placeholder(&text[range.clone()]);
     let inner = |found: Captures| found.iter().skip(1).flatten().next().map(|it| it.range());
     found.extend(IN_URL.captures_iter(bytes).filter_map(inner).filter(is_real));
+    found.extend(IN_PLACE.captures_iter(bytes).filter_map(inner).filter(is_real));
     let in_headers = IN_HEADER.captures_iter(bytes).filter_map(inner);
     found.extend(in_headers.filter(is_real).filter(|it| !is_word(&text[it.clone()])));
     let flags = AS_FLAG.captures_iter(bytes).filter_map(inner);
     found.extend(flags.filter(is_real).filter(|it| looks_random(&text[it.clone()])));
-    found.extend(ASSIGNED.captures_iter(bytes).filter_map(|it| assigned(text, &it)));
+    let has_sign = |it: &Captures| it.get(2).is_some_and(|sign| assigns(&text[sign.start()..]));
+    found.extend(
+        ASSIGNED.captures_iter(bytes).filter(has_sign).filter_map(|it| assigned(text, &it)),
+    );
     hide(text, found)
 }
 
@@ -116,6 +141,10 @@ fn assigned(text: &str, found: &Captures) -> Option<Range<usize>> {
         return (is_secret && !is_placeholder(value)).then(|| quoted.range());
     }
     let bare = found.get(5)?.range();
+    // The shell's variable holds a folder.
+    if text[name.clone()].eq_ignore_ascii_case("pwd") && text[bare.clone()].starts_with('/') {
+        return None;
+    }
     let value = text[bare.clone()].trim_end_matches(['.', ',', ';', ')', '}', '\\']);
     let is_code = value.starts_with(['=', ':']) || value.contains('(') || value.ends_with('[');
     if is_placeholder(value) || is_code {
@@ -133,7 +162,8 @@ fn assigned(text: &str, found: &Captures) -> Option<Range<usize>> {
 
 fn is_word(value: &str) -> bool {
     let mut letters = value.trim_end_matches('.').chars().skip(1);
-    value.len() < 20 && letters.all(|c| c.is_ascii_lowercase() || c == '-')
+    value.split('-').all(|part| part.len() < 20)
+        && letters.all(|c| c.is_ascii_lowercase() || c == '-')
 }
 
 fn looks_random(value: &str) -> bool {
@@ -241,6 +271,13 @@ mod tests {
             ("api_key: 9f8e7d6c5b", "9f8e7d6c5b"),
             ("curl -H 'Authorization: Bearer abc123def'", "abc123def"),
             ("login --token abc123def now", "abc123def"),
+            ("**Password:** hunter2xyz", "hunter2xyz"),
+            ("Server=x;Pwd=hunter2xyz;", "hunter2xyz"),
+            ("secret_key_base: 3f9a8b7c6d5e", "3f9a8b7c6d5e"),
+            ("<db.password>hunter</db.password>", "hunter"),
+            ("curl -sS -u bob:hunter https://x", "hunter"),
+            ("mysql -u root -phunter app", "hunter"),
+            ("Cookie: session=abcdef123456; a=b", "session=abcdef123456; a=b"),
             ("数据库密码：abc123def。", "abc123def"),
         ] {
             assert_eq!(redact(text), (text.replace(secret, MARK).into(), 1));
@@ -258,6 +295,7 @@ mod tests {
             "let token = next_token(); if password == other",
             "send Authorization: Bearer <token>, as bearer authentication-scheme says",
             "max_tokens=4096 at http://localhost:8080/a@b",
+            "PWD=/home/ada2/src; mysql -u root -p app; curl -u bob:$PASS x; mkdir -pv a",
             "task-0123456789abcdef0123456789abcdef",
         ] {
             assert!(matches!(redact(text), (Cow::Borrowed(_), 0)), "{}", redact(text).0);

@@ -33,6 +33,7 @@ export function Marks({ learning }: { learning: Learning }): ReactNode {
       {reach !== 'everyone' && (
         <Badge icon={reach === 'hidden' ? EyeOff : GitBranch}>{t(`reach.${reach}`)}</Badge>
       )}
+      {learning.is_replaced && <Badge icon={GitBranch}>{t('replaced')}</Badge>}
       {hasExpired(learning, now) && <Badge icon={Hourglass}>{t('expired')}</Badge>}
     </>
   );

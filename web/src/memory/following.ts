@@ -12,7 +12,7 @@ const BATCH = 200;
 export const hasExpired = ({ expires_at }: Learning, now: number): boolean =>
   expires_at !== null && expires_at <= now;
 
-/** What has become of the learning `id`, or `null` if it is deleted. It lists, since `memory/get` counts as a use. */
+/** What has become of the learning `id`, or `null` if it is deleted. */
 export async function latestOf(folder: string, id: string, known?: Learning): Promise<Learning | null> {
   const find = async (all: boolean, namespace: string | null, fits: (it: Learning) => boolean) => {
     for (let offset = 0; ; offset += BATCH) {
@@ -23,7 +23,7 @@ export async function latestOf(folder: string, id: string, known?: Learning): Pr
     }
   };
   const same = await find(true, known?.namespace ?? null, (it) => it.id === id);
-  if (same && (same.reach !== 'everyone' || hasExpired(same, Date.now()))) return same;
+  if (same && !same.is_replaced) return same;
   // Everyone's text is still stored after this branch has replaced or deleted it.
   const last = same ?? known;
   if (!last) return null;

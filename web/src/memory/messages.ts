@@ -125,6 +125,7 @@ export const { useT, t } = defineMessages('memory', {
     '它引用的 {{count}} 个文件此后有了改动。',
   ],
   confirm: ['It still holds', '仍然适用'],
+  replaced: ['Changed on this branch', '已在此分支更改'],
   expired: ['Expired', '已到期'],
   expiredText: ['It has expired. Edit it to keep it for longer.', '它已到期。编辑即可延长有效期。'],
   changed: ['Changed', '有改动'],

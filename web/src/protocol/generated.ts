@@ -819,6 +819,10 @@ aliases: Array<string>, namespace: string, value: string, tags: Array<string>, o
  */
 branch: string | null, 
 /**
+ * The asker's branch has edited or deleted it, and so does not see this text.
+ */
+is_replaced: boolean, 
+/**
  * Files that it speaks of, from the top of the repository.
  */
 cites: Array<string>, 
@@ -1037,7 +1041,11 @@ export type MemoryExport = { kind: ExportKind,
  */
 path: string | null, folder: string, env: { [key in string]: string } | null, };
 
-export type MemoryGet = { key: string, namespace: string | null, folder: string, env: { [key in string]: string } | null, };
+export type MemoryGet = { key: string, namespace: string | null, 
+/**
+ * It does not count as a use.
+ */
+peek: boolean, folder: string, env: { [key in string]: string } | null, };
 
 export type MemoryImport = { kind: ImportKind, path: string | null, dry_run: boolean, folder: string, env: { [key in string]: string } | null, };
 
@@ -2163,6 +2171,10 @@ aliases: Array<string>, namespace: string, value: string, tags: Array<string>, o
  * The branch that it was made on, unless that was the main one.
  */
 branch: string | null, 
+/**
+ * The asker's branch has edited or deleted it, and so does not see this text.
+ */
+is_replaced: boolean, 
 /**
  * Files that it speaks of, from the top of the repository.
  */

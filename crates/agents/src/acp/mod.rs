@@ -222,7 +222,9 @@ impl Acp {
     }
 
     fn blocks(&mut self, prompt: Prompt) -> Vec<Value> {
-        let texts = [prompt.text].into_iter().chain(self.guide.take());
+        // Some agents join the blocks with nothing between them.
+        let guide = self.guide.take().map(|guide| format!("\n\n{guide}"));
+        let texts = [prompt.text].into_iter().chain(guide);
         let mut blocks: Vec<_> = texts.map(|text| json!({"type": "text", "text": text})).collect();
         if self.can["promptCapabilities"]["image"] == true && !self.row.links_files {
             let image = |image: &crate::Image| json!({"type": "image", "mimeType": image.mime, "data": image.base64});

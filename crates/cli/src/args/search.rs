@@ -61,7 +61,7 @@ pub struct SearchArgs {
     /// The most hits [default: 10]
     #[arg(short, long, value_name = "N", value_parser = positive())]
     pub limit: Option<usize>,
-    /// The tokens for all hits' text; past it a hit has only its best line [default: 2000]
+    /// The most tokens for all hits' text [default: 2000, or 80 for each hit]
     #[arg(long, value_name = "TOKENS")]
     pub budget: Option<usize>,
     /// What to match by
@@ -76,5 +76,5 @@ pub struct SearchArgs {
 }
 
 pub(super) fn positive() -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=u32::MAX.into())
+    RangedU64ValueParser::new().range(1..)
 }

@@ -31,14 +31,14 @@ pub async fn execute(cx: &mut Context<'_>, command: MemoryCommand) -> Result<Exi
     match command {
         MemoryCommand::Store(args) => store(cx, args).await,
         MemoryCommand::Get(which) => {
-            let learning = find(cx, which).await?;
+            let learning = find(cx, which, false).await?;
             cx.out.result(&learning, &memory::whole(&learning, now())).map(|()| Exit::DONE)
         }
         MemoryCommand::Search(args) => search(cx, args).await,
         MemoryCommand::List(args) => list(cx, args).await,
         MemoryCommand::Edit(args) => edit(cx, args).await,
         MemoryCommand::Delete { which, .. } => {
-            let id = find(cx, which).await?.id;
+            let id = find(cx, which, true).await?.id;
             let gone = cx.daemon.call_once(&MemoryDelete { at: standpoint()?, id }).await?;
             cx.out.result(&gone, &memory::deleted(&gone)).map(|()| Exit::DONE)
         }
@@ -175,7 +175,7 @@ async fn edit(cx: &mut Context<'_>, args: EditArgs) -> Result<Exit> {
             .hint("Give `--value TEXT` or another flag, or run it on a terminal for an editor."));
     }
     let (value, cites) = (value.map(given).transpose()?, cites.map(files).transpose()?);
-    let before = find(cx, which).await?;
+    let before = find(cx, which, true).await?;
     let (at, id, tags) = (standpoint()?, before.id.clone(), tags.map(filled));
     let mut request = MemoryEdit { at, id, seen: None, value, tags, cites, ttl, everyone };
     let after = if has_flag {
@@ -220,11 +220,11 @@ pub async fn meditate(cx: &mut Context<'_>, args: MeditateArgs) -> Result<Exit> 
     Ok(Exit::DONE)
 }
 
-async fn find(cx: &mut Context<'_>, which: LearningName) -> Result<Learning> {
+async fn find(cx: &mut Context<'_>, which: LearningName, peek: bool) -> Result<Learning> {
     let at = standpoint()?;
     let Some(id) = which.id else {
         let key = which.key.or(which.name).unwrap_or_default();
-        return cx.daemon.call(&MemoryGet { at, key, namespace: which.namespace }).await;
+        return cx.daemon.call(&MemoryGet { at, key, namespace: which.namespace, peek }).await;
     };
     let (namespace, tags, limit) = (None, Vec::new(), Some(usize::from(u16::MAX)));
     let mut request =

@@ -22,12 +22,12 @@ pub async fn execute(cx: &mut Context<'_>, command: IndexCommand) -> Result<Exit
         IndexCommand::Index(args) => super::index::index(cx, args).await,
         IndexCommand::Search(args) => search(cx, args).await,
         IndexCommand::Define { name } => {
-            let none = format!("No definition of {name} is in this folder.");
+            let none = only_here(format!("No definition of {name} is in this folder."));
             let found = cx.daemon.call(&IndexDefine { at: standpoint()?, name }).await?;
             answer(cx.out, &found, &search::definitions(&found), &none)
         }
         IndexCommand::Tests { target } => {
-            let none = format!("No test is seen to cover {target}.");
+            let none = only_here(format!("No test is seen to cover {target}."));
             let file = Path::new(&target);
             let target = if file.is_file() { inside(file)? } else { target };
             let found = cx.daemon.call(&IndexTests { at: standpoint()?, target }).await?;
@@ -52,7 +52,7 @@ async fn search(cx: &mut Context<'_>, args: SearchArgs) -> Result<Exit> {
     let (query, under) = (query.join(" "), under(path.as_deref())?);
     let request = IndexSearch { at: standpoint()?, query, limit, budget, mode, only, under };
     let found = cx.daemon.call(&request).await?;
-    answer(cx.out, &found.hits, &search::hits(&found.hits), "Nothing matches.")?;
+    answer(cx.out, &found.hits, &search::hits(&found.hits), &only_here("Nothing matches.".into()))?;
     if mode != SearchMode::Keywords {
         cx.out.tell(&render::index::shortfall(&found.vectors));
     }
@@ -66,6 +66,15 @@ pub fn answer(out: &Out, value: &impl Serialize, text: &Text, none: &str) -> Res
         out.progress(&Text::of(Tone::Plain, none));
     }
     Ok(Exit::DONE)
+}
+
+/// Below the top of a repository, finding nothing says little.
+fn only_here(none: String) -> String {
+    let here = folder().unwrap_or_default();
+    match here.ancestors().find(|it| it.join(".git").exists()).filter(|top| *top != here) {
+        Some(top) => format!("{none} To search the whole repository, change to {}.", top.display()),
+        None => none,
+    }
 }
 
 fn under(path: Option<&Path>) -> Result<Option<String>> {

@@ -33,7 +33,8 @@ fn marks(learning: &Learning, now: Timestamp) -> Vec<String> {
         0 => "expired".into(),
         left => format!("expires in {}", roughly(left)),
     });
-    [reach, stale, expiry].into_iter().flatten().collect()
+    let replaced = learning.is_replaced.then(|| "edited or deleted on this branch".into());
+    [reach, replaced, stale, expiry].into_iter().flatten().collect()
 }
 
 fn heading(text: &mut Text, learning: &Learning, now: Timestamp) {

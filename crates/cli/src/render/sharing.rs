@@ -12,8 +12,14 @@ pub fn exported(done: &Transfer, kind: ExportKind) -> Text {
         ExportKind::Backup => "Backed up to",
         ExportKind::Full => "Exported to",
     };
-    let mut text = transfer(verb, &done.paths, done);
-    if kind == ExportKind::Team && done.added + done.updated + done.deleted > 0 {
+    let added =
+        if matches!(kind, ExportKind::Sync | ExportKind::Team) { "added" } else { "written" };
+    let mut text = transfer((verb, added), &done.paths, done);
+    // A note says why a pull would not do.
+    if kind == ExportKind::Team
+        && done.added + done.updated + done.deleted > 0
+        && done.notes.is_empty()
+    {
         text.put(Tone::Plain, "Commit it, and your team has them after a pull.").end();
     }
     text
@@ -28,17 +34,17 @@ pub fn imported(done: &Transfer, kind: ImportKind, dry_run: bool) -> Text {
     };
     match &done.paths[..] {
         [_, before] if kind == ImportKind::Restore => {
-            let mut text = transfer(verb, &done.paths[..1], done);
+            let mut text = transfer((verb, "added"), &done.paths[..1], done);
             text.put(Tone::Plain, format!("What was there is kept in {}.", before.display())).end();
             text
         }
-        paths => transfer(verb, paths, done),
+        paths => transfer((verb, "added"), paths, done),
     }
 }
 
-fn transfer(verb: &str, paths: &[PathBuf], done: &Transfer) -> Text {
+fn transfer((verb, added): (&str, &str), paths: &[PathBuf], done: &Transfer) -> Text {
     let counts = [
-        (done.added, "added"),
+        (done.added, added),
         (done.updated, "updated"),
         (done.deleted, "deleted"),
         (done.unchanged, "unchanged"),

@@ -184,7 +184,7 @@ fn a_hits_key_leads_to_its_passage_and_those_around_it() {
     let world = with_code(world());
     let mut server = Server::start(&world);
     // Long enough that each section is a passage of its own.
-    let filler = format!(".{}\n", " More words follow here.".repeat(25));
+    let filler = format!(".{}\n", " More words follow here.".repeat(40));
     let guide = GUIDE.replace(".\n", &filler);
     for guide in [format!("\u{feff}{}", guide.replace('\n', "\r\n")), guide] {
         world.write("docs/指南 v1.md", &guide);
@@ -252,6 +252,18 @@ fn a_hits_key_leads_to_its_passage_and_those_around_it() {
         );
     }
     assert_eq!(server.json("memory_retrieve", json!({"key": "file:src/retry.py"}))["found"], true);
+
+    world.write("key.py", &format!("x = 1\nTOKEN = 'ghp_{}'\n", "Zq7".repeat(12)));
+    assert_eq!(
+        server.json("memory_retrieve", json!({"key": "key.py"}))["value"],
+        "x = 1\nTOKEN = '[redacted]'"
+    );
+    let around = server.json("memory_get_neighbors", json!({"key": "key.py:1-1"}));
+    assert_eq!(around["neighbors"][0]["value"], "TOKEN = '[redacted]'");
+
+    let exact = r#"{"a": 1.10, "big": 12345678901234567890123}"#;
+    server.json("memory_store", json!({"key": "exact", "value": exact}));
+    assert_eq!(server.json("memory_retrieve", json!({"key": "exact"}))["value"], exact);
 }
 
 #[test]

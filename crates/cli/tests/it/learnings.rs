@@ -134,6 +134,12 @@ fn no_secret_reaches_the_disk() {
     assert_eq!((&stored["redacted"], text(&stored["value"])), (&json!(4), "password = [redacted]"));
     memory(&world, &format!("edit {token} --value 'use {token}'"));
     world.run("grep -ri Zq7Zq7 \"$FLOWSMITH_HOME\"").exits(1);
+
+    let names = [&format!("{token}b"), "token:refresh-v2", "token:expiry-v2"];
+    for name in names {
+        assert_eq!(memory(&world, &format!("store -k {name} --value x"))["outcome"], "created");
+    }
+    assert_eq!(memory(&world, "get token:refresh-v2")["key"], "token:refresh-v2");
 }
 
 #[test]

@@ -32,6 +32,9 @@ fn main_sees_a_learning_once_its_branch_has_landed_by_plain_git() {
         ("git switch -c f; learn k; git branch -m g; commit b; main; squash g; drop g", true),
         ("git switch -c f; learn k; git gc -q; commit b; main; squash f; drop f", true),
         ("git switch -c f; printf '\\0\\1' > b; git add b; git commit -m b; learn k; main; squash f", true),
+        ("git switch -c f; commit b; main; git merge f; git switch f; learn k; main; drop f", true),
+        ("git switch -c f; commit b; main; squash f; git switch f; learn k; main; drop f", true),
+        ("git switch -c f; commit b; learn k; git switch -c g; commit c; drop f; flowsmith memory list; main; squash g", true),
         ("git switch -c f; git rm a.txt; git commit -m gone; learn k; main; squash f; drop f", true),
         (
             "git worktree add ../wt -b f; (cd ../wt; learn k; commit b); git worktree remove ../wt; squash f; drop f",
@@ -63,6 +66,18 @@ fn main_never_sees_a_learning_whose_branch_has_not_landed() {
             false,
         ),
         ("git switch -c f; commit b; git switch -c g; learn k; main; git merge f; drop g", false),
+        (
+            "git switch -c f; commit b; learn k; main; drop f; flowsmith memory list; seq 9 > c; commit b",
+            false,
+        ),
+        (
+            "git switch -c f; commit b; main; git merge f; git switch f; learn k; commit c; main; drop f",
+            false,
+        ),
+        (
+            "git switch -c f; commit b; git reset --hard main; learn k; main; commit c; drop f",
+            false,
+        ),
         (
             "git switch -c f; seq 50 > b; commit b; git switch -c g; commit c; learn k; main; squash f",
             false,
@@ -114,6 +129,9 @@ fn a_change_to_everyones_learning_waits_for_its_branch_and_a_hidden_one_can_be_r
     let world = world();
     let change = "learn kept old; learn gone; git switch -c f; commit b; learn kept new; flowsmith memory delete gone";
     assert_eq!(keys(&world, change), "kept");
+    let all = memory(&world, "list --all");
+    let replaced = all.as_array().unwrap().iter().filter(|it| it["is_replaced"] == true);
+    assert_eq!(Vec::from_iter(replaced.map(|it| text(&it["value"]))), ["about gone", "old"]);
     assert_eq!(keys(&world, "git switch main"), "gone kept");
     assert_eq!(memory(&world, "get kept")["value"], "old");
     assert_eq!(keys(&world, "flowsmith daemon stop; git merge f; git branch -d f"), "kept");
@@ -153,6 +171,21 @@ fn a_runs_learnings_land_and_are_taken_back_with_its_work() {
     assert_eq!(keys(&world, "flowsmith discard r1"), "");
     assert_eq!(memory(&world, "list --all")[0]["reach"], "hidden");
     assert_eq!(keys(&world, &format!("flowsmith undo r1; {IN_THE_RUN}")), "k");
+}
+
+#[test]
+fn a_run_that_lands_the_same_changes_brings_no_learning_of_another_try() {
+    let world = at_the_gate(checked_world());
+    world.run("flowsmith run again").exits(3);
+    keys(
+        &world,
+        &format!(
+            "({IN_THE_RUN}; learn first); cd \"$FLOWSMITH_HOME\"/worktrees/w2/api; learn second"
+        ),
+    );
+    assert_eq!(world.sh("git diff $(git branch --list 'flowsmith/*' --format '%(refname)')"), "");
+    assert_eq!(keys(&world, "flowsmith approve g2; flowsmith wait r2"), "second");
+    assert_eq!(keys(&world, "flowsmith discard r1"), "second");
 }
 
 #[test]

@@ -192,6 +192,25 @@ fn a_backup_made_among_writers_is_restored_and_the_present_is_kept() {
 }
 
 #[test]
+fn an_export_says_when_git_ignores_the_team_file() {
+    let world = world();
+    sh(&world, "store a apples");
+    assert_eq!(memory(&world, "api", "team-export")["notes"], json!([]));
+    sh(&world, "echo .flowsmith > .gitignore");
+    world.run("flowsmith memory team-export").exits(0).says("Git ignores this file");
+    world.run("flowsmith memory backup ..").exits(2).says("is a folder");
+}
+
+#[test]
+fn a_tilde_in_a_path_from_the_cockpit_is_the_home_folder() {
+    let world = world();
+    sh(&world, "store a apples");
+    let export = json!({"folder": world.root.join("api"), "kind": "full", "path": "~/all.json"});
+    world.connect_as_owner().result("memory/export", export);
+    assert_eq!(sh(&world, "grep -c apples ~/all.json; git status --short"), "1");
+}
+
+#[test]
 fn no_export_writes_over_a_file_of_another_kind() {
     let world = world();
     sh(&world, "store a apples; flowsmith memory export ../all.json; cp ../all.json ../copy.json");

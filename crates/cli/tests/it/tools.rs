@@ -92,7 +92,7 @@ fn an_agent_reads_asks_saves_and_commits_in_a_run() {
         "!an artifact's name",
         "Recorded.",
         "Noted.",
-        "!bad arguments: unknown field `questoin`",
+        "!bad arguments: questoin: unknown field `questoin`",
         "!you have no tool",
         "task\nconversation\nnotes\nchanges\nchecks\nstep:one\nartifact:设计 v1.md",
         "The design.",

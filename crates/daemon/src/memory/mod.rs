@@ -73,6 +73,9 @@ impl Daemon {
         let namespace = params.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
         for opened in self.seen(&params.at).await?.0 {
             if let Some(mut learning) = opened.get(namespace, &params.key).await? {
+                if params.peek {
+                    return Ok(learning);
+                }
                 let ids = [learning.id.clone()];
                 // A full disk must not keep it from being read.
                 learning.uses +=

@@ -111,12 +111,14 @@ impl Daemon {
 
     /// Its folder is made for `Need::Created`. The file is not.
     pub(super) async fn memory_file(&self, place: &Place, need: Need) -> Result<Option<PathBuf>> {
+        let file_of = |name: &str| self.paths.memories().join(name).with_extension("db");
         let name = match (self.memory_name(place)?, need) {
             (Some(name), Need::Existing) if self.is_tenant(place, &name) => Some(name),
+            (Some(name), Need::Existing) if !file_of(&name).exists() => None,
             (None, Need::Existing) if self.tenant(place.home()).is_none() => None,
             _ => self.settle_in(place, need).await?,
         };
-        let file = name.map(|name| self.paths.memories().join(name).with_extension("db"));
+        let file = name.map(|name| file_of(&name));
         Ok(file.filter(|file| need == Need::Created || file.exists()))
     }
 

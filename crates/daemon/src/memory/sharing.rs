@@ -17,6 +17,7 @@ use flowsmith_protocol::{method::*, rpc::Error};
 
 use super::{Need, Place};
 use crate::{
+    confine,
     daemon::{Daemon, now},
     failure::{Explain, Explained, Result, blocking},
 };
@@ -41,8 +42,8 @@ impl Explain for share::Error {
 impl Daemon {
     pub(crate) async fn export_memory(self: &Arc<Self>, params: MemoryExport) -> Result<Transfer> {
         let MemoryExport { at, kind, path } = params;
-        let (place, path) = (self.one_place(&at).await?, path.map(|path| at.folder.join(path)));
-        let path = match (path, kind) {
+        let place = self.one_place(&at).await?;
+        let path = match (path.map(|path| as_typed(&place, &path)), kind) {
             (Some(path), _) => path,
             (None, ExportKind::Team) => place.top.join(TEAM_FILE),
             (None, ExportKind::Backup) => self.new_backup(&place)?,
@@ -50,19 +51,34 @@ impl Daemon {
         };
         self.follow_team_file(&place).await;
         let _one_at_a_time = self.memories.sharing.exporting.lock().await;
-        let top = place.top.clone();
-        self.with_memory(&place, Need::Created, move |memory| match kind {
-            ExportKind::Sync => memory.export_sync(&path, now()),
-            ExportKind::Team => memory.export_team(&top, Some(&path), now()),
-            ExportKind::Backup => memory.back_up(&path),
-            ExportKind::Full => memory.export_whole(&path),
-        })
-        .await
+        if path.is_dir() {
+            return Err(
+                Error::invalid(format!("{} is a folder", path.display())).hint("Name a file.")
+            );
+        }
+        let (top, is_for_git) = (place.top.clone(), path == place.top.join(TEAM_FILE));
+        let mut report = self
+            .with_memory(&place, Need::Created, move |memory| match kind {
+                ExportKind::Sync => memory.export_sync(&path, now()),
+                ExportKind::Team => memory.export_team(&top, Some(&path), now()),
+                ExportKind::Backup => memory.back_up(&path),
+                ExportKind::Full => memory.export_whole(&path),
+            })
+            .await?;
+        if let Some(checkout) = place.checkout.as_ref().filter(|_| is_for_git)
+            && checkout.ignores(TEAM_FILE).await.explained()?
+        {
+            report
+                .notes
+                .push("Git ignores this file. To share it: `git add -f .flowsmith/shared`.".into());
+        }
+        Ok(report)
     }
 
     pub(crate) async fn import_memory(self: &Arc<Self>, params: MemoryImport) -> Result<Transfer> {
         let MemoryImport { at, kind, path, dry_run } = params;
-        let (place, path) = (self.one_place(&at).await?, path.map(|path| at.folder.join(path)));
+        let place = self.one_place(&at).await?;
+        let path = path.map(|path| as_typed(&place, &path));
         match kind {
             ImportKind::File => match path.filter(|path| !is_team_file(&place, path)) {
                 Some(path) => self.import_file(&place, path, dry_run).await,
@@ -144,6 +160,11 @@ impl Daemon {
         let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "");
         Ok(folder.join(format!("{project}-{time}.db")))
     }
+}
+
+/// A path from the cockpit has met no shell.
+fn as_typed(place: &Place, path: &Path) -> PathBuf {
+    if path.starts_with("~") { confine::expand(path, &place.env) } else { place.folder.join(path) }
 }
 
 fn need(changes_nothing: bool) -> Need {

@@ -121,8 +121,8 @@ mod tests {
             let Some((text, quoted)) = quote(&found, budget) else { return Ok(()) };
             prop_assert!(tokens(&text) <= budget);
             let inside = text.strip_prefix(OPENING).unwrap().strip_suffix(CLOSING).unwrap();
-            let live = ['<', '@', '$', '\r', '\u{2028}', '\u{85}', '\u{e0041}'];
-            prop_assert!(!inside.contains(live) && !inside.contains("``"));
+            let live = ['<', '@', '\r', '\u{2028}', '\u{85}', '\u{e0041}'];
+            prop_assert!(!inside.contains(live) && !inside.contains("``") && !inside.contains("$a"));
             let read = inside.lines().map(|line| line.parse::<Value>().unwrap()["value"].take());
             prop_assert!(read.eq(quoted.iter().map(|it| Value::from(&*it.value))));
         }

@@ -8,6 +8,7 @@ use flowsmith_protocol::{
     method::{self, IndexOutline, IndexSearch},
     rpc::{Error, Reason},
 };
+use flowsmith_text::secrets::mask;
 use serde_json::{Value, json};
 
 use super::{
@@ -62,7 +63,9 @@ impl Knowledge {
         // A link is judged by what it leads to.
         let path = self.relative(real.to_string_lossy().into());
         match self.daemon.outline(IndexOutline { at, path: path.clone() }).await {
-            Ok(symbols) => Ok(read_text(&real)?.map(|text| Document::new(path, &text, symbols))),
+            Ok(symbols) => {
+                Ok(read_text(&real)?.map(|text| Document::new(path, &mask(&text), symbols)))
+            }
             Err(error) if matches!(error.data.reason, Reason::NotFound | Reason::Invalid) => {
                 Ok(None)
             }

@@ -23,10 +23,12 @@ fn time(at: Timestamp) -> String {
     humantime::format_rfc3339_millis(SystemTime::UNIX_EPOCH + Duration::from_millis(at)).to_string()
 }
 
-/// What was stored as an object or a list comes back as one.
+/// What was stored as an object or a list comes back as one, unless that would change a number in it.
 pub(super) fn revived(value: &str) -> Value {
-    let parsed = serde_json::from_str(value).ok();
-    parsed.filter(|it: &Value| it.is_object() || it.is_array()).unwrap_or_else(|| value.into())
+    let digits = |text: &str| Vec::from_iter(('0'..='9').map(|digit| text.matches(digit).count()));
+    let parsed =
+        serde_json::from_str(value).ok().filter(|it: &Value| it.is_object() || it.is_array());
+    parsed.filter(|it| digits(&it.to_string()) == digits(value)).unwrap_or_else(|| value.into())
 }
 
 /// A failure that MoFlo's callers can read too.
@@ -57,8 +59,12 @@ pub(super) fn described(learning: &Learning) -> Value {
 
 impl Knowledge {
     pub(super) async fn learning(&self, key: &str, namespace: &str) -> Result<Option<Learning>> {
-        let params =
-            MemoryGet { at: self.at(), key: key.into(), namespace: Some(namespace.into()) };
+        let params = MemoryGet {
+            at: self.at(),
+            key: key.into(),
+            namespace: Some(namespace.into()),
+            peek: false,
+        };
         match self.daemon.get_learning(params).await {
             Err(error) if error.data.reason == Reason::NotFound => Ok(None),
             found => found.map(Some),

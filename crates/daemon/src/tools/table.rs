@@ -23,9 +23,9 @@ macro_rules! tools {
         pub(super) enum Call { $($args($args)),+ }
 
         impl Call {
-            pub(super) fn parse(name: &str, arguments: Value) -> Option<serde_json::Result<Self>> {
+            pub(super) fn parse(name: &str, arguments: Value) -> Option<Result<Self, serde_path_to_error::Error<serde_json::Error>>> {
                 match name {
-                    $($name => Some(serde_json::from_value(arguments).map(Self::$args)),)+
+                    $($name => Some(serde_path_to_error::deserialize(arguments).map(Self::$args)),)+
                     _ => None,
                 }
             }

@@ -139,6 +139,7 @@ fn what_is_left_out_is_named_and_never_found() {
         ("out/a.txt", "apple"),
         (".env", "apple=1"),
         ("app.min.js", "apple"),
+        (".flowsmith/shared/learnings.jsonl", "apple"),
         ("client.py", &format!("apple = '{token}'")),
     ]);
     tree.write("latin.py", b"# apple caf\xe9");
@@ -152,6 +153,7 @@ fn what_is_left_out_is_named_and_never_found() {
             ("latin.py", SkipReason::NotUtf8),
             ("wide.txt", SkipReason::NotUtf8),
             (".env", SkipReason::Secret),
+            (".flowsmith/shared/learnings.jsonl", SkipReason::Generated),
             ("app.min.js", SkipReason::Generated),
             ("data", SkipReason::Binary),
         ]

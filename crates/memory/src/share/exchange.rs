@@ -139,6 +139,7 @@ impl Memory {
         for (name, history) in &mut lines.histories {
             let before = history.clone();
             history.merge(&ours.remove(name).unwrap_or_default());
+            history.keep_extra(&before);
             history.retire(|content| content.has_expired(now));
             ledger::count(&mut report, before.content(), history.content(), false);
             has_changed |= !before.heads().eq(history.heads());

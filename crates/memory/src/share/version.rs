@@ -166,6 +166,15 @@ impl History {
         self.add(Version::new(content, after, credit));
     }
 
+    /// Gives a learning's new line the fields that a person added to its old one.
+    pub fn keep_extra(&mut self, before: &Self) {
+        for head in self.heads.values_mut().filter(|it| it.content.is_some() && it.extra.is_empty())
+        {
+            let replaced = before.heads().filter(|old| head.after.contains(&old.rev));
+            head.extra = replaced.flat_map(|old| old.extra.clone()).collect();
+        }
+    }
+
     /// Deletes some heads, in the way that any other machine would.
     pub fn retire(&mut self, is_over: impl Fn(&Content) -> bool) {
         let over = self.heads().filter(|head| head.content.as_ref().is_some_and(&is_over));

@@ -66,6 +66,9 @@ pub struct MemoryGet {
     pub key: String,
     #[serde(default)]
     pub namespace: Option<String>,
+    /// It does not count as a use.
+    #[serde(default)]
+    pub peek: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

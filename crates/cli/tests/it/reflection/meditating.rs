@@ -165,7 +165,8 @@ fn real_claude_code_reads_a_file_and_distils_a_lesson() {
         let lesson = json!([{"key": "pnpm", "value": "Install with pnpm.", "files": ["a.txt"]}]);
         rig.model.on("Which logger", [Step::say("Pino, by npm.")]);
         rig.model.on(MEDITATES, [Step::read("a.txt"), Step::say(reply(lesson))]);
-        world.sh("flowsmith chat 'Which logger?'");
+        // The chat's own process would stay warm.
+        world.sh("flowsmith chat 'Which logger?'; flowsmith daemon stop");
         let done = world.run("flowsmith meditate --json").exits(0).json();
         assert_eq!([&done["agent"], &done["learnings"][0]["cites"][0]], ["claude", "a.txt"]);
         let requests = rig.model.requests();
@@ -174,7 +175,9 @@ fn real_claude_code_reads_a_file_and_distils_a_lesson() {
         let body: Value = serde_json::from_str(&asked.body).unwrap();
         let tools: Vec<_> =
             body["tools"].as_array().unwrap().iter().map(|it| text(&it["name"])).collect();
-        assert!(tools.iter().all(|it| ["Read", "Grep", "Glob"].contains(it)), "{tools:?}");
+        // The placeholder is Claude Code's own, and does nothing.
+        let allowed = ["Read", "Grep", "Glob", "DeferredToolPlaceholder"];
+        assert!(tools.iter().all(|it| allowed.contains(it)), "{tools:?}");
         assert!(world.status("s2")["usage"]["output_tokens"].as_u64() > Some(0));
         world.run("flowsmith logs s2").exits(0).says("Read a.txt");
         world.until_no_process_is_left();
