@@ -97,7 +97,7 @@ pub fn search(
     let (mut all, mut rarity) = (Vec::new(), Vec::new());
     std::thread::scope(|scope| {
         if let Some(embedder) = embedder {
-            scope.spawn(|| made.set(embedder.embed(&gist)));
+            scope.spawn(|| made.get_or_init(|| embedder.embed(&gist)));
         }
         for (prefix, folder) in folders {
             let vector = || embedder.and_then(|_| made.wait().as_ref().ok().copied());
