@@ -22,6 +22,8 @@ pub(crate) struct Matches {
     pub(crate) files: HashMap<DocId, FileMatch>,
     /// How rare each of the query's terms is.
     pub(crate) rarity: Vec<f32>,
+    /// The sum of that, for those that some file has.
+    pub(crate) rarity_found: f32,
     /// The passages that define one of the query's names: which, and how surely it is the one meant, up to 1.
     pub(crate) defining: HashMap<PassageId, (usize, f32)>,
 }
@@ -48,8 +50,10 @@ fn saturated(count: f32, length: u32, mean_length: f32) -> f32 {
 pub(crate) fn matches(store: &Store, catalog: &Catalog, asked: &Asked) -> Result<Matches> {
     let mut found = Matches::default();
     for term in &asked.terms {
-        let rarity = found.add(store, catalog, term, 1.0)?;
+        let files = found.add(store, catalog, term, 1.0)?;
+        let rarity = rarity(files, catalog.files.len());
         found.rarity.push(rarity);
+        found.rarity_found += if files > 0 { rarity } else { 0.0 };
     }
     for term in &asked.joined {
         found.add(store, catalog, term, JOINED)?;
@@ -87,8 +91,8 @@ pub(crate) fn definitions(
 }
 
 impl Matches {
-    /// Returns the term's rarity among files.
-    fn add(&mut self, store: &Store, catalog: &Catalog, term: &str, weight: f32) -> Result<f32> {
+    /// Returns how many files have the term.
+    fn add(&mut self, store: &Store, catalog: &Catalog, term: &str, weight: f32) -> Result<usize> {
         let mut postings = Vec::<(PassageId, Occurs, &File)>::new();
         store.postings(term, |id, suffix| {
             postings
@@ -120,6 +124,6 @@ impl Matches {
                 matched.named += weight * in_files;
             }
         }
-        Ok(in_files)
+        Ok(by_file().count())
     }
 }

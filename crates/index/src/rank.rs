@@ -21,27 +21,29 @@ const MIN_SIMILARITY: f32 = 0.2;
 /// A passage's strength is its share of the best keyword score, less this times how far its cosine is below the best.
 const NEARNESS: f32 = 4.0;
 /// A file's strongest passages add up softly: two equal ones are worth 0.17 more than one.
-const PASSAGES: f32 = 2.2;
+const PASSAGES: f32 = 2.4;
 const SUMMED: usize = 8;
 const SHARPNESS: f32 = 4.0;
 /// The keywords of the file as one text, and the nearness of its opening and of its mean passage.
-const WHOLE: f32 = 2.2;
-const SUBJECT: f32 = 2.4;
-const FILE_NAME: f32 = 1.7;
+const WHOLE: f32 = 2.0;
+const SUBJECT: f32 = 5.7;
+/// For a name that the query has, and further for one that is all of the query.
+const FILE_NAME: f32 = 0.7;
+const FILE_NAME_ALONE: f32 = 1.3;
 /// For each of up to two terms.
-const FOLDER_NAME: f32 = 1.0;
-const DEPTH: f32 = 0.25;
-/// For defining the name that is the whole query, and one that is part of a sentence.
-const DEFINES: f32 = 2.8;
-const DEFINES_MENTIONED: f32 = 0.3;
-/// What tests, examples and documents lose when source code answers as well. It fades as they answer better, and is
-/// gone at this lead in strength.
-const TESTS: f32 = 4.4;
-const ASIDE: f32 = 3.4;
-const DOCS: f32 = 2.0;
-const LEAD: f32 = 0.8;
+const FOLDER_NAME: f32 = 0.65;
+const DEPTH: f32 = 0.4;
+/// For defining the name that is the whole query.
+const DEFINES: f32 = 3.1;
+/// What tests, examples, documents, and settings or data lose.
+const TESTS: f32 = 4.7;
+const ASIDE: f32 = 3.6;
+const DOCS: f32 = 2.8;
+const DATA: f32 = 2.3;
+/// The loss fades as source code falls below this share of the best keyword score.
+const CLOSE: f32 = 0.7;
 /// What they gain when the query asks for them.
-const ASKED_FOR: f32 = 0.7;
+const ASKED_FOR: f32 = 1.5;
 /// What each further hit in a file loses.
 const REPEAT: f32 = 1.5;
 const HITS_PER_FILE: usize = 3;
@@ -89,13 +91,6 @@ impl Best {
     fn strength(&self, signs: &Signs) -> f32 {
         signs.keywords / self.keywords + NEARNESS * self.cosine_gap(signs)
     }
-
-    fn strongest<'a>(&self, parts: impl Iterator<Item = &'a Part<'a>>) -> f32 {
-        parts
-            .flat_map(|part| &part.passages)
-            .map(|signs| self.strength(signs))
-            .fold(f32::NEG_INFINITY, f32::max)
-    }
 }
 
 impl<'a> Ranking<'a> {
@@ -110,7 +105,8 @@ impl<'a> Ranking<'a> {
             cosine: all().filter_map(|signs| signs.cosine).reduce(f32::max),
         };
         let plain = parts.iter().filter(|part| self.bias(part) >= 0.0);
-        let fading = (1.0 - (best.strongest(parts.iter()) - best.strongest(plain)) / LEAD).max(0.0);
+        let plain = plain.flat_map(|part| &part.passages).map(|signs| signs.keywords);
+        let fading = (plain.fold(f32::MIN_POSITIVE, f32::max) / best.keywords / CLOSE).min(1.0);
         let mut hits = Vec::new();
         for part in &parts {
             let bias = self.bias(part);
@@ -219,12 +215,16 @@ impl<'a> Ranking<'a> {
         let in_folders = terms
             .iter()
             .filter(|term| part.naming.folders_have(term) && !part.naming.name_has(term));
+        let rarities = terms.iter().zip(&self.matches.rarity);
+        let in_name: f32 =
+            rarities.filter(|(term, _)| part.naming.name_has(term)).map(|it| it.1).sum();
+        let alone = (in_name / self.matches.rarity_found.max(f32::MIN_POSITIVE)).min(1.0);
         PASSAGES * summed
             + WHOLE * part.matched.whole / best.whole
             + SUBJECT * subject
-            + FILE_NAME * part.naming.share_asked(terms, joined).powi(3)
+            + (FILE_NAME + FILE_NAME_ALONE * alone) * part.naming.share_asked(terms, joined).powi(3)
             + FOLDER_NAME * in_folders.take(2).count() as f32
-            + defines * if self.asked.is_name { DEFINES } else { DEFINES_MENTIONED }
+            + defines * if self.asked.is_name { DEFINES } else { 0.0 }
             - DEPTH * part.file.path.matches('/').count() as f32
     }
 
@@ -239,7 +239,7 @@ impl<'a> Ranking<'a> {
             return 0.0;
         } else {
             // Settings, data, and languages that are not parsed.
-            return -DOCS / 2.0;
+            return -DATA;
         };
         if is_asked_for { ASKED_FOR } else { -loss }
     }

@@ -58,6 +58,15 @@ fn tests_and_examples_come_later_unless_asked_for() {
 }
 
 #[test]
+fn words_that_only_a_test_has_put_it_first() {
+    let tree = Tree::with(&[
+        ("tests/a.py", "def test_it():\n    assert status == 'quince is overripe'"),
+        ("b.py", "def status():\n    return 1"),
+    ]);
+    assert_eq!(paths(&tree.open("kept"), "status quince overripe"), ["tests/a.py", "b.py"]);
+}
+
+#[test]
 fn any_part_of_a_chinese_sentence_finds_it() {
     let tree =
         Tree::with(&[("a.md", "修复用户身份后重跑gen-itgc"), ("b.md", "使用门户，身体一份")]);
