@@ -17,6 +17,9 @@ const MAX_TOKENS: usize = 128;
 /// More than those tokens can hold, so that a long text is not tokenized for nothing.
 const MAX_BYTES: usize = 2_000;
 
+/// Somebody waits for a query's vector. A second thread saves a quarter of the time.
+const QUERY_THREADS: usize = 2;
+
 pub struct Embedder {
     model: Model,
     tokenizer: Tokenizer,
@@ -38,7 +41,8 @@ impl Embedder {
         let cut = TruncationParams { max_length: MAX_TOKENS, ..Default::default() };
         tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(Error::Model)?;
         let model = ModelOptions::with_all_ops().prepack_weights(true).load(WEIGHTS.read(folder)?);
-        Ok(Self { model: model.map_err(Error::model)?, tokenizer, own: Runner::default() })
+        let own = Runner(Arc::new(ThreadPool::with_num_threads(QUERY_THREADS)));
+        Ok(Self { model: model.map_err(Error::model)?, tokenizer, own })
     }
 
     /// Only a text's first 128 tokens count. Blocks for some milliseconds.
