@@ -8,6 +8,8 @@ export default defineConfig({
     reportCompressedSize: false,
     // Mermaid's parts are large, and load only for a diagram. The benchmarks measure the first load.
     chunkSizeWarningLimit: 2000,
+    // The libraries' "use client" means nothing without a server that renders.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
   worker: { format: 'es' },
 });
