@@ -407,7 +407,7 @@ fn an_added_agent_gets_our_server_if_it_takes_one_and_else_the_text_form() {
         tools: Vec::new(),
         text_guide: "By text.".into(),
     };
-    for (http, servers, texts) in [(true, 1, vec!["go"]), (false, 0, vec!["go", "By text."])] {
+    for (http, servers, texts) in [(true, 1, vec!["go"]), (false, 0, vec!["go", "\n\nBy text."])] {
         let (spec, env) = (Spec::acp("plain", ["plain"], Vec::new()), BTreeMap::new());
         assert!(spec.has_mcp());
         let setup = Setup { mcp: Some(&mcp), ..Setup::new(Tier::ReadOnly, Path::new("/"), &env) };
