@@ -9,12 +9,14 @@ use std::{
 use tempfile::TempDir;
 
 use crate::{
-    Git, Result,
+    Error, Git, Result,
     command::Command,
     entry::{Entry, listing, path_list},
     files,
     site::git_dir,
 };
+
+const ADD_TRIES: usize = 4;
 
 pub(crate) struct Index {
     git: Git,
@@ -83,9 +85,18 @@ impl Index {
         self.feed("update-index -z --index-info", input).await
     }
 
-    /// Takes these paths as they are on disk.
+    /// Takes these paths as they are on disk. Git gives up on a file that is cut short or removed while it reads,
+    /// as when an editor or an agent saves it, so it gets a few tries.
     pub async fn add(&self, paths: &[PathBuf]) -> Result<()> {
-        self.feed("update-index -z --add --remove --replace --stdin", path_list(paths)).await
+        let add =
+            || self.feed("update-index -z --add --remove --replace --stdin", path_list(paths));
+        for _ in 1..ADD_TRIES {
+            match add().await {
+                Err(Error::Failed { .. }) => {}
+                done => return done,
+            }
+        }
+        add().await
     }
 
     pub async fn remove(&self, paths: &[PathBuf]) -> Result<()> {

@@ -38,6 +38,17 @@ async fn equals_what_git_add_would_stage_and_leaves_the_index_alone() {
 }
 
 #[tokio::test]
+async fn reads_a_file_again_if_that_fails_once() {
+    let world = World::new().await;
+    world
+        .sh("git config filter.once.clean 'mkdir .git/tried 2>/dev/null && exit 1; cat'
+             git config filter.once.required true; echo 'new filter=once' > .git/info/attributes; echo saved > new")
+        .await;
+    let tree = world.git.snapshot(&world.root, None).await.unwrap().tree;
+    assert_eq!(world.sh(&format!("test -d .git/tried && git show {tree}:new")).await, "saved");
+}
+
+#[tokio::test]
 async fn sees_an_edit_that_keeps_size_and_time() {
     let world = World::new().await;
     world
