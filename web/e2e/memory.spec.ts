@@ -270,3 +270,31 @@ test('a chat shows what was recalled, and its corrections are distilled on reque
   await open.getByRole('link', { name: 'README.md' }).click();
   await expect(page.getByRole('region', { name: 'File', exact: true })).toContainText('# api');
 });
+
+test('the code map leads to a file, and the learnings of other tools are imported', async ({
+  world,
+  page,
+}) => {
+  world.write('src/retry.ts', RETRY);
+  const line = { namespace: 'learnings', key: 'port', content: 'Tests listen on 8080.' };
+  world.write('.moflo/shared/learnings.jsonl', `${JSON.stringify(line)}\n`);
+  await world.sh(`notes=~/.claude/projects/$(node -p 'process.cwd().replace(/[^a-zA-Z0-9]/g, "-")')/memory
+    mkdir -p "$notes"; echo 'Deploy on Tuesdays.' > "$notes/deploy.md"`);
+  await openInPlace(world);
+  await world.open('/memory');
+  await button(page, 'Index this project').click();
+  await page.getByRole('link', { name: 'See the code map' }).click();
+  const map = page.getByRole('region', { name: 'Code map' });
+  await map.getByRole('link', { name: /src\/retry\.ts.*retryDelay/ }).click();
+  await expect(page.getByRole('region', { name: 'Outline' })).toContainText('retryDelay');
+  await look(page, 'memory-map');
+
+  await page.getByRole('link', { name: 'Health', exact: true }).click();
+  const keys = async () =>
+    JSON.parse(await world.sh('flowsmith memory list --json')).map((it: MemoryStore) => it.key);
+  for (const [index, key] of ['port', 'deploy'].entries()) {
+    await button(page, 'Import…').nth(index).click();
+    await page.getByRole('button', { name: 'Import', exact: true }).click();
+    await expect.poll(keys).toContain(key);
+  }
+});

@@ -11,6 +11,7 @@ import { Button } from '../ui/Button';
 import { Segments } from '../ui/Field';
 import { Empty, Loaded } from '../ui/States';
 import { addressIn, amend, type Place, useAddress } from './address';
+import { CodeMap } from './CodeMap';
 import { Definitions, Hits } from './Hits';
 import { symbolIn } from './matching';
 import css from './Memory.module.css';
@@ -26,7 +27,7 @@ const HITS = { step: 25, most: 500 };
 const TOKENS_A_HIT = 600;
 
 export function CodeSearch({ place }: { place: Place }): ReactNode {
-  const [t, { get }, index] = [useT(), useAddress(), useIndex(place.folder)];
+  const [t, { get, to }, index] = [useT(), useAddress(), useIndex(place.folder)];
   const [query, path] = [get('q').trim(), get('path')];
   const only = MATERIALS.find((it) => it === get('only'));
   const search = (view: IndexView) => (
@@ -42,9 +43,14 @@ export function CodeSearch({ place }: { place: Place }): ReactNode {
       </div>
       {query ? (
         <Results place={place} query={query} only={only} />
+      ) : get('map') ? (
+        <CodeMap folder={place.folder} />
       ) : (
         <Empty icon={SearchCode} title={t('searchFiles', { count: view.files })}>
-          {t('searchHint')}
+          {t('searchHint')}{' '}
+          <Link href={to({ map: '1' })} className={css.link}>
+            {t('seeMap')}
+          </Link>
         </Empty>
       )}
     </>

@@ -37,6 +37,13 @@ export function useIndex(folder: string, isBuilding = false): UseQueryResult<Ind
 export function useIndexing(folder: string): UseMutationResult<void, Error, boolean> {
   return useAction(async (rebuild: boolean) => {
     await call('index/refresh', { folder, rebuild });
-    await refresh('index/status', 'index/search', 'index/define', 'index/outline', 'index/tests');
+    await refresh(
+      'index/status',
+      'index/search',
+      'index/define',
+      'index/outline',
+      'index/tests',
+      'index/map',
+    );
   });
 }
