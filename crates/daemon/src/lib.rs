@@ -44,6 +44,7 @@ mod tools;
 mod trust;
 mod workspaces;
 
+pub use confine::is_checkout;
 pub use paths::Paths;
 pub use server::serve;
 pub use tools::mcp::{Tools, serve_mcp};

@@ -2,12 +2,12 @@
 
 use std::{collections::BTreeMap, ops::Bound, sync::Arc};
 
-use flowsmith_protocol::Material;
+use flowsmith_protocol::{Material, is_test_path};
 use flowsmith_text::Vector;
 use foldhash::HashMap;
 
 use crate::{
-    Result, coverage,
+    Result,
     document::{Passage, Shape},
     posting::DocId,
     store::{Entry, Store},
@@ -39,7 +39,7 @@ impl File {
     /// `prefix` is the folder's path in its repository.
     pub(crate) fn load(store: &Store, doc: DocId, prefix: &str, path: Arc<str>) -> Result<Self> {
         let Shape { passages, symbols } = store.shape(doc)?;
-        let material = if coverage::is_test(&format!("{prefix}{path}")) {
+        let material = if is_test_path(&format!("{prefix}{path}")) {
             Material::Tests
         } else if flowsmith_syntax::is_doc(&path) {
             Material::Docs

@@ -1,7 +1,7 @@
 //! Ties a test to a source by their paths and the test's imports. It reads no manifest, so it knows
 //! packages only by the folders that they are in.
 
-use flowsmith_protocol::{TestTie, is_test_folder, is_test_path, test_subject};
+use flowsmith_protocol::{TestTie, is_test_folder, test_subject};
 
 /// Folders that imports start from, and do not name.
 const ROOTS: &[&str] = &["src", "lib", "app", "source", "python"];
@@ -30,10 +30,6 @@ const GO_LIBRARY: &[&str] = &[
     "testing",
     "text",
 ];
-
-pub(crate) fn is_test(path: &str) -> bool {
-    is_test_path(path)
-}
 
 /// Both paths are relative to the same folder.
 pub(crate) fn ties(source: &str, test: &str, test_imports: &[String]) -> Vec<TestTie> {

@@ -53,9 +53,7 @@ impl Memory {
             };
             let versions = rows::heads_of(db, &head.namespace, &head.key)?;
             let mut record = rows::record(db, head.number)?;
-            let newest = versions.iter().find(|it| sight.reaches(it));
-            let is_replaced =
-                sight.reaches(&head) && newest.is_some_and(|it| it.number != head.number);
+            let is_replaced = sight.is_replaced(&head, &versions);
             if seen.is_some_and(|seen| seen != record.updated_at || is_replaced && !for_everyone) {
                 return Ok(Err(Error::Changed { key: record.key }));
             }

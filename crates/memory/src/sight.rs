@@ -67,6 +67,12 @@ impl Sight {
         versions.iter().find(|it| self.reaches(it)).filter(|it| self.is_live(it))
     }
 
+    /// Whether it would be seen, but for a newer one among its key's records.
+    pub(crate) fn is_replaced(&self, head: &Head, versions: &[Head]) -> bool {
+        let newest = versions.iter().find(|it| self.reaches(it));
+        self.reaches(head) && newest.is_some_and(|it| it.number != head.number)
+    }
+
     pub(crate) fn groups(&self, heads: &[Head]) -> Vec<Group> {
         let mut winners: Vec<_> = by_key(heads).filter_map(|it| self.winner(it)).collect();
         winners.sort_by_key(|head| (head.created_at, head.number));
@@ -123,7 +129,6 @@ impl Sight {
         let head = group.first().ok_or(rusqlite::Error::QueryReturnedNoRows)?;
         let (record, cites) = (rows::record(db, head.number)?, cites(db, group)?);
         let versions = rows::heads_of(db, &head.namespace, &head.key)?;
-        let newest = versions.iter().find(|it| self.reaches(it));
         let mut met = HashSet::new();
         let tags =
             group.iter().flat_map(|it| &it.tags).filter(|tag| met.insert(tag.to_lowercase()));
@@ -140,7 +145,7 @@ impl Sight {
                 Reach::Everyone | Reach::Branch | Reach::Hidden => head.reach,
             },
             branch: head.branch.clone(),
-            is_replaced: self.reaches(head) && newest.is_some_and(|it| it.number != head.number),
+            is_replaced: self.is_replaced(head, &versions),
             stale: cites
                 .iter()
                 .filter(|it| files.has_changed(it))

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use flowsmith_daemon::is_checkout;
 use flowsmith_protocol::{
     SearchMode,
     method::{IndexDefine, IndexMap, IndexOutline, IndexSearch, IndexTests},
@@ -71,8 +72,7 @@ pub fn answer(out: &Out, value: &impl Serialize, text: &Text, none: &str) -> Res
 /// Below the top of a repository, finding nothing says little.
 fn only_here(none: String) -> String {
     let here = folder().unwrap_or_default();
-    let is_top = |it: &&Path| it.join(".git").is_file() || it.join(".git/HEAD").exists();
-    match here.ancestors().find(is_top).filter(|top| *top != here) {
+    match here.ancestors().find(|it| is_checkout(it)).filter(|top| *top != here) {
         Some(top) => format!("{none} To search the whole repository, change to {}.", top.display()),
         None => none,
     }

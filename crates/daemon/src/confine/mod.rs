@@ -12,7 +12,8 @@ use std::{
 use flowsmith_host::{Access, Confined, Env, Fence, Sandbox};
 use flowsmith_protocol::{Confinement, Tier, rpc::Error};
 
-pub(crate) use self::places::{is_checkout, repositories_below};
+pub use self::places::is_checkout;
+pub(crate) use self::places::repositories_below;
 use crate::{
     config::{Means, ProjectSandbox},
     daemon::Daemon,

@@ -151,7 +151,7 @@ const SEARCHED_LEVELS: usize = 3;
 const SEARCHED_FOLDERS: usize = 2_000;
 
 /// An empty `.git` folder makes none.
-pub(crate) fn is_checkout(folder: &Path) -> bool {
+pub fn is_checkout(folder: &Path) -> bool {
     folder.join(".git").is_file() || folder.join(".git/HEAD").exists()
 }
 

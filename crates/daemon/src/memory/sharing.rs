@@ -162,7 +162,7 @@ impl Daemon {
     }
 }
 
-/// A path from the cockpit has met no shell.
+/// A path from the cockpit or from a settings file has met no shell.
 fn as_typed(place: &Place, path: &Path) -> PathBuf {
     if path.starts_with("~") { confine::expand(path, &place.env) } else { place.folder.join(path) }
 }

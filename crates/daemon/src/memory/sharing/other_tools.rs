@@ -16,7 +16,7 @@ use flowsmith_protocol::{
 };
 use serde_json::Value;
 
-use super::{Place, first_checkout};
+use super::{Place, as_typed, first_checkout};
 use crate::{
     config::{UserConfig, read_text},
     daemon::Daemon,
@@ -143,10 +143,8 @@ fn read_moflo(place: &Place, path: Option<PathBuf>) -> Result<(Batch, MofloSetti
     let mut files: Vec<_> = USUAL_FILES.iter().flat_map(|it| in_tops(it.as_ref())).collect();
     files.extend(git_folder.map(|git| git.join("moflo/durable.db")));
     for named in VARIABLES.into_iter().filter_map(variable).chain(settings.sources.clone()) {
-        let places = match (named.strip_prefix("~"), variable("HOME")) {
-            (Ok(rest), Some(home)) => vec![home.join(rest)],
-            _ => in_tops(&named),
-        };
+        let places =
+            if named.starts_with("~") { vec![as_typed(place, &named)] } else { in_tops(&named) };
         if !places.iter().any(|file| file.exists()) {
             settings.notes.push(format!("MoFlo's settings name {named:?}, which does not exist."));
         }
