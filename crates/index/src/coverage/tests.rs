@@ -2,6 +2,8 @@
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
+use flowsmith_protocol::is_test_path;
+
 use super::*;
 
 /// Each line is `+` or `-` for whether the tie holds, a source, a test, and perhaps an import.
@@ -17,10 +19,10 @@ fn check(tie: TestTie, table: &str) {
 fn knows_the_tests_of_each_language() {
     let tests = "tests/a.rs a.test.TSX a.spec.js test_a.py a_test.go ATest.java test_a.c a_unittest.cc \
         Shop.Tests/A.cs ATests.cs a_spec.rb ATest.php src/androidTest/A.kt ATests.swift a_test.sh a.bats";
-    tests.split(' ').for_each(|path| assert!(is_test(path), "{path}"));
+    tests.split(' ').for_each(|path| assert!(is_test_path(path), "{path}"));
     let others =
         "latest.c Contest.cs contests/a.py testing.md attest.sh src/test_code.ts PodSpec.kt";
-    others.split(' ').for_each(|path| assert!(!is_test(path), "{path}"));
+    others.split(' ').for_each(|path| assert!(!is_test_path(path), "{path}"));
 }
 
 #[test]
