@@ -1,6 +1,5 @@
 // What this browser remembers of how its person likes the cockpit.
 
-import { useSyncExternalStore } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 
@@ -40,13 +39,10 @@ export function prefer(change: Partial<Preferences>): void {
 
 function mediaHook(query: string): () => boolean {
   const media = matchMedia(query);
-  const subscribe = (changed: () => void) => {
-    media.addEventListener('change', changed);
-    return () => media.removeEventListener('change', changed);
-  };
-  return function useMedia() {
-    return useSyncExternalStore(subscribe, () => media.matches);
-  };
+  // It is read only once: in Chromium, a read between a change and its event can swallow the event.
+  const useMatches = create(() => media.matches);
+  media.addEventListener('change', ({ matches }) => useMatches.setState(matches));
+  return useMatches;
 }
 
 /** The style sheets switch at the same width. */
