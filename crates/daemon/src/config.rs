@@ -39,6 +39,7 @@ pub(crate) struct UserConfig {
     pub(crate) catalogues: Vec<String>,
     pub(crate) warm: Warm,
     pub(crate) memory: MemorySettings,
+    pub(crate) routing: crate::routing::Settings,
     /// Settings of the agents that we know, and further programs that speak the Agent Client Protocol.
     pub(crate) agents: BTreeMap<String, AgentSettings>,
 }

@@ -35,6 +35,7 @@ pub(crate) struct Daemon {
     pub(crate) memories: crate::memory::Memories,
     pub(crate) workspaces: Workspaces,
     pub(crate) reflection: crate::reflection::Reflection,
+    pub(crate) routers: crate::routing::Routers,
     pub(crate) terminals: Terminals,
     pub(crate) browsers: Browsers,
     pub(crate) stopping: CancellationToken,

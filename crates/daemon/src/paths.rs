@@ -83,6 +83,21 @@ impl Paths {
         self.home.join("memory")
     }
 
+    /// What routing has learned.
+    pub(crate) fn routing(&self) -> PathBuf {
+        self.home.join("routing")
+    }
+
+    /// What `init` wrote in each project, and what was there before.
+    pub(crate) fn wirings(&self) -> PathBuf {
+        self.home.join("wiring")
+    }
+
+    /// The state and the journal of each session that the user began in their own terminal.
+    pub fn outside(&self) -> PathBuf {
+        self.home.join("outside")
+    }
+
     pub(crate) fn meters(&self) -> PathBuf {
         self.home.join("meters")
     }

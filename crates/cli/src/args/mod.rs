@@ -1,11 +1,15 @@
 //! The command line. Doc comments here are the help text.
 
+mod guard;
+mod health;
 mod inventory;
 mod library;
 mod memory;
+mod routing;
 mod run;
 mod search;
 mod stage;
+mod wiring;
 mod workspace;
 
 use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
@@ -16,7 +20,10 @@ use clap::{
 };
 use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier};
 
-pub use self::{inventory::*, library::*, memory::*, run::*, search::*, stage::*, workspace::*};
+pub use self::{
+    guard::*, health::*, inventory::*, library::*, memory::*, routing::*, run::*, search::*,
+    stage::*, wiring::*, workspace::*,
+};
 
 const AFTER_HELP: &str = "\
 `flowsmith` alone opens the cockpit in your browser.
@@ -225,6 +232,14 @@ pub enum Command {
         #[arg(long, value_enum, ignore_case = true, default_value = "day")]
         by: UsageBy,
     },
+    #[command(flatten)]
+    Wiring(WiringCommand),
+    #[command(flatten)]
+    Guard(GuardCommand),
+    #[command(flatten)]
+    Routing(RoutingCommand),
+    #[command(flatten)]
+    Health(HealthCommand),
     /// Serve Flowsmith's tools over MCP on standard input and output
     Mcp,
     /// Allow the set-up command and the sandbox grants that a repository brings

@@ -4,6 +4,8 @@ pub mod chat;
 mod control;
 pub mod daemon;
 pub mod diff;
+mod guard;
+mod health;
 mod index;
 mod inventory;
 mod library;
@@ -11,6 +13,7 @@ mod logs;
 mod mcp;
 mod memory;
 mod open;
+mod routing;
 pub mod run;
 mod say;
 mod search;
@@ -19,6 +22,7 @@ pub mod stage;
 mod trust;
 mod turn;
 mod usage;
+mod wiring;
 mod workspace;
 
 use clap::CommandFactory;
@@ -116,6 +120,10 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Import(args) => inventory::import(&mut cx()?, args).await,
         Command::Extensions(args) => inventory::extensions(&mut cx()?, args).await,
         Command::Meters { command, from } => inventory::meters(&mut cx()?, command, from).await,
+        Command::Routing(command) => routing::execute(out, command).await,
+        Command::Wiring(command) => wiring::execute(out, command).await,
+        Command::Health(command) => health::execute(out, command).await,
+        Command::Guard(command) => guard::execute(out, command).await,
         Command::Mcp => mcp::mcp().await,
         Command::Agents { updates } => agents(&mut cx()?, updates).await,
         Command::Models { agent, refresh, add, remove } => {

@@ -1,6 +1,7 @@
 //! Turns views into text for people. No IO.
 
 pub mod gate;
+pub mod health;
 pub mod index;
 pub mod inventory;
 pub mod library;
@@ -10,6 +11,7 @@ pub mod plan;
 pub mod progress;
 pub mod race;
 pub mod review;
+pub mod routing;
 pub mod run;
 #[cfg(test)]
 pub mod samples;
@@ -17,6 +19,7 @@ pub mod search;
 pub mod sharing;
 pub mod stage;
 pub mod transcript;
+pub mod wiring;
 pub mod work;
 pub mod workspace;
 

@@ -156,6 +156,17 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::MemoryImport(params) => reply!(daemon.import_memory(params).await),
         Call::MemoryQueue(params) => reply!(daemon.noticed(params).await),
         Call::MemoryMeditate(params) => reply!(daemon.meditate(params).await),
+        Call::RouteAsk(params) => reply!(daemon.route(params).await),
+        Call::RouteLearn(params) => reply!(daemon.learn_route(params).await),
+        Call::RoutePatterns(params) => reply!(daemon.route_patterns(params).await),
+        Call::RouteConsolidate(params) => reply!(daemon.consolidate_routes(params).await),
+        Call::RouteTransfer(params) => reply!(daemon.transfer_routes(params).await),
+        Call::RouteStats(params) => reply!(daemon.route_stats(params).await),
+        Call::WiringPlan(params) => reply!(daemon.plan_wiring(params).await),
+        Call::WiringApply(params) => reply!(daemon.apply_wiring(params).await),
+        Call::DoctorCheck(params) => reply!(daemon.doctor(params).await),
+        Call::AuditList(params) => reply!(daemon.audit(params).await),
+        Call::AuditFix(params) => reply!(daemon.fix_audit(params).await),
         Call::OverviewWatch(_) => {
             daemon.sweep_uploads();
             let watched = daemon.watch_overview();

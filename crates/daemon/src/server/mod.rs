@@ -77,6 +77,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         indexes: Default::default(),
         workspaces: Default::default(),
         reflection: Default::default(),
+        routers: Default::default(),
         terminals: Default::default(),
         browsers,
         stopping: Default::default(),

@@ -14,7 +14,7 @@ const MANAGERS: &[(&str, &[&str], &str)] = &[
 
 /// One command for each language. A `test` recipe or target serves only a project in none of them, since it
 /// usually runs the same tests.
-pub(super) fn checks(root: &Path) -> Vec<String> {
+pub(crate) fn checks(root: &Path) -> Vec<String> {
     let project = Files(root);
     let cargo = project.text("Cargo.toml").map(|text| {
         if text.contains("[workspace]") { "cargo test --workspace" } else { "cargo test" }.into()

@@ -4,15 +4,18 @@
 //! client's choosing: sent again with the same id, it does nothing twice and answers with the same run or session.
 
 mod daemon;
+mod health;
 mod index;
 mod inventory;
 mod library;
 mod memory;
 mod reflection;
+mod routing;
 mod run;
 mod session;
 mod sharing;
 mod terminal;
+mod wiring;
 mod workspace;
 
 use std::{collections::BTreeMap, path::PathBuf};
@@ -20,8 +23,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    daemon::*, index::*, inventory::*, library::*, memory::*, reflection::*, run::*, session::*,
-    sharing::*, terminal::*, workspace::*,
+    daemon::*, health::*, index::*, inventory::*, library::*, memory::*, reflection::*, routing::*,
+    run::*, session::*, sharing::*, terminal::*, wiring::*, workspace::*,
 };
 use crate::{
     ChatMatch, ChatSummary, CodeMap, CoveringTest, EditorView, FileContent, FileDiff, FolderView,
@@ -178,6 +181,17 @@ methods! {
     MemoryImport = "memory/import" -> Transfer, Person;
     MemoryQueue = "memory/queue" -> Vec<Noticed>, Person;
     MemoryMeditate = "memory/meditate" -> Meditation, Person;
+    RouteAsk = "route/ask" -> Route, Person;
+    RouteLearn = "route/learn" -> Route, Person;
+    RoutePatterns = "route/patterns" -> Vec<RoutePattern>, Person;
+    RouteConsolidate = "route/consolidate" -> Consolidated, Person;
+    RouteTransfer = "route/transfer" -> Transferred, Person;
+    RouteStats = "route/stats" -> RoutingView, Person;
+    WiringPlan = "wiring/plan" -> WiringView, Person;
+    WiringApply = "wiring/apply" -> WiringView, Person;
+    DoctorCheck = "doctor/check" -> DoctorView, Person;
+    AuditList = "audit/list" -> AuditView, Person;
+    AuditFix = "audit/fix" -> AuditView, Person;
 }
 
 /// The caller's environment, for the work to inherit. It is held in memory and never stored.

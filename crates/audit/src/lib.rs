@@ -1,0 +1,1 @@
+//! Finds what makes a project hard for agents.

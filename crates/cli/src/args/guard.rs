@@ -1,0 +1,5 @@
+use clap::Subcommand;
+
+#[derive(Debug, Subcommand)]
+#[command(defer = true)]
+pub enum GuardCommand {}

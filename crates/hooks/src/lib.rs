@@ -1,0 +1,1 @@
+//! Decides what a hook of the user's own agent answers.

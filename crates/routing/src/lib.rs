@@ -1,0 +1,1 @@
+//! Learns which role, agent and model suit a task.

@@ -1,0 +1,1 @@
+//! Wires a project's own agents to Flowsmith, and takes that back.
