@@ -21,11 +21,7 @@ pub struct Lock(File);
 impl Lock {
     /// Takes the lock, creating the file if need be. `None` means that someone else holds it.
     pub fn try_acquire(path: &Path) -> Result<Option<Self>> {
-        let file = File::options()
-            .create(true)
-            .append(true)
-            .mode(0o600)
-            .open(path)
+        let file = open_private(path, File::options().create(true).append(true))
             .map_err(Error::file("open", path))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(file))),
@@ -50,6 +46,11 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
         .create(path)
         .and_then(|()| fs::set_permissions(path, Permissions::from_mode(0o700)))
         .map_err(Error::file("create", path))
+}
+
+/// Opens a file as `options` say. One that this creates has mode 0600.
+pub fn open_private(path: &Path, options: &mut fs::OpenOptions) -> io::Result<File> {
+    options.mode(0o600).open(path)
 }
 
 /// Replaces a file with `contents`, mode 0600. A crash leaves the old file or the new one.

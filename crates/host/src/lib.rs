@@ -33,8 +33,8 @@ pub use desktop::{desktop_opener, in_applications, keep, spawn_keeper};
 pub use detached::{Detached, spawn_detached};
 pub use error::{Error, Result};
 pub use files::{
-    Lock, changed_at, create_private_dir, file_id, is_executable, path_from_bytes, symlink,
-    write_private,
+    Lock, changed_at, create_private_dir, file_id, is_executable, open_private, path_from_bytes,
+    symlink, write_private,
 };
 pub use guardian::guard;
 pub use host::{Host, Output};
@@ -43,7 +43,9 @@ pub use login::login_path;
 pub use process::{Exit, Process, Stderr, Stdin, Stdout};
 pub use pty::Pty;
 pub use sandbox::{Access, Confined, Fence, Sandbox};
-pub use socket::{Listener, Stream, connect, listen, port_is_free};
+pub use socket::{
+    BlockingStream, Listener, Stream, connect, connect_blocking, listen, port_is_free,
+};
 pub use system::{
     become_program, current_exe, edit_file, input_waits, is_root, is_running, terminated, user_id,
     yield_to_others,
