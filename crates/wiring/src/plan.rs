@@ -1,0 +1,414 @@
+//! Works out every change before any is made.
+
+use std::path::{Path, PathBuf};
+
+use flowsmith_engine::digest;
+use flowsmith_protocol::{
+    method::{WiredAgent, WiringAction, WiringChange, WiringView},
+    rpc::Error,
+};
+use serde_json::Value;
+
+use crate::{
+    Result, Site, agents, codex,
+    draft::{self, Draft, missing_folders, read, read_if_there, real, unreadable},
+    gates,
+    part::{Job, Part, Said},
+    record::{Entry, Record},
+    rivals::{MOFLO, Rivals},
+    site::NAME,
+    status,
+    text::{plain, saved_like},
+    trust,
+};
+
+pub struct Plan<'a> {
+    pub(crate) job: Job<'a>,
+    pub(crate) drafts: Vec<Draft>,
+    /// As it is, and as it will be.
+    old: Record,
+    new: Record,
+    is_removal: bool,
+    /// The agents that the plan is for.
+    agents: Vec<&'static str>,
+    /// Those that are wired now.
+    pub(crate) wired: Vec<&'static str>,
+    /// Whether what looks like ours is ours. In a project that was never wired, it is the person's own work.
+    was_wired: bool,
+    pub(crate) has_replaced: bool,
+    notes: Vec<String>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn empty(site: &'a Site, is_removal: bool) -> Result<Self> {
+        let record = Record::read(site)?;
+        let hooks = site.root.join(codex::HOOKS);
+        let written = record.files.get(&real(&hooks)).map(|entry| plain(&entry.written));
+        let codex_hooks = [read_if_there(&hooks)].into_iter().chain(written).collect();
+        let rivals = Rivals::find(&site.root, &record.rivals);
+        let job = Job { site, program: site.program()?, rivals, codex_hooks };
+        let wired: Vec<_> =
+            agents::all().filter(|id| status::is_wired(&job, &record, id)).collect();
+        let has_hooks = wired.iter().any(|id| !status::hook_programs(&job, id).is_empty());
+        Ok(Self {
+            was_wired: has_hooks || !record.files.is_empty(),
+            old: record.clone(),
+            new: record,
+            job,
+            drafts: Vec::new(),
+            is_removal,
+            agents: Vec::new(),
+            wired,
+            has_replaced: false,
+            notes: Vec::new(),
+        })
+    }
+
+    /// Wires the agents that are `named`, or else those that are installed or wired already.
+    pub fn wiring(site: &'a Site, named: &[String]) -> Result<Self> {
+        if site.variable("HOME").is_some_and(|home| real(&home) == site.root) {
+            return Err(Error::refused(
+                "this is your home folder, whose settings hold for every project",
+            )
+            .hint("Change to a project's folder."));
+        }
+        let mut plan = Self::empty(site, false)?;
+        let mut asked = if named.is_empty() { site.installed.clone() } else { named.into() };
+        if named.is_empty() {
+            asked.extend(plan.wired.iter().map(|id| String::from(*id)));
+            if !asked.iter().any(|id| id == "claude" || id == "codex") {
+                asked.extend(["claude".into(), "codex".into()]);
+                plan.notes.push("Neither Claude Code nor Codex is on your PATH. Both are wired, for when one is.".into());
+            }
+        }
+        plan.agents = agents::all().filter(|id| asked.iter().any(|it| it == id)).collect();
+        asked.retain(|id| !plan.agents.contains(&id.as_str()));
+        if !asked.is_empty() {
+            plan.notes.push(format!(
+                "No project file is known for {}: add `{} mcp` as an MCP server in the agent's own settings.",
+                asked.join(" or "),
+                plan.job.program.quoted
+            ));
+        }
+        for agent in plan.agents.clone() {
+            for (path, part) in agents::files(&plan.job, agent, false) {
+                plan.wire(agent, &path, &part)?;
+            }
+        }
+        if plan.agents.contains(&"codex") {
+            plan.trust()?;
+        }
+        plan.migrate()?;
+        if plan.job.program.path != NAME {
+            let note = "This Flowsmith is not the `flowsmith` on your PATH, so the files name its path. \
+                Before you commit them, put it there and run `init` again.";
+            plan.notes.push(note.into());
+        }
+        plan.new.agents.extend(plan.agents.iter().map(|id| String::from(*id)));
+        Ok(plan)
+    }
+
+    fn trust(&mut self) -> Result<()> {
+        let site = self.job.site;
+        let hooks = self.text_of(&site.root.join(codex::HOOKS));
+        if serde_json::from_str::<Value>(&hooks).is_err() {
+            let why = "a byte-order mark, a comment or a trailing comma";
+            self.notes.push(format!("Codex ignores {} while it has {why}.", codex::HOOKS));
+        }
+        match trust::file(site) {
+            _ if site.main != site.root => self.notes.push(format!(
+                "Codex takes a worktree's hooks from the main checkout: run `init` in {} too.",
+                site.main.display()
+            )),
+            Some(file) => self.wire("codex", &file, &Part::CodexTrust(plain(&hooks)))?,
+            None => self
+                .notes
+                .push("HOME is not set, so trust the hooks in Codex, with `/hooks`.".into()),
+        }
+        Ok(())
+    }
+
+    /// Settings and learnings come over once, so that what the person then changes stays changed.
+    pub fn migrates(&self) -> &[&'static str] {
+        let is_due = !self.is_removal && (self.has_replaced || !self.was_wired);
+        if is_due { &self.job.rivals.0 } else { &[] }
+    }
+
+    fn migrate(&mut self) -> Result<()> {
+        let (root, names) = (&self.job.site.root, self.migrates().to_vec());
+        self.new.rivals.extend(names.iter().map(|name| String::from(*name)));
+        if names.contains(&MOFLO) {
+            let off = gates::switched_off(root)?;
+            if !off.is_empty() {
+                self.wire("", &gates::file(root), &Part::Gates(off))?;
+            }
+        }
+        self.notes.extend(names.iter().map(|name| {
+            format!("{name}'s data, scripts and other skills stay. Uninstall its package, or an update may wire it again.")
+        }));
+        Ok(())
+    }
+
+    /// Takes back the wiring of the agents that are `named`, or else of all.
+    pub fn removal(site: &'a Site, named: &[String]) -> Result<Self> {
+        let mut plan = Self::empty(site, true)?;
+        let goes = |id: &&str| named.is_empty() || named.iter().any(|it| it == id);
+        let staying: Vec<_> = plan.wired.iter().copied().filter(|id| !goes(id)).collect();
+        let needed = staying.iter().flat_map(|id| agents::files(&plan.job, id, false));
+        let needed = needed.filter(|(_, part)| !matches!(part, Part::OtherInstructions));
+        let needed: Vec<_> = needed.map(|(path, _)| real(&path)).collect();
+        plan.agents = plan.wired.iter().copied().filter(goes).collect();
+        plan.new.agents.retain(|id| !goes(&id.as_str()));
+        for agent in agents::all().filter(goes) {
+            for (path, part) in agents::files(&plan.job, agent, true) {
+                if !needed.contains(&real(&path)) {
+                    plan.unwire(agent, &path, &part)?;
+                }
+            }
+        }
+        if let Some(file) = trust::file(site).filter(|_| goes(&"codex") && site.main == site.root) {
+            plan.unwire("codex", &file, &Part::CodexTrust(String::new()))?;
+            plan.keep_trust_of_others(&file)?;
+        }
+        if staying.is_empty() {
+            plan.unwire("", &gates::file(&site.root), &Part::Gates(Vec::new()))?;
+            plan.new.files.clear();
+        }
+        Ok(plan)
+    }
+
+    fn keep_trust_of_others(&mut self, file: &Path) -> Result<()> {
+        let hooks = plain(&self.text_of(&self.job.site.root.join(codex::HOOKS)));
+        let saved = self.text_of(file);
+        let moved = trust::follow(&self.job, &plain(&saved), &self.job.codex_hooks[0], &hooks);
+        let moved = saved_like(&saved, &moved.map_err(|why| unreadable(file, &why))?);
+        if moved != saved {
+            let parts = vec!["keep your own hooks trusted".into()];
+            self.put("codex", file, Some(moved), Said { parts, ..Said::default() })?;
+        }
+        Ok(())
+    }
+
+    /// As it will be.
+    fn text_of(&self, path: &Path) -> String {
+        self.current(path).ok().flatten().unwrap_or_default()
+    }
+
+    fn current(&self, path: &Path) -> Result<Option<String>> {
+        let real = real(path);
+        self.drafts
+            .iter()
+            .find(|it| it.real == real)
+            .map_or_else(|| read(path), |it| Ok(it.after.clone()))
+    }
+
+    fn said(&self, path: &Path) -> Said {
+        Said { path: self.job.site.shown(path), ..Said::default() }
+    }
+
+    /// What a file that holds `saved` would be without us.
+    fn undone(
+        &self,
+        path: &Path,
+        part: &Part,
+        saved: &str,
+        said: &mut Said,
+    ) -> Result<Option<String>> {
+        let entry = self.old.files.get(&real(path));
+        if let Some(entry) = entry.filter(|entry| entry.written == saved) {
+            return Ok(entry.original.clone());
+        }
+        if entry.is_none()
+            && !saved.to_lowercase().contains(NAME)
+            && !matches!(part, Part::CodexTrust(_))
+        {
+            return Ok(Some(saved.into()));
+        }
+        let text = plain(saved);
+        let original = entry.map(|entry| plain(entry.original.as_deref().unwrap_or_default()));
+        let rest = part.strip(&self.job, &text, original.as_deref(), said);
+        let rest = rest.map_err(|why| unreadable(path, &why))?;
+        if rest == text || !rest.trim().is_empty() {
+            return Ok(Some(saved_like(saved, &rest)));
+        }
+        // Nothing else is in it. It goes, unless it was there before or a link needs it.
+        let is_json = path.extension().is_some_and(|it| it == "json" || it == "jsonc");
+        let is_kept = entry.map_or(path.is_symlink(), |entry| entry.original.is_some());
+        Ok(is_kept.then(|| saved_like(saved, if is_json { "{}\n" } else { "" })))
+    }
+
+    fn wire(&mut self, agent: &str, path: &Path, part: &Part) -> Result<()> {
+        let (before, real, mut said) = (self.current(path)?, real(path), self.said(path));
+        let saved = before.as_deref().unwrap_or_default();
+        let wired =
+            part.wire(&self.job, &plain(saved), &mut said).map_err(|why| unreadable(path, &why))?;
+        let after = match wired.as_str() {
+            _ if said.parts.is_empty() => before.clone(),
+            "" if matches!(part, Part::Skill(_)) => None,
+            wired => Some(saved_like(saved, wired)),
+        };
+        // A repository can bring a link to any file of the person's, and anything passes for Markdown.
+        let is_markdown =
+            |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
+        if after != before
+            && is_markdown(path)
+            && !is_markdown(&real)
+            && !real.starts_with(&self.job.site.root)
+        {
+            let why = format!("it is a link to {}, which is not Markdown", real.display());
+            return Err(unreadable(path, &why));
+        }
+        let original = match (self.new.files.get(&real), &before) {
+            (Some(entry), _) if self.drafts.iter().any(|it| it.real == real) => {
+                entry.original.clone()
+            }
+            (_, Some(saved)) if self.was_wired => {
+                self.undone(path, part, saved, &mut Said::default())?
+            }
+            _ => before.clone(),
+        };
+        self.own_folders(&real, before.is_some() && original.is_none());
+        match after.clone() {
+            Some(written) => self.new.files.insert(real, Entry { original, written }),
+            None => self.new.files.remove(&real),
+        };
+        self.put(agent, path, after, said)
+    }
+
+    fn unwire(&mut self, agent: &str, path: &Path, part: &Part) -> Result<()> {
+        let real = real(path);
+        let entry = self.new.files.remove(&real);
+        if let Some(draft) = self.drafts.iter().find(|it| it.real == real) {
+            let is_reader =
+                self.agents.contains(&agent) && !matches!(part, Part::OtherInstructions);
+            let after = draft.after.clone();
+            return if is_reader { self.put(agent, path, after, Said::default()) } else { Ok(()) };
+        }
+        let saved = match read(path) {
+            Ok(Some(saved)) => saved,
+            Err(error) if entry.is_some() => return Err(error),
+            Ok(None) | Err(_) => return Ok(()),
+        };
+        let mut said = self.said(path);
+        let after = match self.undone(path, part, &saved, &mut said) {
+            // The person's own file, which we have no sign of having touched.
+            Err(_)
+                if entry.is_none()
+                    && matches!(part, Part::CodexTrust(_))
+                    && !self.wired.contains(&agent) =>
+            {
+                return Ok(());
+            }
+            after => after?,
+        };
+        said.parts.push(match (part, entry) {
+            (Part::Skill(_), _) if after.is_none() => "skill".into(),
+            _ if after.is_none() => "it holds only Flowsmith's parts".into(),
+            (_, Some(entry)) if entry.original == after => "as it was before".into(),
+            _ => "take out Flowsmith's parts".into(),
+        });
+        self.own_folders(&real, after.is_none());
+        self.put(agent, path, after, said)
+    }
+
+    /// Notes the folders that are there only for `file`. Of a file that came with a clone, all in the project may be.
+    fn own_folders(&mut self, file: &Path, is_ours_alone: bool) {
+        self.new.folders.extend(missing_folders(file));
+        if is_ours_alone && !self.old.files.contains_key(file) {
+            let root = &self.job.site.root;
+            let inside = file.ancestors().skip(1).filter(|it| it.starts_with(root) && it != root);
+            self.new.folders.extend(inside.map(PathBuf::from));
+        }
+    }
+
+    fn put(&mut self, agent: &str, path: &Path, after: Option<String>, said: Said) -> Result<()> {
+        let real = real(path);
+        let index = self.drafts.iter().position(|it| it.real == real).unwrap_or(self.drafts.len());
+        if index == self.drafts.len() {
+            let (path, before) = (path.into(), read(path)?);
+            self.drafts.push(Draft {
+                path,
+                real,
+                before,
+                after: None,
+                agents: Vec::new(),
+                parts: Vec::new(),
+            });
+        }
+        let draft = &mut self.drafts[index];
+        draft.after = after;
+        if draft.is_change() && draft.real.metadata().is_ok_and(|it| it.permissions().readonly()) {
+            return Err(Error::refused(format!("{} is read-only", path.display())).hint(
+                "Make it writable, or leave its agent out with `--agent`. Nothing was written.",
+            ));
+        }
+        draft.parts.extend(said.parts);
+        if !agent.is_empty() && !draft.agents.iter().any(|it| it == agent) {
+            draft.agents.push(agent.into());
+        }
+        self.has_replaced |= said.has_replaced;
+        for note in said.notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+        Ok(())
+    }
+
+    /// With nothing yet about the project's traits or learnings.
+    pub fn view(&self) -> WiringView {
+        let site = self.job.site;
+        let drafts = || self.drafts.iter().filter(|draft| draft.is_change());
+        let change = |draft: &Draft| WiringChange {
+            path: site.shown(&draft.path),
+            action: match (&draft.before, &draft.after) {
+                (None, _) => WiringAction::Create,
+                (_, None) => WiringAction::Delete,
+                _ => WiringAction::Update,
+            },
+            agents: draft.agents.clone(),
+            parts: draft.parts.clone(),
+            target: (draft.real != draft.path).then(|| site.shown(&draft.real)),
+        };
+        let agent = |id: &&str| WiredAgent {
+            id: String::from(*id),
+            installed: site.installed.iter().any(|it| it == id),
+            wired: self.wired.contains(id),
+        };
+        WiringView {
+            root: site.root.clone(),
+            applied: false,
+            command: self.job.program.path.clone(),
+            project: Default::default(),
+            agents: self.agents.iter().map(agent).collect(),
+            changes: drafts().map(change).collect(),
+            migrates: self.migrates().iter().map(|name| String::from(*name)).collect(),
+            learnings: None,
+            notes: self.notes.clone(),
+            digest: digest(
+                drafts().map(|it| format!("{:?}", (&it.real, &it.parts, it.after.is_some()))),
+            ),
+        }
+    }
+
+    /// A wiring's record is written before its files and a removal's after them, so a crash loses no original.
+    pub fn apply(mut self) -> Result<WiringView> {
+        let (mut view, site) = (self.view(), self.job.site);
+        let record = |new: &Record| {
+            if new.files.is_empty() && self.old.files.is_empty() || *new == self.old {
+                Ok(())
+            } else {
+                new.write(site)
+            }
+        };
+        draft::write(&self.drafts, || if self.is_removal { Ok(()) } else { record(&self.new) })?;
+        draft::prune(&self.new.folders);
+        if self.is_removal {
+            self.new.folders.retain(|folder| folder.exists());
+            record(&self.new)?;
+        }
+        view.applied = true;
+        view.agents.iter_mut().for_each(|agent| agent.wired = !self.is_removal);
+        Ok(view)
+    }
+}
