@@ -65,6 +65,28 @@ pub fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     write().map_err(Error::file("write", path))
 }
 
+/// Whether nobody but its owner has any right to it.
+pub fn is_private(file: &fs::Metadata) -> bool {
+    file.permissions().mode() & 0o077 == 0
+}
+
+/// Gives a file mode 0600, or a folder 0700.
+pub fn make_private(path: &Path) -> Result<()> {
+    let mode = if path.is_dir() { 0o700 } else { 0o600 };
+    fs::set_permissions(path, Permissions::from_mode(mode)).map_err(Error::file("protect", path))
+}
+
+/// Asks the system whether this user may write there, and writes nothing.
+pub fn can_write(path: &Path) -> io::Result<()> {
+    Ok(rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?)
+}
+
+/// The room that an ordinary user has on the disk that holds `path`.
+pub fn free_bytes(path: &Path) -> io::Result<u64> {
+    let disk = rustix::fs::statvfs(path)?;
+    Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
 /// Whether `path` is a file with an execute bit.
 pub fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)

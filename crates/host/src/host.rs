@@ -9,7 +9,6 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use rustix::process::{Pid, Signal, getpid};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     signal::unix::{SignalKind, signal},
@@ -18,10 +17,9 @@ use tokio::{
 
 use crate::{
     Error, Exit, Launch, Process, Result, Stderr, Stdin, Stdout,
-    census::{self, Entry},
     process::{stop, supervise},
     pty::{Pty, controlled_by},
-    tree::{Tree, signal_all, until_gone},
+    tree::Tree,
 };
 
 /// How much of the end of standard error [`Host::output`] keeps.
@@ -30,7 +28,7 @@ const STDERR_KEPT: usize = 64 * 1024;
 /// Starts processes. Clones share them.
 #[derive(Debug, Clone)]
 pub struct Host {
-    marker: Arc<str>,
+    pub(crate) marker: Arc<str>,
     trees: Arc<Mutex<Vec<Weak<Tree>>>>,
 }
 
@@ -130,31 +128,6 @@ impl Host {
         let stops: JoinSet<_> =
             trees.into_iter().map(|tree| async move { stop(&tree, grace).await }).collect();
         stops.join_all().await;
-    }
-
-    /// Kills what earlier hosts with this marker left, and blocks until it is gone. Call it with the
-    /// home's lock held and before the first spawn. The caller and its ancestors are spared.
-    pub fn sweep(&self) {
-        let is_marked = |entry: &Entry| {
-            entry.owner().is_some_and(|owner| {
-                owner.rsplit_once(':').is_some_and(|(host, _)| host == &*self.marker)
-            })
-        };
-        let parent = |entry: &Entry| Entry::read(Pid::from_raw(entry.parent)?);
-        let spared: Vec<Entry> = std::iter::successors(Entry::read(getpid()), parent).collect();
-        until_gone(|| {
-            let mut table = census::everyone();
-            table.retain(|entry| !spared.iter().any(|kin| kin.is_same(entry)));
-            // Every launch has its own session, so one marked member gives away the unmarked ones.
-            let marked: Vec<Entry> = table.iter().copied().filter(is_marked).collect();
-            let is_ours = |entry: &Entry| {
-                let is_shared = spared.iter().any(|kin| kin.session == entry.session);
-                marked
-                    .iter()
-                    .any(|one| one.is_same(entry) || (one.session == entry.session && !is_shared))
-            };
-            signal_all(&census::families(&table, is_ours), Signal::KILL)
-        });
     }
 }
 

@@ -20,6 +20,7 @@ mod files;
 mod guardian;
 mod host;
 mod launch;
+mod leftovers;
 mod login;
 mod process;
 mod pty;
@@ -33,18 +34,19 @@ pub use desktop::{desktop_opener, in_applications, keep, spawn_keeper};
 pub use detached::{Detached, spawn_detached};
 pub use error::{Error, Result};
 pub use files::{
-    Lock, changed_at, create_private_dir, file_id, is_executable, open_private, path_from_bytes,
-    symlink, write_private,
+    Lock, can_write, changed_at, create_private_dir, file_id, free_bytes, is_executable,
+    is_private, make_private, open_private, path_from_bytes, symlink, write_private,
 };
 pub use guardian::guard;
 pub use host::{Host, Output};
 pub use launch::{Env, Launch, can_start, find_program};
-pub use login::login_path;
+pub use leftovers::Leftover;
+pub use login::{login_path, with_path_added};
 pub use process::{Exit, Process, Stderr, Stdin, Stdout};
 pub use pty::Pty;
 pub use sandbox::{Access, Confined, Fence, Sandbox};
 pub use socket::{
-    BlockingStream, Listener, Stream, connect, connect_blocking, listen, port_is_free,
+    BlockingStream, Listener, Stream, connect, connect_blocking, listen, listener_pid, port_is_free,
 };
 pub use system::{
     become_program, current_exe, edit_file, input_waits, is_root, is_running, terminated, user_id,

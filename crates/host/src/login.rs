@@ -34,3 +34,13 @@ pub async fn login_path(host: &Host, env: &Env) -> Option<OsString> {
     };
     tokio::time::timeout(TIME_LIMIT, answer).await.ok()?.filter(|path| !path.is_empty())
 }
+
+/// `env`, with the folders of `more` after those of its own PATH.
+pub fn with_path_added(env: &Env, more: &OsStr) -> Env {
+    let mut env = (**env).clone();
+    let path = env.entry("PATH".into()).or_default();
+    let folders = std::env::split_paths(path).chain(std::env::split_paths(more));
+    *path = std::env::join_paths(folders.filter(|folder| !folder.as_os_str().is_empty()))
+        .unwrap_or(more.into());
+    env.into()
+}

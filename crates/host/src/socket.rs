@@ -48,6 +48,12 @@ pub fn connect_blocking(path: &Path) -> io::Result<BlockingStream> {
     BlockingStream::connect(address)
 }
 
+/// The process that listens at `path`, by the system's word. It need not answer.
+pub async fn listener_pid(path: &Path) -> Option<u32> {
+    let pid = connect(path).await.ok()?.peer_cred().ok()?.pid()?;
+    pid.try_into().ok().filter(|&pid| pid > 0)
+}
+
 /// A name for `path` that fits a socket address, valid while the returned folder is open.
 fn address(path: &Path) -> io::Result<(PathBuf, Option<File>)> {
     match (path.parent(), path.file_name()) {

@@ -50,6 +50,11 @@ impl Entry {
         Some(String::from_utf8_lossy(value).into_owned())
     }
 
+    pub fn name(&self) -> Option<String> {
+        let name = fs::read(format!("/proc/{}/comm", self.pid)).ok()?;
+        Some(String::from_utf8_lossy(name.trim_ascii_end()).into_owned())
+    }
+
     /// Whether its output or its errors go to one of the pipes with these inodes.
     pub fn writes_to(&self, pipes: &[u64]) -> bool {
         let mut targets =

@@ -23,6 +23,10 @@ impl Entry {
         None
     }
 
+    pub fn name(&self) -> Option<String> {
+        None
+    }
+
     pub fn writes_to(&self, _: &[u64]) -> bool {
         false
     }
