@@ -52,11 +52,6 @@ impl Place {
     pub fn is_indexed(&self) -> Result<bool> {
         Ok(self.database.exists() && Store::open(&self.database)?.root(&self.root)?.is_some())
     }
-
-    /// Deletes the index of every folder of the repository. Close them first.
-    pub fn delete(&self) -> Result<()> {
-        store::delete(&self.database)
-    }
 }
 
 /// Its methods block, and may be called from several threads.

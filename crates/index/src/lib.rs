@@ -13,6 +13,7 @@ mod fill;
 mod folder;
 mod gist;
 mod keywords;
+mod lag;
 mod naming;
 mod posting;
 mod query;
@@ -28,5 +29,7 @@ mod watch;
 
 pub use error::{Error, Result};
 pub use folder::{Folder, Place};
+pub use lag::Lag;
 pub use query::Query;
 pub use search::search;
+pub use store::delete;

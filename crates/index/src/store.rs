@@ -58,7 +58,8 @@ pub(crate) fn size(path: &Path) -> u64 {
     files_of(path).iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
 }
 
-pub(crate) fn delete(path: &Path) -> Result<()> {
+/// Deletes a stored index. Close its folders first.
+pub fn delete(path: &Path) -> Result<()> {
     files_of(path).into_iter().try_for_each(|path| match std::fs::remove_file(&path) {
         Err(source) if source.kind() != io::ErrorKind::NotFound => {
             Err(Error::Write { path, source })
@@ -87,6 +88,12 @@ impl Store {
         drop(store);
         delete(path)?;
         Self::open(path)
+    }
+
+    /// `None` if it has another format.
+    pub(crate) fn over(connection: Connection) -> Result<Option<Self>> {
+        let store = Self(connection);
+        Ok((store.format()? == FORMAT).then_some(store))
     }
 
     fn format(&self) -> Result<u32> {

@@ -3,9 +3,16 @@
 //! Each run and session is a stream of events. A commit survives the death of the process at any moment; a
 //! [`Commit::durable`] one also survives a loss of power, and takes all earlier ones with it.
 
+mod examine;
+
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, params};
+
+pub use self::examine::{Condition, examine, open_untouched};
+
+/// The newest format that this build reads.
+pub const FORMAT: usize = MIGRATIONS.len();
 
 /// Entry `n` takes the database from version `n` to `n + 1`. Released entries never change.
 const MIGRATIONS: &[&str] = &[

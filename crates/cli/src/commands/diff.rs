@@ -66,13 +66,13 @@ async fn read(
 
 /// Colours a diff whose pages may end anywhere in a line.
 #[derive(Default)]
-struct Painter {
+pub struct Painter {
     is_in_hunk: bool,
     unfinished: Option<Tone>,
 }
 
 impl Painter {
-    fn paint(&mut self, page: &str) -> Text {
+    pub fn paint(&mut self, page: &str) -> Text {
         let mut text = Text::default();
         for line in page.split_inclusive('\n') {
             let tone = self.unfinished.take().unwrap_or_else(|| self.tone(line));

@@ -9,13 +9,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use flowsmith_host::{Access, Confined, Env, Fence, Sandbox};
+use flowsmith_host::{Access, Confined, Env, Fence, Host, Sandbox};
 use flowsmith_protocol::{Confinement, Tier, rpc::Error};
+use tokio::sync::OnceCell;
 
 pub use self::places::is_checkout;
 pub(crate) use self::places::repositories_below;
 use crate::{
-    config::{Means, ProjectSandbox},
+    Paths,
+    config::{Means, ProjectSandbox, UserConfig},
     daemon::Daemon,
     failure::{Explained, Result},
 };
@@ -78,31 +80,35 @@ pub(crate) struct Cell {
     pub(crate) variables: Vec<(OsString, OsString)>,
 }
 
+/// The sandbox that the settings ask for. `known` remembers a bubblewrap that works.
+pub(crate) async fn sandbox(
+    paths: &Paths,
+    host: &Host,
+    env: &Env,
+    known: &OnceCell<Sandbox>,
+) -> Result<Option<Sandbox>> {
+    // Only a success is remembered, so that installing bubblewrap needs no restart.
+    let bubblewrap = || async {
+        let found =
+            known.get_or_try_init(|| async { Sandbox::bubblewrap(host, env).await.ok_or(()) });
+        found.await.ok().cloned()
+    };
+    let (name, found) = match UserConfig::read(&paths.config())?.sandbox.means {
+        Means::Off => return Ok(None),
+        Means::Auto if cfg!(target_os = "macos") => return Ok(Sandbox::seatbelt(host).await),
+        Means::Auto => return Ok(bubblewrap().await.or_else(Sandbox::landlock)),
+        Means::Bubblewrap => ("bubblewrap", bubblewrap().await),
+        Means::Landlock => ("Landlock", Sandbox::landlock()),
+    };
+    let hint = format!("Change `sandbox.use` in {}.", paths.config().display());
+    found
+        .map(Some)
+        .ok_or_else(|| Error::refused(format!("{name} does not work on this machine")).hint(hint))
+}
+
 impl Daemon {
     pub(crate) async fn sandbox(&self) -> Result<Option<Sandbox>> {
-        // Only a success is remembered, so that installing bubblewrap needs no restart.
-        let bubblewrap = || async {
-            self.bubblewrap
-                .get_or_try_init(|| async {
-                    Sandbox::bubblewrap(&self.host, &self.env).await.ok_or(())
-                })
-                .await
-                .ok()
-                .cloned()
-        };
-        let (name, found) = match self.config()?.sandbox.means {
-            Means::Off => return Ok(None),
-            Means::Auto if cfg!(target_os = "macos") => {
-                return Ok(Sandbox::seatbelt(&self.host).await);
-            }
-            Means::Auto => return Ok(bubblewrap().await.or_else(Sandbox::landlock)),
-            Means::Bubblewrap => ("bubblewrap", bubblewrap().await),
-            Means::Landlock => ("Landlock", Sandbox::landlock()),
-        };
-        let hint = format!("Change `sandbox.use` in {}.", self.paths.config().display());
-        found.map(Some).ok_or_else(|| {
-            Error::refused(format!("{name} does not work on this machine")).hint(hint)
-        })
+        sandbox(&self.paths, &self.host, &self.env, &self.bubblewrap).await
     }
 
     pub(crate) async fn confinement(&self, tier: Tier) -> Result<Confinement> {

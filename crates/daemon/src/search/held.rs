@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::SeqCst},
@@ -95,11 +95,11 @@ impl Indexes {
         Ok(self.find(place).is_some() || place.is_indexed()?)
     }
 
-    /// With that of every other folder of its repository. Blocks.
-    pub(super) fn delete(&self, place: &Place) -> flowsmith_index::Result<()> {
+    /// That of every folder of a repository. Blocks.
+    pub(crate) fn delete(&self, database: &Path) -> flowsmith_index::Result<()> {
         let _turn = self.opening.lock();
-        self.close(|held| held.folder.place.database == place.database);
-        place.delete()
+        self.close(|held| held.folder.place.database == database);
+        flowsmith_index::delete(database)
     }
 
     fn close(&self, is_done: impl Fn(&Arc<Held>) -> bool) {

@@ -15,8 +15,8 @@ use flowsmith_protocol::{
     },
 };
 
-pub(crate) use self::held::Indexes;
 use self::scope::{Parts, Scope};
+pub(crate) use self::{held::Indexes, model::Source, scope::places};
 use crate::{
     daemon::Daemon,
     failure::{Explain, Explained, Result, blocking},
@@ -55,7 +55,10 @@ impl Daemon {
         if params.rebuild {
             let (daemon, places) = (self.clone(), scope.places.clone());
             blocking(move || {
-                places.iter().try_for_each(|(_, place)| daemon.indexes.delete(place)).explained()
+                places
+                    .iter()
+                    .try_for_each(|(_, place)| daemon.indexes.delete(&place.database))
+                    .explained()
             })
             .await?;
         }

@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::{
+    Paths,
     daemon::Daemon,
     failure::{Explain, Explained, blocking},
 };
@@ -40,10 +41,25 @@ struct State {
 
 /// Where a caller's model is.
 #[derive(Clone)]
-pub(super) struct Source {
-    folder: PathBuf,
+pub(crate) struct Source {
+    pub(crate) folder: PathBuf,
     /// `None` for a folder that the person has named, which is only read.
-    hub: Option<String>,
+    pub(crate) hub: Option<String>,
+}
+
+impl Source {
+    pub(crate) fn of(paths: &Paths, env: &Env) -> Self {
+        let set = |name| env.get(OsStr::new(name)).filter(|value| !value.is_empty());
+        match set("FLOWSMITH_MODEL_DIR") {
+            Some(folder) => Self { folder: folder.into(), hub: None },
+            None => Self {
+                folder: paths.models().join(flowsmith_text::MODEL_NAME),
+                hub: Some(
+                    set("HF_ENDPOINT").map_or(HUB.into(), |hub| hub.to_string_lossy().into()),
+                ),
+            },
+        }
+    }
 }
 
 impl Model {
@@ -75,6 +91,9 @@ impl Model {
             ));
         }
         let failure = self.state.lock().failure.clone();
+        // A failure leaves no whole copy of our own, so one that is there was fetched since, by `doctor`.
+        let failure =
+            failure.filter(|_| source.hub.is_none() || !flowsmith_text::has_model(&source.folder));
         failure
             .filter(|(folder, _, at)| *folder == source.folder && at.elapsed() < RETRY_AFTER)
             .map(|(_, why, _)| why)
@@ -111,16 +130,7 @@ impl Daemon {
     /// `None` if the settings say to do without, or cannot be read.
     pub(super) fn model_source(&self, env: &Env) -> Option<Source> {
         self.config().ok().filter(|config| config.memory.vectors)?;
-        let set = |name| env.get(OsStr::new(name)).filter(|value| !value.is_empty());
-        Some(match set("FLOWSMITH_MODEL_DIR") {
-            Some(folder) => Source { folder: folder.into(), hub: None },
-            None => Source {
-                folder: self.paths.models().join(flowsmith_text::MODEL_NAME),
-                hub: Some(
-                    set("HF_ENDPOINT").map_or(HUB.into(), |hub| hub.to_string_lossy().into()),
-                ),
-            },
-        })
+        Some(Source::of(&self.paths, env))
     }
 
     /// `None` if it is off or not here yet. Then its download begins, and nobody waits for that.

@@ -5,12 +5,14 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_git::Git;
 use flowsmith_host::Env;
 use flowsmith_index::{Error, Folder, Place};
 use flowsmith_protocol::method::Standpoint;
 
 use super::{held::Held, model::Source};
 use crate::{
+    Paths,
     daemon::{Daemon, inherit},
     failure::{Explained, Result, blocking, require_folder},
     workspaces::projects_in,
@@ -60,34 +62,35 @@ impl Parts {
     }
 }
 
+/// The indexes that serve a folder, each with its path there.
+pub(crate) fn places(paths: &Paths, git: &Git, folder: &Path, env: &Env) -> Vec<(String, Place)> {
+    let place = |root: &Path, top: &Path| {
+        let repository = git.repo(top).common_dir().unwrap_or(top.into());
+        Place::new(&paths.indexes(), root.into(), top, &repository)
+    };
+    let tops = Vec::from_iter(projects_in(folder, env).into_iter().map(|(_, top)| top));
+    if let Some(top) = tops.iter().find(|top| folder.starts_with(top)) {
+        return vec![(String::new(), place(folder, top))];
+    }
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    if !folder.starts_with(paths.worktrees()) && shown.any(|entry| !tops.contains(&entry.path())) {
+        return vec![(String::new(), place(folder, folder))];
+    }
+    let name = |top: &Path| format!("{}/", top.file_name().unwrap_or_default().to_string_lossy());
+    tops.iter().map(|top| (name(top), place(top, top))).collect()
+}
+
 impl Daemon {
     pub(super) fn scope(&self, at: Standpoint) -> Result<Scope> {
         require_folder(&at.folder)?;
         let folder = at.folder.canonicalize().cannot("find", &at.folder)?;
         let env = inherit(at.env).unwrap_or(self.env.clone());
-        Ok(Scope { places: self.places(&folder, &env), model: self.model_source(&env), folder })
-    }
-
-    fn places(&self, folder: &Path, env: &Env) -> Vec<(String, Place)> {
-        let place = |root: &Path, top: &Path| {
-            let repository = self.git.repo(top).common_dir().unwrap_or(top.into());
-            Place::new(&self.paths.indexes(), root.into(), top, &repository)
-        };
-        let tops = Vec::from_iter(projects_in(folder, env).into_iter().map(|(_, top)| top));
-        if let Some(top) = tops.iter().find(|top| folder.starts_with(top)) {
-            return vec![(String::new(), place(folder, top))];
-        }
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        let mut shown =
-            entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        if !folder.starts_with(self.paths.worktrees())
-            && shown.any(|entry| !tops.contains(&entry.path()))
-        {
-            return vec![(String::new(), place(folder, folder))];
-        }
-        let name =
-            |top: &Path| format!("{}/", top.file_name().unwrap_or_default().to_string_lossy());
-        tops.iter().map(|top| (name(top), place(top, top))).collect()
+        Ok(Scope {
+            places: places(&self.paths, &self.git, &folder, &env),
+            model: self.model_source(&env),
+            folder,
+        })
     }
 
     /// Runs `work` on a blocking thread, and then lets vectors follow. An index that proves damaged is made anew.
@@ -111,7 +114,7 @@ impl Daemon {
                 Err(error) if error.is_damage() => own
                     .places
                     .iter()
-                    .try_for_each(|(_, place)| daemon.indexes.delete(place))
+                    .try_for_each(|(_, place)| daemon.indexes.delete(&place.database))
                     .and_then(|()| attempt()),
                 // Somebody has asked for it to be rebuilt.
                 Err(Error::Closed) if !daemon.stopping.is_cancelled() => attempt(),

@@ -1,0 +1,223 @@
+//! The probes of the agents and their sign-in, and the installing of one. No prompt is sent.
+
+use std::time::Duration;
+
+use flowsmith_agents::Spec;
+use flowsmith_driver::Driver;
+use flowsmith_host::{Env, Launch, can_start, find_program, login_path, with_path_added};
+use flowsmith_protocol::{
+    AgentView,
+    method::{
+        Health::{Failed, Unknown, Warning},
+        Mended,
+    },
+    rpc::Error,
+};
+use futures_util::StreamExt;
+
+use super::{
+    Doctor,
+    cure::{Cure, mended},
+    finding::{Finding, last_words},
+};
+use crate::{
+    config::UserConfig,
+    failure::{Explained, Result},
+};
+
+/// Some CLIs take 500 MB to start.
+const LOOKS_AT_ONCE: usize = 4;
+const INSTALL_LIMIT: Duration = Duration::from_secs(10 * 60);
+
+pub(super) struct Survey {
+    /// Each with whether its interpreter is there too.
+    installed: Vec<(AgentView, bool)>,
+    /// The one that serves when none is named.
+    default: Result<Spec>,
+    /// Why the agents of the settings are not among them.
+    unread: Option<Error>,
+}
+
+/// The configured agent, or else the first that is installed, or else the first that we know.
+fn default_agent(config: &UserConfig, env: &Env) -> Result<Spec> {
+    match &config.agent {
+        Some(id) => config.spec(id),
+        None => {
+            let mut specs = config.specs();
+            Ok(specs.swap_remove(specs.iter().position(|it| is_installed(it, env)).unwrap_or(0)))
+        }
+    }
+}
+
+fn is_installed(spec: &Spec, env: &Env) -> bool {
+    find_program(&spec.program, &spec.environment(env).into()).is_some()
+}
+
+/// Only a registry's package, and only where it gives the program that the settings start.
+fn package_command(spec: &Spec) -> Option<&str> {
+    let is_as_shipped = Spec::find(&spec.id).is_ok_and(|known| known.program == spec.program);
+    spec.install.as_deref().filter(|_| spec.package.is_some() && is_as_shipped)
+}
+
+impl Doctor {
+    /// As the daemon does, it also looks on the login shell's PATH.
+    async fn agents_env(&self) -> Env {
+        let login = match &self.within {
+            Some(daemon) => return daemon.with_login_path(&self.env).await,
+            None => login_path(&self.host, &self.env).await,
+        };
+        login.map_or(self.env.clone(), |more| with_path_added(&self.env, &more))
+    }
+
+    pub(super) async fn survey(&self) -> Survey {
+        let (config, unread) = match self.config() {
+            Ok(config) => (config, None),
+            Err(error) => (UserConfig::default(), Some(error)),
+        };
+        let (env, mut specs) = (self.agents_env().await, config.specs());
+        let default = default_agent(&config, &env);
+        let unlisted =
+            default.iter().find(|it| specs.iter().all(|known| known.id != it.id)).cloned();
+        specs.extend(unlisted);
+        specs.retain(|spec| is_installed(spec, &env));
+        // A CLI notes each folder that it starts in, so the daemon's is used again if it is there.
+        let (usual, scratch) = (self.paths.temporary().join("agents"), tempfile::tempdir().ok());
+        let scratch_folder = scratch.as_ref().filter(|_| !usual.join("empty").is_dir());
+        let driver =
+            Driver::new(self.host.clone(), scratch_folder.map_or(usual, |it| it.path().into()));
+        let (driver, env) = (&driver, &env);
+        let look = |spec: Spec| async move {
+            (
+                driver.detect(&spec, env).await,
+                can_start(&spec.program, &spec.environment(env).into()),
+            )
+        };
+        let looks: Vec<_> = specs.into_iter().map(look).collect();
+        let installed = futures_util::stream::iter(looks).buffered(LOOKS_AT_ONCE).collect().await;
+        Survey { installed, default, unread }
+    }
+
+    /// The command that installs `named`, or else the default agent. `None` if that is installed.
+    pub async fn installation(&self, named: Option<&str>) -> Result<Option<String>> {
+        let (config, env) = (self.config()?, self.agents_env().await);
+        let spec = named.map_or_else(|| default_agent(&config, &env), |id| config.spec(id))?;
+        if is_installed(&spec, &env) {
+            return Ok(None);
+        }
+        package_command(&spec).map(|command| Some(command.into())).ok_or_else(|| {
+            Error::refused(format!("{} has no package that Flowsmith installs", spec.name))
+        })
+    }
+
+    /// Runs what [`Self::installation`] gave, once a person has agreed to it.
+    pub async fn install(&self, command: &str) -> Mended {
+        let mut words = command.split(' ');
+        // Outside the project, whose `.npmrc` could name another registry.
+        let launch =
+            Launch::new(words.next().unwrap_or_default(), "/", self.env.clone()).args(words);
+        let result = match tokio::time::timeout(
+            INSTALL_LIMIT,
+            self.host.output(launch, b"", 16 << 20),
+        )
+        .await
+        {
+            Err(_) => Err(Error::failed("it took more than 10 minutes")),
+            Ok(output) => output.explained().and_then(|output| {
+                let said = String::from_utf8_lossy(&output.stderr);
+                // npm ends with the path of its log.
+                let cause = said.lines().find(|line| line.to_lowercase().contains("err"));
+                let cause = last_words(cause.map_or(&output.stderr, str::as_bytes));
+                if output.exit.success() {
+                    Ok(())
+                } else {
+                    Err(Error::failed(format!("{}: {cause}", output.exit)))
+                }
+            }),
+        };
+        mended(format!("Run `{command}`"), result)
+    }
+}
+
+impl Survey {
+    fn is_default(&self, agent: &AgentView) -> bool {
+        self.default.as_ref().is_ok_and(|spec| spec.id == agent.id)
+    }
+
+    pub(super) fn agents(&self) -> Vec<Finding> {
+        let mut findings = Vec::from_iter(self.unread.clone().map(Finding::unchecked));
+        match &self.default {
+            Err(error) => findings.push(Finding::of(
+                Failed,
+                error.clone(),
+                "Correct `agent` in your settings.",
+            )),
+            // With the settings unread, they may name an agent that is there.
+            Ok(spec)
+                if self.unread.is_none()
+                    && !self.installed.iter().any(|(it, _)| self.is_default(it)) =>
+            {
+                let seen = match self.installed.is_empty() && spec.id == Spec::supported()[0].id {
+                    true => "no coding agent is installed".into(),
+                    false => format!("{}, your default agent, is not installed", spec.name),
+                };
+                findings.push(match (package_command(spec), &spec.install) {
+                    (Some(command), _) => {
+                        let remedy = format!("Run `flowsmith doctor --install`, which offers `{command}`. `flowsmith agents` lists others.");
+                        Finding::new(Failed, seen, remedy).cured_by(Cure::InstallAgent)
+                    }
+                    (None, Some(command)) if spec.package.is_none() => Finding::new(Failed, seen, format!("Install it with `{command}`.")),
+                    (None, _) => Finding::new(Failed, seen, format!("Install {}, or correct your settings.", spec.program.display())),
+                });
+            }
+            Ok(_) => {}
+        }
+        for (agent, can_start) in &self.installed {
+            let (name, path) = (&agent.name, agent.path.clone().unwrap_or_default());
+            let path = path.display();
+            findings.push(match &agent.version {
+                Some(version) => Finding::ok(format!("{name} {version}, at {path}")),
+                None if *can_start => Finding::new(
+                    Unknown,
+                    format!("{name} is at {path}, but told no version"),
+                    "Start it yourself, and see whether it runs.",
+                ),
+                None => {
+                    let status = if self.is_default(agent) { Failed } else { Warning };
+                    Finding::new(
+                        status,
+                        format!("{name} cannot start: its interpreter is not on the PATH"),
+                        format!("Install the program that the first line of {path} names."),
+                    )
+                }
+            });
+        }
+        findings
+    }
+
+    pub(super) fn sign_in(&self) -> Vec<Finding> {
+        let finding = |(agent, _): &(AgentView, _)| {
+            let (name, how) = (
+                &agent.name,
+                agent.sign_in.as_deref().unwrap_or("Start it yourself, and sign in."),
+            );
+            match agent.signed_in {
+                Some(true) => Finding::ok(format!(
+                    "{name} has credentials; only a turn shows that they still hold"
+                )),
+                Some(false) => Finding::new(
+                    if self.is_default(agent) { Failed } else { Warning },
+                    format!("{name} is not signed in"),
+                    how,
+                ),
+                None => Finding::new(
+                    Unknown,
+                    format!("{name} did not say whether it is signed in"),
+                    format!("If a turn fails: {how}"),
+                ),
+            }
+        };
+        let unread = self.unread.clone().map(Finding::unchecked);
+        let findings = Vec::from_iter(unread.into_iter().chain(self.installed.iter().map(finding)));
+        if findings.is_empty() { vec![Finding::skipped("no agent is installed")] } else { findings }
+    }
+}
