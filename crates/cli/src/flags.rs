@@ -11,7 +11,7 @@ use crate::args::Cli;
 /// Returns the words for clap and the words for the workflow.
 pub fn split(mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
     let command = (1..words.len()).find(|&at| words[at] != "--json");
-    if command.is_some_and(|at| words[at] == "memory") {
+    if command.is_some_and(|at| ["memory", "route", "routing"].iter().any(|it| words[at] == *it)) {
         return (with_json_flag(words), Vec::new());
     }
     let Some(at) = command.filter(|&at| words[at] == "run") else { return (words, Vec::new()) };

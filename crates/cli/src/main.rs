@@ -1,5 +1,6 @@
 //! Arguments and printing; a client of the daemon like any other.
 
+mod aliases;
 mod args;
 mod client;
 mod commands;
@@ -7,6 +8,7 @@ mod context;
 mod demo;
 mod flags;
 mod follow;
+mod hook;
 mod render;
 mod scripted;
 mod ui;
@@ -37,13 +39,20 @@ impl Exit {
 }
 
 fn main() -> ExitCode {
-    let (words, workflow_flags) = flags::split(std::env::args_os().collect());
+    let (words, workflow_flags) = flags::split(aliases::resolve(std::env::args_os().collect()));
     let out = Out::new(words.iter().take_while(|word| *word != "--").any(|word| word == "--json"));
-    // The guard lives as long as the daemon, and would keep all the pages that building the parser touches.
-    let parsed = if words.iter().skip(1).eq(["daemon", "guard"]) {
-        Ok(Some(Command::Daemon(DaemonCommand::Guard)))
-    } else {
-        Cli::try_parse_from(words).map(|cli| cli.command)
+    // A hook has no time to build the parser. The guard lives as long as the daemon, and would keep all its pages.
+    let parsed = match &words[1.min(words.len())..] {
+        [command, agent]
+            if command == "hook"
+                && let Some(Ok(agent)) = agent.to_str().map(str::parse) =>
+        {
+            return hook::hook(&out, agent, None).0.into();
+        }
+        [command, part] if command == "daemon" && part == "guard" => {
+            Ok(Some(Command::Daemon(DaemonCommand::Guard)))
+        }
+        _ => Cli::try_parse_from(words).map(|cli| cli.command),
     };
     let result = match parsed {
         Ok(command) => dispatch(&out, command, workflow_flags),
@@ -59,7 +68,9 @@ fn main() -> ExitCode {
 
 fn dispatch(out: &Out, command: Option<Command>, workflow_flags: Vec<String>) -> Result<Exit> {
     match command.unwrap_or(Command::Open(OpenArgs::default())) {
-        // These three must not be inside a runtime.
+        // These must not be inside a runtime.
+        Command::Hook { agent, posing } => Ok(hook::hook(out, agent, posing.as_deref())),
+        Command::Statusline => Ok(hook::status_line(out)),
         Command::Daemon(DaemonCommand::Guard) => commands::daemon::guard(),
         Command::Daemon(DaemonCommand::Serve) => commands::daemon::serve(),
         Command::Daemon(DaemonCommand::Keep { program, args }) => {

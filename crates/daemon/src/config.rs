@@ -11,6 +11,7 @@ use std::{
 
 use flowsmith_agents::Spec;
 use flowsmith_engine::{MAX_FILE_BYTES, from_yaml};
+use flowsmith_hooks::Gates;
 use flowsmith_protocol::{Continuity, rpc::Error, words};
 use serde::{
     Deserialize, Deserializer,
@@ -39,6 +40,7 @@ pub(crate) struct UserConfig {
     pub(crate) catalogues: Vec<String>,
     pub(crate) warm: Warm,
     pub(crate) memory: MemorySettings,
+    pub(crate) gates: Gates,
     pub(crate) routing: crate::routing::Settings,
     /// Settings of the agents that we know, and further programs that speak the Agent Client Protocol.
     pub(crate) agents: BTreeMap<String, AgentSettings>,
@@ -146,6 +148,7 @@ pub(crate) struct ProjectConfig {
     /// In place of the detected one. An empty text means none.
     pub(crate) setup: Option<String>,
     pub(crate) sandbox: ProjectSandbox,
+    pub(crate) gates: Gates,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -27,6 +27,7 @@ mod library;
 mod logs;
 mod memory;
 mod models;
+mod outside;
 mod overview;
 mod paths;
 mod questions;
@@ -48,6 +49,7 @@ pub mod wiring;
 mod workspaces;
 
 pub use confine::is_checkout;
+pub use outside::Alone;
 pub use paths::Paths;
 pub use server::serve;
 pub use tools::mcp::{Tools, serve_mcp};

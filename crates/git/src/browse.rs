@@ -46,8 +46,22 @@ impl Repo {
     pub async fn head(&self) -> Result<String> {
         match self.resolve("HEAD").await? {
             Some(commit) => Ok(commit),
-            None => self.git("hash-object -t tree --stdin").text().await,
+            None => self.empty_tree().await,
         }
+    }
+
+    /// The last commit of HEAD's line from before that second, or else the empty tree.
+    pub async fn commit_before(&self, second: u64) -> Result<String> {
+        let list = self.git("rev-list -1 --first-parent --ignore-missing");
+        let limit = format!("--min-age={}", second.saturating_sub(1));
+        match list.args([&*limit, "HEAD", "--"]).text().await? {
+            commit if commit.is_empty() => self.empty_tree().await,
+            commit => Ok(commit),
+        }
+    }
+
+    async fn empty_tree(&self) -> Result<String> {
+        self.git("hash-object -t tree --stdin").text().await
     }
 
     pub async fn stored(&self, tree: &str, path: &str) -> Result<Option<Stored>> {

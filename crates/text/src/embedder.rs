@@ -1,6 +1,10 @@
 //! Runs all-MiniLM-L6-v2. This is the only module that names rten, whose API changes often.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    collections::VecDeque,
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use rten::{Model, ModelOptions, RunOptions, ThreadPool};
 use rten_tensor::NdTensor;
@@ -19,11 +23,14 @@ const MAX_BYTES: usize = 2_000;
 
 /// Somebody waits for a query's vector. A second thread saves a quarter of the time.
 const QUERY_THREADS: usize = 2;
+/// Queries whose vectors are kept: recall, routing and the memory gate all ask about one prompt.
+const RECENT: usize = 4;
 
 pub struct Embedder {
     model: Model,
     tokenizer: Tokenizer,
     own: Runner,
+    recent: Mutex<VecDeque<(String, Vector)>>,
 }
 
 /// A thread for the model to run on. It has the priority of the one that makes it.
@@ -42,12 +49,19 @@ impl Embedder {
         tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(Error::Model)?;
         let model = ModelOptions::with_all_ops().prepack_weights(true).load(WEIGHTS.read(folder)?);
         let own = Runner(Arc::new(ThreadPool::with_num_threads(QUERY_THREADS)));
-        Ok(Self { model: model.map_err(Error::model)?, tokenizer, own })
+        Ok(Self { model: model.map_err(Error::model)?, tokenizer, own, recent: Mutex::default() })
     }
 
     /// Only a text's first 128 tokens count. Blocks for some milliseconds.
     pub fn embed(&self, text: &str) -> Result<Vector> {
-        self.embed_on(&self.own, text)
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, vector)) = recent.iter().find(|(known, _)| known == text) {
+            return Ok(*vector);
+        }
+        let vector = self.embed_on(&self.own, text)?;
+        recent.truncate(RECENT - 1);
+        recent.push_front((text.into(), vector));
+        Ok(vector)
     }
 
     /// One text to a call: under int8, a vector would depend on the others in its batch.

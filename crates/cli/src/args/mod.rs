@@ -18,7 +18,7 @@ use clap::{
     Args, Parser, Subcommand, ValueEnum, ValueHint,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier};
+use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier, method::HookAgent};
 
 pub use self::{
     guard::*, health::*, inventory::*, library::*, memory::*, routing::*, run::*, search::*,
@@ -162,6 +162,9 @@ pub enum Command {
         /// Only the chats of this workspace, by its id or name
         #[arg(long)]
         workspace: Option<String>,
+        /// List the sessions that you began in your own terminal, with their tools and files
+        #[arg(long, conflicts_with_all = ["query", "workspace"])]
+        outside: bool,
         /// How many to list
         #[arg(long, default_value_t = 20, value_name = "N")]
         limit: usize,
@@ -234,6 +237,15 @@ pub enum Command {
     },
     #[command(flatten)]
     Wiring(WiringCommand),
+    /// Answer one event of your own agent, from standard input; `init` wires this
+    Hook {
+        #[arg(ignore_case = true, value_parser = word::<HookAgent>(HookAgent::WORDS))]
+        agent: HookAgent,
+        #[arg(long = "as", hide = true)]
+        posing: Option<String>,
+    },
+    /// Print Claude Code's status line, from standard input; `init` wires this
+    Statusline,
     #[command(flatten)]
     Guard(GuardCommand),
     #[command(flatten)]

@@ -29,7 +29,7 @@ use clap::CommandFactory;
 use flowsmith_protocol::{
     Answer,
     method::{
-        AgentList, Control, GateList, ModelChange, ModelList, RunDiff, RunGet, RunList,
+        AgentList, Control, GateList, ModelChange, ModelList, OutsideList, RunDiff, RunGet, RunList,
         SessionList, SessionSearch, SessionWatch, WorkflowList,
     },
 };
@@ -101,7 +101,11 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         }
         Command::Relink { from, to } => control::relink(&mut cx()?, &from, &to).await,
         Command::Chat(args) => chat::chat(&mut cx()?, args).await,
-        Command::Sessions { query, workspace, limit } => {
+        Command::Sessions { outside: true, limit, .. } => {
+            let all = cx()?.daemon.call(&OutsideList { folder: None, limit: Some(limit) }).await?;
+            out.result(&all, &render::outside::sessions(&all, render::now())).map(|()| Exit::DONE)
+        }
+        Command::Sessions { query, workspace, limit, .. } => {
             sessions(&mut cx()?, query.join(" "), workspace, limit).await
         }
         Command::Index(command) => search::execute(&mut cx()?, command).await,
@@ -124,6 +128,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Wiring(command) => wiring::execute(out, command).await,
         Command::Health(command) => health::execute(out, command).await,
         Command::Guard(command) => guard::execute(out, command).await,
+        Command::Hook { .. } | Command::Statusline => unreachable!("they need no runtime"),
         Command::Mcp => mcp::mcp().await,
         Command::Agents { updates } => agents(&mut cx()?, updates).await,
         Command::Models { agent, refresh, add, remove } => {

@@ -7,6 +7,7 @@ pub mod inventory;
 pub mod library;
 pub mod list;
 pub mod memory;
+pub mod outside;
 pub mod plan;
 pub mod progress;
 pub mod race;

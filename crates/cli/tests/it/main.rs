@@ -12,6 +12,7 @@ mod grants;
 mod guard;
 mod health;
 mod history;
+mod hooks;
 mod inventory;
 mod keeping;
 mod knowledge;

@@ -16,6 +16,7 @@ use flowsmith_protocol::{method::Standpoint, rpc::Error};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    Paths,
     confine::is_checkout,
     daemon::{Daemon, inherit},
     failure::{Explained, Result, require_folder},
@@ -98,7 +99,7 @@ impl Daemon {
         if tops.iter().any(|top| is_checkout(top)) && is_below_home(folder) {
             return tops;
         }
-        let is_known = |path: &&Path| self.tenant(path).is_some_and(|it| !it.is_git);
+        let is_known = |path: &&Path| self.paths.tenant(path).is_some_and(|it| !it.is_git);
         vec![
             folder
                 .ancestors()
@@ -111,33 +112,27 @@ impl Daemon {
 
     /// Its folder is made for `Need::Created`. The file is not.
     pub(super) async fn memory_file(&self, place: &Place, need: Need) -> Result<Option<PathBuf>> {
-        let file_of = |name: &str| self.paths.memories().join(name).with_extension("db");
-        let name = match (self.memory_name(place)?, need) {
+        let file_of = |name: &str| self.paths.memory_file(name);
+        let name = match (self.paths.memory_name(&place.top, place.checkout.as_ref())?, need) {
             (Some(name), Need::Existing) if self.is_tenant(place, &name) => Some(name),
             (Some(name), Need::Existing) if !file_of(&name).exists() => None,
-            (None, Need::Existing) if self.tenant(place.home()).is_none() => None,
+            (None, Need::Existing) if self.paths.tenant(place.home()).is_none() => None,
             _ => self.settle_in(place, need).await?,
         };
         let file = name.map(|name| file_of(&name));
         Ok(file.filter(|file| need == Need::Created || file.exists()))
     }
 
-    fn memory_name(&self, place: &Place) -> Result<Option<String>> {
-        Ok(match &place.checkout {
-            Some(checkout) => checkout.note(NOTE).explained()?.filter(|name| is_name(name)),
-            None => self.tenant(&place.top).filter(|it| !it.is_git).map(|it| it.memory),
-        })
-    }
-
     fn is_tenant(&self, place: &Place, name: &str) -> bool {
-        self.tenant(place.home()).is_some_and(|it| it.memory == name)
+        self.paths.tenant(place.home()).is_some_and(|it| it.memory == name)
     }
 
     /// Finds or chooses the name, and writes it down in both places.
     async fn settle_in(&self, place: &Place, need: Need) -> Result<Option<String>> {
         let _alone = self.memories.naming.lock().await;
-        let (home, named) = (place.home(), self.memory_name(place)?);
-        let before = self.tenant(home);
+        let (home, named) =
+            (place.home(), self.paths.memory_name(&place.top, place.checkout.as_ref())?);
+        let before = self.paths.tenant(home);
         let mut name = named.clone();
         if let (None, Some(before), Some(checkout)) = (&name, &before, &place.checkout) {
             let has_its_past = match &before.first_commit {
@@ -177,7 +172,7 @@ impl Daemon {
             let Some(tenant) = read_tenant(&file.path()).filter(|it| !it.is_git) else { continue };
             let mut path = PathBuf::from(&tenant.path);
             flowsmith_engine::relink(&mut path, from, to);
-            if self.tenant(&path).is_none() {
+            if self.paths.tenant(&path).is_none() {
                 self.set_tenant(&path, &Tenant { path: path.to_string_lossy().into(), ..tenant })?;
                 fs::remove_file(file.path()).cannot("remove", &file.path())?;
             }
@@ -185,20 +180,38 @@ impl Daemon {
         Ok(())
     }
 
+    fn set_tenant(&self, path: &Path, tenant: &Tenant) -> Result<()> {
+        flowsmith_host::create_private_dir(&self.paths.memories().join("places")).explained()?;
+        let text = serde_json::to_vec(tenant).explained()?;
+        flowsmith_host::write_private(&self.paths.tenant_file(path), text).explained()
+    }
+}
+
+impl Paths {
+    pub(crate) fn memory_file(&self, name: &str) -> PathBuf {
+        self.memories().join(name).with_extension("db")
+    }
+
+    /// The name that has been written down for a checkout, or for the plain folder `top`.
+    pub(crate) fn memory_name(
+        &self,
+        top: &Path,
+        checkout: Option<&Checkout>,
+    ) -> Result<Option<String>> {
+        Ok(match checkout {
+            Some(checkout) => checkout.note(NOTE).explained()?.filter(|name| is_name(name)),
+            None => self.tenant(top).filter(|it| !it.is_git).map(|it| it.memory),
+        })
+    }
+
     fn tenant_file(&self, path: &Path) -> PathBuf {
         // Collected, so that a closing slash makes no difference.
         let name = digest([path.components().collect::<PathBuf>().as_os_str().as_encoded_bytes()]);
-        self.paths.memories().join("places").join(name).with_extension("json")
+        self.memories().join("places").join(name).with_extension("json")
     }
 
     fn tenant(&self, path: &Path) -> Option<Tenant> {
         read_tenant(&self.tenant_file(path))
-    }
-
-    fn set_tenant(&self, path: &Path, tenant: &Tenant) -> Result<()> {
-        flowsmith_host::create_private_dir(&self.paths.memories().join("places")).explained()?;
-        let text = serde_json::to_vec(tenant).explained()?;
-        flowsmith_host::write_private(&self.tenant_file(path), text).explained()
     }
 }
 

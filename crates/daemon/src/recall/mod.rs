@@ -6,14 +6,17 @@ mod quote;
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use flowsmith_engine::{digest, session::Leg};
+use flowsmith_hooks::is_command;
 use flowsmith_protocol::{
-    Item, Learning, NativeSession, SessionId,
+    Item, Learning, NativeSession, RecalledLearning, SessionId,
     method::{MemorySearch, Standpoint},
     rpc::Error,
 };
 
-use self::queries::queries;
-pub(crate) use self::quote::longest_start;
+pub(crate) use self::{
+    queries::queries,
+    quote::{defused, longest_start},
+};
 use crate::{
     daemon::{Daemon, standpoint},
     failure::Result,
@@ -24,7 +27,7 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(10);
 /// The score from which a learning bears on a query.
 pub(crate) const RELEVANT: f32 = 0.5;
-const HITS_PER_QUERY: usize = 8;
+pub(crate) const HITS_PER_QUERY: usize = 8;
 /// How many of the learnings that a conversation was given are kept track of.
 const MAX_MARKS: usize = 1_000;
 
@@ -49,14 +52,40 @@ fn marks_key(session: SessionId, native: &NativeSession) -> String {
     format!("recalled/1/{session}/{}", native.id)
 }
 
-/// A command that we did not expand is the CLI's own, and would take what follows for its arguments.
-fn is_command(prompt: &str) -> bool {
-    let word = prompt.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
-    word.is_some_and(|name| !name.is_empty() && !name.contains('/'))
+/// The learnings that fit a budget, quoted.
+pub(crate) struct Pick {
+    pub(crate) passage: String,
+    pub(crate) marks: Vec<String>,
+    learnings: Vec<RecalledLearning>,
+}
+
+impl Pick {
+    /// `None` if there is none whose mark has not been `seen`.
+    pub(crate) fn of(
+        mut found: Vec<Learning>,
+        mut seen: HashSet<String>,
+        budget: usize,
+    ) -> Option<Self> {
+        found.sort_by(|one, other| other.score.unwrap_or(0.0).total_cmp(&one.score.unwrap_or(0.0)));
+        found.retain(|learning| seen.insert(mark(learning)));
+        let (passage, learnings) = quote::quote(&found, budget)?;
+        let is_given = |it: &&Learning| learnings.iter().any(|given| given.id == it.id);
+        Some(Self { marks: found.iter().filter(is_given).map(mark).collect(), passage, learnings })
+    }
+}
+
+impl Daemon {
+    /// Nobody waits for the count, or depends on it.
+    pub(crate) fn count_picked(self: &Arc<Self>, at: &Standpoint, pick: &Pick) {
+        let ids = pick.learnings.iter().map(|it| it.id.clone()).collect();
+        let (daemon, at) = (self.clone(), at.clone());
+        tokio::spawn(async move { daemon.count_uses(&at, ids).await });
+    }
 }
 
 impl Setting {
     pub(crate) async fn recall(&self, leg: &Leg, budget: usize) -> Recalled {
+        // A command that we did not expand is the CLI's own, and would take what follows for its arguments.
         if budget == 0
             || !leg.has_message
             || self.session.message.meditates
@@ -77,25 +106,17 @@ impl Setting {
         let Ok(found) = tokio::time::timeout(PATIENCE, tokio::spawn(search)).await else {
             return Err(Error::failed("the search took too long"));
         };
-        let mut found = found.map_err(|error| Error::failed(error.to_string()))??;
+        let found = found.map_err(|error| Error::failed(error.to_string()))??;
         let known = match leg.native.as_ref().filter(|_| !found.is_empty()) {
             Some(native) => {
                 self.daemon.core.lock().ledger.fact(&marks_key(self.session.id, native))?
             }
             None => None,
         };
-        let mut seen: HashSet<_> =
-            known.iter().flat_map(|marks| marks.split(' ')).map(String::from).collect();
-        found.retain(|learning| seen.insert(mark(learning)));
-        let Some((passage, learnings)) = quote::quote(&found, budget) else {
-            return Ok(Recalled::default());
-        };
-        let is_given = |it: &&Learning| learnings.iter().any(|given| given.id == it.id);
-        let marks = found.iter().filter(is_given).map(mark).collect();
-        let (daemon, ids) =
-            (self.daemon.clone(), learnings.iter().map(|it| it.id.clone()).collect());
-        // The turn neither waits for the count nor depends on it.
-        tokio::spawn(async move { daemon.count_uses(&at, ids).await });
+        let seen = known.iter().flat_map(|marks| marks.split(' ')).map(String::from).collect();
+        let Some(pick) = Pick::of(found, seen, budget) else { return Ok(Recalled::default()) };
+        self.daemon.count_picked(&at, &pick);
+        let Pick { passage, marks, learnings } = pick;
         Ok(Recalled { passage: Some(passage), item: Some(Item::Recalled { learnings }), marks })
     }
 
@@ -131,8 +152,7 @@ impl Setting {
     }
 }
 
-/// Best first.
-async fn search(
+pub(crate) async fn search(
     daemon: Arc<Daemon>,
     at: Standpoint,
     queries: Vec<String>,
@@ -149,6 +169,5 @@ async fn search(
         };
         found.extend(daemon.search_learnings(search).await?);
     }
-    found.sort_by(|one, other| other.score.unwrap_or(0.0).total_cmp(&one.score.unwrap_or(0.0)));
     Ok(found)
 }

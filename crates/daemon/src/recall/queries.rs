@@ -35,7 +35,7 @@ fn pieces(text: &str) -> VecDeque<String> {
 }
 
 /// At most `most`, from the two ends in turn: a request stands before or after what is pasted with it.
-pub(super) fn queries(text: &str, most: usize) -> Vec<String> {
+pub(crate) fn queries(text: &str, most: usize) -> Vec<String> {
     let mut pieces = pieces(&abridge(text, READ_BYTES));
     let next = |turn| if turn % 2 == 0 { pieces.pop_front() } else { pieces.pop_back() };
     (0..most).map_while(next).collect()

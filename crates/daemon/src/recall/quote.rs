@@ -23,7 +23,7 @@ pub(crate) fn longest_start(text: &str, fits: impl Fn(&str) -> bool) -> &str {
 
 /// Still the same JSON, but with no tag, no fence, no line break of any kind and nothing invisible. CLIs put a file in
 /// the place of `@path`, and a skill in that of `$name`.
-fn defused(json: &str) -> String {
+pub(crate) fn defused(json: &str) -> String {
     let (mut safe, mut before) = (String::new(), ' ');
     for (at, c) in json.char_indices() {
         let after = &json[at + c.len_utf8()..];

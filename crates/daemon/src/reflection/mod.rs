@@ -17,7 +17,10 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::{noticing::denial, unasked::warning};
+pub(crate) use self::{
+    noticing::{Exchange, TURNS_READ, denial, found_in},
+    unasked::warning,
+};
 use crate::{daemon::Daemon, failure::Result, memory::Need};
 
 /// Turns and decisions that wait to be looked at. Past it they are not.
@@ -45,7 +48,10 @@ fn quoted(text: &str, bytes: usize) -> String {
 
 impl Daemon {
     /// Does `work` after all that came before it, and makes nobody wait.
-    fn behind(self: &Arc<Self>, work: impl Future<Output = Result<()>> + Send + 'static) {
+    pub(crate) fn behind(
+        self: &Arc<Self>,
+        work: impl Future<Output = Result<()>> + Send + 'static,
+    ) {
         let Ok(room) = self.reflection.room.clone().try_acquire_owned() else { return };
         let (daemon, over) = (self.clone(), CancellationToken::new());
         let earlier = self.reflection.latest.lock().replace(over.clone());

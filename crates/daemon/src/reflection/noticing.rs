@@ -7,11 +7,15 @@ use flowsmith_engine::{
     run::{Moment, Run, Sign},
     session::{Event, Input, Session},
 };
+use flowsmith_host::Env;
 use flowsmith_memory::{
     Scene,
     notice::{Mend, Mending, is_correction},
 };
-use flowsmith_protocol::{Answer, GateKind, Item, SessionId, TurnView, method::NoticedKind};
+use flowsmith_protocol::{
+    Answer, GateKind, Item, SessionId, TurnView,
+    method::{NoticedKind, Standpoint},
+};
 
 use super::{
     quoted,
@@ -27,7 +31,7 @@ use crate::{
 };
 
 /// A failure may lie so many turns back, counting the one that mends it.
-const TURNS_READ: usize = 3;
+pub(crate) const TURNS_READ: usize = 3;
 const MAX_MENDS_IN_A_TURN: usize = 3;
 const TASK_BYTES: usize = 500;
 /// Of each other part of a moment.
@@ -149,6 +153,21 @@ impl Daemon {
         });
     }
 
+    /// For a session in the user's own terminal.
+    pub(crate) async fn notice_outside(
+        self: &Arc<Self>,
+        at: &Standpoint,
+        env: Option<Env>,
+        found: Vec<Found>,
+        has_ended: bool,
+    ) -> Result<()> {
+        let site = Site::new(at.folder.clone(), env);
+        for found in found {
+            self.enqueue(&site, None, found).await?;
+        }
+        if has_ended { self.meditate_if_due(vec![site]).await } else { Ok(()) }
+    }
+
     async fn enqueue(
         self: &Arc<Self>,
         site: &Site,
@@ -168,41 +187,57 @@ impl Daemon {
     }
 }
 
-/// What the first of `turns`, which come newest first, shows. It blocks.
+/// A turn, as noticing reads it.
+pub(crate) struct Exchange {
+    /// Names it among all turns.
+    pub(crate) source: String,
+    pub(crate) message: String,
+    pub(crate) deeds: Vec<Item>,
+}
+
+/// It blocks.
 fn in_turn(paths: &Paths, id: SessionId, is_chat: bool, turns: &[TurnView]) -> Result<Vec<Found>> {
-    let Some((turn, earlier)) = turns.split_first() else { return Ok(Vec::new()) };
-    let source =
-        |what: &str| format!("{id}/{}@{}/{what}", turn.number, turn.started_at.unwrap_or(0));
-    let (own, mut mending, mut before) = (deeds(paths, turn.log)?, Mending::default(), Vec::new());
+    let read = |turn: &TurnView| {
+        let source = format!("{id}/{}@{}", turn.number, turn.started_at.unwrap_or(0));
+        Ok(Exchange { source, message: turn.message.clone(), deeds: deeds(paths, turn.log)? })
+    };
+    let turns = turns.iter().map(read).collect::<Result<Vec<_>>>()?;
+    Ok(found_in(&turns.iter().collect::<Vec<_>>(), is_chat))
+}
+
+/// What the first of `turns`, which come newest first, shows.
+pub(crate) fn found_in(turns: &[&Exchange], is_chat: bool) -> Vec<Found> {
+    let Some((turn, earlier)) = turns.split_first() else { return Vec::new() };
+    let source = |what: &str| format!("{}/{what}", turn.source);
+    let (own, mut mending) = (&turn.deeds, Mending::default());
     for turn in earlier.iter().rev() {
-        before = deeds(paths, turn.log)?;
-        mends(&mut mending, &before);
+        mends(&mut mending, &turn.deeds);
     }
     let mut found = Vec::new();
     if let Some(last) = earlier.first().filter(|_| is_chat)
-        && is_correction(&turn.message, last_words(&before))
+        && is_correction(&turn.message, last_words(&last.deeds))
     {
         let parts = [
             ("The person put the agent right, saying", &*turn.message),
-            ("Before that", &told(&before)),
-            ("After that", &told(&own)),
+            ("Before that", &told(&last.deeds)),
+            ("After that", &told(own)),
         ];
         found.push(Found::new(source("said"), NoticedKind::Correction, &last.message, &parts));
     }
     for Mend { failed, output, deeds, passed } in
-        mends(&mut mending, &own).iter().take(MAX_MENDS_IN_A_TURN)
+        mends(&mut mending, own).iter().take(MAX_MENDS_IN_A_TURN)
     {
         let commands = format!("{failed}\nIt passed as: {passed}");
         let parts = [
             ("A command failed", &*commands),
             ("It had printed", output),
             ("Done in between", &deeds.join("; ")),
-            ("The agent's reply", last_words(&own)),
+            ("The agent's reply", last_words(own)),
         ];
         let source = source(&digest([failed.clone()]));
         found.push(Found::new(source, NoticedKind::Mended, &turn.message, &parts));
     }
-    Ok(found)
+    found
 }
 
 fn mends(mending: &mut Mending, deeds: &[Item]) -> Vec<Mend> {

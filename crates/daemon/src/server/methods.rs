@@ -156,6 +156,8 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::MemoryImport(params) => reply!(daemon.import_memory(params).await),
         Call::MemoryQueue(params) => reply!(daemon.noticed(params).await),
         Call::MemoryMeditate(params) => reply!(daemon.meditate(params).await),
+        Call::OutsideAsk(params) => reply!(daemon.ask_outside(params).await),
+        Call::OutsideList(params) => reply!(daemon.list_outside(params).await),
         Call::RouteAsk(params) => reply!(daemon.route(params).await),
         Call::RouteLearn(params) => reply!(daemon.learn_route(params).await),
         Call::RoutePatterns(params) => reply!(daemon.route_patterns(params).await),

@@ -36,6 +36,7 @@ impl Knowledge {
             Call::MemoryDelete(args) => self.delete(args).await,
             Call::MemoryList(args) => self.list(args).await,
             Call::MemoryStats(_) => self.stats().await,
+            Call::Check(_) => return self.daemon.check_for_agent(self.at()).await,
             _ => Err(super::outside_a_turn()),
         };
         json.map(|json| json.to_string())

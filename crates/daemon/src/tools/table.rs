@@ -54,6 +54,7 @@ tools! {
     "memory_delete" => MemoryDelete, "Delete a lesson that is wrong.";
     "memory_list" => MemoryList, "List lessons, newest first.";
     "memory_stats" => MemoryStats, "Count lessons.";
+    "check" => Check, "Run the project's checks on the files as they are, and record the evidence. Call it before you say that an edit is done.";
 }
 
 /// A delegate does not delegate, nor does an agent with a list of tools, and only a chat has a person to propose a run to.
@@ -61,6 +62,8 @@ pub(crate) fn offered(session: &Session) -> impl Iterator<Item = &'static Tool> 
     let granted = session.message.tools.as_ref();
     ALL.iter().filter(move |tool| match tool.name {
         _ if session.message.meditates => false,
+        // In a turn of ours, the checks are the workflow's to run.
+        "check" => false,
         "commit" => granted.is_none_or(|granted| granted.contains(&Grant::Git)),
         "delegate" => session.parent.is_none() && granted.is_none(),
         "propose_plan" => session.is_chat(),
@@ -80,7 +83,9 @@ pub(super) fn reads_files(session: &Session) -> bool {
 
 /// What an agent has that a person runs by themselves.
 pub(super) fn offered_outside() -> impl Iterator<Item = &'static Tool> {
-    ALL.iter().filter(|tool| OF_FILES.contains(&tool.name) || tool.name.starts_with("memory_"))
+    let is_ours =
+        |name: &str| OF_FILES.contains(&name) || name.starts_with("memory_") || name == "check";
+    ALL.iter().filter(move |tool| is_ours(tool.name))
 }
 
 /// Leaves out what some vendor refuses, and what only takes up room.

@@ -9,6 +9,7 @@ mod index;
 mod inventory;
 mod library;
 mod memory;
+mod outside;
 mod reflection;
 mod routing;
 mod run;
@@ -23,7 +24,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    daemon::*, health::*, index::*, inventory::*, library::*, memory::*, reflection::*, routing::*,
+    daemon::*, health::*, index::*, inventory::*, library::*, memory::*, outside::*, reflection::*, routing::*,
     run::*, session::*, sharing::*, terminal::*, wiring::*, workspace::*,
 };
 use crate::{
@@ -181,6 +182,8 @@ methods! {
     MemoryImport = "memory/import" -> Transfer, Person;
     MemoryQueue = "memory/queue" -> Vec<Noticed>, Person;
     MemoryMeditate = "memory/meditate" -> Meditation, Person;
+    OutsideAsk = "outside/ask" -> Told, Person;
+    OutsideList = "outside/list" -> Vec<OutsideSession>, Person;
     RouteAsk = "route/ask" -> Route, Person;
     RouteLearn = "route/learn" -> Route, Person;
     RoutePatterns = "route/patterns" -> Vec<RoutePattern>, Person;

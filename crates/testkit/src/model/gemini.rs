@@ -38,6 +38,7 @@ fn tool(tool: &Tool) -> Value {
         Tool::Plan { step } => {
             ("write_todos", json!({"todos": [{"description": step, "status": "pending"}]}))
         }
+        Tool::Delegate { .. } => panic!("the script has no sub-agent for Gemini"),
         Tool::Mcp { tool, arguments } => (&*format!("mcp_flowsmith_{tool}"), arguments.clone()),
         Tool::Ask { question, options } => {
             ("ask_user", questions(question, options, ("type", "choice".into())))

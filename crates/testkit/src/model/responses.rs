@@ -45,6 +45,12 @@ fn tool(tool: &Tool) -> Value {
         Tool::Plan { step } => {
             ("update_plan", json!({"plan": [{"step": step, "status": "pending"}]}))
         }
+        Tool::Delegate { task } => {
+            return json!({
+                "type": "function_call", "namespace": "collaboration", "name": "spawn_agent",
+                "arguments": json!({"task_name": "help", "message": task, "fork_turns": "none"}).to_string(),
+            });
+        }
         Tool::Mcp { tool, arguments } => {
             return json!({
                 "type": "function_call", "namespace": "mcp__flowsmith", "name": tool,

@@ -47,6 +47,10 @@ pub enum Tool {
     Plan {
         step: String,
     },
+    /// Starts a sub-agent of the agent's own, and waits for it. Only for Claude Code and Codex.
+    Delegate {
+        task: String,
+    },
     /// A tool of the MCP server `flowsmith`.
     Mcp {
         tool: String,
@@ -99,6 +103,10 @@ impl Step {
 
     pub fn plan(step: impl Into<String>) -> Self {
         Self::Call(Tool::Plan { step: step.into() })
+    }
+
+    pub fn delegate(task: impl Into<String>) -> Self {
+        Self::Call(Tool::Delegate { task: task.into() })
     }
 
     pub fn ask(question: impl Into<String>, options: &[&str]) -> Self {

@@ -38,6 +38,9 @@ pub(super) fn call(cli: &str, tool: &Tool) -> (String, Value) {
             "todowrite",
             json!({"todos": [{"content": step, "status": "pending", "priority": "high"}]}),
         ),
+        Tool::Delegate { task } => {
+            ("Agent", json!({"description": "Help", "prompt": task, "run_in_background": false}))
+        }
         Tool::Mcp { tool, arguments } => return mcp(cli, tool, arguments),
     };
     (name.into(), arguments)

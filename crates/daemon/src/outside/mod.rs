@@ -1,0 +1,132 @@
+//! Serves the hooks of sessions that the user began in their own terminal.
+
+mod alone;
+mod check;
+mod digest;
+
+use std::{path::Path, sync::Arc, time::Duration};
+
+use flowsmith_hooks::Sessions;
+use flowsmith_protocol::{SearchHit, method::*};
+use flowsmith_text::mask;
+use serde_json::json;
+
+pub use self::alone::Alone;
+use crate::{
+    daemon::{Daemon, inherit, now},
+    failure::{Result, blocking},
+    recall::{self, Pick, defused, queries},
+};
+
+const LISTED: usize = 20;
+const TITLE_BYTES: usize = 200;
+const PASSAGES: usize = 4;
+const PASSAGE_TOKENS: usize = 500;
+/// A hook waits little longer, and would then have no learnings either.
+const CODE_PATIENCE: Duration = Duration::from_millis(200);
+
+/// What a wish searches for, and the marks to leave out.
+fn search_of(wish: &Wish) -> Option<(Vec<String>, &[String])> {
+    match wish {
+        Wish::Recall { text, known, .. } => Some((queries(text, 2), known)),
+        Wish::Hits { text } => Some((queries(text, 2), &[])),
+        Wish::Start | Wish::Digest => None,
+    }
+}
+
+impl From<Pick> for Told {
+    fn from(pick: Pick) -> Self {
+        Self { text: pick.passage, marks: pick.marks }
+    }
+}
+
+impl Daemon {
+    pub(crate) async fn ask_outside(self: &Arc<Self>, params: OutsideAsk) -> Result<Told> {
+        let OutsideAsk { at, agent, session, wish } = params;
+        let mut told = Told::default();
+        if let Some((queries, known)) = search_of(&wish) {
+            let budget = self.config()?.memory.recall;
+            let asked = if budget > 0 { queries.clone() } else { Vec::new() };
+            let found = recall::search(self.clone(), at.clone(), asked).await?;
+            if let Some(pick) = Pick::of(found, known.iter().cloned().collect(), budget) {
+                self.count_picked(&at, &pick);
+                told = pick.into();
+            }
+            let more = match &wish {
+                Wish::Hits { .. } => self.passages(&at, queries.join(" ")).await,
+                Wish::Recall { with_route: true, .. } if !queries.is_empty() => {
+                    // By the query whose vector is at hand.
+                    self.route_hint(&at, &queries[0]).await
+                }
+                _ => None,
+            };
+            told.text = [told.text, more.unwrap_or_default()].join("\n").trim().into();
+        }
+        let sessions = Sessions(self.paths.outside());
+        match wish {
+            Wish::Start => _ = tokio::spawn(self.clone().prepare(at, sessions)),
+            Wish::Hits { .. } => {}
+            Wish::Recall { .. } | Wish::Digest => {
+                self.digest(sessions.get(agent, &session), inherit(at.env))
+            }
+        }
+        Ok(told)
+    }
+
+    /// Nobody waits for this. What fails here fails again, with its reason, for whoever next asks for it.
+    async fn prepare(self: Arc<Self>, at: Standpoint, sessions: Sessions) {
+        // This takes in the team's file, and leaves the model loaded for the first prompt.
+        let _ = recall::search(self.clone(), at.clone(), vec!["start".into()]).await;
+        self.route_hint(&at, "start").await;
+        let folder = at.folder.clone();
+        let earlier = blocking(move || {
+            sessions.prune();
+            Ok(sessions.within(&folder).take(LISTED).collect::<Vec<_>>())
+        });
+        for (session, _) in earlier.await.unwrap_or_default() {
+            self.digest(session, inherit(at.env.clone()));
+        }
+        let _ = self.refresh_index(IndexRefresh { at, rebuild: false }).await;
+    }
+
+    async fn passages(self: &Arc<Self>, at: &Standpoint, query: String) -> Option<String> {
+        let (limit, budget) = (Some(PASSAGES), Some(PASSAGE_TOKENS));
+        let search = IndexSearch {
+            at: at.clone(),
+            query,
+            limit,
+            budget,
+            mode: Default::default(),
+            only: None,
+            under: None,
+        };
+        let daemon = self.clone();
+        let search = tokio::spawn(async move { daemon.search_code(search).await });
+        let hits = tokio::time::timeout(CODE_PATIENCE, search).await.ok()?.ok()?.ok()?.hits;
+        let line = |SearchHit { path, start_line, end_line, text, .. }: &SearchHit| {
+            defused(
+                &json!({"at": format!("{path}:{start_line}-{end_line}"), "text": text}).to_string(),
+            )
+        };
+        let lines: Vec<_> = hits.iter().map(line).collect();
+        (!lines.is_empty())
+            .then(|| format!("From the index of code and docs:\n{}", lines.join("\n")))
+    }
+
+    pub(crate) async fn list_outside(&self, params: OutsideList) -> Result<Vec<OutsideSession>> {
+        let sessions = Sessions(self.paths.outside());
+        blocking(move || {
+            let folder = params.folder.map(|folder| folder.canonicalize().unwrap_or(folder));
+            let all = sessions.within(folder.as_deref().unwrap_or(Path::new("")));
+            let views = all.filter_map(|(session, state)| session.view(state, now()));
+            let mut views: Vec<_> = views.take(params.limit.unwrap_or(LISTED)).collect();
+            for view in &mut views {
+                let title = mask(&view.title);
+                view.title = title[..title.floor_char_boundary(TITLE_BYTES)].into();
+                view.refusals.iter_mut().for_each(|it| it.subject = mask(&it.subject).into());
+            }
+            Ok(views)
+        })
+        .await
+    }
+}
