@@ -1,6 +1,7 @@
 // A day's work in a world, for looking at: two projects, chats, and runs that are merged, waiting and at work.
 
 import { ended } from './chatting';
+import { asks, happen, prompt, used, waits } from './outside';
 import type { World } from './world';
 
 const USERS = `import { db } from './db.js';
@@ -109,5 +110,11 @@ export async function fillWithWork(world: World) {
   await world.sh(`flowsmith wait ${waiting}`, { exits: 3 });
   const asking = await chat(front.folder, 'Publish the cart widget');
   const working = await run(front.id, 'Round prices to whole cents');
-  return { workspace: back.id, talk, asking, merged, waiting, working };
+  const own = [
+    prompt('Explain the cart'),
+    used('Read', `${site}/src/cart.js`),
+    asks('git push -f origin main'),
+  ];
+  await happen(world, 'own', [...own, waits('Claude needs your permission to use Bash')], site);
+  return { workspace: back.id, inPlace: front.id, talk, asking, merged, waiting, working };
 }

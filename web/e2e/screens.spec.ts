@@ -5,7 +5,7 @@ import { fillWithWork } from './sample';
 import { accessible, expect, shoot, test } from './world';
 
 const SETTINGS =
-  'general agents models proxies work memory skills mcp plugins meters import usage storage file';
+  'general agents models proxies work memory gates skills mcp plugins meters import usage storage file';
 
 test.use({ agents: ['claude', 'codex'] });
 
@@ -13,7 +13,7 @@ for (const width of [1440, 390]) {
   test(`every screen at ${width} px`, async ({ page, world }) => {
     test.slow();
     await page.setViewportSize({ width, height: width > 400 ? 900 : 844 });
-    const { workspace, talk, asking, merged, waiting, working } = await fillWithWork(world);
+    const { workspace, inPlace, talk, asking, merged, waiting, working } = await fillWithWork(world);
     await expect.poll(async () => (await world.call('gate/list')).length).toBe(2);
     /** Each with its address, and text that shows once it has loaded. */
     const screens = [
@@ -30,6 +30,12 @@ for (const width of [1440, 390]) {
       ['run-changes', `/r/${waiting}/changes`, 'MAX_LIMIT'],
       ['run-working', `/r/${working}`, 'Claude Code'],
       ['run-merged', `/r/${merged}`, 'Document the cart'],
+      ['outside', '/outside', 'Explain the cart'],
+      ['outside-session', '/outside?session=claude/own', 'src/cart.js'],
+      ['project-setup', '/project', '.claude/settings.json'],
+      ['project-routing', `/project/routing?in=${inPlace}`, 'Document the cart'],
+      ['project-audit', '/project/audit', 'instructions'],
+      ['project-doctor', '/project/doctor', 'git'],
       ...SETTINGS.split(' ').map((pane) => [`settings-${pane}`, `/settings/${pane}`, '']),
     ];
 

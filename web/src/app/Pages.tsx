@@ -16,6 +16,8 @@ const History = lazy(async () => ({ default: (await import('../runs/History')).H
 const ChatsPage = lazy(async () => ({ default: (await import('../chat/ChatsPage')).ChatsPage }));
 const Library = lazy(async () => ({ default: (await import('../library/Library')).Library }));
 const MemoryPage = lazy(async () => ({ default: (await import('../memory/MemoryPage')).MemoryPage }));
+const OutsidePage = lazy(async () => ({ default: (await import('../outside/OutsidePage')).OutsidePage }));
+const ProjectPage = lazy(async () => ({ default: (await import('../project/ProjectPage')).ProjectPage }));
 const SettingsPage = lazy(async () => ({ default: (await import('../settings/SettingsPage')).SettingsPage }));
 
 export function Pages(): ReactNode {
@@ -44,6 +46,10 @@ export function Pages(): ReactNode {
         {({ section, source }) => <Library section={section} source={source} />}
       </Route>
       <Route path="/memory/:tab?">{({ tab }) => <MemoryPage tab={tab} />}</Route>
+      <Route path="/outside">
+        <OutsidePage />
+      </Route>
+      <Route path="/project/:tab?">{({ tab }) => <ProjectPage tab={tab} />}</Route>
       <Route path="/settings/:pane?">{({ pane }) => <SettingsPage pane={pane} />}</Route>
       <Route>
         <Page title={t('noPage')}>

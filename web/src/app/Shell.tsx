@@ -109,7 +109,12 @@ function PhoneTabs(): ReactNode {
   const [path] = useLocation();
   const tabs = [
     { href: '/', label: common('home'), icon: House, within: /^\/$/ },
-    { href: '/workspaces', label: t('workspaces'), icon: FolderGit2, within: /^\/(w|memory)/ },
+    {
+      href: '/workspaces',
+      label: t('workspaces'),
+      icon: FolderGit2,
+      within: /^\/(w|memory|outside|project)/,
+    },
     { href: '/chats', label: common('chats'), icon: MessagesSquare, within: /^\/(chats|s\/)/ },
     { href: '/runs', label: common('runs'), icon: Workflow, within: /^\/r/ },
     { href: '/library', label: t('library'), icon: LibraryBig, within: /^\/library/ },

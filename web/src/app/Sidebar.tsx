@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import {
   Brain,
   ChevronRight,
+  FolderGit2,
   FolderOpen,
   FolderPlus,
   House,
@@ -16,6 +17,7 @@ import {
   Search,
   Settings,
   SquarePen,
+  SquareTerminal,
   Workflow,
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -69,7 +71,7 @@ export function Sidebar(): ReactNode {
         <PageLink href="/runs" icon={Workflow} label={common('runs')} />
         <PageLink href="/chats" icon={MessagesSquare} label={common('chats')} />
         <PageLink href="/library" icon={LibraryBig} label={t('library')} />
-        <PageLink href="/memory" icon={Brain} label={common('memory')} />
+        <FurtherPages />
       </div>
       <div className={css.list}>
         <div className={css.heading}>
@@ -85,12 +87,27 @@ export function Sidebar(): ReactNode {
   );
 }
 
+/** Those that a phone has no tab for. */
+function FurtherPages(): ReactNode {
+  const common = useCommon();
+  return (
+    <>
+      <PageLink href="/memory" icon={Brain} label={common('memory')} />
+      <PageLink href="/outside" icon={SquareTerminal} label={common('outside')} />
+      <PageLink href="/project" icon={FolderGit2} label={common('project')} />
+    </>
+  );
+}
+
 export function WorkspacesPage(): ReactNode {
   const t = useT();
   return (
     <Page title={t('workspaces')} actions={<NewMenu />}>
       <div className={clsx(css.list, css.page)}>
         <Loaded from={useOverview()}>{(overview) => <Workspaces overview={overview} />}</Loaded>
+      </div>
+      <div className={clsx(css.pages, css.page, css.further)}>
+        <FurtherPages />
       </div>
     </Page>
   );

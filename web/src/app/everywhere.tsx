@@ -3,6 +3,7 @@
 import {
   Brain,
   CirclePause,
+  FolderGit2,
   FolderOpen,
   FolderPlus,
   House,
@@ -57,10 +58,14 @@ export function useEverywhereCommands(): void {
   const workspace = here.workspace?.archived === false ? here.workspace : openWorkspaces(overview)[0];
   const owners = [...new Set(overview?.gates.map(ownerOf))];
   const nextOwner = owners[(owners.indexOf(here.id ?? '') + 1) % owners.length];
-  const goTo = (place: 'home' | 'runs' | 'chats' | 'memory' | 'settings', href: string) => ({
+  const goTo = (
+    place: 'home' | 'runs' | 'chats' | 'memory' | 'outside' | 'project' | 'settings',
+    href: string,
+  ) => ({
     label: t('goTo', { place: common(place) }),
     run: () => navigate(href),
   });
+  const within = here.workspace ? `?in=${here.workspace.id}` : '';
   const toggle = (pane: 'terminal' | 'log') => () => prefer({ dock: dock === pane ? null : pane });
 
   useKeys({ '$mod+k': togglePalette, '$mod+j': toggle('terminal'), j: () => step(1), k: () => step(-1) });
@@ -95,11 +100,9 @@ export function useEverywhereCommands(): void {
       run: () => navigate('/library/workflows'),
     },
     { label: t('templates'), icon: LayoutTemplate, run: () => navigate('/library/templates') },
-    {
-      ...goTo('memory', here.workspace ? `/memory?in=${here.workspace.id}` : '/memory'),
-      icon: Brain,
-      keys: 'g m',
-    },
+    { ...goTo('memory', `/memory${within}`), icon: Brain, keys: 'g m' },
+    { ...goTo('outside', '/outside'), icon: SquareTerminal, keys: 'g t' },
+    { ...goTo('project', `/project${within}`), icon: FolderGit2, keys: 'g p' },
     { ...goTo('settings', '/settings'), icon: Settings, keys: '$mod+Comma' },
     { label: t('toggleTerminal'), icon: SquareTerminal, keys: 'Control+Backquote', run: toggle('terminal') },
     { label: t('toggleLog'), icon: ScrollText, run: toggle('log') },

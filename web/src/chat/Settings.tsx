@@ -27,6 +27,7 @@ export function Settings({ picks, onChange, context }: Props): ReactNode {
       <div className={css.pickers}>
         <AgentPicker
           {...LOOK}
+          offersAuto
           value={agent}
           onChange={(next) => next !== agent && onChange({ agent: next, model: '', effort: '' })}
         />

@@ -3,6 +3,8 @@
 import { defineMessages } from '../i18n/messages';
 
 export const { useT, t } = defineMessages('chat', {
+  auto: ['Auto', '自动'],
+  aboutAuto: ['Routing chooses by the task', '由路由按任务选择'],
   defaultAgent: ['Default agent', '默认智能体'],
   defaultModel: ['Default model', '默认模型'],
   defaultEffort: ['Default effort', '默认强度'],

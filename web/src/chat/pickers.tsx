@@ -18,6 +18,9 @@ interface Props<T = string> {
   disabled?: boolean;
 }
 
+/** As an agent, it has routing choose one. */
+export const AUTO = 'auto';
+
 const TIERS: [Tier, LucideIcon][] = [
   ['read-only', Eye],
   ['workspace-write', PencilLine],
@@ -47,7 +50,11 @@ function Progress({ of, problem }: { of: UseQueryResult; problem?: string }): Re
 }
 
 /** `offersDefault` keeps the default among the choices once another has been picked. */
-export function AgentPicker({ offersDefault, ...rest }: Props & { offersDefault?: boolean }): ReactNode {
+export function AgentPicker({
+  offersDefault,
+  offersAuto,
+  ...rest
+}: Props & { offersDefault?: boolean; offersAuto?: boolean }): ReactNode {
   const [t, common, agents] = [useT(), useCommon(), useAgents()];
   const options = (agents.data ?? [])
     .filter(({ id, installed }) => installed || id === rest.value)
@@ -58,6 +65,8 @@ export function AgentPicker({ offersDefault, ...rest }: Props & { offersDefault?
       disabled: !installed,
     }));
   const absent = (agents.data ?? []).filter(({ installed }) => !installed).map(({ name }) => name);
+  if ((offersAuto && options.length > 0) || rest.value === AUTO)
+    options.push({ value: AUTO, label: t('auto'), detail: t('aboutAuto') });
   if (offersDefault || !rest.value) options.unshift({ value: '', label: t('defaultAgent') });
   return (
     <Picker label={common('agent')} icon={Bot} options={options} {...rest}>
@@ -76,6 +85,7 @@ export function AgentPicker({ offersDefault, ...rest }: Props & { offersDefault?
 
 export function ModelPicker({ agent, ...rest }: Props & { agent: string | null }): ReactNode {
   const [t, common, list] = [useT(), useCommon(), useModels(agent)];
+  if (agent === AUTO && !rest.value) return null;
   const models = list.data?.models ?? [];
   const options: Option<string>[] = [
     { value: '', label: t('defaultModel'), detail: models.find((model) => model.is_default)?.name },

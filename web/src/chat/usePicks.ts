@@ -5,7 +5,7 @@ import { useAgents } from '../protocol/queries';
 import { records } from '../state/records';
 import { changeDraft, drafts, type Picks, picksOf } from './drafts';
 import { type Outgoing, outbox, useDelivered } from './outbox';
-import { useModels } from './pickers';
+import { AUTO, useModels } from './pickers';
 
 const USUAL: Picks = { agent: '', model: '', effort: '', tier: 'workspace-write', orchestrate: false };
 
@@ -28,7 +28,8 @@ export function usePicks(
   ];
   const delivered = useDelivered((all) => all.findLast((it) => it.view.id === view?.id))?.view;
   const agents = useAgents().data;
-  const isGone = agents?.some(({ id, installed }) => id === habit?.agent && installed) === false;
+  const isGone =
+    habit?.agent !== AUTO && agents?.some(({ id, installed }) => id === habit?.agent && installed) === false;
   const newest =
     view && (delivered && delivered.seq > view.seq ? delivered.turn : (view.queue.at(-1) ?? view.turn));
   const last = newest ? picksOf(newest) : { ...USUAL, ...(!isGone && habit) };

@@ -1,7 +1,7 @@
 // Home: what waits for the person in any workspace, then what is at work, what was said lately, and today's sums.
 
 import { CircleCheck, Coffee, FolderOpen, MessageSquare, Play, Search, SquarePen, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { ChatMark } from '../app/ChatMark';
@@ -11,6 +11,7 @@ import { addressOf, openWorkspaces, workspaceOf } from '../app/places';
 import { GateCard } from '../gates/GateCard';
 import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';
+import { useOutside } from '../outside/queries';
 import { startingFolder } from '../protocol/client';
 import type { ChatSummary, Overview } from '../protocol/generated';
 import { useAgentName } from '../protocol/queries';
@@ -30,9 +31,18 @@ import { useOpenInPlace, Welcome } from './Welcome';
 
 const [GATES_SHOWN, CHATS_SHOWN] = [20, 6];
 
+const Glance = lazy(async () => ({ default: (await import('../outside/Rows')).Glance }));
+
 export function Home(): ReactNode {
   const common = useCommon();
   const overview = useOverview();
+  const sessions = useOutside().data ?? [];
+  const outside = sessions.length > 0 && (
+    <Suspense>
+      <Glance sessions={sessions} />
+    </Suspense>
+  );
+  const isAwaited = sessions.some(({ status }) => status === 'waiting');
   const isNew = ({ workspaces, chats, runs }: Overview) =>
     workspaces.length + chats.length + runs.length === 0;
   return (
@@ -42,7 +52,16 @@ export function Home(): ReactNode {
     >
       <Sheet>
         <Loaded from={overview} rows={6}>
-          {(overview) => (isNew(overview) ? <Welcome /> : <Work overview={overview} />)}
+          {(overview) =>
+            isNew(overview) ? (
+              <>
+                {outside}
+                <Welcome />
+              </>
+            ) : (
+              <Work overview={overview} outside={outside} isAwaited={isAwaited} />
+            )
+          }
         </Loaded>
       </Sheet>
     </Page>
@@ -92,7 +111,14 @@ function Actions({ overview }: { overview: Overview }): ReactNode {
   );
 }
 
-function Work({ overview }: { overview: Overview }): ReactNode {
+interface WorkProps {
+  overview: Overview;
+  /** The sessions in the person's own terminal, and whether one of them waits. */
+  outside: ReactNode;
+  isAwaited: boolean;
+}
+
+function Work({ overview, outside, isAwaited }: WorkProps): ReactNode {
   const t = useT();
   const { gates } = overview;
   const failed = useFailures(overview);
@@ -106,41 +132,44 @@ function Work({ overview }: { overview: Overview }): ReactNode {
     chats.map((chat) => <ChatRow key={chat.id} chat={chat} overview={overview} />);
   return (
     <>
-      <Section title={t('waiting')} count={gates.length + failures.length}>
-        {gates.length + failures.length === 0 && (
-          <Card>
-            <Empty small icon={CircleCheck} title={t('nothingWaits')} />
-          </Card>
-        )}
-        {gates.slice(0, GATES_SHOWN).map((gate) => (
-          <GateCard key={gate.id} gate={gate} origin />
-        ))}
-        {gates.length > GATES_SHOWN && (
-          <Card>
-            {gates.slice(GATES_SHOWN).map(({ id, run, session, title }) => (
-              <Row key={id} href={addressOf(run ?? session ?? '')}>
-                <span className="dim mono">{run ?? session}</span>
-                <span className="truncate">{overview.runs.find((it) => it.id === run)?.task || title}</span>
-              </Row>
-            ))}
-          </Card>
-        )}
-        {failures.length > 0 && (
-          <Card>
-            {failures.map((it) => (
-              <div key={it.id} className={css.failure}>
-                {'task' in it ? <RunRow run={it} /> : <ChatRow chat={it} overview={overview} />}
-                <IconButton
-                  small
-                  icon={X}
-                  label={t('dismiss', { id: it.id })}
-                  onClick={() => failed.dismiss(it)}
-                />
-              </div>
-            ))}
-          </Card>
-        )}
-      </Section>
+      {(!isAwaited || gates.length + failures.length > 0) && (
+        <Section title={t('waiting')} count={gates.length + failures.length}>
+          {gates.length + failures.length === 0 && (
+            <Card>
+              <Empty small icon={CircleCheck} title={t('nothingWaits')} />
+            </Card>
+          )}
+          {gates.slice(0, GATES_SHOWN).map((gate) => (
+            <GateCard key={gate.id} gate={gate} origin />
+          ))}
+          {gates.length > GATES_SHOWN && (
+            <Card>
+              {gates.slice(GATES_SHOWN).map(({ id, run, session, title }) => (
+                <Row key={id} href={addressOf(run ?? session ?? '')}>
+                  <span className="dim mono">{run ?? session}</span>
+                  <span className="truncate">{overview.runs.find((it) => it.id === run)?.task || title}</span>
+                </Row>
+              ))}
+            </Card>
+          )}
+          {failures.length > 0 && (
+            <Card>
+              {failures.map((it) => (
+                <div key={it.id} className={css.failure}>
+                  {'task' in it ? <RunRow run={it} /> : <ChatRow chat={it} overview={overview} />}
+                  <IconButton
+                    small
+                    icon={X}
+                    label={t('dismiss', { id: it.id })}
+                    onClick={() => failed.dismiss(it)}
+                  />
+                </div>
+              ))}
+            </Card>
+          )}
+        </Section>
+      )}
+      {outside}
       <Section title={t('working')} count={runs.length + busy.length}>
         <Card>
           {runs.length + busy.length === 0 && <Empty small icon={Coffee} title={t('nothingWorks')} />}

@@ -29,6 +29,8 @@ export const { useT: useCommon, t: common } = defineMessages('common', {
   changes: ['Changes', '改动'],
   files: ['Files', '文件'],
   memory: ['Memory', '记忆'],
+  outside: ['Terminal sessions', '终端会话'],
+  project: ['Project', '项目'],
   settings: ['Settings', '设置'],
   terminal: ['Terminal', '终端'],
   liveLog: ['Live log', '实时日志'],

@@ -1,6 +1,6 @@
 // The card that starts a run: what to do, with which workflow and agents, and what that will mean.
 
-import { FolderGit2, Play, ShieldQuestionMark, TriangleAlert, Workflow } from 'lucide-react';
+import { FolderGit2, Play, Route, ShieldQuestionMark, TriangleAlert, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useComments } from '../changes/comments';
 import { AgentPicker, ModelPicker, TierPicker } from '../chat/pickers';
@@ -22,6 +22,7 @@ import { DirtyQuestion } from './DirtyQuestion';
 import type { Launch } from './launch';
 import css from './Launch.module.css';
 import { useT } from './messages';
+import { usePlan } from './plan';
 import { Preview } from './Preview';
 import { Shape } from './Shape';
 import { type Site, sitesFor } from './site';
@@ -162,7 +163,7 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
         {!problem && (
           <section className={css.stack} aria-label={t('preview')}>
             <h3>{t('preview')}</h3>
-            <Outlook card={card} />
+            <Outlook card={card} task={task.text.trim()} />
             {start.error && start.error.message !== plan.error?.message && <Failure error={start.error} />}
           </section>
         )}
@@ -206,7 +207,12 @@ function Pickers({ card, sites }: { card: Card; sites: Site[] }): ReactNode {
       />
       {usesAgents && (
         <>
-          <AgentPicker offersDefault value={agent} onChange={(agent) => change({ agent, model: '' })} />
+          <AgentPicker
+            offersDefault
+            offersAuto
+            value={agent}
+            onChange={(agent) => change({ agent, model: '' })}
+          />
           <ModelPicker agent={agent} value={card.model} onChange={(model) => change({ model })} />
         </>
       )}
@@ -216,9 +222,10 @@ function Pickers({ card, sites }: { card: Card; sites: Site[] }): ReactNode {
 }
 
 /** The plan, or what it waits for. */
-function Outlook({ card }: { card: Card }): ReactNode {
+function Outlook({ card, task }: { card: Card; task: string }): ReactNode {
   const t = useT();
   const { listed, missing, plan, request } = card;
+  const routed = usePlan(plan.data?.preview?.route && task ? request : null, task).data?.preview;
   const trust = useAction(async () => {
     await withTrust(reposOf(card), () => call('run/plan', { ...request, task: 'task', dirty: 'omit' }));
     await refresh('run/plan');
@@ -235,8 +242,13 @@ function Outlook({ card }: { card: Card }): ReactNode {
   return (
     <Loaded from={plan}>
       {({ preview }) =>
-        preview ? (
-          <Preview plan={preview} />
+        preview?.route && !routed ? (
+          <>
+            <Note icon={Route}>{t('routedLater')}</Note>
+            <Preview plan={{ ...preview, route: null }} />
+          </>
+        ) : preview ? (
+          <Preview plan={routed ?? preview} />
         ) : (
           <Note icon={ShieldQuestionMark} action={review}>
             {t('needsTrust')}

@@ -1,10 +1,19 @@
 // What a start would do: its steps, and for each project its base, set-up and checks.
 
-import { ChevronRight, CircleHelp, Eye, PencilLine, Repeat, TriangleAlert } from 'lucide-react';
+import {
+  ChevronRight,
+  CircleHelp,
+  Eye,
+  PencilLine,
+  Repeat,
+  Route as RouteIcon,
+  TriangleAlert,
+} from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { Verdict } from '../gates/labels';
 import { usePhrase } from '../gates/phrases';
-import type { RunPreview } from '../protocol/generated';
+import type { Route, RunPreview } from '../protocol/generated';
+import { useAgentName } from '../protocol/queries';
 import { KindIcon, useStepTitle } from '../runs/StepFacts';
 import { type StepNode, treeOf } from '../runs/tree';
 import { Note } from '../ui/Status';
@@ -23,6 +32,7 @@ export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?:
   const unchecked = own.length > 0 ? [] : projects.filter(({ checks }) => !checks?.length);
   return (
     <>
+      {plan.route && <Routed route={plan.route} />}
       <div className={css.plan}>
         {plan.stages.length === 0 && plan.entrants.length === 0 && (
           <div className={css.chain} role="group" aria-label={t('steps')} tabIndex={0}>
@@ -79,6 +89,17 @@ export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?:
       {plan.isolation === 'none' && <Note icon={TriangleAlert}>{t('editsInPlace')}</Note>}
       <Verdict label={plan.confinement} />
     </>
+  );
+}
+
+function Routed({ route: { agent, model, effort, reason } }: { route: Route }): ReactNode {
+  const [t, nameOf] = [useT(), useAgentName()];
+  const who = [agent && nameOf(agent), model, effort].filter(Boolean).join(' · ');
+  return (
+    <Note tone="accent" icon={RouteIcon}>
+      <p>{t('routed', { who })}</p>
+      <p className="dim">{reason}</p>
+    </Note>
   );
 }
 

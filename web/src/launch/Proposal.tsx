@@ -23,7 +23,7 @@ export function Proposal({ gate }: { gate: GateView }): ReactNode {
   const answer = useAnswer(gate);
   const chat = useOverview().data?.chats.find(({ id }) => id === gate.session);
   const { proposal } = gate;
-  const plan = usePlan(proposal && { ...proposal, dirty: 'omit' }).data?.preview;
+  const plan = usePlan(proposal && { ...proposal, dirty: 'omit' }, proposal?.task || undefined).data?.preview;
   if (!proposal) return null;
   const sent = answer.isPending ? answer.variables.type : null;
   const adjust = async () => {

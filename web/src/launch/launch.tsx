@@ -10,7 +10,7 @@ const LaunchDialog = lazy(() => import('./LaunchDialog').then((it) => ({ default
 /** What the card begins with. */
 export interface Launch {
   workspace?: string;
-  /** That of a chat which has no workspace. */
+  /** For a run outside any workspace. */
   folder?: string;
   workflow?: string;
   task?: string;

@@ -36,6 +36,8 @@ export const { useT, t } = defineMessages('launch', {
   'source.built-in': ['Built in', '内置'],
   listHint: ['Separate the items with commas.', '各项用英文逗号分隔。'],
   required: ['Required', '必填'],
+  routed: ['Routing chooses {{who}}', '路由选择了 {{who}}'],
+  routedLater: ['Routing chooses the agent by the task.', '路由会根据任务选择智能体。'],
   preview: ['What will happen', '将会发生什么'],
   needsArgs: ['Fill in {{names}} to see the plan.', '填写 {{names}} 后可查看计划。'],
   from: ['from', '基于'],

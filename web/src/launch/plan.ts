@@ -35,9 +35,9 @@ function isSameWorkflow(one: string, other: string): boolean {
 }
 
 /** The last plan stays until the next is there, unless it is of another workflow. */
-export function usePlan(request: Request | null): UseQueryResult<Plan> {
-  // The task decides nothing in a plan, but a workflow may insist on one.
-  const latest = JSON.stringify(request && { ...request, task: 'task' });
+export function usePlan(request: Request | null, task = 'task'): UseQueryResult<Plan> {
+  // The task decides only what `auto` stands for, but a workflow may insist on one.
+  const latest = JSON.stringify(request && { ...request, task });
   const [settled, settle] = useState(latest);
   if (!isSameWorkflow(latest, settled)) settle(latest);
   useEffect(() => {

@@ -27,8 +27,12 @@ export interface Task {
 }
 
 /** `suffix` tells apart the drafts of one place. With `fills`, a chat's messages stand in for an empty draft. */
-export function useTask({ chat, workspace, task, proposal }: Launch, suffix: string, fills: boolean): Task {
-  const [draft, store] = drafts.useRecord(`${chat ?? workspace ?? ''}${suffix}`);
+export function useTask(
+  { chat, workspace, folder, task, proposal }: Launch,
+  suffix: string,
+  fills: boolean,
+): Task {
+  const [draft, store] = drafts.useRecord(`${chat ?? workspace ?? folder ?? ''}${suffix}`);
   const [isEdited, setEdited] = useState(false);
   const given = task || proposal?.task;
   useEffect(() => {

@@ -8,6 +8,7 @@ import type { IndexView, MemoryView, VectorProgress } from '../protocol/generate
 import { Aside, Line, Problems, Rows } from '../settings/parts';
 import { Button } from '../ui/Button';
 import { confirm } from '../ui/Dialog';
+import { Figures } from '../ui/Figures';
 import { Card, Row, Section, Sheet } from '../ui/Page';
 import { Loaded } from '../ui/States';
 import { Badge, Gauge, Note } from '../ui/Status';
@@ -69,20 +70,6 @@ export function Health({ place: { folder } }: { place: Place }): ReactNode {
       </Section>
       <Transfers folder={folder} />
     </Sheet>
-  );
-}
-
-function Figures({ figures }: { figures: [name: string, figure: number | string][] }): ReactNode {
-  const t = useT();
-  return (
-    <dl className={css.figures}>
-      {figures.map(([name, figure]) => (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd className="figures">{typeof figure === 'number' ? t('number', { figure }) : figure}</dd>
-        </div>
-      ))}
-    </dl>
   );
 }
 

@@ -27,8 +27,9 @@ export function addressIn(
   { of, project }: Pick<Place, 'of' | 'project'>,
   tab: string,
   values: Values = {},
+  page = '/memory',
 ): string {
-  return `/memory${tab && `/${tab}`}${written('', { in: of, project, ...values })}`;
+  return `${page}${tab && `/${tab}`}${written('', { in: of, project, ...values })}`;
 }
 
 /** Changes the address without a step for Back. */

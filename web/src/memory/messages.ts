@@ -229,7 +229,6 @@ export const { useT, t } = defineMessages('memory', {
   ],
   pending_one: ['{{count, number}} file is still to be read.', '还有 {{count, number}} 个文件待读取。'],
   pending_other: ['{{count, number}} files are still to be read.', '还有 {{count, number}} 个文件待读取。'],
-  number: ['{{figure, number}}', '{{figure, number}}'],
   files: ['Files', '文件'],
   symbols: ['Symbols', '符号'],
   passages: ['Passages', '片段'],

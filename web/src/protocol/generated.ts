@@ -99,13 +99,82 @@ export interface Methods {
   "memory/import": { params: MemoryImport; result: Transfer };
   "memory/queue": { params: MemoryQueue; result: Array<Noticed> };
   "memory/meditate": { params: MemoryMeditate; result: Meditation };
+  "outside/ask": { params: OutsideAsk; result: Told };
+  "outside/list": { params: OutsideList; result: Array<OutsideSession> };
+  "route/ask": { params: RouteAsk; result: Route };
+  "route/learn": { params: RouteLearn; result: Route };
+  "route/patterns": { params: RoutePatterns; result: Array<RoutePattern> };
+  "route/consolidate": { params: RouteConsolidate; result: Consolidated };
+  "route/transfer": { params: RouteTransfer; result: Transferred };
+  "route/stats": { params: RouteStats; result: RoutingView };
+  "wiring/plan": { params: WiringPlan; result: WiringView };
+  "wiring/apply": { params: WiringApply; result: WiringView };
+  "doctor/check": { params: DoctorCheck; result: DoctorView };
+  "audit/list": { params: AuditList; result: AuditView };
+  "audit/fix": { params: AuditFix; result: AuditView };
 }
+
+export type AgentDay = { agent: string, 
+/**
+ * The start of the day.
+ */
+day: number, 
+/**
+ * Also those that are neither successes nor failures.
+ */
+tasks: number, successes: number, failures: number, 
+/**
+ * Successes over successes and failures; `None` when there are neither.
+ */
+success_rate: number | null, 
+/**
+ * How many times work was sent back.
+ */
+sent_back: number, 
+/**
+ * The sum over the `priced` tasks. `None` when no cost was reported, which is not the same as free.
+ */
+usd: number | null, 
+/**
+ * How many tasks had a reported cost.
+ */
+priced: number, 
+/**
+ * The mean time of the tasks whose time is known.
+ */
+mean_ms: number | null, };
 
 export type AgentList = { 
 /**
  * Ask the package registries for newer releases.
  */
 updates: boolean, env: { [key in string]: string } | null, };
+
+export type AgentRecord = { agent: string, 
+/**
+ * Also those that are neither successes nor failures.
+ */
+tasks: number, successes: number, failures: number, 
+/**
+ * Successes over successes and failures; `None` when there are neither.
+ */
+success_rate: number | null, 
+/**
+ * How many times work was sent back.
+ */
+sent_back: number, 
+/**
+ * The sum over the `priced` tasks. `None` when no cost was reported, which is not the same as free.
+ */
+usd: number | null, 
+/**
+ * How many tasks had a reported cost.
+ */
+priced: number, 
+/**
+ * The mean time of the tasks whose time is known.
+ */
+mean_ms: number | null, };
 
 export type AgentStatus = { 
 /**
@@ -187,6 +256,102 @@ export type AttachmentRead = { path: string, };
  * further part with that path and the number of bytes before it.
  */
 export type AttachmentUpload = { name: string, base64: string, append: [string, number] | null, };
+
+export type AuditFinding = { 
+/**
+ * The rule, such as `no-checks`, and after a colon its file if it has one. It is the same at each audit.
+ */
+id: string, severity: Hindrance, 
+/**
+ * One line.
+ */
+title: string, 
+/**
+ * What it costs an agent.
+ */
+why: string, 
+/**
+ * The places, a line each, such as "AGENTS.md:12: docs/old.md".
+ */
+details: Array<string>, 
+/**
+ * What `audit/fix` would do.
+ */
+fix: AuditRepair | null, 
+/**
+ * For what needs judgement: the task of a run that would mend it. Nothing starts that run unasked.
+ */
+task: string | null, 
+/**
+ * A command for a person to go on with.
+ */
+command: string | null, };
+
+/**
+ * Makes the changes of these findings in turn, and audits again. An id that has no fix refuses them all.
+ */
+export type AuditFix = { ids: Array<string>, 
+/**
+ * With one id: the `diff` that a person saw. The request is refused if the change is now another.
+ */
+shown: string | null, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Changes nothing, and spends no token.
+ */
+export type AuditList = { folder: string, env: { [key in string]: string } | null, };
+
+export type AuditRepair = { 
+/**
+ * In the imperative.
+ */
+action: string, 
+/**
+ * The change to the project's files, as a unified diff. Empty if it changes none.
+ */
+diff: string, };
+
+export type AuditView = { 
+/**
+ * The top of the project.
+ */
+folder: string, 
+/**
+ * The worst first.
+ */
+findings: Array<AuditFinding>, 
+/**
+ * What could not be examined and why, a sentence each.
+ */
+unchecked: Array<string>, 
+/**
+ * What `audit/fix` did.
+ */
+mended: Array<Mended>, };
+
+/**
+ * How much of a context is in use: under 40%, under 60%, under 80%, or more.
+ */
+export type Bracket = "FRESH" | "MODERATE" | "DEPLETED" | "CRITICAL";
+
+export type BreakerState = "closed" | "open" | "half-open";
+
+/**
+ * The circuit breaker of one agent at one size.
+ */
+export type BreakerView = { agent: string, 
+/**
+ * `None` for an agent's default model, of unknown size.
+ */
+size: ModelSize | null, state: BreakerState, 
+/**
+ * In a row.
+ */
+failures: number, 
+/**
+ * When an open one may be tried again.
+ */
+until: number | null, };
 
 /**
  * What one project's agent is told of its part.
@@ -311,9 +476,18 @@ export type CodeMap = { files: Array<MappedFile>,
 omitted: number, };
 
 /**
+ * A part of an installation, in the order in which they are shown.
+ */
+export type Component = "git" | "settings" | "agents" | "sign-in" | "sandbox" | "daemon" | "databases" | "index" | "model" | "hooks" | "mcp" | "disk" | "processes";
+
+/**
  * How well our own sandbox holds some work, from best to worst.
  */
 export type Confinement = "confined" | "partly-confined" | "unconfined";
+
+export type Consolidated = { merged: number, pruned: number, kept: number, };
+
+export type ContextBracket = { tokens: number, limit: number, bracket: Bracket, };
 
 /**
  * How full the agent's context is, in tokens.
@@ -356,6 +530,51 @@ export type DiffPage = { text: string, next: string | null, };
  * What becomes of uncommitted changes when a worktree is made.
  */
 export type Dirty = "include" | "omit";
+
+/**
+ * Without `fix` and `kill_zombies` it changes nothing and downloads nothing. It never spends a token.
+ */
+export type DoctorCheck = { 
+/**
+ * The project to examine. Without one, what belongs to a project is skipped.
+ */
+folder: string | null, env: { [key in string]: string } | null, 
+/**
+ * Empty means all.
+ */
+components: Array<Component>, 
+/**
+ * Mends the findings whose treatment is `fix`, and then checks again.
+ */
+fix: boolean, 
+/**
+ * Ends the leftover processes that are provably this home's, and then checks again.
+ */
+kill_zombies: boolean, };
+
+export type DoctorFinding = { component: Component, status: Health, 
+/**
+ * What was seen.
+ */
+seen: string, 
+/**
+ * What a person can do about it. Commands are between backticks.
+ */
+remedy: string | null, 
+/**
+ * What would mend it without a person's help. `install` is offered on the command line only.
+ */
+treatment: Treatment | null, };
+
+export type DoctorView = { 
+/**
+ * The worst of the findings.
+ */
+status: Health, 
+/**
+ * By component. Each that was asked for has at least one.
+ */
+findings: Array<DoctorFinding>, mended: Array<Mended>, };
 
 /**
  * `run/document` gives its text.
@@ -528,6 +747,8 @@ export type FileRead = { of: PlaceId, project: string, path: string,
  */
 tree: string | null, };
 
+export type FileTally = { path: string, reads: number, edits: number, };
+
 export type Finding = { 
 /**
  * From 1, worst first.
@@ -629,7 +850,27 @@ briefs: Array<Brief>,
  */
 back_to: string | null, };
 
+/**
+ * From best to worst.
+ */
+export type Health = "skipped" | "ok" | "unknown" | "warning" | "failed";
+
 export type Hello = { token: string, protocol: number, };
+
+/**
+ * How much a finding hinders an agent, from most to least.
+ */
+export type Hindrance = "high" | "medium" | "low";
+
+/**
+ * The agents whose hooks we answer.
+ */
+export type HookAgent = "claude" | "codex";
+
+/**
+ * What can refuse an agent's step. Each is a key of `gates` in the settings.
+ */
+export type HookGate = "guard" | "memory_first" | "task_first" | "check_before_pr" | "check_before_stop";
 
 export type HookInfo = { id: string, title: string, when: HookMoment, 
 /**
@@ -642,6 +883,12 @@ stage: string | null,
 command: string | null, agent: string | null, model: string | null, tools: Array<Grant>, skills: Array<string>, };
 
 export type HookMoment = "before-run" | "after-stage" | "after-run" | "new-workspace";
+
+export type HookRefusal = { at: number, gate: HookGate, 
+/**
+ * The command or the tool.
+ */
+subject: string, };
 
 export type HookView = { status: StepStatus, 
 /**
@@ -1134,6 +1381,19 @@ noticed: number, bytes: number,
  */
 warnings: Array<string>, };
 
+/**
+ * Something that was done, or tried, before the last look.
+ */
+export type Mended = { 
+/**
+ * In the imperative, such as "Remove the stale socket".
+ */
+action: string, 
+/**
+ * Why it could not be done.
+ */
+error: string | null, };
+
 export type MeterCatalogue = { meters: Array<MeterView>, 
 /**
  * Catalogues that could not be read.
@@ -1223,6 +1483,11 @@ export type ModelChange = { "type": "add", id: string, } | { "type": "remove", i
  */
 export type ModelList = { agent: string | null, refresh: boolean, change: ModelChange | null, env: { [key in string]: string } | null, };
 
+/**
+ * How capable a model is, from least to most.
+ */
+export type ModelSize = "small" | "medium" | "large";
+
 export type ModelState = "ready" | "downloading" | "absent" | "off" | "failed";
 
 /**
@@ -1277,6 +1542,61 @@ catalogue: string,
  */
 installed: Array<string>, };
 
+export type OutsideAsk = { agent: HookAgent, 
+/**
+ * The agent's own id for the session.
+ */
+session: string, folder: string, env: { [key in string]: string } | null, } & ({ "wish": "start" } | { "wish": "recall", text: string, known: Array<string>, with_route: boolean, } | { "wish": "hits", text: string, } | { "wish": "digest" });
+
+/**
+ * Newest first.
+ */
+export type OutsideList = { 
+/**
+ * Only those in this folder or below it.
+ */
+folder: string | null, 
+/**
+ * 20 by default.
+ */
+limit: number | null, };
+
+export type OutsideSession = { agent: HookAgent, 
+/**
+ * The agent's own id, which `import/session` takes.
+ */
+id: string, folder: string, model: string | null, 
+/**
+ * The start of its first prompt.
+ */
+title: string, status: OutsideStatus, 
+/**
+ * What it waits for.
+ */
+notice: string | null, started_at: number, updated_at: number, prompts: number, subagents: number, compactions: number, 
+/**
+ * Learnings that it was given.
+ */
+recalled: number, context: ContextBracket | null, 
+/**
+ * As of its last edit or the end of its last turn that edited. `None` if that is not known.
+ */
+verification: Verification | null, 
+/**
+ * The most used first.
+ */
+tools: Array<ToolTally>, 
+/**
+ * The 100 most edited, then most read. Paths inside `folder` are relative.
+ */
+files: Array<FileTally>, 
+/**
+ * The last 20, oldest first.
+ */
+refusals: Array<HookRefusal>, };
+
+export type OutsideStatus = "working" | "waiting" | "idle" | "ended";
+
 export type Overview = { workspaces: Array<WorkspaceView>, 
 /**
  * Most recently active first: all that are at work, and the latest others.
@@ -1295,6 +1615,11 @@ gates: Array<GateView>, };
  * `overview/changed` follows each change.
  */
 export type OverviewWatch = Record<symbol, never>;
+
+/**
+ * How one agent did on a pattern's tasks. Work that was sent back counts partly as each.
+ */
+export type PatternResult = { agent: string, size: ModelSize | null, successes: number, failures: number, };
 
 /**
  * Anything that has files: `w1`, `r3`, or `s2` for the folder of a chat.
@@ -1384,6 +1709,20 @@ detected: boolean, };
  * Tells the daemon that a repository or folder has moved.
  */
 export type ProjectRelink = { from: string, to: string, env: { [key in string]: string } | null, };
+
+export type ProjectTraits = { 
+/**
+ * The commonest first.
+ */
+languages: Array<string>, 
+/**
+ * Numbers of files.
+ */
+docs: number, tests: number, 
+/**
+ * The commands that `flowsmith check` runs.
+ */
+checks: Array<string>, };
 
 /**
  * Shows the commands that a repository brings and, given their digest, trusts them.
@@ -1481,6 +1820,145 @@ export type Ribbon = {
 number: number, total: number, stage: string, title: string, agents: Array<string>, };
 
 export type Role = "person" | "agent";
+
+export type RoleChance = { role: TaskRole, confidence: number, };
+
+/**
+ * Who should take a task.
+ */
+export type Route = { role: TaskRole, 
+/**
+ * The chance that `role` is right, from 0 to 1. A blind guess has 0.1.
+ */
+confidence: number, 
+/**
+ * The next likeliest roles, best first.
+ */
+alternatives: Array<RoleChance>, 
+/**
+ * `None` if no agent is installed.
+ */
+agent: string | null, size: ModelSize, 
+/**
+ * What `size` means for this agent. With neither a model nor an effort, the agent's own default serves.
+ */
+model: string | null, effort: string | null, 
+/**
+ * A few sentences: why this role, and why this agent and size.
+ */
+reason: string, 
+/**
+ * False when it went by words alone, without the embedding model.
+ */
+embedded: boolean, };
+
+/**
+ * Starts no agent and teaches nothing.
+ */
+export type RouteAsk = { task: string, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Merges patterns that say the same, and drops stale ones.
+ */
+export type RouteConsolidate = { folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * Teaches a task's role, or how an agent did on it, or both. It answers with the task's route afterwards.
+ */
+export type RouteLearn = { task: string, role: TaskRole | null, 
+/**
+ * The agent that did the task.
+ */
+agent: string | null, 
+/**
+ * The size of that agent's model, if it is known.
+ */
+size: ModelSize | null, 
+/**
+ * Whether that agent failed. It needs `agent`.
+ */
+failed: boolean, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * A kind of task that the project has seen.
+ */
+export type RoutePattern = { 
+/**
+ * The newest task of the kind, without secrets.
+ */
+task: string, role: TaskRole, 
+/**
+ * Whether a person gave the role. Otherwise it is routing's own guess, which teaches no role.
+ */
+taught: boolean, 
+/**
+ * How many finished tasks it holds the results of.
+ */
+tasks: number, results: Array<PatternResult>, 
+/**
+ * When it last learned something.
+ */
+at: number, };
+
+/**
+ * The project's pattern bank, newest first.
+ */
+export type RoutePatterns = { role: TaskRole | null, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * What the settings fix for a role.
+ */
+export type RoutePin = { role: TaskRole, agent: string | null, size: ModelSize | null, model: string | null, };
+
+export type RouteStats = { 
+/**
+ * The project; without it, all projects together.
+ */
+folder: string | null, };
+
+/**
+ * Copies patterns between projects and files. Doing it again changes nothing.
+ */
+export type RouteTransfer = { 
+/**
+ * A project's folder or a file of patterns; this project when absent.
+ */
+from: string | null, 
+/**
+ * A project's folder or a file to write; this project when absent.
+ */
+to: string | null, folder: string, env: { [key in string]: string } | null, };
+
+export type RoutingParts = { 
+/**
+ * Whether finished tasks are kept at all.
+ */
+learn: boolean, bank: boolean, adapter: boolean, penalty: boolean, breaker: boolean, };
+
+/**
+ * What routing has seen, over the tasks that it still keeps.
+ */
+export type RoutingView = { 
+/**
+ * Each agent's totals, busiest first.
+ */
+agents: Array<AgentRecord>, 
+/**
+ * Each agent's totals for each day (UTC) on which it finished a task, oldest first.
+ */
+days: Array<AgentDay>, 
+/**
+ * The newest 50 tasks, newest first.
+ */
+recent: Array<Trajectory>, 
+/**
+ * Those with a failure since their last success. Only for one project.
+ */
+breakers: Array<BreakerView>, pins: Array<RoutePin>, patterns: number, 
+/**
+ * Which parts are switched on in the settings.
+ */
+parts: RoutingParts, };
 
 export type RunAction = "abort" | "pause" | "say" | "resume" | "rewind" | "discard" | "undo";
 
@@ -1595,7 +2073,11 @@ export type RunPreview = { workflow: string, task: string, isolation: Isolation,
 /**
  * The agents that its steps use.
  */
-agents: Array<string>, projects: Array<ProjectPreview>, steps: Array<StepView>, stages: Array<StageInfo>, hooks: Array<HookInfo>, auto: boolean, 
+agents: Array<string>, 
+/**
+ * What `auto` stands for, and why, if the request, the settings or a step has it as the agent.
+ */
+route?: Route | null, projects: Array<ProjectPreview>, steps: Array<StepView>, stages: Array<StageInfo>, hooks: Array<HookInfo>, auto: boolean, 
 /**
  * `None` if it lands nothing.
  */
@@ -2226,6 +2708,16 @@ write_in?: Array<string>, stages: { [key in string]: StageChoice }, hooks: { [ke
 auto: boolean | null, };
 
 /**
+ * How a task ended, by its checks and a person's answers. What an agent says never changes it.
+ */
+export type TaskOutcome = "approved" | "verified" | "reported" | "failed" | "discarded" | "undone" | "unverified" | "interrupted";
+
+/**
+ * The kind of work that a task is.
+ */
+export type TaskRole = "architect" | "coder" | "tester" | "reviewer" | "researcher" | "security-auditor" | "database-dev" | "frontend-dev" | "cicd-engineer" | "coordinator";
+
+/**
  * Ends all that it started.
  */
 export type TerminalClose = { terminal: TerminalId, };
@@ -2286,6 +2778,16 @@ export type TestTie = "inline" | "named" | "imports" | "mentions";
  */
 export type Tier = "read-only" | "workspace-write" | "full-access";
 
+export type Told = { 
+/**
+ * For the agent's context. It may be empty.
+ */
+text: string, 
+/**
+ * One for each learning in it.
+ */
+marks: Array<string>, };
+
 export type ToolCall = { id: string, kind: ToolKind, 
 /**
  * One line, such as "Edit src/main.rs".
@@ -2322,11 +2824,42 @@ at?: Standpoint, };
 
 export type ToolStatus = "running" | "done" | "failed" | "denied";
 
+export type ToolTally = { name: string, calls: number, failures: number, };
+
 export type ToolView = { name: string, description: string, 
 /**
  * The JSON Schema of its arguments.
  */
 schema: JsonValue, };
+
+/**
+ * A finished task.
+ */
+export type Trajectory = { 
+/**
+ * Names the task once and for all. A run's begins with its id and `-`.
+ */
+source: string, 
+/**
+ * Its beginning, without secrets.
+ */
+task: string, role: TaskRole, agent: string, model: string | null, 
+/**
+ * `None` when the model's size is not known.
+ */
+size: ModelSize | null, outcome: TaskOutcome, 
+/**
+ * Why the agent's last turn failed, if it did.
+ */
+fault: FaultKind | null, sent_back: number, 
+/**
+ * How many files it changed.
+ */
+files: number, usd: number | null, 
+/**
+ * How long the agent worked.
+ */
+duration_ms: number | null, at: number, };
 
 /**
  * What an export did to its file, or an import to the learnings.
@@ -2336,6 +2869,21 @@ export type Transfer = { paths: Array<string>, added: number, updated: number, d
  * Why each was skipped, which settings were taken, and the like.
  */
 notes: Array<string>, };
+
+export type Transferred = { 
+/**
+ * How many patterns the source has.
+ */
+patterns: number, 
+/**
+ * How many of them were written to the file, or were news to the project.
+ */
+added: number, };
+
+/**
+ * What may be asked of `doctor`, by the name of its flag.
+ */
+export type Treatment = "fix" | "install" | "kill-zombies";
 
 export type TrustChange = { "type": "grant", digest: string, } | { "type": "revoke" };
 
@@ -2396,6 +2944,111 @@ export type Welcome = { role: Role,
  * The daemon's release.
  */
 version: string, };
+
+export type WiredAgent = { id: string, 
+/**
+ * Its program is on the PATH.
+ */
+installed: boolean, 
+/**
+ * Its files name Flowsmith: before the changes in a plan, and after them once applied.
+ */
+wired: boolean, };
+
+export type WiringAction = "create" | "update" | "delete";
+
+/**
+ * Carries a plan out. Sent again, it finds nothing to do.
+ */
+export type WiringApply = { 
+/**
+ * Of the plan that a person saw. If the plan is now another, nothing is written.
+ */
+digest: string | null, 
+/**
+ * Only these agents. Without any: those that are installed or wired already, and for `remove` all.
+ */
+agents: Array<string>, 
+/**
+ * Takes the wiring back.
+ */
+remove: boolean, 
+/**
+ * The Flowsmith that the agents are to start. The daemon's own by default.
+ */
+program: string | null, folder: string, env: { [key in string]: string } | null, };
+
+/**
+ * What happens to one file.
+ */
+export type WiringChange = { 
+/**
+ * From `root`, or absolute for a file outside the project.
+ */
+path: string, action: WiringAction, 
+/**
+ * The agents that read it.
+ */
+agents: Array<string>, 
+/**
+ * What changes in it, a phrase each.
+ */
+parts: Array<string>, 
+/**
+ * The file that is written, if `path` leads there through a symbolic link.
+ */
+target: string | null, };
+
+/**
+ * Tells what `wiring/apply` would do, and writes nothing.
+ */
+export type WiringPlan = { 
+/**
+ * Only these agents. Without any: those that are installed or wired already, and for `remove` all.
+ */
+agents: Array<string>, 
+/**
+ * Takes the wiring back.
+ */
+remove: boolean, 
+/**
+ * The Flowsmith that the agents are to start. The daemon's own by default.
+ */
+program: string | null, folder: string, env: { [key in string]: string } | null, };
+
+export type WiringView = { 
+/**
+ * The top of the project.
+ */
+root: string, 
+/**
+ * Whether `changes` have been made.
+ */
+applied: boolean, 
+/**
+ * What the agents start: `flowsmith`, or its absolute path.
+ */
+command: string, project: ProjectTraits, 
+/**
+ * The agents that the plan is for.
+ */
+agents: Array<WiredAgent>, 
+/**
+ * Empty when all is as it should be.
+ */
+changes: Array<WiringChange>, 
+/**
+ * The tools whose set-up is replaced: "MoFlo", "Claude Flow".
+ */
+migrates: Array<string>, 
+/**
+ * The import of those tools' learnings.
+ */
+learnings: Transfer | null, 
+/**
+ * What was left alone and why, and what the person has to do themselves.
+ */
+notes: Array<string>, digest: string, };
 
 /**
  * Where a run's work is.

@@ -45,7 +45,7 @@ const RETRY_MS = { first: 250, most: 3000 };
 const PULSE_MS = 20_000;
 /** Those that only look, or that set a value. Others may be sent twice only under a command id. */
 const REPEATABLE =
-  /\/(list|read|get|watch|logs|diff|document|find|plan|search|show|status|turns|resize|edit|check|define|outline|tests|stats|queue)$/;
+  /\/(list|read|get|watch|logs|diff|document|find|plan|search|show|status|turns|resize|edit|check|define|outline|tests|stats|queue|patterns)$|^route\/ask$/;
 
 export class Link {
   private socket: WebSocket | null = null;

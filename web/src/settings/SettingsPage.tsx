@@ -14,6 +14,7 @@ import {
   Import,
   Plug,
   Settings2,
+  ShieldCheck,
   Sparkles,
   TriangleAlert,
   Workflow,
@@ -32,6 +33,7 @@ import { useT } from './messages';
 import { Agents, Proxies } from './panes/Agents';
 import { ConfigFile } from './panes/ConfigFile';
 import { Plugins, Servers } from './panes/Extensions';
+import { Gates } from './panes/Gates';
 import { General } from './panes/General';
 import { Imports } from './panes/Imports';
 import { Memory } from './panes/Memory';
@@ -51,6 +53,7 @@ const GROUPS = [
     ['proxies', Globe, Proxies],
     ['work', Workflow, Work],
     ['memory', Brain, Memory],
+    ['gates', ShieldCheck, Gates],
   ],
   [
     ['skills', Sparkles, Skills],

@@ -24,6 +24,11 @@ export const { useT, t } = defineMessages('settings', {
   ],
   work: ['Work', '工作方式'],
   'work.about': ['What holds for every run and chat.', '适用于所有运行和对话的设置。'],
+  gates: ['Terminal gates', '终端关卡'],
+  'gates.about': [
+    'What Claude Code and Codex are held to in your own terminal, in a project that is set up.',
+    '在已接入的项目中，你自己终端里的 Claude Code 和 Codex 须遵守的规则。',
+  ],
   memory: ['Memory', '记忆'],
   'memory.about': [
     'Code search, and the learnings that your agents share.',

@@ -2,22 +2,19 @@
 
 import { Import } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { useLocation } from 'wouter';
 import { useCommon } from '../../i18n/common';
-import { call, newCommand } from '../../protocol/client';
 import type { ImportView } from '../../protocol/generated';
-import { useAction, useAgentName, useCall } from '../../protocol/queries';
+import { useAgentName, useCall } from '../../protocol/queries';
 import { useOverview } from '../../protocol/watches';
-import { NOWHERE } from '../../status/meters';
 import { Button } from '../../ui/Button';
 import { SearchField } from '../../ui/Field';
 import { Menu, MenuItem } from '../../ui/Menu';
 import { Empty, Loaded } from '../../ui/States';
 import { Ago } from '../../ui/Status';
-import { toast } from '../../ui/toast';
 import { usePlace } from '../choices';
 import { Aside, Line, matches, Rows, Toolbar } from '../parts';
 import css from '../Settings.module.css';
+import { useImport } from './importing';
 import { useT } from './messages';
 
 const LIMIT = 500;
@@ -52,23 +49,9 @@ export function Imports(): ReactNode {
 
 function Stored({ session: { id, agent, title, folder, updated_at } }: { session: ImportView }): ReactNode {
   const t = useT();
-  const [, go] = useLocation();
   const nameOf = useAgentName();
   const workspaces = useOverview().data?.workspaces.filter((it) => !it.archived) ?? [];
-  const importing = useAction(async (folder: string) => {
-    const { session, omitted, damaged } = await call('import/session', {
-      ...NOWHERE,
-      command: newCommand(),
-      id,
-      folder,
-    });
-    const losses = [
-      omitted > 0 && t('omitted', { count: omitted }),
-      damaged > 0 && t('damaged', { count: damaged }),
-    ];
-    toast(t('imported'), { description: losses.filter(Boolean).join(' ') });
-    go(`/s/${session.id}`);
-  });
+  const importing = useImport(id);
   const text = (
     <>
       {nameOf(agent)} · <Ago at={updated_at} /> · {folder ? <code>{folder}</code> : t('noFolder')}

@@ -1,0 +1,87 @@
+// The words for sessions in the person's own terminal, and for their gates.
+
+import { defineMessages } from '../i18n/messages';
+
+export const { useT } = defineMessages('outside', {
+  all: ['See all', '查看全部'],
+  none: ['No session from your terminal yet', '还没有来自终端的会话'],
+  noneText: [
+    'Once a project is set up, each Claude Code or Codex session that you start there shows here, and gets memory, a command guard and checks.',
+    '接入项目后，你在其中启动的每个 Claude Code 或 Codex 会话都会显示在这里，并获得记忆、命令防护和检查。',
+  ],
+  setUp: ['Set up a project', '接入项目'],
+  gone: ['That session is not among the latest', '该会话不在最近的会话之中'],
+  latestOnly: ['These are the latest {{count}}.', '仅显示最近的 {{count}} 个。'],
+  untitled: ['No prompt yet', '还没有提示词'],
+  'status.working': ['Working', '工作中'],
+  'status.waiting': ['Waiting for you', '等你处理'],
+  'status.idle': ['Idle', '空闲'],
+  'status.ended': ['Ended', '已结束'],
+  'bracket.FRESH': ['Fresh', '充裕'],
+  'bracket.MODERATE': ['Moderate', '适中'],
+  'bracket.DEPLETED': ['Depleted', '紧张'],
+  'bracket.CRITICAL': ['Critical', '告急'],
+
+  goOn: ['Continue here', '在此继续'],
+  busy: ['It is still open in its terminal', '它仍在终端中进行'],
+  busyText: [
+    'The chat here gets what has happened so far. Stop the session there first, or two agents may edit the same files.',
+    '这里的对话会得到目前为止的内容。请先在终端中停止该会话，否则两个智能体可能同时修改相同的文件。',
+  ],
+  answerThere: ['Answer it in its terminal.', '请在它的终端中回答。'],
+  status: ['Status', '状态'],
+  folder: ['Folder', '文件夹'],
+  context: ['Context', '上下文'],
+  tokensOf: ['{{used}} of {{limit}} tokens', '{{used}} / {{limit}} token'],
+  verification: ['Checks', '检查'],
+  started: ['Started', '开始时间'],
+  unknown: ['Not known', '未知'],
+  prompts: ['Prompts', '提示词'],
+  recalled: ['Learnings recalled', '回忆的经验'],
+  toolCalls: ['Tool calls', '工具调用'],
+  subagents: ['Sub-agents', '子智能体'],
+  compactions: ['Compactions', '上下文压缩'],
+  tools: ['Tools', '工具'],
+  tool: ['Tool', '工具'],
+  calls: ['Calls', '调用'],
+  failures: ['Failures', '失败'],
+  file: ['File', '文件'],
+  reads: ['Reads', '读取'],
+  edits: ['Edits', '修改'],
+  noneYet: ['None yet', '暂无'],
+  refusals: ['Refused by a gate', '被关卡拒绝'],
+  noRefusals: ['Nothing was refused', '没有被拒绝的操作'],
+  gateSettings: ['Gate settings', '关卡设置'],
+
+  'gate.guard': ['Command guard', '命令防护'],
+  'gateText.guard': [
+    'Refuses a destructive shell command, and asks you about a doubtful one.',
+    '拒绝破坏性的 shell 命令，遇到可疑命令时询问你。',
+  ],
+  'gate.memory_first': ['Memory first', '先查记忆'],
+  'gateText.memory_first': [
+    'Before the agent explores, it gets what memory and the index have. A prompt that begins with @@ skips this.',
+    '智能体开始探索之前，先得到记忆和索引中已有的内容。以 @@ 开头的提示词会跳过此关卡。',
+  ],
+  'gate.task_first': ['Task first', '先登记任务'],
+  'gateText.task_first': [
+    'The agent registers a task before it starts a sub-agent.',
+    '智能体须先登记任务，才能启动子智能体。',
+  ],
+  'gate.context': ['Context notices', '上下文提醒'],
+  'gateText.context': ['Tells the agent as its context fills up.', '上下文逐渐占满时提醒智能体。'],
+  'gate.check_before_pr': ['Checks before a pull request', '创建拉取请求前检查'],
+  'gateText.check_before_pr': [
+    'The checks must pass on the files as they are before gh pr create.',
+    '执行 gh pr create 之前，当前文件必须通过检查。',
+  ],
+  'gate.check_before_stop': ['Checks before stopping', '结束前检查'],
+  'gateText.check_before_stop': [
+    'An agent that has edited files is sent back once if the checks have not passed on them.',
+    '智能体修改了文件而检查尚未通过时，会被退回一次。',
+  ],
+  projectGates: [
+    'The key gates in a project’s .flowsmith/config.yaml overrides these, but cannot switch the guard off.',
+    '项目的 .flowsmith/config.yaml 中的 gates 会覆盖这些设置，但不能关闭命令防护。',
+  ],
+});
