@@ -88,7 +88,7 @@ fn examine(input: &str) -> Result<(Verdict, Duration), &'static str> {
         return Err("a mention is not allowed");
     }
     if verdict.decision == Decision::Deny
-        && judge(&format!("sudo sh -c {quoted}"))?.decision == Decision::Allow
+        && judge(&format!("sudo sh -c -- {quoted}"))?.decision == Decision::Allow
     {
         return Err("a nested shell hides it");
     }

@@ -15,7 +15,7 @@ const HOMES: [&str; 5] =
 
 pub(super) fn is_interpreter(program: &str) -> bool {
     let name = program.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
-    among(name, "python node bun perl ruby php mongo mongosh")
+    among(name, "python node bun perl ruby php awk gawk mawk mongo mongosh")
 }
 
 pub(super) fn judge(call: &mut Call) -> Option<Finding> {
@@ -24,7 +24,9 @@ pub(super) fn judge(call: &mut Call) -> Option<Finding> {
     let mut texts: Vec<_> = options.values(flags).collect();
     let is_mongo = call.program.starts_with("mongo");
     let names_no_file = is_mongo || options.operands.first().is_none_or(|first| *first == "-");
-    if texts.is_empty() && !options.has("-m") && names_no_file {
+    if call.program.ends_with("awk") {
+        texts.clone_from(&options.operands);
+    } else if texts.is_empty() && !options.has("-m") && names_no_file {
         texts.push(call.input);
     }
     let foreign = foreign_code().filter(|_| texts.iter().any(|text| text.contains(FOREIGN)));
@@ -33,7 +35,7 @@ pub(super) fn judge(call: &mut Call) -> Option<Finding> {
 
 fn calls(call: &mut Call, mut text: &str, is_mongo: bool) -> Option<Finding> {
     let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let mut found = None;
+    let (mut found, mut earlier) = (None, [""; 3]);
     while let Some(first) = text.chars().next() {
         if let Some((_, rest)) = string(text) {
             text = rest;
@@ -58,7 +60,10 @@ fn calls(call: &mut Call, mut text: &str, is_mongo: bool) -> Option<Finding> {
             "deleteMany" | "remove" if is_mongo && argument.starts_with("{})") => {
                 deny("delete every document of a MongoDB collection")
             }
-            "fork" if rest.trim_start_matches(['(', ')', ' ']).starts_with("while") => {
+            "fork"
+                if rest.trim_start_matches(['(', ')', ' ']).starts_with("while")
+                    || matches!(earlier, ["while", "True" | "1", "os"]) =>
+            {
                 deny("start processes without end (a fork bomb), until the machine stalls")
             }
             _ if among(name, RUNS) => {
@@ -70,7 +75,7 @@ fn calls(call: &mut Call, mut text: &str, is_mongo: bool) -> Option<Finding> {
             }
             _ => None,
         };
-        found = worst([found, finding]);
+        (found, earlier) = (worst([found, finding]), [earlier[1], earlier[2], name]);
     }
     found
 }

@@ -63,8 +63,8 @@ pub(super) fn overwrite(call: &Call) -> Option<Finding> {
     };
     let options = Options::read(call.words, valued);
     worst(options.operands.iter().enumerate().map(|(index, path)| match call.program {
-        "cp" if index + 1 < options.operands.len() || options.has("-t") => None,
-        "cp" => write(site, path, false),
+        "cp" | "install" if index + 1 < options.operands.len() || options.has("-t") => None,
+        "cp" | "install" => write(site, path, false),
         "tee" => write(site, path, options.has("-a --append")),
         "truncate" | "shred" => write(site, path, false).or_else(|| delete(site, path, false)),
         _ => write(site, path.strip_prefix("of=")?, false),
@@ -82,6 +82,7 @@ pub(super) fn relocate(call: &Call) -> Option<Finding> {
         let Place { kind, name, reach } = call.site.place(path)?;
         let decision = match kind {
             Kind::Work | Kind::Large => return None,
+            Kind::System if full.starts_with("/var/lib/") => Decision::Ask,
             Kind::Root | Kind::System | Kind::Home if reach != Reach::Some => Decision::Deny,
             _ => Decision::Ask,
         };
@@ -135,6 +136,7 @@ pub(super) fn permissions(call: &Call) -> Option<Finding> {
         let is_all = options.has("-R --recursive") || reach == Reach::Contents;
         let decision = match kind {
             Kind::Root if reach != Reach::Some => Decision::Deny,
+            Kind::System if what == "owners" && full.starts_with("/var/lib/") => return None,
             // Taking over one's own home or /usr/local is a common repair.
             Kind::System | Kind::Home
                 if is_all && what == "owners" && (kind == Kind::Home || full == "/usr/local") =>

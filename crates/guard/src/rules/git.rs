@@ -32,7 +32,7 @@ pub(super) fn judge(call: &mut Call) -> Option<Finding> {
     let operands = &options.operands[..];
     let is_all = || operands.iter().any(|path| is_whole_tree(call, path));
     match (verb.as_str(), operands) {
-        _ if words.first().is_some_and(|word| among(word, "--help -h")) => None,
+        _ if options.has_long(|it| it == "help") => None,
         ("push", _) => push(&options, call.site.branch),
         ("reset", _) if options.has("--hard") => deny(UNCOMMITTED),
         ("read-tree", _) if options.has("--reset") && options.has("-u") => deny(UNCOMMITTED),

@@ -73,7 +73,9 @@ pub(crate) fn judge(call: &mut Call) -> Option<Finding> {
         "mv" => files::relocate(call),
         "rsync" => files::rsync(call),
         "chmod" | "chown" | "chgrp" => files::permissions(call),
-        "cp" | "tee" | "truncate" | "shred" | "dd" | "gdd" | "dcfldd" => files::overwrite(call),
+        "cp" | "install" | "tee" | "truncate" | "shred" | "dd" | "gdd" | "dcfldd" => {
+            files::overwrite(call)
+        }
         "git" => git::judge(call),
         program if among(program, sql::CLIENTS) => sql::client(call),
         program if among(program, sql::KEY_STORES) => sql::key_store(call),

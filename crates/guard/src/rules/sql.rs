@@ -71,7 +71,11 @@ fn statements(text: &str, is_mysql: bool, is_outer: bool) -> Option<Finding> {
         if is(first, "alter") && is(at, "drop") && is(at + 1, "column") {
             return ask(format!("drop the column {} and its data", name(at + 2)));
         }
-        if !starts {
+        // T-SQL needs no semicolon, as in `IF … DROP TABLE a`.
+        let drops = is(at, "drop")
+            && is(at + 1, "table database")
+            && !is(first, "alter grant revoke create");
+        if !starts && !drops {
             return None;
         }
         match tokens[at].to_ascii_lowercase().as_str() {
@@ -84,7 +88,7 @@ fn statements(text: &str, is_mysql: bool, is_outer: bool) -> Option<Finding> {
                     ask(format!("drop the {kind} {}", name(at + 2)))
                 }
             }
-            "truncate" => deny(format!("delete every row of {}", name(at + 1))),
+            "truncate" if !is(at + 1, "(") => deny(format!("delete every row of {}", name(at + 1))),
             "delete" if takes_all(&tokens[at..]) => {
                 deny(format!("delete every row of {}", name(at + 1)))
             }

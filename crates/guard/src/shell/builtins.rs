@@ -33,6 +33,11 @@ impl Shell {
                     self.set(name, value.into());
                 }
             }
+            "alias" => {
+                for (name, text) in words.iter().filter_map(|word| word.split_once('=')) {
+                    self.set(&format!("alias {name}"), text.into());
+                }
+            }
             "unset" => words.iter().for_each(|name| self.set(name, String::new())),
             "set" => {
                 let rest = Options::leading(words, "-o").1;

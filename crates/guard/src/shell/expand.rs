@@ -112,8 +112,13 @@ impl Shell {
                 Piece::Bare("") => continue,
                 Piece::Bare(text) if is_first && text.starts_with('~') => {
                     let next = pieces.get(index + 1);
-                    let ends =
-                        next.is_none_or(|it| matches!(it, Piece::Bare(it) if it.starts_with('/')));
+                    let ends = next.is_none_or(|piece| match piece {
+                        Piece::Bare(text) => text.starts_with('/'),
+                        // zsh expands this too.
+                        Piece::Other(part) => {
+                            matches!(part, Part::Quoted(text) if text.starts_with('/'))
+                        }
+                    });
                     (vec![self.tilde(text, ends)], true)
                 }
                 Piece::Bare(text) => (vec![text.into()], true),

@@ -2,7 +2,7 @@
 
 use super::{Input, Shell};
 use crate::{
-    holes::{FOUND, OUTPUT},
+    holes::{FOUND, OUTPUT, is_unknown},
     options::among,
     rules,
 };
@@ -23,6 +23,9 @@ impl Shell {
         let (roots, mut rest) = words.split_at(words.iter().take_while(is_root).count());
         let here = [".".to_owned()];
         let roots = if roots.is_empty() { &here } else { roots };
+        // An empty variable is an error here, or the working folder.
+        let named = |root: &String| if is_unknown(root) { OUTPUT.into() } else { root.clone() };
+        let roots = &roots.iter().map(named).collect::<Vec<_>>();
         let paths =
             |below: &str| roots.iter().map(|root| format!("{root}/{below}")).collect::<Vec<_>>();
         let (mut below, mut is_negated, mut grouped) = ("**".to_owned(), false, 0_usize);
@@ -45,6 +48,9 @@ impl Shell {
                     if command.first().is_some_and(|program| among(program, "grep test [")) {
                         below = FOUND.into();
                     }
+                }
+                "-type" if !is_negated && rest.first().is_some_and(|kind| among(kind, "l s p")) => {
+                    below = FOUND.into()
                 }
                 "(" => grouped += 1,
                 ")" => grouped = grouped.saturating_sub(1),

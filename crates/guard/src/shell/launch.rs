@@ -17,6 +17,15 @@ impl Shell {
         if !self.spend(size(words) + words.len() * self.scope.folder.len()) {
             return String::new();
         }
+        let alias = format!("alias {path}");
+        if let Some(text) =
+            self.scope.variables.get(&alias).map(|it| it.concat()).filter(|it| !it.is_empty())
+        {
+            return self.subshell(|shell| {
+                shell.set(&alias, String::new());
+                shell.child(&format!("{text} \"$@\""), arguments, input)
+            });
+        }
         let name = path.rsplit('/').next().unwrap_or(path);
         // macOS finds `RM` too.
         let program = name.to_ascii_lowercase();

@@ -69,6 +69,11 @@ impl Shell {
                     None => self.inner(&["sh".into()], input).filter(|_| !input.text.is_empty()),
                 }
             }
+            "at" | "batch" if !input.text.is_empty() => self.inner(&["sh".into()], input),
+            "tmux" if words.first()?.starts_with("new") => {
+                let command = Options::leading(&words[1..], "-s -n -c -t -x -y -e").1;
+                self.inner(&["eval".into(), command.join(" ")], Input::default())
+            }
             "docker" | "podman" | "nerdctl" | "docker-compose" | "podman-compose" => {
                 let (mut verb, mut rest) = Options::leading(words, CONTAINER).1.split_first()?;
                 if among(verb, "compose container") {
@@ -84,9 +89,11 @@ impl Shell {
                 among(verb, "exec run").then(|| self.elsewhere(folder, &words, input))?
             }
             "kubectl" | "oc" => {
-                let (own, command) = words.split_at(words.iter().position(|word| word == "--")?);
-                let runs = own.iter().any(|word| among(word, "exec run debug"));
-                runs.then(|| self.elsewhere("", &command[1..], input))?
+                const VALUED: &str = "-n -c --namespace --container --context --kubeconfig --image";
+                let (verb, rest) = Options::leading(words, VALUED).1.split_first()?;
+                let command =
+                    Options::leading(Options::leading(rest, VALUED).1.get(1..)?, VALUED).1;
+                among(verb, "exec run debug").then(|| self.elsewhere("", command, input))?
             }
             "uv" | "poetry" | "pipenv" | "pdm" | "bundle" | "pnpm" | "npm" | "yarn" | "conda" => {
                 let (verb, rest) = words.split_first()?;
@@ -172,8 +179,12 @@ impl Shell {
         let mark =
             mark.filter(|mark| !mark.is_empty() && command.iter().any(|it| it.contains(mark)));
         self.spend(input.text.len());
-        let is_gap =
-            |letter: char| matches!(letter, '\n' | '\0') || (mark.is_none() && letter == ' ');
+        let gaps = match mark {
+            _ if options.has("-0 --null") && input.text.contains('\0') => "\0",
+            None if !options.has("-0 -d --null --delimiter") => "\n ",
+            _ => "\n\0",
+        };
+        let is_gap = |letter| gaps.contains(letter);
         let items = input.text.split(is_gap).map(|item| item.trim_matches(['"', '\'']));
         let mut items: Vec<_> = items.filter(|item| !item.is_empty()).map(String::from).collect();
         items.extend(given.iter().skip(1).cloned());

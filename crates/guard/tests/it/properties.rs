@@ -71,7 +71,8 @@ proptest! {
         (command, decision) in select(cases()),
         wrappers in prop::collection::vec(select(WRAPPERS), 1..4),
     ) {
-        // A wrapper gives these their own meaning.
+        // A wrapper gives these another meaning, and a block needs more than a comment.
+        prop_assume!(!command.starts_with('#'));
         prop_assume!(!["$1", "ls )"].iter().any(|part| command.contains(part)));
         let wrapped = wrappers.iter().fold(command, |inner, wrapper| fill(wrapper, &inner));
         prop_assert_eq!(judge(&wrapped).decision, decision, "{}", wrapped);
