@@ -124,6 +124,11 @@ impl Codex {
             (Call::Turn, Ok(result)) => {
                 self.turn_id = result["turn"]["id"].as_str().map(Into::into)
             }
+            (Call::Start | Call::Resume, Err(error))
+                if thread::share_server(&mut self.thread, error, turn.mcp.as_ref()) =>
+            {
+                self.open_thread(turn)
+            }
             (Call::Resume, Err(error)) => turn.reject_resume(error["message"].text()),
             (
                 Call::Initialize | Call::Settings | Call::Models { .. } | Call::Start | Call::Turn,

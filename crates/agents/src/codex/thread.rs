@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Setup, grant,
-    mcp::{CALL_LIMIT_SECONDS, SERVER},
+    mcp::{CALL_LIMIT_SECONDS, Mcp, SERVER},
 };
 
 pub(super) const MCP_GUIDE: &str =
@@ -78,6 +78,19 @@ pub(super) fn drop_servers(params: &mut Value, settings: &Value) {
     for name in names.filter(|name| *name != SERVER) {
         params["config"][format!("mcp_servers.{name}.enabled")] = false.into();
     }
+}
+
+/// Codex merges our server with the `flowsmith mcp` of a wired project, and refuses one with both a URL and a command.
+/// With the turn's token that command has the same tools. False if the error is another, or this was tried.
+pub(super) fn share_server(params: &mut Value, error: &Value, mcp: Option<&Mcp>) -> bool {
+    let key = format!("mcp_servers.{SERVER}");
+    let is_clash = error["message"].as_str().is_some_and(|it| it.contains(&format!("`{key}`")));
+    let server = params["config"].get_mut(&key).and_then(Value::as_object_mut);
+    let Some((server, mcp)) = server.zip(mcp).filter(|_| is_clash) else { return false };
+    server.remove("http_headers");
+    server.insert("enabled".into(), true.into());
+    server.insert("env".into(), json!({"FLOWSMITH_TOKEN": mcp.token}));
+    server.remove("url").is_some()
 }
 
 /// What `thread/start` and `thread/resume` share. It has no `cwd`: a new thread then takes the
