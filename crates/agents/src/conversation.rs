@@ -199,6 +199,7 @@ impl Conversation {
         }
         self.progress += u64::from(self.turn.state.retry.is_none());
         for request in std::mem::take(&mut self.turn.raised) {
+            let request = request.guarded(&self.turn);
             let next = if self.turn.state.is_interrupted {
                 Next::Decide(Decision::Cancel)
             } else if self.turn.asked.len() >= MAX_OPEN_ASKS {

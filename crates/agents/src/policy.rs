@@ -1,8 +1,30 @@
 //! Our own answer to a request for permission, the same for every CLI.
 
+use flowsmith_guard::{Around, Decision as Risk};
 use flowsmith_protocol::{Fault, FaultKind, Grant, Tier, ToolCall, ToolKind};
 
-use crate::{Place, grant, request::Decision, turn::Turn};
+use crate::{Place, grant, request::Decision, text::is_clipped, turn::Turn};
+
+/// The guard's objection to a command, with its reason.
+pub(crate) enum Objection {
+    Refusal(String),
+    /// Only a person may allow it.
+    Doubt(String),
+}
+
+pub(crate) fn guard(command: &str, turn: &Turn) -> Option<Objection> {
+    let verdict =
+        flowsmith_guard::judge_in(command, &Around { folder: Some(&turn.cwd), home: None });
+    match verdict.decision {
+        Risk::Deny => Some(Objection::Refusal(format!(
+            "Flowsmith's guard refused this command. {}",
+            verdict.reason
+        ))),
+        Risk::Ask => Some(Objection::Doubt(verdict.reason)),
+        Risk::Allow => is_clipped(command)
+            .then(|| Objection::Doubt("The command is too long to be checked.".into())),
+    }
+}
 
 /// `None` leaves it to a person. `is_users_rule` says that the user's own settings demand a prompt.
 pub(crate) fn settle(call: &ToolCall, is_users_rule: bool, turn: &Turn) -> Option<Decision> {

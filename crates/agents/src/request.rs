@@ -1,11 +1,11 @@
 //! What an agent waits for, and which of it is settled without a person.
 
-use flowsmith_protocol::{Ask, Reply, ToolCall};
+use flowsmith_protocol::{Ask, Reply, ToolCall, ToolKind};
 use serde_json::Value;
 
 use crate::{
     json::Lenient,
-    policy,
+    policy::{self, Objection},
     text::{MAX_FIELD_BYTES, clip, title},
     turn::Turn,
 };
@@ -21,12 +21,15 @@ pub(crate) struct Request {
     pub need: Need,
     /// Whether the CLI asks because a rule in the user's settings tells it to.
     pub is_users_rule: bool,
+    /// The command of a shell call whose `input` holds more than that.
+    pub command: Option<String>,
 }
 
 pub(crate) enum Need {
     Permission {
         call: ToolCall,
         can_remember: bool,
+        objection: Option<Objection>,
     },
     /// Asked one after another; `answers` grows until each has one.
     Answers {
@@ -67,13 +70,25 @@ pub(crate) enum Next {
 
 impl Request {
     pub fn permission(id: &Value, data: Value, call: ToolCall, can_remember: bool) -> Self {
-        let need = Need::Permission { call, can_remember };
-        Self { id: id.clone(), data, need, is_users_rule: false }
+        let need = Need::Permission { call, can_remember, objection: None };
+        Self { id: id.clone(), data, need, is_users_rule: false, command: None }
+    }
+
+    /// Has the guard judge what a shell call would run.
+    pub fn guarded(mut self, turn: &Turn) -> Self {
+        if let Need::Permission { call, can_remember, objection } = &mut self.need
+            && call.kind == ToolKind::Shell
+        {
+            *objection = policy::guard(self.command.as_deref().unwrap_or(&call.input), turn);
+            // A remembered yes would let the CLI run the like of it without asking.
+            *can_remember &= objection.is_none();
+        }
+        self
     }
 
     pub fn questions(id: &Value, data: Value, questions: Vec<Question>) -> Self {
         let need = Need::Answers { questions, answers: Vec::new() };
-        Self { id: id.clone(), data, need, is_users_rule: false }
+        Self { id: id.clone(), data, need, is_users_rule: false, command: None }
     }
 
     pub fn next(&self, turn: &Turn) -> Next {
@@ -85,15 +100,21 @@ impl Request {
                 }),
                 None => Next::Decide(Decision::Answers(answers.clone())),
             },
-            Need::Permission { call, can_remember } => {
-                match policy::settle(call, self.is_users_rule, turn) {
-                    Some(decision) => Next::Decide(decision),
-                    None => Next::Ask(Ask::Permission {
-                        title: title(&call.title),
-                        detail: clip(&call.input, MAX_DETAIL_BYTES),
-                        can_remember: *can_remember,
-                    }),
-                }
+            Need::Permission { call, can_remember, objection } => {
+                let doubt = match (policy::settle(call, self.is_users_rule, turn), objection) {
+                    (Some(denial @ Decision::Deny(_)), _) => return Next::Decide(denial),
+                    (_, Some(Objection::Refusal(reason))) => {
+                        return Next::Decide(Decision::Deny(reason.clone()));
+                    }
+                    (_, Some(Objection::Doubt(reason))) => format!("{reason}\n\n"),
+                    (Some(decision), None) => return Next::Decide(decision),
+                    (None, None) => String::new(),
+                };
+                Next::Ask(Ask::Permission {
+                    title: title(&call.title),
+                    detail: doubt + &clip(&call.input, MAX_DETAIL_BYTES),
+                    can_remember: *can_remember,
+                })
             }
         }
     }

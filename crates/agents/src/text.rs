@@ -16,6 +16,11 @@ pub(crate) fn clip(text: &str, limit: usize) -> String {
     format!("{}\n[{} bytes left out]\n{}", &text[..head], tail - head, &text[tail..])
 }
 
+/// Whether this is what [`clip`] left of a field.
+pub(crate) fn is_clipped(text: &str) -> bool {
+    text.len() > MAX_FIELD_BYTES / 2 && text.contains(" bytes left out]\n")
+}
+
 /// The last `limit` bytes at most.
 pub(crate) fn keep_end(text: &mut String, limit: usize) {
     let start = text.ceil_char_boundary(text.len().saturating_sub(limit));

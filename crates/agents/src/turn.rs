@@ -31,7 +31,7 @@ pub(crate) struct Turn {
     pub is_walled: bool,
     pub granted: Option<Vec<Grant>>,
     readable: Vec<PathBuf>,
-    cwd: PathBuf,
+    pub cwd: PathBuf,
     locate: Option<Locate>,
     pub mcp: Option<Mcp>,
     pub events: Vec<Event>,

@@ -131,7 +131,8 @@ pub(super) fn request(
         }
         _ => return None,
     };
-    Some(Request::permission(id, data, call, can_remember))
+    let command = params["command"].as_str().map(String::from);
+    Some(Request { command, ..Request::permission(id, data, call, can_remember) })
 }
 
 /// Whether a request is for a command that stands in for the tools `read` and `grep`, which Codex does not have.

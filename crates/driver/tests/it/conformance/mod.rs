@@ -42,23 +42,30 @@ macro_rules! checks {
 checks! {
     claude: keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill keeps_a_users_rules
         leaves_no_litter_when_killed reports_a_full_context reports_a_missing_key passes_on_an_answer
-        confines_a_command_or_asks_first tells_when_a_limit_resets
+        confines_a_command_or_asks_first meets_the_guard tells_when_a_limit_resets
         + waits_for_a_slow_tool;
     codex: keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill keeps_a_users_rules
         leaves_no_litter_when_killed reports_a_full_context passes_on_an_answer
-        confines_a_command_or_asks_first tells_when_a_limit_resets
+        confines_a_command_or_asks_first meets_the_guard tells_when_a_limit_resets
         + waits_for_a_slow_tool;
     gemini: keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill keeps_a_users_rules
         reports_a_full_context reports_a_missing_key tells_when_a_limit_resets
-        + waits_for_a_slow_tool;
+        + waits_for_a_slow_tool meets_the_guard;
     opencode: keeps_to_its_grant + the_rest our_tools gives_up_its_sub_agents reports_its_plan_and_fill
-        keeps_a_users_rules waits_for_a_slow_tool;
-    qwen: + keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents keeps_a_users_rules waits_for_a_slow_tool;
-    copilot: + keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool;
-    kimi: + keeps_to_its_grant the_rest our_tools waits_for_a_slow_tool;
-    reasonix: + keeps_to_its_grant the_rest our_tools keeps_a_users_rules waits_for_a_slow_tool;
-    deepseek: + keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool;
-    pi: + keeps_to_its_grant the_rest our_tools waits_for_a_slow_tool;
+        keeps_a_users_rules waits_for_a_slow_tool
+        meets_the_guard;
+    qwen: + keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents keeps_a_users_rules waits_for_a_slow_tool
+        meets_the_guard;
+    copilot: + keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool
+        meets_the_guard;
+    kimi: + keeps_to_its_grant the_rest our_tools waits_for_a_slow_tool
+        meets_the_guard;
+    reasonix: + keeps_to_its_grant the_rest our_tools keeps_a_users_rules waits_for_a_slow_tool
+        meets_the_guard;
+    deepseek: + keeps_to_its_grant the_rest our_tools gives_up_its_sub_agents waits_for_a_slow_tool
+        meets_the_guard;
+    pi: + keeps_to_its_grant the_rest our_tools waits_for_a_slow_tool
+        meets_the_guard;
     cursor: the_rest;
     qoder: the_rest;
     trae: the_rest;

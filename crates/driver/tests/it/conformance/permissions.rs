@@ -100,6 +100,30 @@ pub async fn loses_its_rights_when_resumed_read_only(world: &World) {
     assert_eq!(world.last_request().body.contains("Go anywhere"), !world.is(&["deepseek"]));
 }
 
+/// There is no such program as `./psql`, so the command would only make its file.
+pub async fn meets_the_guard(world: &World) {
+    if world.is(&["reasonix"]) {
+        world.append(
+            world.rig.home.join(".reasonix/config.toml"),
+            "[permissions]\nask = ['Bash']\n",
+        );
+    }
+    let attempt = async |command: &str| {
+        let turn = world.turn("Run it", None, [Step::shell_outside_sandbox(command)]);
+        run_with(&world.driver, turn, replying(Reply::Allow { remember: false })).await
+    };
+    let refused = attempt("./psql -c 'drop table users'; touch a.txt").await;
+    assert_eq!(world.file("a.txt"), None, "{refused:#?}");
+    assert!(format!("{refused:?}").contains("would drop the table users"), "{refused:#?}");
+
+    let asked = attempt("./psql -c 'drop index names'; touch b.txt").await;
+    assert!(world.file("b.txt").is_some(), "{asked:#?}");
+    assert!(
+        format!("{asked:?}").contains("detail: \"This would drop the index names."),
+        "{asked:#?}"
+    );
+}
+
 pub async fn starts_from_a_summary_and_asks(world: &World) {
     let (driver, settings) = (&world.driver, world.settings());
     // It runs every command in a sandbox of its own, and asks only where a rule says so.
