@@ -46,6 +46,7 @@ impl Library {
                 ));
             }
         }
+        warnings.extend(plan.guard_warnings());
         Ok(Loaded { plan, warnings })
     }
 

@@ -14,7 +14,10 @@ use super::{
     review::Shown,
     state::{NodeId, ProjectIndex, Run},
 };
-use crate::choice::{choose, numbered, reply_to_question};
+use crate::{
+    Shell,
+    choice::{choose, numbered, reply_to_question},
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gate {
@@ -34,6 +37,10 @@ pub(super) enum Purpose {
     },
     Failed,
     Interrupted,
+    /// The guard is in doubt about this command, which a yes runs as it was shown.
+    Guard {
+        shell: Shell,
+    },
     Setup {
         project: ProjectIndex,
     },
@@ -75,6 +82,9 @@ impl Purpose {
             Self::Question { options } => return numbered(options),
             Self::Failed | Self::Interrupted => {
                 vec![choice("retry", "Run the step again"), choice("skip", "Go on without it")]
+            }
+            Self::Guard { .. } => {
+                vec![choice("allow", "Run the command"), choice("skip", "Go on without it")]
             }
             Self::Setup { .. } => {
                 vec![choice("retry", "Run the set-up again"), choice("skip", "Go on without it")]
@@ -129,6 +139,7 @@ impl Gate {
             }
             Purpose::Question { .. } => (GateKind::Question, vec![GateAction::Answer]),
             Purpose::Interrupted => (GateKind::Interrupted, choose),
+            Purpose::Guard { .. } => (GateKind::Permission, choose),
             Purpose::Failed
             | Purpose::Setup { .. }
             | Purpose::Budget { .. }
@@ -246,6 +257,10 @@ impl Decider<'_> {
             (Purpose::Setup { .. }, ..) => self.prepare(),
             (Purpose::Budget { .. }, ..) => self.grant_budget(),
             (Purpose::Clash { place, .. }, Some(node), "resolve") => self.catch_up(node, place),
+            (Purpose::Guard { shell }, Some(node), "allow") => {
+                self.start_timer(node);
+                self.run_command(node, shell);
+            }
             (_, Some(node), "skip") => {
                 self.pass_over(node, StepStatus::Skipped, Error::failed(gate.detail))
             }

@@ -15,6 +15,7 @@ mod evidence;
 mod findings;
 mod flow;
 mod gate;
+mod guard;
 mod handover;
 mod hold;
 mod landing;

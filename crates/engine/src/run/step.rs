@@ -80,21 +80,7 @@ impl Decider<'_> {
         let place = self.run.place(node);
         match kind {
             Kind::Agent(agent) => self.brief(node, agent)?,
-            Kind::Run { command } => {
-                let (shell, idempotent) =
-                    (self.run.command(node, command)?, self.run.step(node).idempotent);
-                self.request(
-                    node,
-                    Effect::Command {
-                        place,
-                        shell,
-                        log: self.new_log(),
-                        idempotent,
-                        needs: self.run.step(node).needs.clone(),
-                    },
-                    Then::Judge,
-                );
-            }
+            Kind::Run { command } => self.guard(node, self.run.command(node, command)?),
             Kind::Check { command } => {
                 let shells = vec![self.run.command(node, command)?];
                 self.check(

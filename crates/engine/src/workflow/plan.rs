@@ -77,6 +77,8 @@ words! {
     Capability {
         Net = "net",
         Git = "git",
+        /// The command starts whatever the guard would say.
+        Unguarded = "unguarded",
     }
 }
 

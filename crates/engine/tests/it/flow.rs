@@ -20,13 +20,13 @@ fn depends_on_orders_a_group_and_holds_back_a_parallel_step() {
 
 #[test]
 fn a_failure_lets_running_lanes_finish_and_starts_no_more() {
-    let yaml = "steps: [{id: g, for_each: [x, y, z], parallel: 2, steps: [{id: a, run: 'do {{ item }}'}]}]";
+    let yaml = "steps: [{id: g, for_each: [x, y, z], parallel: 2, steps: [{id: a, run: 'make {{ item }}'}]}]";
     check(yaml, &["fail a/x"], expect!["running unverified | a/x failed, a/y running"]);
     check(
         yaml,
         &["fail a/x", "finish a/y"],
         expect![[
-            r#"failed unverified | a/x failed, a/y done, the step "a" (x) failed: `do x` exited with 1"#
+            r#"failed unverified | a/x failed, a/y done, the step "a" (x) failed: `make x` exited with 1"#
         ]],
     );
     check(
