@@ -65,7 +65,8 @@ fn rules(text: &str) -> Option<Vec<String>> {
 pub(crate) fn check(project: &Project, offered: &Offered, guide: &Guide) -> Option<Finding> {
     let mut dead = Vec::new();
     for mention in guide.mentions(Kind::Code).chain(guide.mentions(Kind::Shell)) {
-        let line = mention.text.trim_start_matches("$ ");
+        let line = mention.text.replace('\u{a0}', " ");
+        let line = line.trim_start_matches("$ ");
         let parts = line.split(['&', ';', '|']).filter_map(shlex::split);
         for words in parts.filter(|_| !line.starts_with('#')) {
             let words = words.iter().map(String::as_str).skip_while(|word| word.contains('='));

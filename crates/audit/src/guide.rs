@@ -17,6 +17,7 @@ const AT_TOP: [&str; 2] = [".claude/CLAUDE.md", ".github/copilot-instructions.md
 /// The marks of the section that `flowsmith init` writes, which says nothing of the project.
 const OURS: [&str; 2] = ["flowsmith:start", "flowsmith:end"];
 const MAX_GUIDES: usize = 200;
+const MAX_MENTIONS: usize = 2_000;
 
 pub(crate) struct Guide {
     pub(crate) path: String,
@@ -52,7 +53,11 @@ impl Guides {
                 break;
             }
             match Guide::read(project, &path) {
-                Ok(guide) => {
+                Ok(mut guide) => {
+                    if guide.outline.mentions.len() > MAX_MENTIONS {
+                        guide.outline.mentions.truncate(MAX_MENTIONS);
+                        guides.unread.push(format!("Only the first {MAX_MENTIONS} links and pieces of code in {path} were checked."));
+                    }
                     paths.extend(
                         guide.imports().filter(|it| it.ends_with(".md") && project.has(it)),
                     );
@@ -92,7 +97,8 @@ impl Guides {
 impl Guide {
     fn read(project: &Project, path: &str) -> Result<Self, Unreadable> {
         let (text, whole) = (project.read(path)?, project.root.join(path));
-        let ends = text.match_indices('\n').map(|(at, _)| at + 1);
+        let ends = text.match_indices(['\n', '\r']).map(|(at, _)| at + 1);
+        let ends = ends.filter(|&at| text.as_bytes().get(at - 1..at + 1) != Some(b"\r\n"));
         Ok(Self {
             path: path.into(),
             real: whole.canonicalize().unwrap_or(whole),

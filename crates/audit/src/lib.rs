@@ -39,8 +39,8 @@ pub fn audit(root: &Path) -> Report {
             findings.extend(commands::check(&project, &offered, guide));
         }
     }
-    findings.extend(technologies::check(&project, &guides));
-    let mut unchecked = guides.unread;
+    let mut unchecked = guides.unread.clone();
+    findings.extend(technologies::check(&project, &guides, &mut unchecked));
     if !project.is_whole {
         unchecked.push(format!(
             "The project has more than {} files and folders, so paths and commands were not checked.",

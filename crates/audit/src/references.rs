@@ -126,6 +126,7 @@ fn is_plainly_a_path(text: &str) -> bool {
     let is_placeholder = |word: &str| PLACEHOLDERS.contains(&&*word.to_lowercase());
     text.trim_matches('/').contains('/')
         && !text.contains("...")
+        && !text.starts_with(".git/")
         && text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c))
         && (text.ends_with('/') || extension.is_some_and(is_extension))
         && !text.split(['/', '.', '_', '-']).any(is_placeholder)

@@ -38,10 +38,13 @@ fn oversized(project: &Project, guides: &Guides, guide: &Guide) -> Option<Findin
         |it: &&Guide| name(&it.path) == AGENTS && here.starts_with(root.join(folder(&it.path)));
     let chain: Vec<_> = guides.all.iter().filter(is_above).collect();
     let read = guides.with_imports(guide);
+    // Each of those has a finding of its own.
+    let long_imports: usize =
+        read[1..].iter().map(|it| it.text.len()).filter(|&it| it > LONG_BYTES).sum();
     let (severity, title, why, parts) = if name(path) == AGENTS && tips(&chain, CODEX_BYTES) {
         let why = "By default Codex reads 32 KiB of instructions, and drops the rest.";
         (High, format!("Codex reads only a part of {path}"), why, chain)
-    } else if total(&read) > LONG_BYTES && read[1..].iter().all(|it| it.text.len() <= LONG_BYTES) {
+    } else if total(&read) - long_imports > LONG_BYTES {
         let why =
             "All of it is sent with every task, and the rules that matter are lost among the rest.";
         (Medium, format!("{path} takes about {} tokens", total(&read) / 400 * 100), why, read)

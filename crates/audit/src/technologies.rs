@@ -63,7 +63,11 @@ const BY_PACKAGE: &[(&str, &str)] = &[
     ("Bevy", "bevy"),
 ];
 
-pub(crate) fn check(project: &Project, guides: &Guides) -> Option<Finding> {
+pub(crate) fn check(
+    project: &Project,
+    guides: &Guides,
+    unchecked: &mut Vec<String>,
+) -> Option<Finding> {
     // Without instructions, or with some that cannot be read, there is a larger finding.
     if !guides.broken.is_empty() || guides.all.iter().all(|it| it.own_lines().next().is_none()) {
         return None;
@@ -83,7 +87,10 @@ pub(crate) fn check(project: &Project, guides: &Guides) -> Option<Finding> {
     manifests.retain(|path| !path.starts_with('.') && !path.starts_with("doc"));
     manifests.sort_by_key(|path| path.len());
     for path in manifests {
-        let packages = packages(project, path).unwrap_or_default();
+        let packages = packages(project, path).unwrap_or_else(|| {
+            unchecked.push(format!("{path} cannot be parsed, so what it defines was not checked."));
+            Vec::new()
+        });
         let by_file =
             BY_FILE.iter().filter(|(_, files, _)| files.split(' ').any(|it| it == name(path)));
         let by_package = BY_PACKAGE
@@ -127,7 +134,7 @@ fn guidance(project: &Project, guides: &Guides) -> String {
     Vec::from_iter(own.chain(pages)).join("\n")
 }
 
-/// What a manifest depends on.
+/// What a manifest always depends on. `None` if it cannot be parsed.
 fn packages(project: &Project, path: &str) -> Option<Vec<String>> {
     let requirement = |line: &str| {
         let mut parts = line.trim().split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_');
@@ -148,13 +155,14 @@ fn packages(project: &Project, path: &str) -> Option<Vec<String>> {
                 keys.iter().try_fold(file.as_item(), |item, key| item.get(key))?.get("dependencies")
             };
             let names = |list: &Item| {
+                let table = list.as_table_like().into_iter().flat_map(|it| it.iter());
                 let keys =
-                    list.as_table_like().into_iter().flat_map(|it| it.iter().map(|(key, _)| key));
+                    table.filter(|(_, how)| how.get("optional").is_none()).map(|(key, _)| key);
                 let lines = list.as_array().into_iter().flatten().filter_map(|it| it.as_str());
                 Vec::from_iter(keys.chain(lines).map(requirement))
             };
             holders.into_iter().filter_map(list).flat_map(names).collect()
         }
-        _ => return None,
+        _ => Vec::new(),
     })
 }

@@ -192,7 +192,7 @@ fn only_paths_that_are_provably_dead_are_reported() {
     let text = "\
 [gone](docs/gone.md#top), [here](docs/a%20b.md), [web](https://a.test/x.md), [top](#top), [wiki](../wiki), <a@b.test>
 @docs/lost_page.md and @scope/package and a@b.md and `@docs/quoted.md`
-`src/old.rs:12` `src/kept.rs` `src/*.rs` `src/foo.rs` `origin/main` `text/a.b` `src/deep.rs` `dist/out.js` `src/gen/`
+`src/old.rs:12` `src/kept.rs` `src/*.rs` `src/foo.rs` `origin/main` `text/a.b` `src/deep.rs` `dist/out.js` `src/gen/` `.git/own/`
 Put it in its own file, e.g. `src/paging.rs`.
 ";
     let files = [
@@ -201,6 +201,7 @@ Put it in its own file, e.g. `src/paging.rs`.
         ("src/kept.rs", ""),
         ("api/src/deep.rs", ""),
         ("dist/other.js", ""),
+        (".git/HEAD", ""),
         (".gitignore", "#\ndist\nsrc/gen/\n"),
     ];
     check(
@@ -277,7 +278,7 @@ fn a_technology_is_guided_by_any_page_that_the_instructions_name() {
     let files = [
         ("AGENTS.md", "Run `cargo test`. Read [this](docs/web.md).\n"),
         ("docs/web.md", "React, with npm.\n"),
-        ("Cargo.toml", "[workspace.dependencies]\nsqlx = \"1\"\n"),
+        ("Cargo.toml", "[workspace.dependencies]\nsqlx = \"1\"\naxum = { optional = true }\n"),
         ("web/package.json", r#"{"dependencies": {"react": "", "@prisma/client": ""}}"#),
         ("api/pyproject.toml", "[project]\ndependencies = [\"Django>=5\"]\n"),
         ("examples/go.mod", ""),
@@ -294,12 +295,33 @@ fn a_technology_is_guided_by_any_page_that_the_instructions_name() {
     );
 }
 
+#[test]
+fn what_was_not_checked_is_said() {
+    let project = Project::of(&[("AGENTS.md", &"`npm` ".repeat(2_001)), ("package.json", "{,}")]);
+    expect![[r#"
+        [
+            "Only the first 2000 links and pieces of code in AGENTS.md were checked.",
+            "package.json cannot be parsed, so what it defines was not checked.",
+        ]
+    "#]]
+    .assert_debug_eq(&audit(&project.0).unchecked);
+}
+
+#[test]
+fn one_long_import_does_not_hide_the_others() {
+    let [long, half] = [21_000, 11_000].map(|bytes| "a".repeat(bytes));
+    let files =
+        [("CLAUDE.md", "@a.md @b.md @c.md"), ("a.md", &long), ("b.md", &half), ("c.md", &half)];
+    let found = Project::of(&files).findings();
+    assert!(found.contains("oversized:CLAUDE.md") && found.contains("oversized:a.md"), "{found}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn any_text_is_audited_and_each_fix_makes_progress(
-        text in r"(```|~~~|`|\n|\r\n| |> |- |@|<!--|-->|a:end|\[a\]\(|\)|docs/|moved\.md|\.\./|项|\x{feff}|%|make |<<<<<<< ){0,30}"
+        text in r"(```|~~~|`|\n|\r\n|\r| |> |- |@|<!--|-->|a:end|\[a\]\(|\)|docs/|moved\.md|\.\./|项|\x{feff}|%|make |<<<<<<< ){0,30}"
     ) {
         let project = Project::of(&[("AGENTS.md", &text), ("docs/new/moved.md", "")]);
         if let Some(finding) = audit(&project.0).findings.into_iter().find(|it| it.edit.is_some()) {
