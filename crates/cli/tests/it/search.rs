@@ -34,7 +34,7 @@ fn with_three_subjects(world: World) -> World {
 }
 
 /// A hub on loopback that serves the real files, or cuts their last byte off. It lists what it was asked for.
-fn hub(world: &mut World, is_honest: bool) -> Arc<Mutex<Vec<String>>> {
+pub(crate) fn hub(world: &mut World, is_honest: bool) -> Arc<Mutex<Vec<String>>> {
     let (listener, model) = (TcpListener::bind("127.0.0.1:0").unwrap(), model_folder());
     world.env.remove(std::ffi::OsStr::new("FLOWSMITH_MODEL_DIR"));
     world

@@ -11,6 +11,7 @@ use flowsmith_protocol::{
     method::Health::{Failed, Warning},
     rpc::Error,
 };
+use flowsmith_routing::Learned;
 use flowsmith_store::{Condition, examine, open_untouched};
 use flowsmith_text::{Embedder, MODEL_BYTES, MODEL_NAME, has_model};
 
@@ -29,14 +30,16 @@ const RESTORE_MAIN: &str = "It holds your runs and chats, so it is left alone. S
     its -wal and -shm files. Then put a backup in its place, or let Flowsmith start afresh: branches and worktrees stay.";
 const RESTORE_MEMORY: &str = "It holds a project's learnings, so it is left alone. Stop the daemon, and move it aside with \
     its -wal and -shm files. Then run `flowsmith memory restore` with a backup, or `flowsmith memory team-import`.";
+const RESTORE_ROUTING: &str = "It holds what routing has learned, so it is left alone. Upgrade Flowsmith if the file \
+    is newer, or move it aside to begin afresh.";
 
-fn databases_in(folder: &Path) -> Result<Vec<PathBuf>> {
+fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let entries = match folder.read_dir() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries.cannot("list", folder)?,
     };
     let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|it| it == "db"));
+    paths.retain(|path| path.extension().is_some_and(|it| it == extension));
     paths.sort();
     Ok(paths)
 }
@@ -55,7 +58,7 @@ impl Doctor {
         blocking(move || {
             let main = Some(paths.database()).filter(|it| it.exists());
             let main = main.map(|path| (path, flowsmith_store::FORMAT, RESTORE_MAIN));
-            let memories = databases_in(&paths.memories())?.into_iter();
+            let memories = files_in(&paths.memories(), "db")?.into_iter();
             let memories = memories.map(|path| (path, flowsmith_memory::FORMAT, RESTORE_MEMORY));
             let (mut findings, mut sound) = (Vec::new(), 0);
             for (path, newest, remedy) in main.into_iter().chain(memories) {
@@ -70,10 +73,20 @@ impl Doctor {
                     Err(error) => findings.push(Finding::of(Failed, error, "Check that it is a file of your own, and that no other program has it locked.")),
                 }
             }
+            for path in files_in(&paths.routing(), "json")? {
+                let text = std::fs::read_to_string(&path).map_err(|error| error.to_string());
+                match text.and_then(|text| Learned::from_json(&text).map_err(|it| it.to_string())) {
+                    Ok(_) => sound += 1,
+                    Err(why) => {
+                        let seen = format!("{} cannot be read: {why}", path.display());
+                        findings.push(Finding::new(Failed, seen, RESTORE_ROUTING));
+                    }
+                }
+            }
             match sound {
                 0 if findings.is_empty() => findings.push(Finding::skipped("there is none yet")),
                 0 => {}
-                _ => findings.push(Finding::ok(format!("{} passed SQLite's check", count(sound, "database")))),
+                _ => findings.push(Finding::ok(format!("{} read whole, with no damage", count(sound, "database")))),
             }
             Ok(findings)
         })
@@ -86,7 +99,7 @@ impl Doctor {
         let (own, indexes) = (Vec::from_iter(own.map(|(_, place)| place)), self.paths.indexes());
         blocking(move || {
             let (mut findings, mut unusable, all) =
-                (Vec::new(), Vec::new(), databases_in(&indexes)?);
+                (Vec::new(), Vec::new(), files_in(&indexes, "db")?);
             for path in &all {
                 match examine(path).explained() {
                     Ok(Condition::Sound(_)) => continue,
@@ -122,8 +135,10 @@ impl Doctor {
             match all.len() {
                 _ if !findings.is_empty() => {}
                 0 => findings.push(Finding::skipped("there is none yet")),
-                sound => findings
-                    .push(Finding::ok(format!("{} passed SQLite's check", count(sound, "index")))),
+                sound => findings.push(Finding::ok(format!(
+                    "{} read whole, with no damage",
+                    count(sound, "index")
+                ))),
             }
             Ok(findings)
         })
