@@ -2,13 +2,13 @@
 
 import { join } from 'node:path';
 import { conversation } from './chatting';
-import { look, PHONE } from './launching';
+import { PHONE } from './launching';
 import { asks, happen, prompt, transcriptOf, used, waits } from './outside';
 import { expect, shoot, test } from './world';
 
 const ID = '5f0c2f0e-7d0b-4c3e-9a51-0d6d3c1b7a11';
 const MARKUP = '<img src=x onerror=alert(1)>';
-const TASK = `Why do deploys to staging fail? ${MARKUP}`;
+const TASK = `Mend the deploy ${MARKUP}`;
 
 test('a session shows on Home and on its page as it goes, and goes on here', async ({ world, page }) => {
   await world.open('/outside');
@@ -19,7 +19,7 @@ test('a session shows on Home and on its page as it goes, and goes on here', asy
 
   const folder = await world.makeRepo(`<b>shop ${MARKUP}`);
   const file = join(folder, `${MARKUP}\u202Etxt.js`);
-  const usage = { input_tokens: 2000, cache_read_input_tokens: 128_000 };
+  const usage = { input_tokens: 2000, cache_read_input_tokens: 278_000 };
   const said = (type: string, message: object) =>
     JSON.stringify({
       type,
@@ -40,6 +40,7 @@ test('a session shows on Home and on its page as it goes, and goes on here', asy
     [
       ['SessionStart', { model: 'claude-sonnet-4-5' }],
       prompt(TASK),
+      prompt('Why do deploys to staging fail?'),
       used('Read', file),
       used('Read', file),
       used('Write', file),
@@ -51,15 +52,17 @@ test('a session shows on Home and on its page as it goes, and goes on here', asy
   );
   await happen(world, 'later', [prompt('Rename the cart'), ['SessionEnd']]);
 
+  // Their folders are projects, though no workspace has them.
+  await expect(page.getByRole('button', { name: /^Project: (api|<b>shop)/ })).toBeVisible();
   await page.keyboard.type('gh');
   const rows = page.getByRole('region', { name: 'Terminal sessions' }).locator('[data-stop]');
   // The one that waits is first, though it is the older.
   await expect(rows).toContainText([
-    `${TASK}Claude needs your permission ${MARKUP} · <b>shop`,
+    `${TASK}<b>shop ${MARKUP} · Claude needs your permission ${MARKUP}`,
     'Rename the cart',
   ]);
   await expect(rows).toContainText(['Waiting for you', 'Ended']);
-  await look(page, 'outside-home');
+  await shoot(page, 'outside-home');
   await page.keyboard.press('j');
   await page.keyboard.press('Enter');
 
@@ -68,7 +71,7 @@ test('a session shows on Home and on its page as it goes, and goes on here', asy
   await expect(page.getByRole('heading', { level: 1 })).toHaveText(TASK);
   await expect(fact('Folder')).toHaveText(folder);
   await expect(fact('Model')).toHaveText('claude-sonnet-4-5');
-  await expect(fact('Context')).toContainText('Depleted130K of');
+  await expect(fact('Context')).toContainText('Depleted280K of');
   await expect(fact('Learnings recalled')).toHaveText('1');
   await expect(cells('Tools')).toHaveText(['Read', '2', '0', 'Bash', '1', '1', 'Write', '1', '0']);
   await expect(cells('Files')).toHaveText([`${MARKUP}‹U+202E›txt.js`, '2', '1']);
@@ -76,7 +79,7 @@ test('a session shows on Home and on its page as it goes, and goes on here', asy
     `--force origin main # ${MARKUP}`,
   );
   await expect(page.getByRole('main').locator('img, b')).toHaveCount(0);
-  await look(page, 'outside-session');
+  await shoot(page, 'outside-session');
 
   await page.getByRole('button', { name: 'Continue here' }).click();
   await expect(page.getByRole('dialog')).toContainText('still open in its terminal');

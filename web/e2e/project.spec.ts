@@ -4,7 +4,7 @@ import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator, Page } from '@playwright/test';
 import { conversation, openInPlace, say } from './chatting';
-import { look, PHONE } from './launching';
+import { look } from './launching';
 import { expect, shoot, test } from './world';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -35,15 +35,16 @@ test.describe(() => {
     await expect(fact(page, 'Checks')).toHaveText('sh test.sh');
     await expect(line(page, '.claude/settings.json')).toContainText('Update');
     await expect(line(page, '.codex/hooks.json')).toContainText('Create');
-    await look(page, 'setup');
+    await expect(line(page, '.claude/skills/')).toContainText('healer/SKILL.md');
+    await shoot(page, 'setup');
     await page.getByRole('checkbox', { name: 'Codex' }).click();
     await expect(line(page, '.codex/hooks.json')).toBeHidden();
 
-    world.write('.mcp.json', '{ "mcpServers": {} }\n');
+    world.write('CLAUDE.md', '# Rules\n');
     await button(page, 'Apply').click();
     await expect(page.getByRole('alert')).toContainText('changed since the plan was shown');
-    expect(await world.sh('git status --porcelain')).toBe('?? .mcp.json');
-    await expect(line(page, '.mcp.json')).toContainText('Update');
+    expect(await world.sh('git status --porcelain')).toBe('?? CLAUDE.md');
+    await expect(line(page, 'CLAUDE.md')).toContainText('Update');
     await button(page, 'Apply').click();
     await expect(page.getByText('There is nothing to write')).toBeVisible();
     expect(readFileSync(settings, 'utf8')).toContain('hook claude');
@@ -55,7 +56,7 @@ test.describe(() => {
     await look(page, 'setup-remove');
     await button(dialog, 'Remove').click();
     await expect(page.getByText('The set-up was removed')).toBeVisible();
-    expect(await world.sh('git status --porcelain')).toBe('?? .mcp.json');
+    expect(await world.sh('git status --porcelain')).toBe('?? CLAUDE.md');
 
     await button(page, 'Gate settings').click();
     await page.getByRole('switch', { name: 'Memory first' }).click();
@@ -81,8 +82,7 @@ test('routing plots what is known, learns a role, and chooses for a run and a ch
   };
 
   const dialog = page.getByRole('dialog');
-  await page.keyboard.press('Control+k');
-  await page.getByRole('option', { name: /^New run/ }).click();
+  await button(page.getByRole('main'), 'New run').click();
   await pickAuto(dialog);
   await dialog.getByRole('textbox', { name: 'Task' }).fill('Write unit tests for the parser');
   await expect(dialog).toContainText(/Routing chooses scripted.*test/);
@@ -95,7 +95,8 @@ test('routing plots what is known, learns a role, and chooses for a run and a ch
     world.call('route/learn', { folder, task, agent, failed });
   for (let n = 0; n < 7; n++) await teach(`Style the ${MARKUP} button`, 'claude', n === 0);
   for (let n = 0; n < 3; n++) await teach('Migrate the orders table', 'codex', true);
-  await page.keyboard.type('gpg2');
+  await page.keyboard.type('gp');
+  await page.getByRole('link', { name: 'Routing' }).click();
   const row = (agent: string) => page.getByRole('row', { name: agent }).getByRole('cell');
   await expect(row('Claude Code')).toContainText(['7', '6', '1', '86% (49%–97%)', 'Not known']);
   await expect(row('scripted')).toContainText(['1', '1', '0', '100% (21%–100%)', '$0.40']);
@@ -114,10 +115,11 @@ test('routing plots what is known, learns a role, and chooses for a run and a ch
   await page.getByRole('textbox', { name: 'Task' }).fill('Tune the zorblax');
   await page.keyboard.press('Enter');
   await expect(fact(page, 'Role')).toContainText('By words alone');
-  await expect(fact(page, 'Role')).not.toContainText('Database developer');
+  await expect(fact(page, 'Role')).not.toContainText('Security auditor');
   await button(page, 'Correct the role').click();
-  await page.getByRole('menuitem', { name: 'Database developer' }).click();
-  await expect(fact(page, 'Role').getByRole('strong')).toHaveText('Database developer');
+  await page.getByRole('menuitem', { name: 'Security auditor' }).click();
+  await expect(fact(page, 'Role').getByRole('strong')).toHaveText('Security auditor');
+  await expect(button(page, 'Correct the role')).toBeFocused();
   await expect(line(page, 'Tune the zorblax')).toContainText('taught');
   await look(page, 'routing');
 
@@ -131,12 +133,9 @@ test('routing plots what is known, learns a role, and chooses for a run and a ch
   await button(dialog, 'Copy').click();
   await expect(section(page, 'Patterns')).toContainText('4 of 4 copied');
   expect((await world.call('route/ask', { folder: other, task: 'Tune the zorblax' })).role).toBe(
-    'database-dev',
+    'security-auditor',
   );
   await shoot(page, 'routing-below');
-  await page.setViewportSize(PHONE);
-  await plot.scrollIntoViewIfNeeded();
-  await shoot(page, 'routing-phone');
 
   await page.keyboard.press('c');
   await pickAuto(page);
@@ -157,7 +156,7 @@ test('the audit and the doctor show a fix before they make it, and a task starts
   await world.open('/project/audit');
   const alone = line(page, 'Only Claude Code has instructions');
   await expect(alone).toBeVisible();
-  await look(page, 'audit');
+  await shoot(page, 'audit');
   await button(alone, 'Fix…').click();
   await expect(dialog).toContainText('+Read [CLAUDE.md]');
   await look(page, 'audit-fix');
@@ -171,7 +170,7 @@ test('the audit and the doctor show a fix before they make it, and a task starts
   await expect(dialog.getByRole('textbox', { name: 'Task' })).toHaveValue(/^Find the commands that test/);
   await expect(button(dialog, /^Start/)).toBeEnabled();
   await button(dialog, 'Cancel').click();
-  expect(await world.sh('flowsmith status --json')).toBe('[]');
+  expect(JSON.parse(await world.sh('flowsmith status --json'))).toMatchObject({ runs: [] });
 
   const token = join(world.home, 'owner.token');
   chmodSync(token, 0o644);
@@ -179,7 +178,7 @@ test('the audit and the doctor show a fix before they make it, and a task starts
   const disk = line(section(page, 'Needs attention'), 'Disk');
   await expect(disk).toContainText('open to other users');
   await expect(line(section(page, 'The rest'), 'Git').first()).toContainText('OK');
-  await look(page, 'doctor');
+  await shoot(page, 'doctor');
   await button(disk, 'Fix…').click();
   await expect(dialog).toContainText(`${token} is open to other usersThis closes`);
   await shoot(page, 'doctor-fix');

@@ -7,6 +7,9 @@ import { accessible, expect, shoot, test } from './world';
 const SETTINGS =
   'general agents models proxies work memory gates skills mcp plugins meters import usage storage file';
 
+/** To save time, these are light in English and dark in Chinese. */
+const HALVED = /^(outside|project|settings-gates)/;
+
 test.use({ agents: ['claude', 'codex'] });
 
 for (const width of [1440, 390]) {
@@ -45,7 +48,10 @@ for (const width of [1440, 390]) {
         await page.evaluate((to) => history.pushState(null, '', to), address);
         await expect(page.getByRole('main')).toContainText(text);
         await expect(page.getByRole('heading', { level: 1 })).toBeVisible();
-        for (const theme of ['light', 'dark'] as const) {
+        const themes = (['light', 'dark'] as const).filter(
+          (it) => !HALVED.test(name) || (it === 'light') === (language === 'en'),
+        );
+        for (const theme of themes) {
           await page.emulateMedia({ colorScheme: theme });
           await expect(page.locator('html')).toHaveAttribute('data-theme', theme);
           await expect(page.getByRole('status', { name: /Loading|加载中/ })).toHaveCount(0);

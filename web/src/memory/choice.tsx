@@ -26,7 +26,7 @@ export const keyOf = ({ of, project }: Place): string => `${of}/${project}`;
 const lastChosen = records<string>('memory-place', 1, '');
 
 /** A chat's `project` is empty, since only git can name it. Of a folder's chats, `wanted` or the latest stands for it. */
-function choicesOf(overview: Overview, wanted: string): Choice[] {
+function choicesOf(overview: Overview, wanted: string, further: string[]): Choice[] {
   const projects = openWorkspaces(overview).flatMap(({ id, name, projects }) =>
     projects.map((project) => ({
       of: id,
@@ -42,6 +42,11 @@ function choicesOf(overview: Overview, wanted: string): Choice[] {
     if (!workspace && (id === wanted || (!archived && !chats.has(folder))))
       chats.set(folder, { of: id, project: '', folder, repo: folder, label: baseName(folder) });
   }
+  for (const folder of further) {
+    const isKnown = chats.has(folder) || projects.some(({ repo }) => repo === folder);
+    if (!isKnown || folder === wanted)
+      chats.set(folder, { of: folder, project: '', folder, repo: folder, label: baseName(folder) });
+  }
   return [...projects, ...chats.values()];
 }
 
@@ -52,10 +57,11 @@ interface ProjectChoice {
   lack: (icon: LucideIcon, text: string) => ReactNode;
 }
 
-export function useProjectChoice(addressOf: (next: Choice) => string): ProjectChoice {
+/** `further` are folders to offer besides, each of which stands in the address as its path. */
+export function useProjectChoice(addressOf: (next: Choice) => string, further: string[] = []): ProjectChoice {
   const [t, overview, { get }] = [useT(), useOverview(), useAddress()];
   const wanted = workspaceOf(overview.data, get('in'))?.id ?? get('in');
-  const choices = overview.data ? choicesOf(overview.data, wanted) : [];
+  const choices = overview.data ? choicesOf(overview.data, wanted, further) : [];
   const fitting = choices.filter(
     ({ of, project }) => !wanted || (of === wanted && [project, ''].includes(get('project'))),
   );
@@ -79,7 +85,7 @@ export function useProjectChoice(addressOf: (next: Choice) => string): ProjectCh
         options={choices.map((it) => ({
           value: keyOf(it),
           label: it.label,
-          icon: it.project ? FolderGit2 : MessageSquare,
+          icon: it.project || it.of === it.folder ? FolderGit2 : MessageSquare,
           detail: it.project ? undefined : it.folder,
         }))}
         onChange={(key) => {

@@ -63,7 +63,7 @@ export function Rows({
 function SessionRow({ session }: { session: OutsideSession }): ReactNode {
   const [t, nameOf] = [useT(), useAgentName()];
   const { agent, title, folder, status, notice, context, verification, updated_at } = session;
-  const facts = [notice, baseName(folder), nameOf(agent)].flatMap((it) => (it ? [visible(it)] : []));
+  const facts = [baseName(folder), notice, nameOf(agent)].flatMap((it) => (it ? [visible(it)] : []));
   return (
     <Row
       href={`/outside?${new URLSearchParams({ session: keyOf(session) })}`}
@@ -75,8 +75,8 @@ function SessionRow({ session }: { session: OutsideSession }): ReactNode {
         <small className="truncate dim">{facts.join(' · ')}</small>
       </span>
       {context && (
-        <Badge className="wide-only" tone={BRACKET_TONES[context.bracket]} title={t('context')}>
-          {t(`bracket.${context.bracket}`)}
+        <Badge className="wide-only" tone={BRACKET_TONES[context.bracket]}>
+          {t('contextIs', { bracket: t(`bracket.${context.bracket}`) })}
         </Badge>
       )}
       {verification && (

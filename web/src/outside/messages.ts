@@ -32,6 +32,7 @@ export const { useT } = defineMessages('outside', {
   status: ['Status', '状态'],
   folder: ['Folder', '文件夹'],
   context: ['Context', '上下文'],
+  contextIs: ['Context: {{bracket}}', '上下文{{bracket}}'],
   tokensOf: ['{{used}} of {{limit}} tokens', '{{used}} / {{limit}} token'],
   verification: ['Checks', '检查'],
   started: ['Started', '开始时间'],

@@ -8,9 +8,12 @@ import { useCommands } from '../app/commands';
 import { useCommon } from '../i18n/common';
 import { addressIn, type Place } from '../memory/address';
 import { useProjectChoice } from '../memory/choice';
+import { useOutside } from '../outside/queries';
+import { startingFolder } from '../protocol/client';
 import { useOverview } from '../protocol/watches';
 import { Routing } from '../routing/Routing';
 import { Page, Sheet } from '../ui/Page';
+import { Loading } from '../ui/States';
 import { Audit } from './Audit';
 import { Doctor } from './Doctor';
 import { useT } from './messages';
@@ -27,7 +30,10 @@ export function ProjectPage({ tab = '' }: { tab?: string }): ReactNode {
   const [t, common, overview] = [useT(), useCommon(), useOverview()];
   const addressOf = (place: Place | undefined, tab: string) =>
     addressIn(place ?? { of: '', project: '' }, tab, {}, '/project');
-  const { chosen, picker, lack } = useProjectChoice((next) => addressOf(next, tab));
+  // Someone who stays in their terminal may have no workspace.
+  const outside = useOutside();
+  const further = [startingFolder() ?? [], ...(outside.data ?? []).map(({ folder }) => folder)].flat();
+  const { chosen, picker, lack } = useProjectChoice((next) => addressOf(next, tab), further);
   const tabs = TABS.map(([id, name]) => ({ label: t(name), href: addressOf(chosen, id) }));
   useCommands(
     tabs.map(({ label, href }, index) => ({
@@ -52,7 +58,13 @@ export function ProjectPage({ tab = '' }: { tab?: string }): ReactNode {
         ));
   return (
     <Page title={common('project')} tabs={tabs} actions={picker}>
-      {content ? <Sheet key={`${tab} ${folder}`}>{content}</Sheet> : lack(FolderGit2, t('noProjectText'))}
+      {!chosen && outside.isPending ? (
+        <Loading />
+      ) : content ? (
+        <Sheet key={`${tab} ${folder}`}>{content}</Sheet>
+      ) : (
+        lack(FolderGit2, t('noProjectText'))
+      )}
     </Page>
   );
 }

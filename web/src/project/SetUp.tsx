@@ -8,7 +8,7 @@ import { useCommon } from '../i18n/common';
 import { call } from '../protocol/client';
 import type { WiringChange, WiringView } from '../protocol/generated';
 import { refresh, useAction, useAgentName, useCall } from '../protocol/queries';
-import { Line, Rows } from '../settings/parts';
+import { Line } from '../settings/parts';
 import { Button } from '../ui/Button';
 import { Dialog, show } from '../ui/Dialog';
 import { Checkbox } from '../ui/Field';
@@ -205,24 +205,45 @@ function Plan({ view }: { view: WiringView }): ReactNode {
           ))}
         </Note>
       )}
-      <Rows items={changes} empty={<Empty small icon={CircleCheck} title={t('nothingToWrite')} />}>
-        {(change) => <Change key={change.path} change={change} />}
-      </Rows>
+      <Card>
+        {changes.length === 0 && <Empty small icon={CircleCheck} title={t('nothingToWrite')} />}
+        {batches(changes).map(([name, batch]) => (
+          <Batch key={batch[0].path} name={name} batch={batch} />
+        ))}
+      </Card>
     </>
   );
 }
 
-function Change({ change: { path, action, agents, parts, target } }: { change: WiringChange }): ReactNode {
+type Alike = [WiringChange, ...WiringChange[]];
+
+/** Files under one folder that change in one way, as skills do, share a line and so bury no other. */
+function batches(changes: WiringChange[]): [name: string, batch: Alike][] {
+  const all = new Map<string, [string, Alike]>();
+  for (const change of changes) {
+    const { path, action, agents, parts, target } = change;
+    const folder = /^[^/]+\/[^/]+\//.exec(path)?.[0] ?? path;
+    const key = JSON.stringify([folder, action, agents, parts, target]);
+    if (!all.get(key)?.[1].push(change)) all.set(key, [folder, [change]]);
+  }
+  return [...all.values()].map(([folder, batch]) => [batch.length > 1 ? folder : batch[0].path, batch]);
+}
+
+function Batch({ name, batch }: { name: string; batch: Alike }): ReactNode {
   const [t, nameOf] = [useT(), useAgentName()];
+  const [{ action, agents, parts, target }] = batch;
   const text = (
     <>
       <Worded text={[parts.join('; '), agents.map(nameOf).join(', ')].filter(Boolean).join(' · ')} />
+      {batch.length > 1 && (
+        <code>{batch.map(({ path }) => visible(path.slice(name.length))).join(', ')}</code>
+      )}
       {target && <p>{t('linksTo', { target: visible(target) })}</p>}
     </>
   );
-  const marks = path.startsWith('/') && <Badge tone="warn">{t('outsideProject')}</Badge>;
+  const marks = name.startsWith('/') && <Badge tone="warn">{t('outsideProject')}</Badge>;
   return (
-    <Line title={visible(path)} marks={marks} text={text}>
+    <Line title={visible(name)} marks={marks} text={text}>
       <Badge tone={TONES[action]}>{t(`action.${action}`)}</Badge>
     </Line>
   );

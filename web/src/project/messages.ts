@@ -14,8 +14,8 @@ export const { useT } = defineMessages('project', {
   ],
 
   setUpText: [
-    'Gives the agents that you start in your own terminal this project’s memory, search and gates. It merges into your files, and grants no permission.',
-    '让你在自己终端里启动的智能体获得此项目的记忆、搜索和关卡。它会合并到你现有的文件中，不授予任何权限。',
+    'Gives the agents that you start in your own terminal this project’s memory, search and gates. It merges into your files, and grants no blanket permission.',
+    '让你在自己终端里启动的智能体获得此项目的记忆、搜索和关卡。它会合并到你现有的文件中，不会一揽子授予权限。',
   ],
   detected: ['Detected', '检测结果'],
   folder: ['Folder', '文件夹'],
@@ -27,7 +27,7 @@ export const { useT } = defineMessages('project', {
   agents: ['Agents', '智能体'],
   noneFound: ['None found', '未发现'],
   noChecks: ['None, so work stays unverified', '没有，因此工作成果无法验证'],
-  wired: ['Set up', '已接入'],
+  wired: ['Wired', '已接入'],
   notInstalled: ['Not installed', '未安装'],
   willWrite: ['What will be written', '将写入的内容'],
   willChange: ['What will change', '将发生的改动'],

@@ -4,7 +4,7 @@ import { CircleCheck, GraduationCap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useCommon } from '../i18n/common';
 import { call } from '../protocol/client';
-import type { TaskRole } from '../protocol/generated';
+import type { Route, TaskRole } from '../protocol/generated';
 import { refresh, useAction, useAgentName } from '../protocol/queries';
 import { Entry } from '../settings/fields';
 import { Button } from '../ui/Button';
@@ -33,17 +33,23 @@ const ROLES: TaskRole[] = [
 export function Trial({ folder }: { folder: string }): ReactNode {
   const [t, common, nameOf] = [useT(), useCommon(), useAgentName()];
   const [text, setText] = useState('');
+  // It stays while a correction is learned, so that its button keeps the focus.
+  const [route, setRoute] = useState<Route>();
   const asking = useAction(
     async ({ task, role }: { task: string; role?: TaskRole }) => {
-      if (!role) return call('route/ask', { folder, task });
-      const route = await call('route/learn', { folder, task, role, failed: false });
-      await refresh('route/patterns', 'route/stats');
-      return route;
+      setRoute(
+        await (role
+          ? call('route/learn', { folder, task, role, failed: false })
+          : call('route/ask', { folder, task })),
+      );
+      if (role) await refresh('route/patterns', 'route/stats');
     },
     { inline: true },
   );
-  const [route, task] = [asking.data, text.trim()];
-  const taught = asking.variables?.role;
+  const [task, taught] = [text.trim(), asking.isSuccess && asking.variables.role];
+  const others = (route?.alternatives ?? [])
+    .filter(({ confidence }) => confidence >= 0.01)
+    .map(({ role, confidence }) => `${t(`role.${role}`)} ${percent(confidence)}`);
   const correct = (
     <Menu
       align="start"
@@ -72,6 +78,7 @@ export function Trial({ folder }: { folder: string }): ReactNode {
         onText={(next) => {
           // An answer is about the task that it was asked for.
           asking.reset();
+          setRoute(undefined);
           setText(next);
         }}
         onEnter={() => asking.mutate({ task })}
@@ -97,12 +104,7 @@ export function Trial({ folder }: { folder: string }): ReactNode {
                     {correct}
                   </>,
                 ],
-                [
-                  t('others'),
-                  route.alternatives
-                    .map((it) => `${t(`role.${it.role}`)} ${percent(it.confidence)}`)
-                    .join(' · '),
-                ],
+                [t('others'), others.join(' · ') || t('noOthers')],
                 [common('agent'), route.agent ? nameOf(route.agent) : t('noAgent')],
                 [
                   common('model'),

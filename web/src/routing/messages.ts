@@ -44,6 +44,7 @@ export const { useT } = defineMessages('routing', {
   sure: ['{{share}} likely', '可能性 {{share}}'],
   byWords: ['By words alone', '仅按词语判断'],
   others: ['Or else', '其他可能'],
+  noOthers: ['None is likely', '都不太可能'],
   why: ['Why', '原因'],
   noAgent: ['None is installed', '尚未安装'],
   correct: ['Correct the role', '纠正角色'],
