@@ -20,7 +20,7 @@ const SERVERS: &[(&str, &[&str], Dialect)] = &[
     ("opencode", &["opencode.jsonc", "opencode.json"], Dialect::Opencode),
     ("qwen", &[SHARED_SERVERS], Dialect::Shared),
     ("copilot", &[SHARED_SERVERS], Dialect::Shared),
-    ("pi", &[".pi/mcp.json"], Dialect::Plain),
+    ("pi", &[".pi/mcp.json"], Dialect::Pi),
     ("kimi", &[SHARED_SERVERS], Dialect::Shared),
     ("reasonix", &[SHARED_SERVERS], Dialect::Shared),
 ];

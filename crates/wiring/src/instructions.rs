@@ -1,9 +1,9 @@
 //! Our marked section of the instructions files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{
-    Edited,
+    Edited, Site,
     draft::{read_if_there, real},
     part::{Job, Said},
     rivals,
@@ -38,12 +38,26 @@ pub(crate) fn of_claude(root: &Path) -> &'static str {
     own_claude_file(root).unwrap_or(AGENTS)
 }
 
+/// A file here or above that hides AGENTS.md from Claude Code, in a project with no CLAUDE.md. The person's own does not.
+pub(crate) fn hider(site: &Site) -> Option<PathBuf> {
+    if CLAUDES[..2].iter().any(|name| is_there(&site.root, name)) {
+        return None;
+    }
+    let own = site.own_folder("CLAUDE_CONFIG_DIR", ".claude").map(|it| real(&it.join(CLAUDES[0])));
+    let names = [CLAUDES[0], CLAUDES[1], "CLAUDE.local.md"];
+    let mut files = site.root.ancestors().flat_map(|folder| names.map(|name| folder.join(name)));
+    files.find(|file| file.exists() && Some(real(file)) != own)
+}
+
 pub(crate) fn of_codex(root: &Path) -> &'static str {
     CODEXS.into_iter().find(|name| is_there(root, name)).unwrap_or(AGENTS)
 }
 
 /// Takes out another tool's sections.
 pub(crate) fn clear(job: &Job, text: &str, said: &mut Said) -> Edited<String> {
+    if text.contains('\r') && !text.contains('\n') {
+        return Err("its lines end in CR alone, not in LF or CRLF".into());
+    }
     let theirs = rivals::sections(text)?;
     if !theirs.is_empty() {
         said.replaces(job, "instructions");

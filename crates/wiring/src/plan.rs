@@ -1,6 +1,8 @@
 //! Works out every change before any is made.
 
-use std::path::{Path, PathBuf};
+mod file;
+
+use std::path::Path;
 
 use flowsmith_engine::digest;
 use flowsmith_protocol::{
@@ -10,11 +12,11 @@ use flowsmith_protocol::{
 use serde_json::Value;
 
 use crate::{
-    Result, Site, agents, codex,
-    draft::{self, Draft, missing_folders, read, read_if_there, real, unreadable},
-    gates,
+    Result, Site, agents, claude, codex,
+    draft::{self, Draft, read_if_there, real, unreadable},
+    gates, instructions,
     part::{Job, Part, Said},
-    record::{Entry, Record},
+    record::Record,
     rivals::{MOFLO, Rivals},
     site::NAME,
     status,
@@ -24,7 +26,7 @@ use crate::{
 
 pub struct Plan<'a> {
     pub(crate) job: Job<'a>,
-    pub(crate) drafts: Vec<Draft>,
+    drafts: Vec<Draft>,
     /// As it is, and as it will be.
     old: Record,
     new: Record,
@@ -35,7 +37,7 @@ pub struct Plan<'a> {
     pub(crate) wired: Vec<&'static str>,
     /// Whether what looks like ours is ours. In a project that was never wired, it is the person's own work.
     was_wired: bool,
-    pub(crate) has_replaced: bool,
+    has_replaced: bool,
     notes: Vec<String>,
 }
 
@@ -99,6 +101,7 @@ impl<'a> Plan<'a> {
             plan.trust()?;
         }
         plan.migrate()?;
+        plan.note_what_is_ignored();
         if plan.job.program.path != NAME {
             let note = "This Flowsmith is not the `flowsmith` on your PATH, so the files name its path. \
                 Before you commit them, put it there and run `init` again.";
@@ -111,10 +114,6 @@ impl<'a> Plan<'a> {
     fn trust(&mut self) -> Result<()> {
         let site = self.job.site;
         let hooks = self.text_of(&site.root.join(codex::HOOKS));
-        if serde_json::from_str::<Value>(&hooks).is_err() {
-            let why = "a byte-order mark, a comment or a trailing comma";
-            self.notes.push(format!("Codex ignores {} while it has {why}.", codex::HOOKS));
-        }
         match trust::file(site) {
             _ if site.main != site.root => self.notes.push(format!(
                 "Codex takes a worktree's hooks from the main checkout: run `init` in {} too.",
@@ -126,6 +125,32 @@ impl<'a> Plan<'a> {
                 .push("HOME is not set, so trust the hooks in Codex, with `/hooks`.".into()),
         }
         Ok(())
+    }
+
+    /// The person's files stay as they are, even where that keeps an agent from reading them.
+    fn note_what_is_ignored(&mut self) {
+        let site = self.job.site;
+        let strict = [
+            ("claude", claude::SETTINGS),
+            ("claude", agents::SHARED_SERVERS),
+            ("codex", codex::HOOKS),
+        ];
+        for (agent, name) in strict.into_iter().filter(|(agent, _)| self.agents.contains(agent)) {
+            let saved = self.text_of(&site.root.join(name));
+            let (reader, text, faults) = match agent {
+                "claude" => ("Claude Code", plain(&saved), "a comment or a trailing comma"),
+                _ => ("Codex", saved, "a byte-order mark, a comment or a trailing comma"),
+            };
+            if serde_json::from_str::<Value>(&text).is_err() {
+                self.notes.push(format!("{reader} ignores {name} while it has {faults}."));
+            }
+        }
+        if let Some(file) = instructions::hider(site).filter(|_| self.agents.contains(&"claude")) {
+            self.notes.push(format!(
+                "{} keeps Claude Code from reading AGENTS.md. Add a CLAUDE.md here with the line `@AGENTS.md`.",
+                site.shown(&file).display()
+            ));
+        }
     }
 
     /// Settings and learnings come over once, so that what the person then changes stays changed.
@@ -185,172 +210,6 @@ impl<'a> Plan<'a> {
         if moved != saved {
             let parts = vec!["keep your own hooks trusted".into()];
             self.put("codex", file, Some(moved), Said { parts, ..Said::default() })?;
-        }
-        Ok(())
-    }
-
-    /// As it will be.
-    fn text_of(&self, path: &Path) -> String {
-        self.current(path).ok().flatten().unwrap_or_default()
-    }
-
-    fn current(&self, path: &Path) -> Result<Option<String>> {
-        let real = real(path);
-        self.drafts
-            .iter()
-            .find(|it| it.real == real)
-            .map_or_else(|| read(path), |it| Ok(it.after.clone()))
-    }
-
-    fn said(&self, path: &Path) -> Said {
-        Said { path: self.job.site.shown(path), ..Said::default() }
-    }
-
-    /// What a file that holds `saved` would be without us.
-    fn undone(
-        &self,
-        path: &Path,
-        part: &Part,
-        saved: &str,
-        said: &mut Said,
-    ) -> Result<Option<String>> {
-        let entry = self.old.files.get(&real(path));
-        if let Some(entry) = entry.filter(|entry| entry.written == saved) {
-            return Ok(entry.original.clone());
-        }
-        if entry.is_none()
-            && !saved.to_lowercase().contains(NAME)
-            && !matches!(part, Part::CodexTrust(_))
-        {
-            return Ok(Some(saved.into()));
-        }
-        let text = plain(saved);
-        let original = entry.map(|entry| plain(entry.original.as_deref().unwrap_or_default()));
-        let rest = part.strip(&self.job, &text, original.as_deref(), said);
-        let rest = rest.map_err(|why| unreadable(path, &why))?;
-        if rest == text || !rest.trim().is_empty() {
-            return Ok(Some(saved_like(saved, &rest)));
-        }
-        // Nothing else is in it. It goes, unless it was there before or a link needs it.
-        let is_json = path.extension().is_some_and(|it| it == "json" || it == "jsonc");
-        let is_kept = entry.map_or(path.is_symlink(), |entry| entry.original.is_some());
-        Ok(is_kept.then(|| saved_like(saved, if is_json { "{}\n" } else { "" })))
-    }
-
-    fn wire(&mut self, agent: &str, path: &Path, part: &Part) -> Result<()> {
-        let (before, real, mut said) = (self.current(path)?, real(path), self.said(path));
-        let saved = before.as_deref().unwrap_or_default();
-        let wired =
-            part.wire(&self.job, &plain(saved), &mut said).map_err(|why| unreadable(path, &why))?;
-        let after = match wired.as_str() {
-            _ if said.parts.is_empty() => before.clone(),
-            "" if matches!(part, Part::Skill(_)) => None,
-            wired => Some(saved_like(saved, wired)),
-        };
-        // A repository can bring a link to any file of the person's, and anything passes for Markdown.
-        let is_markdown =
-            |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
-        if after != before
-            && is_markdown(path)
-            && !is_markdown(&real)
-            && !real.starts_with(&self.job.site.root)
-        {
-            let why = format!("it is a link to {}, which is not Markdown", real.display());
-            return Err(unreadable(path, &why));
-        }
-        let original = match (self.new.files.get(&real), &before) {
-            (Some(entry), _) if self.drafts.iter().any(|it| it.real == real) => {
-                entry.original.clone()
-            }
-            (_, Some(saved)) if self.was_wired => {
-                self.undone(path, part, saved, &mut Said::default())?
-            }
-            _ => before.clone(),
-        };
-        self.own_folders(&real, before.is_some() && original.is_none());
-        match after.clone() {
-            Some(written) => self.new.files.insert(real, Entry { original, written }),
-            None => self.new.files.remove(&real),
-        };
-        self.put(agent, path, after, said)
-    }
-
-    fn unwire(&mut self, agent: &str, path: &Path, part: &Part) -> Result<()> {
-        let real = real(path);
-        let entry = self.new.files.remove(&real);
-        if let Some(draft) = self.drafts.iter().find(|it| it.real == real) {
-            let is_reader =
-                self.agents.contains(&agent) && !matches!(part, Part::OtherInstructions);
-            let after = draft.after.clone();
-            return if is_reader { self.put(agent, path, after, Said::default()) } else { Ok(()) };
-        }
-        let saved = match read(path) {
-            Ok(Some(saved)) => saved,
-            Err(error) if entry.is_some() => return Err(error),
-            Ok(None) | Err(_) => return Ok(()),
-        };
-        let mut said = self.said(path);
-        let after = match self.undone(path, part, &saved, &mut said) {
-            // The person's own file, which we have no sign of having touched.
-            Err(_)
-                if entry.is_none()
-                    && matches!(part, Part::CodexTrust(_))
-                    && !self.wired.contains(&agent) =>
-            {
-                return Ok(());
-            }
-            after => after?,
-        };
-        said.parts.push(match (part, entry) {
-            (Part::Skill(_), _) if after.is_none() => "skill".into(),
-            _ if after.is_none() => "it holds only Flowsmith's parts".into(),
-            (_, Some(entry)) if entry.original == after => "as it was before".into(),
-            _ => "take out Flowsmith's parts".into(),
-        });
-        self.own_folders(&real, after.is_none());
-        self.put(agent, path, after, said)
-    }
-
-    /// Notes the folders that are there only for `file`. Of a file that came with a clone, all in the project may be.
-    fn own_folders(&mut self, file: &Path, is_ours_alone: bool) {
-        self.new.folders.extend(missing_folders(file));
-        if is_ours_alone && !self.old.files.contains_key(file) {
-            let root = &self.job.site.root;
-            let inside = file.ancestors().skip(1).filter(|it| it.starts_with(root) && it != root);
-            self.new.folders.extend(inside.map(PathBuf::from));
-        }
-    }
-
-    fn put(&mut self, agent: &str, path: &Path, after: Option<String>, said: Said) -> Result<()> {
-        let real = real(path);
-        let index = self.drafts.iter().position(|it| it.real == real).unwrap_or(self.drafts.len());
-        if index == self.drafts.len() {
-            let (path, before) = (path.into(), read(path)?);
-            self.drafts.push(Draft {
-                path,
-                real,
-                before,
-                after: None,
-                agents: Vec::new(),
-                parts: Vec::new(),
-            });
-        }
-        let draft = &mut self.drafts[index];
-        draft.after = after;
-        if draft.is_change() && draft.real.metadata().is_ok_and(|it| it.permissions().readonly()) {
-            return Err(Error::refused(format!("{} is read-only", path.display())).hint(
-                "Make it writable, or leave its agent out with `--agent`. Nothing was written.",
-            ));
-        }
-        draft.parts.extend(said.parts);
-        if !agent.is_empty() && !draft.agents.iter().any(|it| it == agent) {
-            draft.agents.push(agent.into());
-        }
-        self.has_replaced |= said.has_replaced;
-        for note in said.notes {
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
         }
         Ok(())
     }

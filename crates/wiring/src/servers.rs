@@ -19,6 +19,8 @@ pub(crate) enum Dialect {
     /// `.mcp.json`. Without `alwaysLoad`, Claude Code's model has to search for a tool before it can call it.
     Shared,
     Plain,
+    /// Without `exposure`, its model is not shown the tools.
+    Pi,
     /// It passes on only the variables that are named.
     Cursor,
     Opencode,
@@ -35,6 +37,7 @@ impl Dialect {
         match self {
             Self::Shared => entry["alwaysLoad"] = true.into(),
             Self::Plain => {}
+            Self::Pi => entry["exposure"] = "direct".into(),
             Self::Cursor => {
                 let set = VARIABLES.iter().filter(|name| job.site.variable(name).is_some());
                 let env = set.map(|name| ((*name).into(), format!("${{env:{name}}}").into()));
@@ -57,6 +60,10 @@ impl Dialect {
 
     pub(crate) fn wire(self, job: &Job, text: &str, said: &mut Said) -> Edited<String> {
         let file = Document::parse(text)?;
+        if self == Self::Opencode && text.is_empty() {
+            // Or else opencode adds it, and so changes the file in every worktree.
+            json::set(&file.top, "$schema", &"https://opencode.ai/config.json".into())?;
+        }
         let servers = json::object(&file.top, self.key())?;
         for server in servers.properties() {
             if let Some(name) = server.decoded_name().filter(|name| is_rival_server(name)) {
