@@ -12,6 +12,7 @@ use crate::{
     config::UserConfig,
     daemon::{Daemon, inherit},
     failure::{Explained, Result},
+    routing::is_auto,
 };
 
 /// The scripted agent inside this binary. It is never picked unasked.
@@ -41,6 +42,11 @@ impl UserConfig {
         specs
     }
 
+    /// `None` also for `auto`, which needs a task to choose by.
+    pub(crate) fn default_agent(&self) -> Option<&str> {
+        self.agent.as_deref().filter(|id| !is_auto(Some(id)))
+    }
+
     pub(crate) fn spec(&self, id: &str) -> Result<Spec> {
         match self.specs().into_iter().find(|spec| spec.id.eq_ignore_ascii_case(id.trim())) {
             Some(spec) => Ok(spec),
@@ -48,6 +54,12 @@ impl UserConfig {
                 let program = flowsmith_host::current_exe().explained()?;
                 Ok(Spec::acp(DEMO, [program.into_os_string(), "scripted-agent".into()], Vec::new()))
             }
+            None if is_auto(Some(id)) => Err(Error::invalid(
+                "`auto` cannot stand for an agent here",
+            )
+            .hint(
+                "It serves a run, a step and a chat. `flowsmith agents` shows what is installed.",
+            )),
             None => Spec::find(id).map_err(|error| {
                 Error::invalid(error.to_string())
                     .hint("`flowsmith agents` shows what is installed.")
@@ -66,7 +78,7 @@ impl Daemon {
         if can_start(&spec.program, env) { env.clone() } else { self.with_login_path(env).await }
     }
 
-    async fn is_installed(&self, spec: &Spec, env: &Env) -> bool {
+    pub(crate) async fn is_installed(&self, spec: &Spec, env: &Env) -> bool {
         find_program(&spec.program, &self.env_for(spec, env).await).is_some()
     }
 
@@ -79,7 +91,7 @@ impl Daemon {
     ) -> Result<Spec> {
         const NONE_NEEDED: &str = "`flowsmith demo` shows a run without any agent.";
         if let Some(spec) =
-            named.or(config.agent.as_deref()).map(|id| config.spec(id)).transpose()?
+            named.or(config.default_agent()).map(|id| config.spec(id)).transpose()?
         {
             if self.is_installed(&spec, env).await {
                 return Ok(spec);

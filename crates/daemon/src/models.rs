@@ -2,7 +2,7 @@
 
 use flowsmith_protocol::{
     ModelView, Timestamp,
-    method::{ModelChange, ModelList, Models},
+    method::{AUTO_AGENT, ModelChange, ModelList, Models},
     rpc::Error,
 };
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     daemon::{Daemon, inherit, now},
     failure::{Explained, Result},
+    routing::is_auto,
 };
 
 const FRESH_MS: u64 = 7 * 24 * 60 * 60 * 1000;
@@ -23,17 +24,31 @@ struct Known {
     added: Vec<String>,
 }
 
+fn key(agent: &str) -> String {
+    format!("models/{agent}")
+}
+
+fn read(text: Option<String>) -> Result<Known> {
+    text.map_or(Ok(Known::default()), |text| serde_json::from_str(&text).explained())
+}
+
 impl Daemon {
+    /// Those last listed and those added, without asking the CLI.
+    pub(crate) fn known_models(&self, agent: &str) -> Result<(Vec<ModelView>, Vec<String>)> {
+        read(self.core.lock().ledger.fact(&key(agent))?).map(|known| (known.listed, known.added))
+    }
+
     pub(crate) async fn models(
         &self,
         ModelList { agent, refresh, change, env }: ModelList,
     ) -> Result<Models> {
+        if is_auto(agent.as_deref()) && change.is_none() {
+            let (models, added, fault) = Default::default();
+            return Ok(Models { agent: AUTO_AGENT.into(), models, added, fault });
+        }
         let env = self.env_or_own(inherit(env)).await;
         let spec = self.choose(&self.config()?, agent.as_deref(), &env).await?;
-        let key = format!("models/{}", spec.id);
-        let read = |text: Option<String>| {
-            text.map_or(Ok(Known::default()), |text| serde_json::from_str(&text).explained())
-        };
+        let key = key(&spec.id);
         let known = read(self.core.lock().ledger.fact(&key)?)?;
         let is_due = change.is_none()
             && (known.listed.is_empty() || now().saturating_sub(known.listed_at) > FRESH_MS);

@@ -20,6 +20,7 @@ use crate::{
     effects::Job,
     failure::Result,
     ledger::{Entry, Index, Ledger, RETRY_AFTER, RUNS},
+    routing::is_telling,
 };
 
 pub(crate) struct LiveRun {
@@ -92,6 +93,8 @@ impl Ledger {
         let durable = !events.is_empty()
             && (run.effects().any(is_weighty) || run.status() != RunStatus::Running);
         let stream = run.id.to_string();
+        let facts =
+            Vec::from_iter(is_telling(run, events).then(|| self.due_with(run)).transpose()?);
         self.append_indexed(
             Entry {
                 stream,
@@ -103,7 +106,7 @@ impl Ledger {
                 durable,
             },
             &run.summary(),
-            Index { listing: Some((RUNS, run.id.0)), ..Index::default() },
+            Index { listing: Some((RUNS, run.id.0)), facts, ..Index::default() },
         )
     }
 }
@@ -186,6 +189,10 @@ impl Daemon {
             moments.retain(|_| decision.reply.is_ok());
             let has_ended = decision.events.iter().any(|event| matches!(event, Event::Ended));
             self.notice_in_run(live, moments, has_ended);
+            if is_telling(&live.run, &decision.events) {
+                let daemon = self.clone();
+                tokio::spawn(async move { daemon.catch_up_on_runs().await });
+            }
         }
         self.perform_requested(live);
         if !decision.events.is_empty() && live.run.status() == RunStatus::Aborted {

@@ -8,7 +8,7 @@ use ts_rs::TS;
 use crate::{
     Changes, Confinement, DocumentView, EntrantView, EvidenceView, GateView, HookInfo, HookView,
     Landing, LaneView, LogId, ReviewView, Ribbon, RunId, SessionId, StageInfo, StageView,
-    Timestamp, Usage, Verification, WorkspaceId, words,
+    Timestamp, Usage, Verification, WorkspaceId, method::Route, words,
 };
 
 words! {
@@ -296,6 +296,10 @@ pub struct RunPreview {
     pub confinement: Confinement,
     /// The agents that its steps use.
     pub agents: Vec<String>,
+    /// What `auto` stands for, and why, if the request, the settings or a step has it as the agent.
+    #[serde(default)]
+    #[ts(optional = nullable)]
+    pub route: Option<Route>,
     pub projects: Vec<ProjectPreview>,
     pub steps: Vec<StepView>,
     #[serde(default)]

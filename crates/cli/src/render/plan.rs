@@ -14,6 +14,9 @@ pub fn summary(plan: &RunPreview) -> Text {
     if !plan.agents.is_empty() && plan.entrants.is_empty() {
         fact(&mut text, "Agent", Tone::Plain, &plan.agents.join(", "));
     }
+    if let Some(route) = &plan.route {
+        fact(&mut text, "Routed to", Tone::Plain, &super::routing::choice(route));
+    }
     if !plan.entrants.is_empty() {
         fact(&mut text, "Entrants", Tone::Plain, &plan.entrants.join(", "));
     }
@@ -162,7 +165,7 @@ fn hook_row(hook: &HookInfo, step: &StepView) -> Row {
     row(hook.id.clone(), "hook", worker(&brief(&step.title), hook.model.as_deref()), notes)
 }
 
-fn fact(text: &mut Text, mut name: &str, tone: Tone, value: &str) {
+pub(super) fn fact(text: &mut Text, mut name: &str, tone: Tone, value: &str) {
     for line in value.lines() {
         text.put(Tone::Dim, format!("{:10}", std::mem::take(&mut name))).put(tone, line).end();
     }

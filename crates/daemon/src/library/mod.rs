@@ -11,7 +11,7 @@ use std::path::Path;
 
 use flowsmith_engine::{Source, closest};
 use flowsmith_protocol::{
-    method::{LibraryKind, WorkflowSource},
+    method::{AUTO_AGENT, LibraryKind, WorkflowSource},
     rpc::Error,
 };
 
@@ -50,7 +50,7 @@ impl Daemon {
             paths: self.paths.clone(),
             project: repo.map(|repo| Shelf::of_project(&self.paths, repo)),
             user: Shelf::of_user(&self.paths),
-            agents: agents.chain([DEMO.into()]).collect(),
+            agents: agents.chain([DEMO, AUTO_AGENT].map(String::from)).collect(),
         })
     }
 

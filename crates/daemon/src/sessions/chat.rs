@@ -11,6 +11,7 @@ use crate::{
     confine,
     daemon::{Core, Daemon, inherit},
     failure::{Explained, Result, require_folder},
+    routing::is_auto,
 };
 
 impl Daemon {
@@ -20,9 +21,9 @@ impl Daemon {
             session,
             folder,
             message: prompt,
-            agent,
-            model,
-            effort,
+            mut agent,
+            mut model,
+            mut effort,
             tier,
             attachments,
             orchestrate,
@@ -57,10 +58,18 @@ impl Daemon {
         self.require_workable(&self.core.lock(), &folder)?;
         require_folder(&folder)?;
         let config = self.config()?;
-        let agent = self
-            .choose(&config, agent.as_deref().or(last.as_ref().map(|last| &*last.agent)), &env)
-            .await?
-            .id;
+        agent = agent.or(last.as_ref().map(|last| last.agent.clone()));
+        let mut route = None;
+        if is_auto(agent.as_deref().or(config.agent.as_deref())) {
+            let mut chosen =
+                self.route_for_work(&config, (&folder, &env), &prompt, model.as_deref()).await?;
+            chosen.effort = effort.filter(|word| !word.is_empty()).or(chosen.effort);
+            // Empty ones keep the last turn's from being carried over.
+            [model, effort] =
+                [&chosen.model, &chosen.effort].map(|it| Some(it.clone().unwrap_or_default()));
+            (agent, route) = (chosen.agent.clone(), Some(chosen));
+        }
+        let agent = self.choose(&config, agent.as_deref(), &env).await?.id;
         let expansion =
             assets::expand(&Site { env: env.clone(), folder: folder.clone() }, &agent, &prompt)
                 .await
@@ -106,6 +115,7 @@ impl Daemon {
             number: 1,
             ..Message::default()
         };
+        route.iter().for_each(|route| self.tell_route(command.clone(), route));
         if session.is_some() {
             let live = core.session(id)?;
             (message.number, live.env) = (live.session.next_number(), inherited);

@@ -68,8 +68,9 @@ impl Daemon {
         let prompt = Item::Prompt { text: told.unwrap_or_default() + &turn.prompt };
         // Tokens are not spent on a leg that could leave no trace.
         let notice = leg.notice.map(|text| Item::Notice { text });
+        let route = self.untold_route(&setting.session).map(|text| Item::Notice { text });
         log.items(&Vec::from_iter(
-            [notice, recalled.item.clone(), Some(prompt)].into_iter().flatten(),
+            [route, notice, recalled.item.clone(), Some(prompt)].into_iter().flatten(),
         ))?;
 
         // What cannot write spoils no check that runs beside it.

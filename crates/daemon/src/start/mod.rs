@@ -18,7 +18,7 @@ use flowsmith_engine::{
 use flowsmith_host::Env;
 use flowsmith_protocol::{
     Confinement, Continuity, Isolation, ProjectPreview, RunPreview, RunView,
-    method::{RunPlan, RunRequest, RunStart},
+    method::{Route, RunPlan, RunRequest, RunStart},
     rpc::Error,
 };
 
@@ -43,6 +43,8 @@ struct Cleared {
     invocation: Invocation,
     /// For the steps that name none.
     agent: Option<String>,
+    /// What `auto` stands for.
+    route: Option<Route>,
     /// Each with whether its checks were detected.
     projects: Vec<(ProjectSpec, bool)>,
     continuity: Continuity,
@@ -67,9 +69,25 @@ fn wanted_agents(plan: &Plan, entrants: &[Entrant]) -> BTreeSet<Option<String>> 
         .collect()
 }
 
+fn invoke(plan: &Plan, request: &RunRequest) -> Result<Invocation> {
+    // A workflow's argument can share its name with one of these flags of `run`.
+    let own = [
+        ("agent", &request.agent),
+        ("model", &request.model),
+        ("effort", &request.effort),
+        ("base", &request.base),
+    ];
+    let shared = own.into_iter().filter(|(name, _)| plan.args.iter().any(|arg| arg.name == *name));
+    let args = shared
+        .filter_map(|(name, value)| Some((name.into(), value.clone()?)))
+        .chain(request.args.clone())
+        .collect();
+    plan.invoke(&request.task, &args, &request.flags).map_err(Error::invalid)
+}
+
 impl Daemon {
     async fn clear(
-        &self,
+        self: &Arc<Self>,
         request: &mut RunRequest,
         env: &Env,
         is_lenient: bool,
@@ -83,21 +101,14 @@ impl Daemon {
         let found = projects::find(&git, request, workspace.as_ref()).await?;
         let (label, Loaded { mut plan, mut warnings }) = self.load_workflow(request, &found)?;
         plan.landing = request.landing.unwrap_or(plan.landing);
-        // A workflow's argument can share its name with one of these flags of `run`.
-        let own = [
-            ("agent", &request.agent),
-            ("model", &request.model),
-            ("effort", &request.effort),
-            ("base", &request.base),
-        ];
-        let shared =
-            own.into_iter().filter(|(name, _)| plan.args.iter().any(|arg| arg.name == *name));
-        let args = shared
-            .filter_map(|(name, value)| Some((name.into(), value.clone()?)))
-            .chain(request.args.clone())
-            .collect();
-        let invocation =
-            plan.invoke(&request.task, &args, &request.flags).map_err(Error::invalid)?;
+        let mut invocation = invoke(&plan, request)?;
+        let task = if invocation.task.is_empty() { &plan.name } else { &invocation.task }.clone();
+        let asked = request.agent.clone();
+        let route =
+            self.route_run(&config, (&found[0].root, env), &task, request, &mut plan).await?;
+        if request.agent != asked {
+            invocation = invoke(&plan, request)?;
+        }
         request.agent.as_deref().map(|id| config.spec(id)).transpose()?;
 
         let mut projects = Vec::new();
@@ -162,6 +173,7 @@ impl Daemon {
             plan,
             invocation,
             agent: agent.ok(),
+            route,
             projects,
             continuity,
             confinement,
@@ -171,18 +183,27 @@ impl Daemon {
         })
     }
 
-    pub(crate) async fn preview(&self, request: RunRequest) -> Result<RunPreview> {
+    pub(crate) async fn preview(self: &Arc<Self>, request: RunRequest) -> Result<RunPreview> {
         self.plan(RunPlan { lenient: None, request }).await
     }
 
     pub(crate) async fn plan(
-        &self,
+        self: &Arc<Self>,
         RunPlan { lenient, mut request }: RunPlan,
     ) -> Result<RunPreview> {
         let is_lenient = lenient == Some(true);
         let env = self.env_or_own(inherit(request.env.take())).await;
-        let Cleared { plan, invocation, agent, projects, confinement, entrants, warnings, .. } =
-            self.clear(&mut request, &env, is_lenient).await?;
+        let Cleared {
+            plan,
+            invocation,
+            agent,
+            route,
+            projects,
+            confinement,
+            entrants,
+            warnings,
+            ..
+        } = self.clear(&mut request, &env, is_lenient).await?;
         let agents: BTreeSet<_> = wanted_agents(&plan, &entrants)
             .into_iter()
             .filter_map(|it| it.or(agent.clone()))
@@ -201,6 +222,7 @@ impl Daemon {
             isolation: plan.isolation,
             confinement,
             agents: agents.into_iter().collect(),
+            route,
             projects: projects.into_iter().map(project).collect(),
             steps: outline(&plan, agent.as_deref()),
             stages: plan.stages_under(request.tier).collect(),
@@ -225,6 +247,7 @@ impl Daemon {
             plan,
             invocation,
             agent,
+            route,
             projects,
             continuity,
             confinement,
@@ -314,6 +337,7 @@ impl Daemon {
         let (run, events) =
             Run::start(id, spec, root, projects, Context { now: at, ids: &mut core.ledger.ids });
         core.ledger.append_run(&run, &events, at, Some(&command))?;
+        route.iter().for_each(|route| self.tell_route(id.to_string(), route));
         crate::crash::point(&self.env, "start", "recorded");
         self.perform_requested(core.runs.entry(id).or_insert(LiveRun::new(run, inherited)));
         self.discard_replaced(&mut core, id);

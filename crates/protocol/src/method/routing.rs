@@ -85,6 +85,16 @@ pub struct Route {
     pub embedded: bool,
 }
 
+impl Route {
+    /// The agent with its model and effort, for a person.
+    pub fn worker(&self) -> String {
+        let agent = self.agent.as_deref().unwrap_or("none installed");
+        let model = self.model.as_ref().map(|model| format!(" with {model}"));
+        let effort = self.effort.as_ref().map(|effort| format!(" at {effort} effort"));
+        format!("{agent}{}{}", model.unwrap_or_default(), effort.unwrap_or_default())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct RoleChance {
     pub role: TaskRole,

@@ -1,0 +1,126 @@
+//! `routing:` in the user's settings.
+
+use std::{collections::BTreeMap, num::NonZeroU32, time::Duration};
+
+use flowsmith_protocol::{
+    method::{ModelSize, RoutePin, RoutingParts, TaskRole},
+    rpc::Error,
+};
+use flowsmith_routing::{Breaker, DEFAULT_PARTS};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{
+    config::{Time, UserConfig},
+    failure::Result,
+};
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub(super) learn: bool,
+    bank: bool,
+    adapter: bool,
+    penalty: bool,
+    breaker: bool,
+    /// So many in a row open a breaker, for `rest`.
+    failures: NonZeroU32,
+    rest: Time,
+    /// Those that `auto` chooses among, in order of preference. Empty for all that are installed.
+    pub(super) agents: Vec<String>,
+    pins: BTreeMap<Word<TaskRole>, Pin>,
+    /// Each agent's model for each size.
+    sizes: BTreeMap<String, BTreeMap<Word<ModelSize>, String>>,
+}
+
+/// Read in any letter case, as on the command line.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String", bound = "T: std::str::FromStr<Err = String>")]
+struct Word<T>(T);
+
+impl<T: std::str::FromStr<Err = String>> TryFrom<String> for Word<T> {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse().map(Self)
+    }
+}
+
+/// An agent's id alone, or its parts.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Value")]
+struct Pin(PinParts);
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct PinParts {
+    agent: Option<String>,
+    size: Option<Word<ModelSize>>,
+    model: Option<String>,
+}
+
+impl TryFrom<Value> for Pin {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let parts = match value {
+            Value::String(agent) => PinParts { agent: Some(agent), ..PinParts::default() },
+            Value::Object(_) => serde_json::from_value(value).map_err(|it| it.to_string())?,
+            _ => return Err("a pin is an agent, or `{agent, size, model}`".into()),
+        };
+        if parts.model.is_some() && parts.agent.is_none() {
+            return Err("a model belongs to one agent, so this pin needs an `agent`".into());
+        }
+        Ok(Self(parts))
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let RoutingParts { learn, bank, adapter, penalty, breaker } = DEFAULT_PARTS;
+        let (agents, pins, sizes) = Default::default();
+        let (failures, rest) =
+            (NonZeroU32::MIN.saturating_add(2), Time(Duration::from_secs(30 * 60)));
+        Self { learn, bank, adapter, penalty, breaker, failures, rest, agents, pins, sizes }
+    }
+}
+
+impl Settings {
+    pub(super) fn parts(&self) -> RoutingParts {
+        let Self { learn, bank, adapter, penalty, breaker, .. } = *self;
+        RoutingParts { learn, bank, adapter, penalty, breaker }
+    }
+
+    pub(super) fn breaker(&self) -> Breaker {
+        let rest_ms = self.rest.0.as_millis().try_into().unwrap_or(u64::MAX);
+        Breaker { failures: self.failures.get(), rest_ms }
+    }
+
+    pub(super) fn model(&self, agent: &str, size: ModelSize) -> Option<&String> {
+        self.sizes.iter().find(|(id, _)| id.eq_ignore_ascii_case(agent))?.1.get(&Word(size))
+    }
+}
+
+impl UserConfig {
+    /// The id of an agent that `routing:` names.
+    pub(super) fn routed_agent(&self, name: &str) -> Result<String> {
+        self.spec(name).map(|spec| spec.id).map_err(|_| {
+            Error::invalid(format!("`routing` in your settings names `{name}`, which is no agent"))
+                .hint("Correct it, or add the agent under `agents`.")
+        })
+    }
+
+    /// It checks the agents of `sizes` too.
+    pub(super) fn pins(&self) -> Result<Vec<RoutePin>> {
+        self.routing.sizes.keys().try_for_each(|name| self.routed_agent(name).map(drop))?;
+        let pin = |(Word(role), Pin(parts)): (&Word<TaskRole>, &Pin)| {
+            Ok(RoutePin {
+                role: *role,
+                agent: parts.agent.as_deref().map(|name| self.routed_agent(name)).transpose()?,
+                size: parts.size.as_ref().map(|Word(size)| *size),
+                model: parts.model.clone(),
+            })
+        };
+        self.routing.pins.iter().map(pin).collect()
+    }
+}
