@@ -216,12 +216,15 @@ fn the_default_agent_must_be_signed_in() {
 fn real_agents_are_asked_without_a_model_call_and_a_full_disk_fails() {
     isolated(|rig| {
         let mut world = World::in_rig(BINARY, &rig);
+        // A login shell would add the machine's own agents.
+        world.env.insert("SHELL".into(), "/bin/false".into());
         // The others take seconds each to start.
         let others = "gemini opencode qwen copilot kimi pi reasonix deepseek qoder".split(' ');
         let absent = others.map(|id| (id.to_owned(), json!({"command": ["absent"]})));
         world.settings(&format!("agents: {}", Value::Object(absent.collect())));
         let view = doctor(&world, "-c agents,sign-in");
-        assert_eq!(statuses(&view), "ok, ok, ok, ok", "{view}");
+        // Codex cannot tell whether it has a key for the rig's provider.
+        assert_eq!(statuses(&view), "ok, ok, ok, unknown", "{view}");
         assert!(rig.model.requests().is_empty());
         world.env.insert("FLOWSMITH_HOME".into(), rig.small_disk.join("home").into());
         world.run("flowsmith doctor -c disk").exits(1).says("8 MB free");
