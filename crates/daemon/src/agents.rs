@@ -19,7 +19,7 @@ use crate::{
 pub(crate) const DEMO: &str = "demo";
 
 /// Some CLIs take 500 MB to start.
-const LOOKS_AT_ONCE: usize = 4;
+pub(crate) const LOOKS_AT_ONCE: usize = 4;
 
 impl UserConfig {
     /// In order of preference.

@@ -94,11 +94,6 @@ impl Daemon {
         else {
             return env.clone();
         };
-        let mut env = (**env).clone();
-        let path = env.entry("PATH".into()).or_default();
-        let folders = std::env::split_paths(path).chain(std::env::split_paths(login));
-        *path = std::env::join_paths(folders.filter(|folder| !folder.as_os_str().is_empty()))
-            .unwrap_or(login.clone());
-        Arc::new(env)
+        flowsmith_host::with_path_added(env, login)
     }
 }

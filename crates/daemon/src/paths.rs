@@ -46,6 +46,11 @@ impl Paths {
         Ok(Self { home: self.home.canonicalize().cannot("find", &self.home)?, ..self })
     }
 
+    /// What the processes of this home's daemon are known by.
+    pub(crate) fn mark(&self) -> String {
+        flowsmith_engine::digest([self.home.as_os_str().as_encoded_bytes()])
+    }
+
     pub fn socket(&self) -> PathBuf {
         self.home.join("daemon.sock")
     }

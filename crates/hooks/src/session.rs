@@ -12,7 +12,7 @@ use std::{
 
 use flowsmith_protocol::{
     Timestamp, Verification,
-    method::{Bracket, ContextFill, HookAgent},
+    method::{Bracket, ContextBracket, HookAgent},
 };
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -40,7 +40,7 @@ pub struct State {
     pub digested: Timestamp,
     pub(crate) verification: Option<Verification>,
     pub(crate) window: Option<u64>,
-    pub(crate) context: Option<ContextFill>,
+    pub(crate) context: Option<ContextBracket>,
     /// The last one that the agent was told of.
     pub(crate) announced: Bracket,
     /// The marks of the learnings that its context holds.

@@ -8,7 +8,7 @@ use std::{
 
 use flowsmith_protocol::{
     ToolStatus,
-    method::{Bracket, ContextFill},
+    method::{Bracket, ContextBracket},
 };
 use serde_json::Value;
 
@@ -34,7 +34,7 @@ fn last_row<T>(path: &Path, marks: &[&str], find: impl Fn(&Value) -> Option<T>) 
 }
 
 /// The context as of the model's last reply. `window` is what Claude Code's events have said.
-pub(crate) fn context(path: &Path, window: Option<u64>) -> Option<ContextFill> {
+pub(crate) fn context(path: &Path, window: Option<u64>) -> Option<ContextBracket> {
     let marks = ["\"usage\"", "\"token_count\"", "\"compact_boundary\"", "\"compacted\""];
     let (tokens, stated) = last_row(path, &marks, |row| {
         if row["subtype"] == "compact_boundary" || row["type"] == "compacted" {
@@ -59,7 +59,7 @@ pub(crate) fn context(path: &Path, window: Option<u64>) -> Option<ContextFill> {
         60..80 => Bracket::Depleted,
         80.. => Bracket::Critical,
     };
-    Some(ContextFill { tokens, limit, bracket })
+    Some(ContextBracket { tokens, limit, bracket })
 }
 
 /// Codex's own event has no exit status.

@@ -45,9 +45,7 @@ pub use login::{login_path, with_path_added};
 pub use process::{Exit, Process, Stderr, Stdin, Stdout};
 pub use pty::Pty;
 pub use sandbox::{Access, Confined, Fence, Sandbox};
-pub use socket::{
-    BlockingStream, Listener, Stream, connect, connect_blocking, listen, listener_pid, port_is_free,
-};
+pub use socket::{Listener, Stream, connect, listen, listener_pid, port_is_free};
 pub use system::{
     become_program, current_exe, edit_file, input_waits, is_root, is_running, terminated, user_id,
     yield_to_others,

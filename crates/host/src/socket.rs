@@ -14,8 +14,6 @@ use crate::{Error, Result};
 pub type Listener = tokio::net::UnixListener;
 /// A connection over a local socket.
 pub type Stream = tokio::net::UnixStream;
-/// A connection over a local socket, for a process that has no runtime.
-pub type BlockingStream = std::os::unix::net::UnixStream;
 
 /// The longest path that fits a socket address on every system.
 const LONGEST_ADDRESS: usize = 103;
@@ -40,12 +38,6 @@ pub fn listen(path: &Path) -> Result<Listener> {
 pub async fn connect(path: &Path) -> io::Result<Stream> {
     let (address, _folder) = address(path)?;
     Stream::connect(address).await
-}
-
-/// As [`connect`], without a runtime.
-pub fn connect_blocking(path: &Path) -> io::Result<BlockingStream> {
-    let (address, _folder) = address(path)?;
-    BlockingStream::connect(address)
 }
 
 /// The process that listens at `path`, by the system's word. It need not answer.

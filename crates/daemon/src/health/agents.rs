@@ -21,12 +21,11 @@ use super::{
     finding::{Finding, last_words},
 };
 use crate::{
+    agents::LOOKS_AT_ONCE,
     config::UserConfig,
     failure::{Explained, Result},
 };
 
-/// Some CLIs take 500 MB to start.
-const LOOKS_AT_ONCE: usize = 4;
 const INSTALL_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 pub(super) struct Survey {

@@ -60,7 +60,7 @@ impl Doctor {
 
     /// A host with the mark of this home's daemon. It must start nothing.
     pub(super) fn marked(&self) -> Host {
-        Host::new(flowsmith_engine::digest([self.paths.home.as_os_str().as_encoded_bytes()]))
+        Host::new(self.paths.mark())
     }
 
     pub(super) async fn daemon(&self) -> Result<Vec<Finding>> {

@@ -47,7 +47,7 @@ pub fn serve(paths: Paths, env: Env) -> Result<()> {
 
 async fn live(paths: Paths, env: Env) -> Result<()> {
     let terminated = flowsmith_host::terminated().explained()?;
-    let host = Host::new(flowsmith_engine::digest([paths.home.as_os_str().as_encoded_bytes()]));
+    let host = Host::new(paths.mark());
     host.sweep();
     flowsmith_host::adopt_strays().explained()?;
     // What an earlier daemon left. The folders are often not there.

@@ -111,11 +111,12 @@ impl ServerHandler for Server {
             .await
             .map_err(|error| ErrorData::internal_error(explain(&error), None))?;
         let tool = |view: ToolView| {
-            Tool::new(
-                view.name,
-                view.description,
-                view.schema.as_object().cloned().unwrap_or_default(),
-            )
+            let only_looks = table::only_looks(&view.name);
+            let schema = view.schema.as_object().cloned().unwrap_or_default();
+            let mut tool = Tool::new(view.name, view.description, schema);
+            // Codex asks the user about every call of a tool that does not say this.
+            tool.annotations = only_looks.then(|| ToolAnnotations::new().read_only(true));
+            tool
         };
         Ok(ListToolsResult::with_all_items(views.into_iter().map(tool).collect()))
     }

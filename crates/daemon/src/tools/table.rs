@@ -76,6 +76,11 @@ pub(crate) fn offered(session: &Session) -> impl Iterator<Item = &'static Tool> 
 const OF_FILES: [&str; 5] =
     ["search_code", "find_definition", "find_tests", "outline", "memory_get_neighbors"];
 
+pub(super) fn only_looks(name: &str) -> bool {
+    OF_FILES.contains(&name)
+        || ["memory_search", "memory_retrieve", "memory_list", "memory_stats"].contains(&name)
+}
+
 pub(super) fn reads_files(session: &Session) -> bool {
     let reads = |grant: &Grant| matches!(grant, Grant::Read | Grant::Grep | Grant::Bash);
     session.message.tools.as_ref().is_none_or(|granted| granted.iter().any(reads))

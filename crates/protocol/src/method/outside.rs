@@ -113,7 +113,7 @@ pub struct OutsideSession {
     pub compactions: u32,
     /// Learnings that it was given.
     pub recalled: u32,
-    pub context: Option<ContextFill>,
+    pub context: Option<ContextBracket>,
     /// As of its last edit or the end of its last turn that edited. `None` if that is not known.
     pub verification: Option<Verification>,
     /// The most used first.
@@ -125,7 +125,7 @@ pub struct OutsideSession {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct ContextFill {
+pub struct ContextBracket {
     pub tokens: u64,
     pub limit: u64,
     pub bracket: Bracket,

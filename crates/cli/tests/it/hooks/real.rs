@@ -86,6 +86,18 @@ fn codex_is_gated_reminded_guarded_and_sent_back() {
 }
 
 #[test]
+fn codex_searches_memory_unasked_and_then_explores() {
+    isolated(|rig| {
+        let world = wired(&rig, "codex");
+        let search = Step::mcp("memory_search", json!({"query": "staging"}));
+        rig.model.on(TASK, [search, Step::shell("grep old a.txt"), Step::say("Done.")]);
+        world.sh(&format!("codex exec '{TASK}' 2>&1"));
+        let results = rig.model.requests().pop().unwrap().tool_results;
+        assert!(results[0].contains(LESSON) && results[1].contains("\nold"), "{results:?}");
+    });
+}
+
+#[test]
 fn claude_code_with_a_tool_for_tasks_registers_one_before_a_sub_agent() {
     isolated(|rig| {
         let world = wired(&rig, "claude");
