@@ -29,8 +29,8 @@ use clap::CommandFactory;
 use flowsmith_protocol::{
     Answer,
     method::{
-        AgentList, Control, GateList, ModelChange, ModelList, OutsideList, RunDiff, RunGet, RunList,
-        SessionList, SessionSearch, SessionWatch, WorkflowList,
+        AgentList, Control, GateList, ModelChange, ModelList, OutsideList, RunDiff, RunGet,
+        RunList, SessionList, SessionSearch, SessionWatch, WorkflowList,
     },
 };
 use serde_json::json;

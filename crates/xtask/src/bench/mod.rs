@@ -1,6 +1,8 @@
 //! Measures a release build, each figure beside a baseline from the same run.
 
+mod hooks;
 mod memory;
+mod routing;
 mod search;
 mod speed;
 
@@ -15,11 +17,12 @@ const HEADING: &str = "| Benchmark | Flowsmith | Baseline | Ratio |\n|---|---|--
 
 type Bench = fn(&Rig) -> Result<()>;
 
-const ALL: [(&str, Bench); 4] = [
+const ALL: [(&str, Bench); 5] = [
     ("turn", speed::warm_turn),
     ("steps", speed::steps),
     ("idle", memory::idle),
     ("log", memory::long_log),
+    ("hooks", hooks::hooks),
 ];
 
 /// Measured in a browser, by `web/e2e/NAME.bench.ts`.
@@ -30,6 +33,7 @@ const MEASURE_IN_BROWSER: &str = "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/r
 pub fn run(names: &[String]) -> Result<()> {
     match names.split_first().map(|(name, rest)| (name.as_str(), rest)) {
         Some(("ranking", arguments)) => return search::ranking(arguments),
+        Some(("routing", arguments)) => return routing::run(arguments),
         Some(("search", arguments)) => return search::costs(arguments),
         _ => {}
     }
@@ -37,7 +41,7 @@ pub fn run(names: &[String]) -> Result<()> {
     let is_wanted = |name: &str| names.is_empty() || names.iter().any(|it| it == name);
     ensure!(
         names.iter().all(|name| known.contains(&name.as_str())),
-        "the benchmarks are: {}; and by themselves, ranking FOLDER... and search FOLDER...",
+        "the benchmarks are: {}; and by themselves, ranking FOLDER..., search FOLDER... and routing [FILE]",
         known.join(", ")
     );
     if !is_isolated() {
