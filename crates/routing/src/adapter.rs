@@ -7,7 +7,7 @@ use flowsmith_text::{DIMENSIONS, Vector};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    scores::{ROLES, Scores, add, dot, softmax},
+    scores::{Scores, add, dot, softmax},
     seeds::SEEDS,
     task::{MEANING, direction},
     wording::key,
@@ -134,9 +134,8 @@ impl Pass {
         let mut error = *chances;
         error[role] -= 1.0;
         let mut at_output = [0.0; DIMENSIONS];
-        for role in 0..ROLES.len() {
-            let weight = MEANING * error[role];
-            at_output.iter_mut().zip(&SEEDS.axes[role]).for_each(|(it, c)| *it += weight * c);
+        for (axis, error) in SEEDS.axes.iter().zip(error) {
+            at_output.iter_mut().zip(axis).for_each(|(it, along)| *it += MEANING * error * along);
         }
         let down = self.pulls.map(|pull| dot(&pull, &error)).map(|it| input.map(|x| it * x));
         let up = self.hidden.map(|hidden| at_output.map(|it| it * hidden));
@@ -147,7 +146,10 @@ impl Pass {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{scores::best, tests::vector};
+    use crate::{
+        scores::{ROLES, best},
+        tests::vector,
+    };
 
     const FLAT: Scores = [0.0; ROLES.len()];
 

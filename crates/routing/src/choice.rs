@@ -123,7 +123,8 @@ impl Learned {
                     _ if (it.chance - HOPE).abs() > 0.02 => {
                         format!("By such tasks here, {agent} has a {own}% chance.")
                     }
-                    _ => format!("{agent} is the first agent at hand."),
+                    _ if offers[0].agent == agent => format!("{agent} is the first agent at hand."),
+                    _ => format!("{agent} is the next agent at hand."),
                 });
             }
         }
@@ -161,12 +162,16 @@ impl Learned {
     ) -> Offer<'a> {
         let known = |size| Some(size).filter(|_| *has_sizes);
         let chance = |size| record.chance(agent, known(size));
-        let tripped = |size| {
-            let view = breaker.view(&self.trajectories, agent, known(size), *now);
-            let at = known(size).map(|size| format!(" at {size} size")).unwrap_or_default();
-            (parts.breaker && view.state == BreakerState::Open)
-                .then(|| format!("{agent} has failed {} times in a row{at}.", view.failures))
+        let open = |size: Option<ModelSize>| {
+            let view = breaker.view(&self.trajectories, agent, size, *now);
+            let at = size.map(|size| format!(" at {size} size")).unwrap_or_default();
+            (parts.breaker && view.state == BreakerState::Open).then(|| match view.failures {
+                1 => format!("{agent} failed its last task{at}."),
+                many => format!("{agent} has failed {many} times in a row{at}."),
+            })
         };
+        // Failures of unknown size are not told as those of one size.
+        let tripped = |size| open(known(size)).map(|why| open(None).unwrap_or(why));
         let may_move = *has_sizes && pin.is_none_or(|pin| pin.size.is_none());
         let is_allowed = |size: &ModelSize| may_move || *size == wanted;
         let free = SIZES.into_iter().filter(is_allowed).filter(|size| tripped(*size).is_none());

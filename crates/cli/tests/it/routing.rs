@@ -99,6 +99,16 @@ fn unchecked_work_and_a_broken_agent_teach_nothing() {
 }
 
 #[test]
+fn each_entrant_of_a_race_has_its_own_outcome() {
+    let world = two_agents("{}");
+    world.agent(doing("echo bad > a.txt"));
+    world.run("flowsmith run 'fix the parser' -w race --agents scripted,second").exits(3);
+    world.run("flowsmith answer g1 second; flowsmith wait r1").exits(3);
+    world.sh("flowsmith approve g2; flowsmith wait r1");
+    assert_eq!(outcomes(&world), ["second approved", "scripted failed"]);
+}
+
+#[test]
 fn the_breaker_moves_up_a_size_then_to_another_agent_and_recovers() {
     let settings = "{bank: false, failures: 1, sizes: {scripted: {medium: mid, large: big}}}";
     let world = two_agents(settings);
@@ -133,8 +143,11 @@ fn pins_hold_in_chats_steps_and_the_settings_and_a_named_model_wins() {
     assert_eq!(json_of(&world, "chat 'write unit tests' --agent auto --model own")["model"], "own");
 
     world.workflow("steps: [{id: a, agent: {prompt: go, use: auto}}, {id: b, agent: go}]");
-    let run = json_of(&world, "run 'review this pull request' -w flow");
+    let run = json_of(&world, "run 'review this pull request' -w flow --dirty omit");
     assert_eq!([&step(&run, "a")["title"], &step(&run, "b")["title"]], ["second", "scripted"]);
+
+    let staged = "run 'review my diff' -w standard --use design=auto --dirty omit --dry-run";
+    assert_eq!(json_of(&world, staged)["agents"], json!(["scripted", "second"]));
 
     world.sh("sed -i 's/^agent: scripted/agent: auto/' \"$FLOWSMITH_HOME/config.yaml\"");
     world.run("flowsmith chat 'review my diff'").exits(0).says("second is pinned for this role");
