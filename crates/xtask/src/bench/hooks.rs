@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use flowsmith_testkit::{real::Rig, world::World};
+use flowsmith_testkit::world::World;
 use serde_json::{Value, json};
 
 use super::{binary, report, speed::output};
@@ -85,7 +85,7 @@ fn project() -> Result<World> {
     Ok(world)
 }
 
-pub fn hooks(_: &Rig) -> Result<()> {
+pub fn hooks() -> Result<()> {
     let world = project()?;
     std::os::unix::fs::symlink(which::which("node")?, world.root.join("bin/node"))?;
     let prompt = |round: usize| {

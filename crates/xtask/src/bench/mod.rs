@@ -17,12 +17,11 @@ const HEADING: &str = "| Benchmark | Flowsmith | Baseline | Ratio |\n|---|---|--
 
 type Bench = fn(&Rig) -> Result<()>;
 
-const ALL: [(&str, Bench); 5] = [
+const ALL: [(&str, Bench); 4] = [
     ("turn", speed::warm_turn),
     ("steps", speed::steps),
     ("idle", memory::idle),
     ("log", memory::long_log),
-    ("hooks", hooks::hooks),
 ];
 
 /// Measured in a browser, by `web/e2e/NAME.bench.ts`.
@@ -37,7 +36,8 @@ pub fn run(names: &[String]) -> Result<()> {
         Some(("search", arguments)) => return search::costs(arguments),
         _ => {}
     }
-    let known: Vec<_> = ALL.iter().map(|(name, _)| *name).chain(IN_BROWSER).collect();
+    let known: Vec<_> =
+        ALL.iter().map(|(name, _)| *name).chain(["hooks"]).chain(IN_BROWSER).collect();
     let is_wanted = |name: &str| names.is_empty() || names.iter().any(|it| it == name);
     ensure!(
         names.iter().all(|name| known.contains(&name.as_str())),
@@ -53,6 +53,10 @@ pub fn run(names: &[String]) -> Result<()> {
             bench(&rig).unwrap_or_else(|error| panic!("{name}: {error:?}"));
         }
     });
+    // It runs no agent, and the model is not to be found from inside the namespace.
+    if !is_isolated() && is_wanted("hooks") {
+        hooks::hooks()?;
+    }
     for name in IN_BROWSER.iter().filter(|name| !is_isolated() && is_wanted(name)) {
         crate::run(&format!("{MEASURE_IN_BROWSER} {name}.bench.ts"))?;
     }
