@@ -6,8 +6,8 @@ use std::{
     cell::{LazyCell, OnceCell},
     env,
     io::{self, IsTerminal, Read},
-    path::Path,
-    time::Duration,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
 };
 
 use flowsmith_daemon::{Alone, Paths, is_checkout};
@@ -22,7 +22,7 @@ use tokio::time::timeout;
 use crate::{
     Exit, Result,
     client::{Daemon, Link, agent_token},
-    context::{env_without, environment, folder, paths},
+    context::{absolute, env_without, environment, folder, paths},
     failure, render,
     ui::Out,
 };
@@ -93,12 +93,16 @@ fn read_event(posing: Option<&str>) -> Result<Event> {
     Ok(event)
 }
 
+fn checkout_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|it| is_checkout(it))
+}
+
 fn with_hook<T>(agent: HookAgent, event: &Event, act: impl FnOnce(&Hook) -> T) -> Result<T> {
     let paths = paths()?;
     // The guard must speak even in a folder that has gone.
     let cwd = event.cwd.clone().or_else(|| folder().ok()).unwrap_or_default();
     let cwd = cwd.canonicalize().unwrap_or(cwd);
-    let top = cwd.ancestors().find(|it| is_checkout(it)).unwrap_or(&cwd);
+    let top = checkout_of(&cwd).unwrap_or(&cwd);
     let id = event.session_id.clone().unwrap_or_else(|| top.to_string_lossy().into());
     let (sessions, user_home) = (Sessions(paths.outside()), env::home_dir());
     let alone = || Alone { paths: paths.clone(), top: top.into(), env: env_without(|_| false) };
@@ -109,6 +113,7 @@ fn with_hook<T>(agent: HookAgent, event: &Event, act: impl FnOnce(&Hook) -> T) -
         top,
         alone: LazyCell::new(alone),
         gates: OnceCell::new(),
+        began: Instant::now(),
     };
     let (session, user_home) = (sessions.get(agent, &id), user_home.as_deref());
     Ok(act(&Hook {
@@ -130,6 +135,7 @@ struct Around<'a, F> {
     top: &'a Path,
     alone: LazyCell<Alone, F>,
     gates: OnceCell<Result<Gates, String>>,
+    began: Instant,
 }
 
 /// Leaves behind whatever still waits, such as for a locked database.
@@ -151,8 +157,9 @@ impl<F: FnOnce() -> Alone> Surroundings for Around<'_, F> {
             .ok()
             .and_then(|it| humantime::parse_duration(&it).ok())
             .unwrap_or(PATIENCE);
+        let patience_ms = patience.as_millis() as u64;
         let at = Standpoint { folder: self.top.into(), env: environment() };
-        let ask = OutsideAsk { at, agent: self.agent, session: self.id.into(), wish };
+        let ask = OutsideAsk { at, agent: self.agent, session: self.id.into(), patience_ms, wish };
         let told = within(patience, async {
             // Only a new session starts the daemon: one that the user has stopped since stays stopped.
             if ask.wish == Wish::Start {
@@ -167,8 +174,14 @@ impl<F: FnOnce() -> Alone> Surroundings for Around<'_, F> {
         told.ok().flatten().or_else(|| by_ourselves().ok()).unwrap_or_default()
     }
 
-    fn proof(&self, since: Option<Timestamp>) -> Result<Proof, String> {
-        within(GIT_PATIENCE, self.alone.clone().proof(since)).map_err(|error| error.message)
+    fn checkout_of(&self, path: &Path) -> Option<PathBuf> {
+        checkout_of(&absolute(path).ok()?).map(Into::into)
+    }
+
+    fn proof(&self, top: &Path, since: Option<Timestamp>) -> Result<Proof, String> {
+        let left = GIT_PATIENCE.saturating_sub(self.began.elapsed());
+        let alone = Alone { top: top.into(), ..self.alone.clone() };
+        within(left, alone.proof(since)).map_err(|error| error.message)
     }
 
     fn now(&self) -> Timestamp {

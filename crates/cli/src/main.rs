@@ -39,7 +39,13 @@ impl Exit {
 }
 
 fn main() -> ExitCode {
-    let (words, workflow_flags) = flags::split(aliases::resolve(std::env::args_os().collect()));
+    let (words, workflow_flags) = match aliases::resolve(std::env::args_os().collect()) {
+        Ok(words) => flags::split(words),
+        Err(error) => {
+            Out::new(false).fail(&error);
+            return Exit::FAILED.0.into();
+        }
+    };
     let out = Out::new(words.iter().take_while(|word| *word != "--").any(|word| word == "--json"));
     // A hook has no time to build the parser. The guard lives as long as the daemon, and would keep all its pages.
     let parsed = match &words[1.min(words.len())..] {

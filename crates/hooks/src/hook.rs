@@ -25,8 +25,10 @@ pub trait Surroundings {
     /// An error says why the settings cannot be read.
     fn gates(&self) -> Result<Gates, String>;
     fn ask(&self, wish: Wish) -> Told;
-    /// Looks at the checkout. With `since`, it also lists the files that differ from the last commit before then.
-    fn proof(&self, since: Option<Timestamp>) -> Result<Proof, String>;
+    /// The top of the innermost checkout that holds a path.
+    fn checkout_of(&self, path: &Path) -> Option<PathBuf>;
+    /// Looks at a checkout. With `since`, it also lists the files that differ from the last commit before then.
+    fn proof(&self, top: &Path, since: Option<Timestamp>) -> Result<Proof, String>;
     fn now(&self) -> Timestamp;
 }
 

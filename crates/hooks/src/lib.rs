@@ -24,4 +24,4 @@ pub use gates::Gates;
 pub use hook::{Hook, Proof, Surroundings};
 pub use journal::{Call, Deed, Line};
 pub use session::{Session, Sessions, State};
-pub use words::{is_command, starts_work};
+pub use words::{is_command, shown, starts_work};

@@ -1,20 +1,16 @@
 //! A session summed up: for the cockpit, for the status line, and for whoever goes on with its work.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-    path::Path,
-};
+use std::{cmp::Reverse, collections::BTreeMap, path::Path};
 
 use flowsmith_protocol::{
-    Timestamp, ToolKind, ToolStatus,
+    Timestamp, ToolKind, ToolStatus, Verification,
     method::{FileTally, HookRefusal, OutsideSession, OutsideStatus, ToolTally},
 };
 use serde_json::json;
 
 use crate::{
     Deed, Hook, Line, Session, State, transcript,
-    words::{start, starts_work},
+    words::{shown, start, starts_work},
 };
 
 const MINUTE: u64 = 60_000;
@@ -24,10 +20,9 @@ const QUIET: u64 = 15 * MINUTE;
 const RECENT: u64 = 72 * 60 * MINUTE;
 const MAX_FILES: usize = 100;
 const MAX_REFUSALS: usize = 20;
-
-fn shown(path: &Path, folder: &Path) -> String {
-    path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into()
-}
+/// In what an agent is told of earlier work.
+const MAX_PROMPTS: usize = 4;
+const MAX_EDITED: usize = 15;
 
 fn one_line(text: &str, bytes: usize) -> String {
     let words: Vec<_> = text
@@ -41,7 +36,7 @@ impl Session {
     /// `None` for one in which nothing has happened. Its texts may hold secrets.
     pub fn view(&self, state: State, now: Timestamp) -> Option<OutsideSession> {
         let mut view = OutsideSession {
-            agent: state.agent?,
+            agent: state.agent.filter(|_| !state.id.is_empty())?,
             id: state.id,
             folder: state.folder,
             model: state.model,
@@ -111,38 +106,45 @@ impl Session {
     }
 }
 
-/// The last task of a session, and what came of it.
+/// What a session was asked, and what came of it.
 struct Standing {
     at: Timestamp,
-    task: String,
+    /// Its first prompt that set a task, and its last few.
+    prompts: Vec<String>,
     reply: String,
-    edited: BTreeSet<String>,
+    /// The latest first.
+    edited: Vec<String>,
 }
 
 fn standing(session: &Session, folder: &Path) -> Option<Standing> {
-    let lines = session.recent();
-    let (from, task) = lines.iter().enumerate().rev().find_map(|(at, line)| match &line.deed {
-        Deed::Prompt { text } if starts_work(text) => Some((at, text)),
-        _ => None,
-    })?;
-    let reply = lines[from..].iter().rev().find_map(|line| match &line.deed {
-        Deed::Replied { text, .. } => Some(one_line(text, 400)),
-        _ => None,
-    });
-    let edited =
-        lines[from..].iter().flat_map(|line| line.deed.edits()).map(|path| shown(path, folder));
-    Some(Standing {
-        at: lines.last()?.at,
-        task: one_line(task, 400),
-        reply: reply.unwrap_or_default(),
-        edited: edited.collect(),
-    })
+    let (mut at, mut prompts, mut reply, mut edited) = (0, Vec::new(), String::new(), Vec::new());
+    for line in session.lines() {
+        for path in line.deed.edits().iter().map(|path| shown(path, folder)) {
+            edited.retain(|it| *it != path);
+            edited.insert(0, path);
+            edited.truncate(MAX_EDITED);
+        }
+        match line.deed {
+            Deed::Prompt { text } if starts_work(&text) => {
+                if prompts.len() == MAX_PROMPTS {
+                    prompts.remove(1);
+                }
+                prompts.push(one_line(&text, 300));
+                reply.clear();
+            }
+            Deed::Replied { text, .. } => reply = one_line(&text, 300),
+            _ => {}
+        }
+        at = line.at;
+    }
+    (!prompts.is_empty()).then_some(Standing { at, prompts, reply, edited })
 }
 
 impl Standing {
     fn data(&self, state: &State) -> String {
-        let edited: Vec<_> = self.edited.iter().take(10).collect();
-        json!({"task": self.task, "last_reply": self.reply, "edited": edited, "checks": state.verification}).to_string()
+        let Self { prompts, reply, edited, .. } = self;
+        json!({"first_and_latest_prompts": prompts, "last_reply": reply, "edited": edited, "checks_then": state.verification})
+            .to_string()
     }
 }
 
@@ -157,6 +159,7 @@ impl Hook<'_> {
             others.take(10).find_map(|(it, state)| Some((standing(&it, self.top)?, state)))?;
         let ago = match self.around.now().saturating_sub(last.at) {
             RECENT.. => return None,
+            ..MINUTE => "a moment ago".into(),
             age if age < 120 * MINUTE => format!("{} min ago", age / MINUTE),
             age => format!("{} h ago", age / MINUTE / 60),
         };
@@ -166,12 +169,13 @@ impl Hook<'_> {
             so use it only if they go on with that work.\n{}",
             last.data(&state)
         );
-        let checks = state.verification.map(|it| format!(" ({it})")).unwrap_or_default();
+        let checks =
+            state.verification.map(|it| format!(". Its work was {it} then")).unwrap_or_default();
         Some((
             for_model,
             format!(
-                "Flowsmith: you left off {ago}, in {agent}, at “{}”{checks}.",
-                start(&last.task, 100)
+                "Flowsmith: you left off {ago}, in the {agent} session “{}”{checks}.",
+                start(&last.prompts[0], 100)
             ),
         ))
     }
@@ -179,7 +183,7 @@ impl Hook<'_> {
     pub(crate) fn after_compaction(&self) -> Option<String> {
         let data = standing(&self.session, self.top)?.data(&self.session.state());
         Some(format!(
-            "Flowsmith: this is the task that you had before your context was compacted.\n{data}"
+            "Flowsmith: this is what you were asked and had edited before your context was compacted.\n{data}"
         ))
     }
 
@@ -196,7 +200,11 @@ impl Hook<'_> {
                 format!("context {}% {}", it.tokens.saturating_mul(100) / it.limit, it.bracket)
             }),
             (!state.recalled.is_empty()).then(|| format!("{} recalled", state.recalled.len())),
-            state.verification.map(|it| format!("checks {it}")),
+            // Only an edit of its own is known to have come since.
+            state.verification.map(|it| match it {
+                Verification::Stale => "checks stale".into(),
+                _ => format!("last turn {it}"),
+            }),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }

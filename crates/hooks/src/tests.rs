@@ -33,7 +33,11 @@ impl Surroundings for Fake {
         Told { text: text.into(), marks: Vec::new() }
     }
 
-    fn proof(&self, _: Option<Timestamp>) -> Result<Proof, String> {
+    fn checkout_of(&self, path: &Path) -> Option<std::path::PathBuf> {
+        path.starts_with("/repo").then(|| "/repo".into())
+    }
+
+    fn proof(&self, _: &Path, _: Option<Timestamp>) -> Result<Proof, String> {
         Ok(self.proof.borrow().clone())
     }
 
@@ -64,6 +68,7 @@ impl Fake {
     fn text(&self, id: &str, text: &str) -> Answer {
         self.clock.set(self.clock.get() + 1_000);
         let mut event = Event::parse(text).unwrap();
+        event.session_id = Some(id.into());
         event.transcript_path = Some(self.folder.path().join("transcript"));
         let (sessions, top) = (&self.sessions(), Path::new("/repo"));
         let session = sessions.get(self.agent, id);
@@ -141,6 +146,8 @@ fn exploring_is_refused_once_for_each_prompt() {
         (shell("rg login"), true),
         (shell("cd src && /bin/grep -rn login . | head"), true),
         (shell("git grep login"), true),
+        (shell("grep -rn /api/login ."), true),
+        (shell("grep root /etc/passwd"), false),
         (shell("sed -n 1,50p docs/auth.md"), true),
         (shell("cargo test | grep FAILED"), false),
         (shell("echo 'use rg or grep'"), false),
@@ -367,16 +374,23 @@ fn a_new_session_hears_where_the_last_left_off_and_a_compacted_one_its_own_task(
     }
     let told = fake.told(event("SessionStart"));
     assert!(
-        told.contains(TASK) && told.contains(r#""edited":["a.rs"]"#) && told.contains("(stale)"),
+        told.contains(TASK)
+            && told.contains(r#""edited":["a.rs"]"#)
+            && told.contains("was stale then"),
         "{told}"
     );
     assert_eq!(fake.told(json!({"hook_event_name": "SessionStart", "source": "clear"})), "");
     fake.clock.set(fake.now() + 73 * 3_600_000);
     assert_eq!(fake.told(event("SessionStart")), "");
     fake.send(prompt("Rename the cache module"));
+    fake.send(edit());
+    for number in 1..9 {
+        fake.send(prompt(&format!("What does line {number} do?")));
+    }
+    let told = fake.told(json!({"hook_event_name": "SessionStart", "source": "compact"}));
     assert!(
-        fake.told(json!({"hook_event_name": "SessionStart", "source": "compact"}))
-            .contains("Rename the cache")
+        told.contains(r#"["Rename the cache module","What does line 6"#) && told.contains("a.rs"),
+        "{told}"
     );
 }
 

@@ -85,7 +85,14 @@ impl Hook<'_> {
         if call::searches_memory("", parts) {
             self.update(|state| state.turn.unsearched = None);
         }
-        let exploring = match parts.iter().find(|part| call::explores(part)) {
+        let is_elsewhere = |part: &Invocation| {
+            let places = part.words[1..].iter().filter(|word| word.starts_with('/'));
+            let mut places = places.map(|word| self.real(Path::new(word))).peekable();
+            places.peek().is_some()
+                && places.all(|place| !place.starts_with(self.top) && place.exists())
+        };
+        let exploring = match parts.iter().find(|part| call::explores(part) && !is_elsewhere(part))
+        {
             Some(search) => {
                 let sought =
                     search.words[1..].iter().find(|word| !word.starts_with('-') && *word != "grep");

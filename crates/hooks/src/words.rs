@@ -62,3 +62,8 @@ pub(crate) fn is_unasked_guidance(path: &Path, prompt: &str) -> bool {
         && parts.any(|folder| GUIDANCE_FOLDERS.contains(&folder))
         && !prompt.to_lowercase().contains(name)
 }
+
+/// From `folder`, if it lies there.
+pub fn shown(path: &Path, folder: &Path) -> String {
+    path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into()
+}

@@ -41,8 +41,11 @@ impl Link {
                 return Ok(None);
             }
             Err(error) => {
-                return Err(failure(format!("cannot connect to {}", socket.display()), &error)
-                    .hint("FLOWSMITH_HOME must be a folder of your own."));
+                let hint = "An agent's sandbox stops this: use the tools of the flowsmith MCP server there, or ask to run \
+                    the command outside it. In your own shell, FLOWSMITH_HOME must be a folder of your own.";
+                return Err(
+                    failure(format!("cannot connect to {}", socket.display()), &error).hint(hint)
+                );
             }
         };
         let mut link = Self::over(stream);

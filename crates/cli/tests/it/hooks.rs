@@ -84,12 +84,8 @@ fn a_prompt_recalls_once_and_the_refusal_of_exploring_carries_the_hits() {
     assert!(!one.prompt(TASK).contains(LESSON));
     assert_eq!(other.asks("rg staging"), "");
     has(other.prompt(&format!("@@ {TASK}")), &[LESSON]);
-    has(one.asks("rg staging"), &[DENY, LESSON]);
+    has(one.asks("rg staging"), &[DENY, LESSON, "deploy.py:1-2"]);
     assert_eq!([one.asks("rg staging"), other.asks("rg staging")], ["", ""]);
-    until("a refusal has the code too", || {
-        other.prompt(TASK);
-        other.asks("rg staging").contains("deploy.py:1-2")
-    });
     one.send("PreCompact", json!({}));
     has(one.prompt(TASK), &[LESSON]);
 }
@@ -195,6 +191,24 @@ fn stop_and_a_pull_request_want_evidence_for_the_very_tree() {
 }
 
 #[test]
+fn stop_judges_the_checkout_that_was_edited_wherever_the_agent_stands() {
+    let mut world = patient(checked_world());
+    world.sh("echo new > a.txt; echo .trees > .gitignore; git add -A; git commit -qm new");
+    world.sh("git worktree add -q .trees/f; git worktree add -q ../beside; flowsmith check");
+    for tree in [".trees/f", "../beside"] {
+        let own = Own(&world, tree);
+        own.prompt("Change a.txt in a worktree");
+        own.writes(&format!("{tree}/a.txt"), "newer\n");
+        has(own.stops(), &[BLOCK, "`flowsmith check` in /", "a.txt"]);
+        own.runs(&format!("cd {tree}; flowsmith check"));
+        has(own.stops(), &["Flowsmith: verified"]);
+    }
+    Own(&world, "moves").runs("echo wrong > a.txt");
+    world.repo = world.root.join("beside");
+    has(Own(&world, "moves").stops(), &[BLOCK, "/api, or the `check` tool"]);
+}
+
+#[test]
 fn a_session_is_listed_with_its_figures_and_teaches_memory_and_routing() {
     let world = knowing();
     let own = Own(&world, "one");
@@ -278,6 +292,7 @@ fn moflos_spellings_work_through_a_link_named_flo() {
     assert_eq!(route["role"], "tester");
     world.sh("flo hooks learn 'tune the zorblax' --role database-dev; flo hooks consolidate");
     world.run("flo hooks patterns").exits(0).says("zorblax");
+    world.run("flo gate check-before-read").exits(1).says("gate check-before-scan");
     world.run("flo hooks transfer --help").exits(0).says("flo routing transfer");
 }
 
@@ -321,7 +336,7 @@ fn an_interactive_agent_gets_memory_status_and_verification_and_none_is_started(
             "1 recalled · checks stale",
             BLOCK,
             "[passed] grep -q new a.txt",
-            "checks verified",
+            "last turn verified",
         ],
     );
     world.run("flowsmith memory search -q a.txt").says("must say new");

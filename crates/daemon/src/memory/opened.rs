@@ -1,10 +1,16 @@
 //! A project's memory, ready for one request.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
 
 use flowsmith_host::Env;
-use flowsmith_memory::{Memory, Sight};
+use flowsmith_memory::{Memory, Query, Sight};
 use flowsmith_protocol::method::Standpoint;
+use flowsmith_text::DIMENSIONS;
 use parking_lot::Mutex;
 
 use super::{
@@ -31,6 +37,9 @@ pub(super) struct Shared {
     pub(super) follower: tokio::sync::Mutex<Follower>,
     /// Held while vectors are made.
     pub(super) filling: tokio::sync::Mutex<()>,
+    /// A connection that is ready for the next request, and the file as it was then. That request closes it, as each does
+    /// its own, so the file is whole without its log whenever nobody is writing.
+    spare: Mutex<Option<(Memory, Stamp)>>,
 }
 
 #[derive(Clone)]
@@ -45,6 +54,18 @@ pub(crate) struct Opened {
     pub(super) warnings: Vec<String>,
     pub(super) shared: Arc<Shared>,
     memory: Arc<Mutex<Memory>>,
+}
+
+type Stamp = Option<(u64, SystemTime)>;
+
+fn stamp(file: &Path) -> Stamp {
+    file.metadata().ok().map(|it| (flowsmith_host::file_id(&it), flowsmith_host::changed_at(&it)))
+}
+
+impl Memories {
+    pub(crate) fn close_spares(&self) {
+        self.shared.lock().values().for_each(|shared| *shared.spare.lock() = None);
+    }
 }
 
 impl Explain for flowsmith_memory::Error {
@@ -115,11 +136,38 @@ impl Daemon {
         Ok(Some(opened))
     }
 
+    /// Opens the folder's memory ahead of a hook that will be waited for. Opening takes as long as searching.
+    pub(crate) async fn ready_memory(&self, at: &Standpoint) -> Result<()> {
+        for place in self.memory_places(at).await? {
+            let Some(file) = self.memory_file(&place, Need::Existing).await? else { continue };
+            let shared = self.memories.shared.lock().entry(file.clone()).or_default().clone();
+            blocking(move || {
+                let memory = Memory::open(&file).explained()?;
+                // It prepares the statements, and reads the pages.
+                let query = Query {
+                    text: "a prompt".into(),
+                    vector: Some([0; DIMENSIONS]),
+                    filter: Default::default(),
+                    limit: 1,
+                    threshold: None,
+                };
+                memory.search(&Sight::default(), &query).explained()?;
+                *shared.spare.lock() = Some((memory, stamp(&file)));
+                Ok(())
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
     pub(super) async fn open_unsettled(&self, place: &Place, need: Need) -> Result<Option<Opened>> {
         let Some(path) = self.memory_file(place, need).await? else { return Ok(None) };
-        let file = path.clone();
-        let memory = blocking(move || Memory::open(&file).explained()).await?;
         let shared = self.memories.shared.lock().entry(path.clone()).or_default().clone();
+        let (file, spare) = (path.clone(), shared.spare.lock().take());
+        let memory = match spare.filter(|(_, then)| *then == stamp(&path)) {
+            Some((memory, _)) => memory,
+            None => blocking(move || Memory::open(&file).explained()).await?,
+        };
         Ok(Some(Opened {
             top: place.top.clone(),
             env: place.env.clone(),

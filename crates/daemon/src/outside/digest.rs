@@ -23,8 +23,7 @@ struct Turn {
 }
 
 fn turns(name: &str, folder: &Path, lines: Vec<Line>) -> Vec<Turn> {
-    let shown =
-        |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
+    let shown = |path: &Path| flowsmith_hooks::shown(path, folder);
     let mut turns = Vec::new();
     for Line { at, deed } in lines {
         if let Deed::Prompt { text } = &deed {
@@ -70,44 +69,37 @@ fn turns(name: &str, folder: &Path, lines: Vec<Line>) -> Vec<Turn> {
 
 impl Daemon {
     /// A turn is looked at again whenever it has grown. The queue and routing know what they have had.
-    pub(super) fn digest(self: &Arc<Self>, session: Session, env: Option<Env>) {
-        let daemon = self.clone();
-        self.behind(async move {
-            let own = session.clone();
-            let (state, lines) = blocking(move || Ok((own.state(), own.recent()))).await?;
-            let Some(agent) = state.agent else { return Ok(()) };
-            let turns = turns(&format!("{agent}/{}", state.id), &state.folder, lines);
-            let at = standpoint(&state.folder, env.as_ref());
-            for (index, turn) in
-                turns.iter().enumerate().filter(|(_, turn)| turn.last > state.digested)
-            {
-                let latest = turns[..=index].iter().rev().take(TURNS_READ);
-                let found = found_in(&latest.map(|it| &it.exchange).collect::<Vec<_>>(), true);
-                let has_ended = matches!(turn.exchange.deeds.last(), Some(Item::Text { .. }));
-                daemon.notice_outside(&at, env.clone(), found, has_ended).await?;
-                // "Yes" and "go on" carry on the task before them.
-                let task = turns[..=index]
-                    .iter()
-                    .rev()
-                    .find(|it| flowsmith_hooks::starts_work(&it.exchange.message));
-                if let (Some(verification), Some(Turn { exchange, .. })) = (turn.verification, task)
-                {
-                    let finished = Finished {
-                        source: exchange.source.clone(),
-                        task: exchange.message.clone(),
-                        agent: agent.to_string(),
-                        model: state.model.clone(),
-                        verification,
-                        files: turn.edited.iter().cloned().collect(),
-                        usd: None,
-                    };
-                    daemon.record_task(&at, finished).await?;
-                }
+    pub(super) async fn digest(self: &Arc<Self>, session: Session, env: Option<Env>) -> Result<()> {
+        let own = session.clone();
+        let (state, lines) = blocking(move || Ok((own.state(), own.recent()))).await?;
+        let Some(agent) = state.agent else { return Ok(()) };
+        let turns = turns(&format!("{agent}/{}", state.id), &state.folder, lines);
+        let at = standpoint(&state.folder, env.as_ref());
+        for (index, turn) in turns.iter().enumerate().filter(|(_, turn)| turn.last > state.digested)
+        {
+            let latest = turns[..=index].iter().rev().take(TURNS_READ);
+            let found = found_in(&latest.map(|it| &it.exchange).collect::<Vec<_>>(), true);
+            let has_ended = matches!(turn.exchange.deeds.last(), Some(Item::Text { .. }));
+            self.notice_outside(&at, env.clone(), found, has_ended).await?;
+            // "Yes" and "go on" carry on the task before them.
+            let task = turns[..=index]
+                .iter()
+                .rev()
+                .find(|it| flowsmith_hooks::starts_work(&it.exchange.message));
+            if let (Some(verification), Some(Turn { exchange, .. })) = (turn.verification, task) {
+                let finished = Finished {
+                    source: exchange.source.clone(),
+                    task: exchange.message.clone(),
+                    agent: agent.to_string(),
+                    model: state.model.clone(),
+                    verification,
+                    files: turn.edited.iter().cloned().collect(),
+                    usd: None,
+                };
+                self.record_task(&at, finished).await?;
             }
-            let last = turns.last().map_or(0, |turn| turn.last);
-            blocking(move || Result::Ok(session.update(|state| state.digested = last)))
-                .await
-                .map(drop)
-        });
+        }
+        let last = turns.last().map_or(0, |turn| turn.last);
+        blocking(move || Result::Ok(session.update(|state| state.digested = last))).await.map(drop)
     }
 }

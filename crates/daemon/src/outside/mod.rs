@@ -22,8 +22,9 @@ const LISTED: usize = 20;
 const TITLE_BYTES: usize = 200;
 const PASSAGES: usize = 4;
 const PASSAGE_TOKENS: usize = 500;
-/// A hook waits little longer, and would then have no learnings either.
-const CODE_PATIENCE: Duration = Duration::from_millis(200);
+
+/// What follows an answer waits so long, and leaves the processor to the hook that is ending.
+const HOOK_EXIT: Duration = Duration::from_millis(5);
 
 /// What a wish searches for, and the marks to leave out.
 fn search_of(wish: &Wish) -> Option<(Vec<String>, &[String])> {
@@ -42,34 +43,47 @@ impl From<Pick> for Told {
 
 impl Daemon {
     pub(crate) async fn ask_outside(self: &Arc<Self>, params: OutsideAsk) -> Result<Told> {
-        let OutsideAsk { at, agent, session, wish } = params;
-        let mut told = Told::default();
+        let OutsideAsk { at, agent, session, patience_ms, wish } = params;
+        let sessions = Sessions(self.paths.outside());
+        if wish == Wish::Start {
+            tokio::spawn(self.clone().prepare(at, sessions));
+            return Ok(Told::default());
+        }
+        let (mut told, mut given) = (Told::default(), Vec::new());
         if let Some((queries, known)) = search_of(&wish) {
             let budget = self.config()?.memory.recall;
             let asked = if budget > 0 { queries.clone() } else { Vec::new() };
-            let found = recall::search(self.clone(), at.clone(), asked).await?;
-            if let Some(pick) = Pick::of(found, known.iter().cloned().collect(), budget) {
-                self.count_picked(&at, &pick);
-                told = pick.into();
-            }
-            let more = match &wish {
-                Wish::Hits { .. } => self.passages(&at, queries.join(" ")).await,
-                Wish::Recall { with_route: true, .. } if !queries.is_empty() => {
-                    // By the query whose vector is at hand.
-                    self.route_hint(&at, &queries[0]).await
+            let more = async {
+                match &wish {
+                    Wish::Hits { .. } => {
+                        let patience = Duration::from_millis(patience_ms / 3 * 2);
+                        tokio::time::timeout(patience, self.passages(&at, queries.join(" ")))
+                            .await
+                            .ok()?
+                    }
+                    // Recall wants the same vector, which is made once.
+                    Wish::Recall { with_route: true, .. } => {
+                        self.route_hint(&at, queries.first()?).await
+                    }
+                    _ => None,
                 }
-                _ => None,
             };
+            let (more, found) = tokio::join!(more, recall::search(self.clone(), at.clone(), asked));
+            if let Some(pick) = Pick::of(found?, known.iter().cloned().collect(), budget) {
+                (given, told) = (pick.ids(), pick.into());
+            }
             told.text = [told.text, more.unwrap_or_default()].join("\n").trim().into();
         }
-        let sessions = Sessions(self.paths.outside());
-        match wish {
-            Wish::Start => _ = tokio::spawn(self.clone().prepare(at, sessions)),
-            Wish::Hits { .. } => {}
-            Wish::Recall { .. } | Wish::Digest => {
-                self.digest(sessions.get(agent, &session), inherit(at.env))
+        let daemon = self.clone();
+        self.behind(async move {
+            tokio::time::sleep(HOOK_EXIT).await;
+            if !given.is_empty() {
+                let _ = daemon.count_uses(&at, given).await;
             }
-        }
+            daemon.digest(sessions.get(agent, &session), inherit(at.env.clone())).await?;
+            daemon.let_go_when_idle();
+            daemon.ready_memory(&at).await
+        });
         Ok(told)
     }
 
@@ -84,8 +98,11 @@ impl Daemon {
             Ok(sessions.within(&folder).take(LISTED).collect::<Vec<_>>())
         });
         for (session, _) in earlier.await.unwrap_or_default() {
-            self.digest(session, inherit(at.env.clone()));
+            let (daemon, env) = (self.clone(), inherit(at.env.clone()));
+            self.behind(async move { daemon.digest(session, env).await });
         }
+        let (daemon, own) = (self.clone(), at.clone());
+        self.behind(async move { daemon.ready_memory(&own).await });
         let _ = self.refresh_index(IndexRefresh { at, rebuild: false }).await;
     }
 
@@ -101,8 +118,9 @@ impl Daemon {
             under: None,
         };
         let daemon = self.clone();
+        // In a task of its own, so that it goes on to open the index when nobody waits any more.
         let search = tokio::spawn(async move { daemon.search_code(search).await });
-        let hits = tokio::time::timeout(CODE_PATIENCE, search).await.ok()?.ok()?.ok()?.hits;
+        let hits = search.await.ok()?.ok()?.hits;
         let line = |SearchHit { path, start_line, end_line, text, .. }: &SearchHit| {
             defused(
                 &json!({"at": format!("{path}:{start_line}-{end_line}"), "text": text}).to_string(),

@@ -72,14 +72,9 @@ impl Pick {
         let is_given = |it: &&Learning| learnings.iter().any(|given| given.id == it.id);
         Some(Self { marks: found.iter().filter(is_given).map(mark).collect(), passage, learnings })
     }
-}
 
-impl Daemon {
-    /// Nobody waits for the count, or depends on it.
-    pub(crate) fn count_picked(self: &Arc<Self>, at: &Standpoint, pick: &Pick) {
-        let ids = pick.learnings.iter().map(|it| it.id.clone()).collect();
-        let (daemon, at) = (self.clone(), at.clone());
-        tokio::spawn(async move { daemon.count_uses(&at, ids).await });
+    pub(crate) fn ids(&self) -> Vec<String> {
+        self.learnings.iter().map(|it| it.id.clone()).collect()
     }
 }
 
@@ -115,7 +110,9 @@ impl Setting {
         };
         let seen = known.iter().flat_map(|marks| marks.split(' ')).map(String::from).collect();
         let Some(pick) = Pick::of(found, seen, budget) else { return Ok(Recalled::default()) };
-        self.daemon.count_picked(&at, &pick);
+        let (daemon, ids) = (self.daemon.clone(), pick.ids());
+        // The turn neither waits for the count nor depends on it.
+        tokio::spawn(async move { daemon.count_uses(&at, ids).await });
         let Pick { passage, marks, learnings } = pick;
         Ok(Recalled { passage: Some(passage), item: Some(Item::Recalled { learnings }), marks })
     }

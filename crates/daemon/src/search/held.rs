@@ -129,7 +129,7 @@ impl Daemon {
     }
 
     /// The timer runs only while something is held. When the daemon stops, it ends the work in progress.
-    pub(super) fn let_go_when_idle(self: &Arc<Self>) {
+    pub(crate) fn let_go_when_idle(self: &Arc<Self>) {
         if std::mem::replace(&mut *self.indexes.has_timer.lock(), true) {
             return;
         }
@@ -143,6 +143,7 @@ impl Daemon {
                 });
                 let mut has_timer = indexes.has_timer.lock();
                 if !indexes.model.unload_if_idle(IDLE) && indexes.held.lock().is_empty() {
+                    daemon.memories.close_spares();
                     *has_timer = false;
                     return;
                 }

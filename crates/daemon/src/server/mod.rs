@@ -101,6 +101,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     // Clients read a missing socket as a stop that was meant.
     let removed = std::fs::remove_file(daemon.paths.socket());
     daemon.host.stop_all(GRACE).await;
+    daemon.memories.close_spares();
     removed.cannot("remove", &daemon.paths.socket())
 }
 

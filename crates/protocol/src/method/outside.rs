@@ -71,6 +71,8 @@ pub struct OutsideAsk {
     pub agent: HookAgent,
     /// The agent's own id for the session.
     pub session: String,
+    /// How long the hook waits. Passages that would come too late are left out.
+    pub patience_ms: u64,
     #[serde(flatten)]
     pub wish: Wish,
 }

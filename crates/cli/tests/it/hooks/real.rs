@@ -28,14 +28,16 @@ fn is_gated(agent: &str, start: &str, check: Step) {
             Step::shell("grep -c old a.txt"),
             Step::shell(DESTRUCTIVE),
             Step::shell("python3 deploy.py"),
-            Step::Tokens(if agent == "codex" { 180_000 } else { 260_000 }),
             Step::write("deploy.py", "\n"),
             Step::shell("python3 deploy.py"),
             Step::delegate("Look at deploys to staging"),
             Step::shell("echo new > a.txt"),
             Step::say("All tests pass."),
         ];
-        rig.model.on(TASK, steps).on("the checks are stale", [check, Step::say("Checked.")]);
+        // With every reply, as a transcript may lag behind a model that answers at once.
+        let tokens = Step::Tokens(if agent == "codex" { 180_000 } else { 260_000 });
+        rig.model.on(TASK, steps.into_iter().flat_map(|step| [tokens.clone(), step]));
+        rig.model.on("the checks are stale", [tokens, check, Step::say("Checked.")]);
         world.sh(&format!("{start} '{TASK}' 2>&1"));
 
         let requests = rig.model.requests();
@@ -101,13 +103,17 @@ fn codex_searches_memory_unasked_and_then_explores() {
 fn claude_code_with_a_tool_for_tasks_registers_one_before_a_sub_agent() {
     isolated(|rig| {
         let world = wired(&rig, "claude");
+        // A real model takes longer than Claude Code does to write its transcript.
+        let wait = Step::shell(
+            "until cat ~/.claude/projects/*/*.jsonl | grep -q addedNames; do sleep 0.05; done",
+        );
         let help = || Step::delegate("Look around");
-        rig.model.on(TASK, [help(), Step::plan("Look around"), help(), Step::say("Done.")]);
-        world.sh(&format!("claude --allowedTools TaskCreate -p '{TASK}'"));
+        rig.model.on(TASK, [wait, help(), Step::plan("Look around"), help(), Step::say("Done.")]);
+        world.sh(&format!("claude --allowedTools Bash,TaskCreate -p '{TASK}'"));
         let results = rig.model.requests().pop().unwrap().tool_results;
         assert!(
-            results[0].contains("register the task with TaskCreate")
-                && !results[2].contains("Flowsmith"),
+            results[1].contains("register the task with TaskCreate")
+                && !results[3].contains("Flowsmith"),
             "{results:?}"
         );
     });
