@@ -12,6 +12,8 @@ pub(crate) const FILTERED: char = '\u{fdd2}';
 pub(crate) const FOREIGN: char = '\u{fdd3}';
 /// The files, at any depth, that pass the tests of a `find`.
 pub(crate) const FOUND: char = '\u{fdd4}';
+/// Comes before `folder/*` where that stands for the bare names in the folder, as `ls` prints them.
+pub(crate) const LISTED: char = '\u{fdd7}';
 /// The working folder, when the caller does not say where it is. It is taken to be six levels deep.
 pub(crate) const SOME_FOLDER: &str = "/\u{fdd6}/\u{fdd6}/\u{fdd6}/\u{fdd6}/\u{fdd6}/\u{fdd6}";
 /// The home folder, when the caller does not say where it is.
@@ -33,6 +35,8 @@ pub(crate) fn is_unknown(text: &str) -> bool {
 pub(crate) fn shown(text: &str) -> String {
     if text.is_ascii() {
         text.into()
+    } else if let Some((before, _)) = text.split_once(LISTED) {
+        shown(before) + "…"
     } else {
         text.replace(SOME_HOME, "~").replace(SOME_FOLDER, ".").replace(is_hole, "…")
     }

@@ -1,6 +1,6 @@
 //! One-liners in other languages. Only well-known calls whose first argument is written out are seen.
 
-use super::{Call, Finding, delete, deny, foreign_code, quote, worst};
+use super::{Call, Finding, delete, deny, foreign_code, quote, sql, worst};
 use crate::{
     holes::FOREIGN,
     options::{Options, among},
@@ -10,6 +10,7 @@ use crate::{
 const RUNS: &str =
     "system popen Popen exec execSync run call check_call check_output shell_exec getoutput";
 const DELETES: &str = "rmtree rmSync rmdirSync rm_rf rm_r remove_tree";
+const QUERIES: &str = "execute executescript exec_driver_sql query prepare";
 const HOMES: [&str; 5] =
     ["Path.home())", "os.homedir(),", "Dir.home)", "os.environ['HOME'])", "process.env.HOME,"];
 
@@ -36,6 +37,7 @@ pub(super) fn judge(call: &mut Call) -> Option<Finding> {
 fn calls(call: &mut Call, mut text: &str, is_mongo: bool) -> Option<Finding> {
     let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let (mut found, mut earlier) = (None, [""; 3]);
+    let keeps_data = !text.contains(":memory:");
     while let Some(first) = text.chars().next() {
         if let Some((_, rest)) = string(text) {
             text = rest;
@@ -68,7 +70,13 @@ fn calls(call: &mut Call, mut text: &str, is_mongo: bool) -> Option<Finding> {
             }
             _ if among(name, RUNS) => {
                 call.scripts.extend(command(argument));
-                None
+                // As in `db.exec("…")`. The shell has a `truncate` too.
+                let is_sql =
+                    |text: &String| keeps_data && name == "exec" && !text.starts_with("truncate");
+                query(argument).filter(is_sql).and_then(|it| sql::statements(&it, false, true))
+            }
+            _ if keeps_data && among(name, QUERIES) => {
+                query(argument).and_then(|it| sql::statements(&it, false, true))
             }
             _ if among(name, DELETES) => {
                 path(argument, call.site.home).and_then(|it| delete(&call.site, &it, true))
@@ -112,6 +120,12 @@ fn command(argument: &str) -> Option<String> {
         rest = after.strip_prefix(',').unwrap_or("");
     }
     Some(words.join(" "))
+}
+
+/// A single word, as in `query("delete")`, is no statement.
+fn query(argument: &str) -> Option<String> {
+    let (text, _) = literal(argument.strip_prefix("text(").unwrap_or(argument))?;
+    text.contains(' ').then_some(text)
 }
 
 fn path(argument: &str, home: &str) -> Option<String> {

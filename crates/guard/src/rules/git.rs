@@ -2,7 +2,7 @@
 
 use super::{Call, Finding, ask, deny, quote, resolve, worst};
 use crate::{
-    holes::{is_hole, named},
+    holes::{LISTED, is_hole, named},
     options::{Options, among},
 };
 
@@ -25,6 +25,7 @@ pub(super) fn judge(call: &mut Call) -> Option<Finding> {
         "clean" => "-e --exclude",
         "restore" => "-s --source",
         "checkout" | "switch" => "-b -B -c -C --orphan --create",
+        "update-ref" => "-m",
         "rebase" => "-x --exec",
         _ => "",
     };
@@ -65,7 +66,7 @@ pub(super) fn judge(call: &mut Call) -> Option<Finding> {
                 .value("-b -B -c -C --create")
                 .or(operands.first().copied().filter(|_| !names_files));
             call.branch = branch.map(String::from);
-            None
+            move_branch(options.value("-B -C")?, operands.first()?)
         }
         ("restore", _) if is_all() && !options.has("-p --patch") => deny(UNCOMMITTED)
             .filter(|_| options.has("-W --worktree") || !options.has("-S --staged")),
@@ -80,6 +81,12 @@ pub(super) fn judge(call: &mut Call) -> Option<Finding> {
             delete_branch(operands)
         }
         ("update-ref", _) if options.has("-d") => delete_branch(operands),
+        ("branch", [name, to])
+            if options.has("-f --force") && !options.has("-m -c --move --copy") =>
+        {
+            move_branch(name, to)
+        }
+        ("update-ref", [name, to, ..]) => move_branch(name, to),
         ("stash", ["clear", ..]) => ask("delete every stash"),
         ("reflog", ["expire", ..])
             if words.iter().any(|it| it.ends_with("=now") || it.ends_with("=all")) =>
@@ -102,6 +109,27 @@ pub(super) fn judge(call: &mut Call) -> Option<Finding> {
     }
 }
 
+/// What git prints, if that is all the files, all the changed files or all the branches.
+pub(crate) fn listing(words: &[String]) -> Option<String> {
+    let (verb, words) = Options::leading(words, GLOBAL).1.split_first()?;
+    let options = Options::read(words, "--format --sort");
+    let is_within = |list: &str| options.operands.iter().all(|operand| among(operand, list));
+    let names = match verb.as_str() {
+        "ls-files"
+            if options.has("-d -u --deleted --unmerged") && !options.has("-m --modified") =>
+        {
+            return None;
+        }
+        "ls-files" | "ls-tree" if is_within(". HEAD") => format!("{LISTED}./*"),
+        "diff" if options.has("--name-only") && is_within(". HEAD") => format!("{LISTED}./*"),
+        "branch" | "for-each-ref" if is_within("refs/heads refs/heads/") => "refs/heads/*".into(),
+        _ => return None,
+    };
+    let is_narrowed = options
+        .has_long(|it| among(it, "diff-filter merged contains points-at show-current count"));
+    (!is_narrowed).then_some(names)
+}
+
 fn is_whole_tree(call: &Call, path: &str) -> bool {
     let within =
         resolve(".", path.strip_prefix(":/").or(path.strip_prefix(":(top)")).unwrap_or(path));
@@ -118,7 +146,16 @@ fn shared(name: &str) -> Option<&str> {
 
 fn delete_branch(names: &[&str]) -> Option<Finding> {
     let name = names.iter().filter_map(|name| shared(name)).find(|name| !name.contains('/'))?;
-    deny(format!("delete the branch {}, with any commits that only it has", named(name)))
+    match name {
+        "*" => deny("delete every branch, with the commits that were never pushed"),
+        _ => deny(format!("delete the branch {name}, with any commits that only it has")),
+    }
+}
+
+fn move_branch(name: &str, to: &str) -> Option<Finding> {
+    // Setting `main` to `origin/main` is how a branch is brought up to date.
+    let name = shared(name).filter(|name| !to.ends_with(&format!("/{name}")))?;
+    ask(format!("move the branch {}, and may leave its latest commits behind", named(name)))
 }
 
 fn push(options: &Options, current: Option<&str>) -> Option<Finding> {

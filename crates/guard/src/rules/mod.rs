@@ -9,6 +9,7 @@ mod services;
 mod sql;
 
 pub(crate) use files::{delete, write};
+pub(crate) use git::listing as git_listing;
 pub(crate) use places::{Site, matches, resolve};
 
 use crate::{Decision, options::among};
@@ -64,7 +65,10 @@ impl<'a> Call<'a> {
 }
 
 pub(crate) fn reads_code(program: &str) -> bool {
-    among(program, sql::CLIENTS) || among(program, sql::KEY_STORES) || code::is_interpreter(program)
+    among(program, sql::CLIENTS)
+        || program == "turso"
+        || among(program, sql::KEY_STORES)
+        || code::is_interpreter(program)
 }
 
 pub(crate) fn judge(call: &mut Call) -> Option<Finding> {
@@ -79,7 +83,9 @@ pub(crate) fn judge(call: &mut Call) -> Option<Finding> {
         "git" => git::judge(call),
         program if among(program, sql::CLIENTS) => sql::client(call),
         program if among(program, sql::KEY_STORES) => sql::key_store(call),
-        program if code::is_interpreter(program) => code::judge(call),
-        _ => devices::judge(call).or_else(|| services::judge(call)),
+        program if code::is_interpreter(program) => {
+            worst([code::judge(call), services::judge(call)])
+        }
+        _ => devices::judge(call).or_else(|| sql::hosted(call)).or_else(|| services::judge(call)),
     }
 }

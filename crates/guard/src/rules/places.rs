@@ -1,7 +1,7 @@
 //! Normalises paths by their text, and knows which of them are too valuable to lose.
 
 use crate::{
-    holes::{FOUND, OUTPUT, is_hole, named},
+    holes::{FOUND, LISTED, OUTPUT, is_hole, named},
     options::among,
 };
 
@@ -12,8 +12,10 @@ const SYSTEM_BELOW: &str = "usr/bin usr/sbin usr/lib usr/lib64 usr/libexec usr/s
     etc/systemd etc/pam.d";
 const DATA: &str = "mysql postgresql mongodb redis docker dpkg rpm etcd";
 const PERSONAL: &str = ".ssh .gnupg .aws .kube .config .local Documents Desktop Pictures Library";
+const KEYS: &str = "id_rsa id_ed25519 id_ecdsa id_* authorized_keys";
 const VITAL: &str = "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /bin/sh /bin/bash \
     /usr/bin/bash /proc/sysrq-trigger";
+const HISTORY: &str = "objects objects/pack refs refs/heads";
 const SCRATCH: &str = "tmp temp build dist out target cache scratch";
 
 /// Where a command runs.
@@ -32,7 +34,7 @@ pub(super) enum Kind {
     Home,
     /// Keys, settings or documents in a home folder.
     Personal,
-    /// The `.git` of the folder that the command starts in.
+    /// The `.git` of the folder that the command starts in, or its commits or branches.
     History,
     /// The folder that the command starts in, or one above it.
     Work,
@@ -111,6 +113,12 @@ impl Site<'_> {
             }
             _ if self.is_home(above) && fits(last, PERSONAL) => Kind::Personal,
             _ if last == ".git" && is_work(above) => Kind::History,
+            _ if let Some((work, inner)) = path.rsplit_once("/.git/")
+                && is_work(work)
+                && fits(inner, HISTORY) =>
+            {
+                Kind::History
+            }
             _ if is_work(path) => Kind::Work,
             _ if holds(self.start, path)
                 && self.start.matches('/').count() > 1
@@ -145,7 +153,7 @@ impl Site<'_> {
         let key = path.rsplit_once("/.ssh/").filter(|(home, _)| self.is_home(home));
         among(path, VITAL)
             || path.starts_with("/boot/vmlinu")
-            || key.is_some_and(|(_, name)| among(name, "id_rsa id_ed25519 id_ecdsa id_*"))
+            || key.is_some_and(|(_, name)| among(name, KEYS))
     }
 }
 
@@ -159,6 +167,15 @@ fn is_everything(name: &str) -> bool {
 
 /// The path without `.`, `..` and doubled slashes. It stays relative if `folder` is.
 pub(crate) fn resolve(folder: &str, path: &str) -> String {
+    let Some((before, listed)) = path.split_once(LISTED) else { return join(folder, path) };
+    // Names that are put under another folder than their own are only some of what it holds.
+    let (under, listed) = (join(folder, before), join(folder, listed));
+    let is_own =
+        listed.strip_prefix(under.trim_end_matches('/')).is_some_and(|it| it.starts_with("/*"));
+    if before.is_empty() || is_own { listed } else { join(folder, &format!("{before}{OUTPUT}")) }
+}
+
+fn join(folder: &str, path: &str) -> String {
     let folder = if path.starts_with('/') { "/" } else { folder };
     let is_absolute = folder.starts_with('/');
     let mut parts = Vec::new();

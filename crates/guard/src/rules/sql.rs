@@ -1,5 +1,7 @@
 //! Statements given to a database's client. Strings and comments are not statements.
 
+use std::collections::BTreeSet;
+
 use super::{Call, Finding, ask, deny, worst};
 use crate::{
     holes::{FOREIGN, named},
@@ -42,6 +44,19 @@ pub(super) fn client(call: &mut Call) -> Option<Finding> {
     worst(texts.iter().map(|text| statements(text, is_mysql, true)))
 }
 
+/// Statements given to the tool of a service that hosts databases.
+pub(super) fn hosted(call: &Call) -> Option<Finding> {
+    let options = || Options::read(call.words, "-c --command");
+    let has = |verb: &str| call.words.iter().any(|word| word == verb);
+    let texts = match call.program.split('@').next()? {
+        "wrangler" if has("d1") => options().values("--command").collect(),
+        "heroku" if has("pg:psql") => options().values("-c --command").collect(),
+        "turso" if has("shell") => [&options().operands[..], &[call.input]].concat(),
+        _ => return None,
+    };
+    worst(texts.iter().map(|text| statements(text, false, true)))
+}
+
 pub(super) fn key_store(call: &Call) -> Option<Finding> {
     let rest =
         Options::leading(call.words, "-h -p -a -n -u -s -r -i --user --pass --cacert --cert --key")
@@ -53,20 +68,21 @@ pub(super) fn key_store(call: &Call) -> Option<Finding> {
 }
 
 /// `is_outer` is false for the body of a `DO` block.
-fn statements(text: &str, is_mysql: bool, is_outer: bool) -> Option<Finding> {
+pub(super) fn statements(text: &str, is_mysql: bool, is_outer: bool) -> Option<Finding> {
     let tokens = tokens(text, is_mysql);
     let is = |at: usize, list: &str| {
         tokens.get(at).is_some_and(|it| list.split(' ').any(|word| it.eq_ignore_ascii_case(word)))
     };
-    let mut first = 0;
+    let (mut first, mut temporary) = (0, BTreeSet::new());
     worst((0..tokens.len()).map(|at| {
         let starts = at == 0 || is(at - 1, "; begin then loop analyze go");
         first = if starts { at } else { first };
         // As in `WITH gone AS (DELETE …)` and `WITH old AS (…) DELETE …`.
         let starts = starts || (is(first, "with") && is(at - 1, "( )"));
+        let name_at =
+            |from: usize| (from..tokens.len()).find(|at| !is(*at, "if not exists table from only"));
         let name = |from: usize| {
-            let at = (from..tokens.len()).find(|at| !is(*at, "if exists table from only"));
-            named(at.map_or("", |at| tokens[at].trim_matches(['"', '`', ';'])))
+            named(name_at(from).map_or("", |at| tokens[at].trim_matches(['"', '`', ';'])))
         };
         if is(first, "alter") && is(at, "drop") && is(at + 1, "column") {
             return ask(format!("drop the column {} and its data", name(at + 2)));
@@ -78,7 +94,19 @@ fn statements(text: &str, is_mysql: bool, is_outer: bool) -> Option<Finding> {
         if !starts && !drops {
             return None;
         }
+        // A temporary table hides any other of its name, until it is dropped.
+        let only_table = || {
+            name_at(at + 1)
+                .filter(|at| at + 1 == tokens.len() || is(at + 1, ";"))
+                .map(|at| tokens[at])
+        };
         match tokens[at].to_ascii_lowercase().as_str() {
+            "create" if is(at + 1, "temporary temp") && is(at + 2, "table") => {
+                temporary.insert(tokens[name_at(at + 2)?]);
+                None
+            }
+            "drop" if only_table().is_some_and(|it| temporary.remove(it)) => None,
+            "truncate" | "delete" if only_table().is_some_and(|it| temporary.contains(it)) => None,
             "drop" if is(at + 1, "temporary temp") => None,
             "drop" => {
                 let kind = named(&tokens.get(at + 1)?.to_ascii_lowercase());

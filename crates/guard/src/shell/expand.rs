@@ -2,7 +2,7 @@
 
 use super::{Input, Shell, size};
 use crate::{
-    holes::{OUTPUT, UNSET, is_hole},
+    holes::{LISTED, OUTPUT, UNSET, is_hole},
     rules::matches,
     syntax::{Part, assignment},
 };
@@ -236,6 +236,7 @@ impl Shell {
             "-" | "=" | "?" => return values,
             "+" if value.is_empty() => value,
             "+" => operand,
+            _ if value.contains(LISTED) => OUTPUT.into(),
             _ if value.len().max(operand.len()) > MAX_TRIMMED_BYTES || value.contains(is_hole) => {
                 OUTPUT.into()
             }

@@ -4,10 +4,21 @@ use base64::Engine;
 
 use super::{Input, Shell};
 use crate::{
-    holes::{FILTERED, FOREIGN, OUTPUT, is_hole},
+    holes::{FILTERED, FOREIGN, LISTED, OUTPUT, is_hole},
     options::{Options, among},
     syntax::unescape,
 };
+
+fn ls(words: &[String]) -> String {
+    let options = Options::read(words, "-I -w --ignore --hide --sort");
+    let paths = if options.operands.is_empty() { &["."] } else { &options.operands[..] };
+    let keeps_paths = options.has("-d --directory");
+    let line = |path: &&str| match keeps_paths || path.contains(['*', LISTED]) {
+        true => format!("{path}\n"),
+        false => format!("{LISTED}{path}/*\n"),
+    };
+    paths.iter().map(line).collect()
+}
 
 impl Shell {
     pub(super) fn output(&mut self, program: &str, words: &[String], input: Input) -> String {
@@ -41,9 +52,9 @@ impl Shell {
             "dirname" if let Some(path) = only().filter(|path| !path.contains(is_hole)) => {
                 self.site().resolve(&format!("{path}/.."))
             }
-            "ls" if let Some(path) = only().filter(|path| !path.contains('*')) => {
-                format!("{path}/*")
-            }
+            "ls" | "gls" => ls(words),
+            "git" if let Some(names) = crate::rules::git_listing(words) => names,
+            "sort" | "uniq" | "tac" if input.text.contains(LISTED) => input.text.into(),
             "find" | "gfind" => self.find(words),
             "curl" | "wget" | "fetch" | "http" | "https" | "xh" | "nc" | "ncat" | "socat" => {
                 FOREIGN.into()

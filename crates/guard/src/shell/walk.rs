@@ -7,8 +7,9 @@ use brush_parser::ast::{
     IoFileRedirectKind as Direction, IoFileRedirectTarget as Target, IoRedirect,
 };
 
-use super::{Function, Input, Shell};
+use super::{Function, Input, Shell, size};
 use crate::{
+    Decision,
     holes::{OUTPUT, UNSET},
     options::among,
     rules::{self, deny},
@@ -98,33 +99,67 @@ impl Shell {
     }
 
     fn compound(&mut self, script: &Rc<Script>, compound: &Compound, input: Input) -> String {
-        let mut lists = Vec::new();
         match compound {
-            Compound::BraceGroup(group) => return self.list(script, &group.list, input),
-            Compound::Subshell(group) => return self.list(script, &group.list, input),
-            Compound::ForClause(each) => return self.each(script, each, input),
+            Compound::BraceGroup(group) => self.list(script, &group.list, input),
+            Compound::Subshell(group) => self.list(script, &group.list, input),
+            Compound::ForClause(each) => self.each(script, each, input),
             Compound::WhileClause(it) | Compound::UntilClause(it) => {
-                lists.extend([&it.0, &it.1.list])
+                self.branches(script, [(Some(&it.0), &it.1.list)], input)
             }
             Compound::IfClause(choice) => {
-                lists.extend([&choice.condition, &choice.then]);
-                for other in choice.elses.iter().flatten() {
-                    lists.extend(other.condition.iter().chain([&other.body]));
-                }
+                let elses =
+                    choice.elses.iter().flatten().map(|it| (it.condition.as_ref(), &it.body));
+                let first = (Some(&choice.condition), &choice.then);
+                self.branches(script, [first].into_iter().chain(elses), input)
             }
             Compound::CaseClause(choice) => {
                 let patterns = choice.cases.iter().flat_map(|case| &case.patterns);
                 for word in patterns.chain([&choice.value]) {
                     self.text(script.word(word), input);
                 }
-                lists.extend(choice.cases.iter().filter_map(|case| case.cmd.as_ref()));
+                let bodies = choice.cases.iter().filter_map(|case| case.cmd.as_ref());
+                self.branches(script, bodies.map(|body| (None, body)), input)
             }
             // The tokens have made these plain commands and loops.
             Compound::Arithmetic(_) | Compound::ArithmeticForClause(_) | Compound::Coprocess(_) => {
+                String::new()
             }
         }
+    }
+
+    /// Follows each condition and its body. A variable keeps the value that would be worst to delete.
+    fn branches<'a>(
+        &mut self,
+        script: &Rc<Script>,
+        branches: impl IntoIterator<Item = (Option<&'a ast::CompoundList>, &'a ast::CompoundList)>,
+        input: Input,
+    ) -> String {
         self.nesting.conditions += 1;
-        lists.into_iter().map(|list| self.list(script, list, input)).collect()
+        let (mut output, mut ends) = (String::new(), Vec::new());
+        for (condition, body) in branches {
+            output
+                .extend(condition.into_iter().chain([body]).map(|it| self.list(script, it, input)));
+            ends.push(self.scope.variables.clone());
+        }
+        ends.pop();
+        ends.retain(|end| !Rc::ptr_eq(end, &self.scope.variables));
+        for (name, then) in ends.iter().flat_map(|end| end.iter()) {
+            if !self.spend(name.len()) {
+                break;
+            }
+            let now = self.scope.variables.get(name).cloned().unwrap_or_default();
+            if !Rc::ptr_eq(then, &now) && self.harm(then) > self.harm(&now) {
+                self.set_all(name, then.to_vec());
+            }
+        }
+        output
+    }
+
+    /// The verdict on deleting these paths.
+    fn harm(&mut self, paths: &[String]) -> Option<Decision> {
+        self.spend(size(paths) + paths.len() * self.scope.folder.len()).then_some(())?;
+        let findings = paths.iter().filter_map(|path| rules::delete(&self.site(), path, true));
+        findings.map(|finding| finding.decision).max()
     }
 
     fn each(&mut self, script: &Rc<Script>, each: &ast::ForClauseCommand, input: Input) -> String {
