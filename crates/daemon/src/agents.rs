@@ -60,10 +60,12 @@ impl UserConfig {
             .hint(
                 "It serves a run, a step and a chat. `flowsmith agents` shows what is installed.",
             )),
-            None => Spec::find(id).map_err(|error| {
-                Error::invalid(error.to_string())
-                    .hint("`flowsmith agents` shows what is installed.")
-            }),
+            None => {
+                let ids = Vec::from_iter(self.specs().into_iter().map(|spec| spec.id)).join(", ");
+                let id = id.trim().to_lowercase();
+                Err(Error::invalid(format!("there is no agent called `{id}`; use one of: {ids}"))
+                    .hint("`flowsmith agents` shows what is installed."))
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The pattern bank: the kinds of task that a project has seen, the roles that a person gave them, and how agents did.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, sync::LazyLock};
 
 use flowsmith_protocol::{
     Timestamp,
@@ -15,7 +15,7 @@ use crate::{
     seeds::SEEDS,
     stats::hundredths,
     task::Task,
-    wording::{Key, shared},
+    wording::{Key, shared, terms},
 };
 
 pub(crate) const MAX_PATTERNS: usize = 500;
@@ -35,6 +35,15 @@ const ALIKE: f32 = 10.0;
 const UNLIKE: f32 = 0.15;
 /// The most log-odds from one word.
 const OWN_WORD: f32 = 8.0;
+
+/// Verbs that any role's task may have. They carry no lesson.
+static COMMON: LazyLock<Vec<Key>> = LazyLock::new(|| {
+    terms(
+        "add adjust build bump change check clean correct create delete edit extend finish fix get handle \
+        implement improve keep make modify move need new please put refresh remove rename replace rewrite run set \
+        show support take tidy tweak up update upgrade use work write 更新 修改 添加 增加 删除 修复 实现 新增",
+    )
+});
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -128,7 +137,12 @@ impl Bank {
     /// What the taught patterns add to each role's log-odds, and how near each of them is to the task.
     pub(crate) fn vote(&self, task: &Task) -> (Scores, Vec<(&Pattern, f32)>) {
         let taught = self.0.iter().filter(|pattern| pattern.taught_at.is_some());
-        let near = |it: &Pattern| it.likeness(&task.text, &task.terms, task.vector.as_ref());
+        let mut telling = task.terms.clone();
+        telling.retain(|term| COMMON.binary_search(term).is_err());
+        let near = |it: &Pattern| {
+            let terms = if shared(&it.terms, &telling) > 0 { &*task.terms } else { &[] };
+            it.likeness(&task.text, terms, task.vector.as_ref())
+        };
         let taught: Vec<_> = taught.map(|pattern| (pattern, near(pattern))).collect();
         let mut scores = Scores::default();
         for (pattern, likeness) in &taught {
@@ -137,7 +151,7 @@ impl Bank {
             *own = own.max(if *likeness >= SAME { TAUGHT * likeness.powi(8) } else { pull });
         }
         // A word that the seeds lack and one role's lessons share is the project's own name for something.
-        for term in &task.terms {
+        for term in &telling {
             let mut counts = Scores::default();
             for (pattern, _) in taught.iter().filter(|it| it.0.terms.binary_search(term).is_ok()) {
                 counts[pattern.role as usize] += 1.0;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use flowsmith_protocol::{
     FaultKind, Timestamp,
-    method::{BreakerState, BreakerView, ModelSize, Trajectory},
+    method::{BreakerState, BreakerView, ModelSize, TaskOutcome, Trajectory},
 };
 
 use crate::outcome::is_success;
@@ -46,17 +46,25 @@ impl Breaker {
     }
 
     /// Why the agent could not work a moment ago. That is no failure, but choosing it again would not help.
-    pub(crate) fn outage(
-        self,
-        past: &[Trajectory],
-        agent: &str,
-        now: Timestamp,
-    ) -> Option<&'static str> {
-        let last = past.iter().rfind(|it| it.agent == agent)?;
-        match last.fault.filter(|_| now < last.at.saturating_add(self.rest_ms))? {
-            FaultKind::NotSignedIn => Some("was not signed in"),
-            FaultKind::Quota => Some("had spent its quota"),
-            _ => None,
+    pub(crate) fn outage(self, past: &[Trajectory], agent: &str, now: Timestamp) -> Option<String> {
+        // An abort does not show whether the agent works.
+        let is_telling =
+            |it: &&Trajectory| it.fault.is_some() || it.outcome != TaskOutcome::Interrupted;
+        let own = || past.iter().rev().filter(|it| it.agent == agent).filter(is_telling);
+        let last = own().next().filter(|last| now < last.at.saturating_add(self.rest_ms))?;
+        let crashes = own().take_while(|it| it.fault.is_some_and(is_crash)).count();
+        match last.fault? {
+            FaultKind::NotSignedIn => Some(format!("{agent} was not signed in at its last task.")),
+            FaultKind::Quota => Some(format!("{agent} had spent its quota at its last task.")),
+            _ if crashes < self.failures as usize => None,
+            _ if crashes == 1 => Some(format!("{agent} crashed or broke off at its last task.")),
+            _ => Some(format!("{agent} has crashed or broken off {crashes} times in a row.")),
         }
     }
+}
+
+/// A turn that broke off for a reason which is not the task's.
+fn is_crash(fault: FaultKind) -> bool {
+    use FaultKind::*;
+    matches!(fault, Exited | Stalled | NotInstalled | Overloaded | Other)
 }

@@ -54,6 +54,8 @@ struct Offer<'a> {
     agent: &'a str,
     size: ModelSize,
     chance: f32,
+    /// With no outcome, its chance is only `HOPE`, which is not told as a figure.
+    is_untried: bool,
     /// Why it is to be passed over.
     bar: Option<String>,
     /// Why the size is not the task's own.
@@ -117,6 +119,12 @@ impl Learned {
                 reasons.extend(earlier.filter_map(|other| other.bar.clone()));
                 let (agent, own, other) = (it.agent, percent(it), percent(first));
                 reasons.push(match first.agent {
+                    first if first != agent && it.is_untried => format!(
+                        "By such tasks here, {first} has only a {other}% chance, and {agent} is untried."
+                    ),
+                    name if name != agent && first.is_untried => format!(
+                        "By such tasks here, {agent} has a {own}% chance, and {name} is untried."
+                    ),
                     first if first != agent => format!(
                         "By such tasks here, {agent} is likelier to succeed than {first} ({own}% against {other}%)."
                     ),
@@ -193,9 +201,16 @@ impl Learned {
             }
         };
         let outage = breaker.outage(&self.trajectories, agent, *now).filter(|_| parts.breaker);
-        let outage = outage.map(|why| format!("{agent} {why} at its last task."));
         // An agent is judged by its best size, so that a larger one is tried before another agent.
         let best = rest.into_iter().chain([size]).map(chance).fold(0.0, f32::max);
-        Offer { agent, size, chance: best, bar: outage.or_else(|| tripped(size)), resized }
+        let is_untried = record.0.iter().all(|(deed, _)| deed.agent != *agent);
+        Offer {
+            agent,
+            size,
+            chance: best,
+            is_untried,
+            bar: outage.or_else(|| tripped(size)),
+            resized,
+        }
     }
 }

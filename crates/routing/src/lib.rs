@@ -10,6 +10,7 @@ mod choice;
 mod file;
 mod learned;
 mod outcome;
+mod request;
 mod scores;
 pub mod seeds;
 mod size;

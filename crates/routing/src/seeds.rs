@@ -138,13 +138,16 @@ impl Seeds {
         Self { terms: counts, cues, openers, courtesies, axes }
     }
 
+    pub(crate) fn without_courtesies<'a>(&self, mut units: &'a [String]) -> &'a [String] {
+        while let Some((length, _)) = opening(units, |key| self.courtesies.get(&key)) {
+            units = &units[length..];
+        }
+        units
+    }
+
     /// Distinct, and strongest first.
     pub(crate) fn cues_in(&self, units: &[String]) -> Vec<Cue> {
-        let mut rest = units;
-        while let Some((length, _)) = opening(rest, |key| self.courtesies.get(&key)) {
-            rest = &rest[length..];
-        }
-        let opener = opening(rest, |key| self.openers.get(&key).copied());
+        let opener = opening(self.without_courtesies(units), |key| self.openers.get(&key).copied());
         let mut found = phrases(units, |key| self.cues.get(&key).copied());
         found.extend(opener.map(|(_, cue)| cue));
         found.sort_by_key(|cue| (cue.force, cue.text));

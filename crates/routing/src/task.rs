@@ -4,6 +4,7 @@ use flowsmith_protocol::method::TaskRole;
 use flowsmith_text::{DIMENSIONS, Embedder, Vector, mask};
 
 use crate::{
+    request::{Coding, asked},
     scores::{Scores, add, dot, ramp},
     seeds::{Cue, Force, SEEDS},
     wording::{Key, terms, units},
@@ -66,7 +67,7 @@ pub(crate) fn embed(text: &str, embedder: Option<&Embedder>) -> Option<Vector> {
     let letters = text.chars().filter(|c| c.is_alphabetic());
     // A Chinese character says about as much as three letters.
     let lead: i32 = letters.map(|c| if c.is_ascii() { 1 } else { -3 }).sum();
-    embedder.filter(|_| lead > 0)?.embed(text).ok()
+    embedder.filter(|_| lead > 0)?.embed(&asked(text)).ok()
 }
 
 impl Task {
@@ -78,8 +79,9 @@ impl Task {
     }
 
     pub(crate) fn with_vector(text: String, vector: Option<Vector>) -> Self {
-        let (units, terms) = (units(&text), terms(&text));
-        let cues = SEEDS.cues_in(&units);
+        let asked = asked(&text);
+        let units = units(&asked);
+        let mut cues = SEEDS.cues_in(&units);
         let by_cues = |force: Force| {
             let mut counts = Scores::default();
             for cue in cues.iter().filter(|cue| cue.force == force) {
@@ -87,7 +89,7 @@ impl Task {
             }
             counts.map(f32::sqrt)
         };
-        let (by_terms, known) = SEEDS.by_terms(&terms);
+        let (by_terms, known) = SEEDS.by_terms(&terms(&asked));
         let by_meaning = vector.as_ref().map(direction).map(|it| SEEDS.axes.map(|c| dot(&c, &it)));
         let weights = if vector.is_some() { WITH_MEANING } else { BY_WORDS };
         let mut prior = Scores::default();
@@ -100,7 +102,12 @@ impl Task {
 
         let telling = cues.iter().filter(|cue| cue.force == Force::Strong).count();
         let familiarity = ramp((known + telling) as f32, 0.0, 3.0);
-        Self { text, units, terms, vector, cues, prior, familiarity }
+        if let Some(coding) = Coding::of(&units, &cues) {
+            coding.correct(&mut prior);
+            // A Chinese phrase is listed with spaces, and the seeds have its like.
+            cues.splice(..0, Some(coding.cue).filter(|cue| cue.text.is_ascii()));
+        }
+        Self { terms: terms(&text), text, units, vector, cues, prior, familiarity }
     }
 
     pub fn text(&self) -> &str {

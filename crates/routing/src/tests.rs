@@ -105,6 +105,29 @@ fn a_lesson_beats_the_seeds_spreads_by_the_projects_words_and_spares_the_rest() 
 }
 
 #[test]
+fn a_role_that_is_ruled_out_or_only_mentioned_does_not_get_the_task() {
+    let tasks = include_str!("../../../eval/routing/mentions.jsonl").lines();
+    for row in tasks.map(|it| serde_json::from_str::<serde_json::Value>(it).unwrap()) {
+        assert_eq!(
+            row["role"],
+            role(&Learned::default(), row["task"].as_str().unwrap()).as_str(),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn a_lesson_does_not_spread_through_a_common_verb() {
+    for (verb, object) in [("update", "docs"), ("fix", "parser"), ("tweak", "footer")] {
+        let (mut learned, other) = (Learned::default(), task(&format!("{verb} the {object}")));
+        let before = learned.guess(&other, ALL);
+        learned.teach(&task(&format!("{verb} the zorblax ledger")), DatabaseDev, ALL, 0);
+        assert_eq!(learned.guess(&other, ALL), before);
+        assert_eq!(role(&learned, "shrink the zorblax ledger"), DatabaseDev);
+    }
+}
+
+#[test]
 fn the_adapter_alone_carries_a_lesson_to_a_task_of_the_same_meaning() {
     let parts = RoutingParts { bank: false, ..ALL };
     let [taught, unseen] = ["change Zephyr", "change Quasar"]
@@ -202,7 +225,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn any_text_gets_chances_that_add_up(text in "(\\PC|test |sql |审查|\\s){0,200}", seed: Option<u64>) {
+    fn any_text_gets_chances_that_add_up(text in "(\\PC|test |sql |审查|, no |，不要| but |\\s){0,200}", seed: Option<u64>) {
         let task = Task::with_vector(gist(&text), seed.map(vector));
         let guess = Learned::default().guess(&task, ALL);
         let others = Vec::from_iter(guess.alternatives.iter().map(|it| it.confidence));

@@ -1,5 +1,7 @@
 //! `route`, and the subcommands of `routing`.
 
+use std::path::{Path, PathBuf};
+
 use flowsmith_protocol::method::{
     RouteAsk, RouteConsolidate, RouteLearn, RoutePatterns, RouteStats, RouteTransfer,
 };
@@ -41,7 +43,8 @@ pub async fn execute(out: &Out, command: RoutingCommand) -> Result<Exit> {
             out.result(&done, &render::consolidated(done))?;
         }
         RoutingAction::Transfer { from, to } => {
-            let [from, to] = [from, to].map(|path| path.as_deref().map(absolute).transpose());
+            let [from, to] =
+                [from, to].map(|path| path.as_deref().map(end_of_transfer).transpose());
             let request = RouteTransfer { at, from: from?, to: to? };
             let done = daemon.call(&request).await?;
             out.result(&done, &render::transferred(done, request.to.as_deref()))?;
@@ -52,6 +55,12 @@ pub async fn execute(out: &Out, command: RoutingCommand) -> Result<Exit> {
         }
     }
     Ok(Exit::DONE)
+}
+
+/// It keeps the closing `/` that tells a missing folder from a new file.
+fn end_of_transfer(path: &Path) -> Result<PathBuf> {
+    let is_folder = ["/", "/."].iter().any(|end| path.to_string_lossy().ends_with(end));
+    absolute(path).map(|whole| if is_folder && !whole.is_dir() { whole.join("") } else { whole })
 }
 
 fn text(RoutedTask { words, task }: RoutedTask) -> Result<String> {

@@ -72,7 +72,7 @@ fn gate_answers_change_the_next_choice_and_survive_a_restart() {
     world.sh("flowsmith undo r1");
     world.kill_daemon();
     assert_eq!(outcomes(&world), ["scripted undone"]);
-    world.run(&run).exits(3).says("second is likelier to succeed than scripted");
+    world.run(&run).exits(3).says("chance, and second is untried");
     assert_eq!(world.in_worktree("r2", "tail -1 a.txt"), "b");
     assert_eq!(next_agent(&world, "style the footer with CSS"), "scripted");
 
@@ -96,6 +96,43 @@ fn unchecked_work_and_a_broken_agent_teach_nothing() {
     world.sh("flowsmith discard r2");
     assert_eq!(outcomes(&world), ["scripted interrupted", "scripted unverified"]);
     assert_eq!(json_of(&world, "routing patterns"), json!([]));
+}
+
+#[test]
+fn auto_leaves_an_agent_that_crashes_in_every_run() {
+    let world = two_agents("{}");
+    world.agent(json!([{"do": [{"exit": 1}]}]));
+    let run = "flowsmith run 'fix the parser' --agent auto";
+    for _ in 0..3 {
+        world.run(run).exits(1).says("Routed to scripted");
+    }
+    world.run(run).exits(3).says("Routed to second").says("3 times in a row");
+}
+
+#[test]
+fn with_the_model_a_mention_or_a_lessons_verb_does_not_move_a_coders_task() {
+    let world = world().with_model();
+    let role = |task: &str| json_of(&world, &format!("route \"{task}\""))["role"].clone();
+    for task in ["fix the login bug, don't write tests", "address the review comments on my PR"] {
+        assert_eq!(role(task), "coder", "{task}");
+    }
+    world.sh("flowsmith routing learn 'update the zorblax ledger' --role database-dev");
+    for task in
+        ["update the docs", "update the changelog", "update the dependencies", "update the parser"]
+    {
+        assert_eq!(role(task), "coder", "{task}");
+    }
+    assert_eq!(role("shrink the zorblax ledger"), "database-dev");
+}
+
+#[test]
+fn mistakes_are_named_and_make_nothing() {
+    let world = two_agents("{}");
+    world.run("flowsmith routing learn x --agent nosuch").exits(2).says("claude").says("second");
+    world.run("flowsmith routing transfer --to ../new/").exits(2).says("there is no folder");
+    world.run("test -e ../new").exits(1);
+    world.write("$FLOWSMITH_HOME/config.yaml", "routing: {failures: 0}\n");
+    world.run("flowsmith route x").exits(2).says("`failures` must be 1 or more");
 }
 
 #[test]

@@ -105,6 +105,12 @@ impl Daemon {
             env: at.env.clone(),
         };
         let (from, to) = (end(from), end(to));
+        for Standpoint { folder, .. } in [&from, &to] {
+            if folder.to_string_lossy().ends_with('/') && !folder.is_dir() {
+                return Err(Error::invalid(format!("there is no folder {}", folder.display()))
+                    .hint("Name a project's folder, or a file without the closing `/`."));
+            }
+        }
         let all = if from.folder.is_dir() {
             self.learned_in(&self.current_place(&from).await?).await?.export()
         } else {

@@ -1,6 +1,6 @@
 //! `routing:` in the user's settings.
 
-use std::{collections::BTreeMap, num::NonZeroU32, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
 use flowsmith_protocol::{
     method::{ModelSize, RoutePin, RoutingParts, TaskRole},
@@ -24,13 +24,28 @@ pub(crate) struct Settings {
     penalty: bool,
     breaker: bool,
     /// So many in a row open a breaker, for `rest`.
-    failures: NonZeroU32,
+    failures: Failures,
     rest: Time,
     /// Those that `auto` chooses among, in order of preference. Empty for all that are installed.
     pub(super) agents: Vec<String>,
     pins: BTreeMap<Word<TaskRole>, Pin>,
     /// Each agent's model for each size.
     sizes: BTreeMap<String, BTreeMap<Word<ModelSize>, String>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "i64")]
+struct Failures(u32);
+
+impl TryFrom<i64> for Failures {
+    type Error = &'static str;
+
+    fn try_from(count: i64) -> Result<Self, Self::Error> {
+        match count {
+            ..=0 => Err("`failures` must be 1 or more; `breaker: false` switches the breaker off"),
+            _ => Ok(Self(count.try_into().unwrap_or(u32::MAX))),
+        }
+    }
 }
 
 /// Read in any letter case, as on the command line.
@@ -79,8 +94,7 @@ impl Default for Settings {
     fn default() -> Self {
         let RoutingParts { learn, bank, adapter, penalty, breaker } = DEFAULT_PARTS;
         let (agents, pins, sizes) = Default::default();
-        let (failures, rest) =
-            (NonZeroU32::MIN.saturating_add(2), Time(Duration::from_secs(30 * 60)));
+        let (failures, rest) = (Failures(3), Time(Duration::from_secs(30 * 60)));
         Self { learn, bank, adapter, penalty, breaker, failures, rest, agents, pins, sizes }
     }
 }
@@ -93,7 +107,7 @@ impl Settings {
 
     pub(super) fn breaker(&self) -> Breaker {
         let rest_ms = self.rest.0.as_millis().try_into().unwrap_or(u64::MAX);
-        Breaker { failures: self.failures.get(), rest_ms }
+        Breaker { failures: self.failures.0, rest_ms }
     }
 
     pub(super) fn model(&self, agent: &str, size: ModelSize) -> Option<&String> {
@@ -108,6 +122,13 @@ impl UserConfig {
             Error::invalid(format!("`routing` in your settings names `{name}`, which is no agent"))
                 .hint("Correct it, or add the agent under `agents`.")
         })
+    }
+
+    /// Refuses what routing would: any name of an agent that there is not.
+    pub(crate) fn check_agent_names(&self) -> Result<()> {
+        self.default_agent().map(|id| self.spec(id)).transpose()?;
+        self.routing.agents.iter().try_for_each(|name| self.routed_agent(name).map(drop))?;
+        self.pins().map(drop)
     }
 
     /// It checks the agents of `sizes` too.

@@ -137,6 +137,26 @@ fn an_agent_that_is_out_of_quota_is_passed_over_for_a_while_and_not_blamed() {
     assert_eq!(bench.next(), "a medium");
 }
 
+#[test]
+fn an_agent_that_keeps_crashing_is_passed_over_until_it_has_rested() {
+    let mut bench = Bench::new(ALL);
+    let end = |bench: &mut Bench, fault, outcome| {
+        bench.now += 1;
+        let done = Trajectory { fault, ..trajectory(bench.now as usize, "a", outcome) };
+        bench.learned.record(&task(TASK), done, ALL);
+        bench.next()
+    };
+    let crash = |bench: &mut Bench| end(bench, Some(FaultKind::Exited), Interrupted);
+    assert_eq!([crash(&mut bench), crash(&mut bench)], ["a medium"; 2]);
+    assert_eq!(end(&mut bench, None, Interrupted), "a medium");
+    assert_eq!(end(&mut bench, Some(FaultKind::Stalled), Interrupted), "b medium");
+    bench.now += BREAKER.rest_ms;
+    assert_eq!(bench.next(), "a medium");
+    assert_eq!(crash(&mut bench), "b medium");
+    end(&mut bench, None, Unverified);
+    assert_eq!(crash(&mut bench), "a medium");
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
