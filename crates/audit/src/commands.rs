@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use flowsmith_protocol::method::Hindrance::High;
-use serde_json::Value;
 
 use crate::{
     Finding,
     guide::Guide,
     markdown::Kind,
+    packages::{self, Call},
     project::{Project, folder, join, name},
 };
 
@@ -17,6 +17,7 @@ const MAX_MANIFESTS: usize = 2_000;
 /// What any manifest defines, since a command may be meant for any folder. `None` where the files cannot tell.
 pub(crate) struct Offered {
     scripts: Option<HashSet<String>>,
+    programs: Option<HashSet<String>>,
     targets: Option<HashSet<String>>,
     recipes: Option<HashSet<String>>,
 }
@@ -32,16 +33,12 @@ impl Offered {
             Some(each.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
         };
         Self {
-            scripts: gather(&["package.json"], scripts),
+            scripts: gather(&["package.json"], packages::scripts),
+            programs: gather(&["package.json"], packages::programs),
             targets: gather(&["Makefile", "GNUmakefile"], rules),
             recipes: gather(&["justfile", ".justfile"], rules),
         }
     }
-}
-
-fn scripts(text: &str) -> Option<Vec<String>> {
-    let package: Value = serde_json::from_str(text).ok()?;
-    Some(package["scripts"].as_object().into_iter().flat_map(|it| it.keys().cloned()).collect())
 }
 
 /// Every word before a colon, which is more than is defined. `None` if rules are included or computed.
@@ -70,7 +67,7 @@ pub(crate) fn check(project: &Project, offered: &Offered, guide: &Guide) -> Opti
         let parts = line.split(['&', ';', '|']).filter_map(shlex::split);
         for words in parts.filter(|_| !line.starts_with('#')) {
             let words = words.iter().map(String::as_str).skip_while(|word| word.contains('='));
-            if let Some(why) = lacks(project, offered, guide, &Vec::from_iter(words))
+            if let Some(why) = lacks(project, offered, guide, mention.kind, &Vec::from_iter(words))
                 && !guide.is_hypothetical(mention)
             {
                 dead.push((mention.span.start, why));
@@ -78,6 +75,8 @@ pub(crate) fn check(project: &Project, offered: &Offered, guide: &Guide) -> Opti
         }
     }
     dead.sort();
+    let mut told = HashSet::new();
+    dead.retain(|(at, why)| told.insert(guide.place(*at, why)));
     let (path, why) =
         (&guide.path, "An agent runs them, fails, and then guesses, or skips the step.");
     let task = format!(
@@ -89,7 +88,13 @@ pub(crate) fn check(project: &Project, offered: &Offered, guide: &Guide) -> Opti
     Some(finding.details(dead.iter().map(|(at, why)| guide.place(*at, why))).task(task))
 }
 
-fn lacks(project: &Project, offered: &Offered, guide: &Guide, words: &[&str]) -> Option<String> {
+fn lacks(
+    project: &Project,
+    offered: &Offered,
+    guide: &Guide,
+    kind: Kind,
+    words: &[&str],
+) -> Option<String> {
     let is_name = |word: &str| {
         word.starts_with(char::is_alphabetic)
             && word.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
@@ -98,24 +103,37 @@ fn lacks(project: &Project, offered: &Offered, guide: &Guide, words: &[&str]) ->
         let is_absent = is_name(word) && !known.as_ref()?.contains(word);
         is_absent.then(|| format!("no {what} `{word}`"))
     };
+    if let Some(call) = packages::call(words) {
+        let script = match call {
+            // It is what starts without a script.
+            Call::Script("start") if !project.named("server.js").is_empty() => return None,
+            Call::Script(script) => script,
+            Call::ScriptOrProgram(word) => {
+                let is_program = offered.programs.as_ref()?.contains(word)
+                    || project.has(&format!("node_modules/.bin/{word}"));
+                Some(word).filter(|_| !is_program)?
+            }
+        };
+        return absent(&offered.scripts, script, "package.json has the script");
+    }
     match *words {
-        // Yarn's and Bun's `run` also start installed programs.
-        ["npm" | "pnpm", "run", script, ..] => {
-            absent(&offered.scripts, script, "package.json has the script")
-        }
-        ["npm", "test", ..] => absent(&offered.scripts, "test", "package.json has the script"),
         // With more words it may be a sentence.
         ["make", target] => absent(&offered.targets, target, "Makefile has the target"),
         ["just", recipe] => absent(&offered.recipes, recipe, "justfile has the recipe"),
-        ["sh" | "bash", script, ..] | [script, ..] => {
+        ["sh" | "bash" | "zsh", "-e" | "-x" | "-eu" | "-ex", script, ..]
+        | ["sh" | "bash" | "zsh", script, ..]
+        | [script, ..] => {
+            // Between backticks, a bare `ci/a.sh` is a path, which is checked as one.
+            let is_command = script != words[0] || kind == Kind::Shell && script.contains('/');
             let is_run = script.ends_with(".sh")
-                && (script.starts_with("./") || (script != words[0] && !script.starts_with('/')));
+                && (script.starts_with("./") || is_command && !script.starts_with('/'));
             let is_plain = script.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
             let path = join(folder(&guide.path), script).filter(|_| is_run && is_plain)?;
             let tail = format!("/{}", join("", script)?);
             let is_somewhere =
                 project.named(name(script)).iter().any(|it| format!("/{it}").ends_with(&tail));
-            (!is_somewhere && !project.has(&path) && !project.may_appear(&path))
+            let may_appear = project.is_ignored(&path) || project.is_in_submodule(&path);
+            (!is_somewhere && !project.has(&path) && !may_appear)
                 .then(|| format!("there is no script {script}"))
         }
         [] => None,

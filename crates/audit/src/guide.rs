@@ -1,11 +1,12 @@
 //! The instructions files that agents read, and what they import.
 
-use std::{collections::HashSet, path::PathBuf};
+use std::{collections::HashSet, ops::Range, path::PathBuf};
 
 use crate::{
     Edit,
     markdown::{Kind, Mention, Outline, outline},
     project::{Project, Unreadable, folder, join, name},
+    prose::Prose,
 };
 
 pub(crate) const AGENTS: &str = "AGENTS.md";
@@ -141,22 +142,23 @@ impl Guide {
 
     /// The words near an offset, on its line.
     pub(crate) fn around(&self, at: usize) -> &str {
+        &self.text[self.near(at)]
+    }
+
+    fn near(&self, at: usize) -> Range<usize> {
         const NEAR: usize = 200;
         let line = self.line_number(at);
         let end = self.line_starts.get(line).copied().unwrap_or(self.text.len());
         let start = self.line_starts[line - 1].max(at.saturating_sub(NEAR));
-        &self.text[self.text.floor_char_boundary(start)
-            ..self.text.floor_char_boundary(end.min(at + NEAR))]
+        self.text.floor_char_boundary(start)..self.text.floor_char_boundary(end.min(at + NEAR))
     }
 
-    /// Whether the line speaks of an example, of what is to be made, or of what is not there.
-    pub(crate) fn is_hypothetical(&self, mention: &Mention) -> bool {
-        const WORDS: &str = "e.g eg example examples such create creates created generate generates \
-            generated writes written new optional optionally if never not don't no removed deleted formerly";
-        let line = self.around(mention.span.start).replace(&mention.text, " ").to_lowercase();
-        let words = line.split(|c: char| c.is_whitespace() || ",;:()*_".contains(c));
-        let mut words = words.map(|word| word.trim_end_matches('.'));
-        words.any(|word| WORDS.split_whitespace().any(|known| known == word))
+    /// Whether the words around quoted code show that it need not exist here.
+    pub(crate) fn is_hypothetical(&self, Mention { kind, span, .. }: &Mention) -> bool {
+        *kind == Kind::Code && {
+            let before = &self.text[self.near(span.start).start..span.start];
+            Prose::between(before, &self.text[span.end..self.near(span.end).end]).excuses()
+        }
     }
 
     pub(crate) fn place(&self, at: usize, what: &str) -> String {

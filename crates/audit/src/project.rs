@@ -90,15 +90,31 @@ impl Project {
 
     /// Whether it may be made later, as by a build or by fetching a submodule.
     pub(crate) fn may_appear(&self, path: &str) -> bool {
+        let is_empty = |it: &Path| it.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+        self.folders_above(&self.root.join(path)).any(is_empty) || self.is_ignored(path)
+    }
+
+    fn folders_above<'a>(&'a self, whole: &'a Path) -> impl Iterator<Item = &'a Path> {
+        whole.ancestors().skip(1).take_while(|it| it.starts_with(&self.root))
+    }
+
+    pub(crate) fn is_ignored(&self, path: &str) -> bool {
         let whole = self.root.join(path);
-        whole.ancestors().skip(1).take_while(|it| it.starts_with(&self.root)).any(|above| {
+        self.folders_above(&whole).any(|above| {
             let rules = above.join(".gitignore");
             let is_ignored = |rules: Gitignore| {
                 rules.matched_path_or_any_parents(&whole, true).is_ignore()
                     || rules.matched(whole.join("a file"), false).is_ignore()
             };
-            above.read_dir().is_ok_and(|mut entries| entries.next().is_none())
-                || (rules.is_file() && is_ignored(Gitignore::new(rules).0))
+            rules.is_file() && is_ignored(Gitignore::new(rules).0)
+        })
+    }
+
+    pub(crate) fn is_in_submodule(&self, path: &str) -> bool {
+        let text = self.text(".gitmodules").unwrap_or_default();
+        let mut settings = text.lines().filter_map(|line| line.split_once('='));
+        settings.any(|(key, folder)| {
+            key.trim() == "path" && Path::new(path).starts_with(folder.trim().trim_matches('"'))
         })
     }
 

@@ -1,6 +1,6 @@
 //! Links, imports and paths in an instructions file that lead nowhere.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use flowsmith_protocol::method::Hindrance::{High, Medium};
 use percent_encoding::percent_decode_str;
@@ -31,7 +31,7 @@ pub(crate) fn check(project: &Project, guide: &Guide) -> Option<Finding> {
             .entry((mention.kind as u8, &mention.text))
             .or_insert_with(|| judge(project, guide, mention));
         if let Some(found) = verdict.clone()
-            && (mention.kind != Kind::Code || !guide.is_hypothetical(mention))
+            && !guide.is_hypothetical(mention)
         {
             dead.push((mention, found));
         }
@@ -44,8 +44,9 @@ pub(crate) fn check(project: &Project, guide: &Guide) -> Option<Finding> {
         guide.place(mention.span.start, &format!("{}{now}", dead.written))
     };
     let title = format!("{path} names files that do not exist");
+    let mut told = HashSet::new();
     let mut finding = Finding::new(format!("dead-paths:{path}"), severity, title, why)
-        .details(dead.iter().map(detail));
+        .details(dead.iter().map(detail).filter(|it| told.insert(it.clone())));
 
     let mut places = Vec::from_iter(dead.iter().filter_map(|(mention, dead)| {
         let at = mention.span.start + guide.text[mention.span.clone()].rfind(&dead.written)?;

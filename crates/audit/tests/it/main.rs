@@ -1,5 +1,7 @@
 //! Each rule on a small project: what it finds, what it lets pass, and that its fix ends the finding.
 
+mod mentions;
+
 use std::{fs, path::PathBuf};
 
 use expect_test::{Expect, expect};
