@@ -30,11 +30,11 @@ fn has_our_status(job: &Job, settings: &Value) -> bool {
     job.program.in_command(status_command(settings), &["statusline"]).is_some()
 }
 
-/// The settings of the other scopes, which are only read.
-fn other_scopes(job: &Job) -> Vec<(PathBuf, Value)> {
+/// The settings of every scope as they are saved, each overriding those before it.
+pub(crate) fn scopes(job: &Job) -> Vec<(PathBuf, Value)> {
     let own =
         job.site.own_folder("CLAUDE_CONFIG_DIR", ".claude").map(|it| it.join("settings.json"));
-    let files = own.into_iter().chain([job.site.root.join(LOCAL_SETTINGS)]);
+    let files = own.into_iter().chain([SETTINGS, LOCAL_SETTINGS].map(|it| job.site.root.join(it)));
     let read = |path: PathBuf| {
         let mut settings = json::value(&read_if_there(&path));
         if path.ends_with(LOCAL_SETTINGS) && job.rivals.runs(status_command(&settings)) {
@@ -64,7 +64,8 @@ pub(crate) fn wire(job: &Job, text: &str, said: &mut Said) -> Edited<String> {
     let (file, settings) = (Document::parse(&text)?, json::value(&text));
     said.part_if(hooks::wire(&file.top, &job.program, "claude")?, "hooks");
 
-    let mut scopes = other_scopes(job);
+    let mut scopes = scopes(job);
+    scopes.retain(|(path, _)| path.as_os_str() != SETTINGS);
     let status =
         json!({"type": "command", "command": format!("{} statusline", job.program.quoted)});
     let is_users = |it: &Value| !it[STATUS].is_null() && !has_our_status(job, it);
@@ -84,15 +85,6 @@ pub(crate) fn wire(job: &Job, text: &str, said: &mut Said) -> Edited<String> {
         said.part_if(true, "enable the MCP server");
     }
 
-    for (path, settings) in &scopes {
-        let path = path.display();
-        if settings["disableAllHooks"] == true {
-            said.note(format!("{path} sets `disableAllHooks`, which stops ours too."));
-        }
-        if has(&settings["disabledMcpjsonServers"], NAME) {
-            said.note(format!("{path} disables the MCP server `{NAME}`."));
-        }
-    }
     if said.has_replaced && has(&settings["permissions"]["allow"], "Bash(*)") {
         said.note(format!(
             "{SETTINGS} allows `Bash(*)`, as {} sets it up. Flowsmith needs no such rule.",
@@ -102,7 +94,7 @@ pub(crate) fn wire(job: &Job, text: &str, said: &mut Said) -> Edited<String> {
     Ok(file.text())
 }
 
-fn has(list: &Value, word: &str) -> bool {
+pub(crate) fn has(list: &Value, word: &str) -> bool {
     list.as_array().is_some_and(|all| all.iter().any(|it| it == word))
 }
 

@@ -19,6 +19,7 @@ mod servers;
 mod site;
 mod skills;
 mod status;
+mod switches;
 mod text;
 mod toml;
 mod traits;
@@ -30,6 +31,7 @@ pub use rivals::MOFLO;
 pub use site::Site;
 pub use skills::{SKILLS, Skill};
 pub use status::{AgentStatus, Status, status};
+pub use switches::Switch;
 pub use traits::traits;
 
 pub type Result<T> = std::result::Result<T, flowsmith_protocol::rpc::Error>;

@@ -19,7 +19,7 @@ use crate::{
     record::Record,
     rivals::{MOFLO, Rivals},
     site::NAME,
-    status,
+    status, switches,
     text::{plain, saved_like},
     trust,
 };
@@ -144,6 +144,12 @@ impl<'a> Plan<'a> {
             if serde_json::from_str::<Value>(&text).is_err() {
                 self.notes.push(format!("{reader} ignores {name} while it has {faults}."));
             }
+        }
+        for agent in &self.agents {
+            let hooks = switches::hooks_off(&self.job, agent);
+            self.notes.extend(hooks.map(|it| format!("{it}, which stops ours too.")));
+            let server = switches::server_off(&self.job, agent);
+            self.notes.extend(server.map(|it| format!("{it}, which disables our MCP server.")));
         }
         if let Some(file) = instructions::hider(site).filter(|_| self.agents.contains(&"claude")) {
             self.notes.push(format!(

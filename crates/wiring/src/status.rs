@@ -12,6 +12,7 @@ use crate::{
     hooks, json,
     part::Job,
     record::Record,
+    switches::{self, Switch},
     toml, trust,
 };
 
@@ -37,6 +38,9 @@ pub struct AgentStatus {
     pub stale: Vec<PathBuf>,
     /// For Codex: whether it trusts the project and each of our hooks.
     pub is_trusted: Option<bool>,
+    /// The agent's own setting that keeps the hooks from running, or the server from starting.
+    pub hooks_off: Option<Switch>,
+    pub mcp_off: Option<Switch>,
 }
 
 pub(crate) fn hook_programs(job: &Job, agent: &str) -> Vec<String> {
@@ -112,6 +116,8 @@ pub fn status(site: &Site) -> Result<Status> {
             commands,
             stale: changes.map(|change| change.path.clone()).collect(),
             is_trusted: (*id == "codex").then(is_trusted),
+            hooks_off: switches::hooks_off(job, id),
+            mcp_off: switches::server_off(job, id),
         }
     };
     Ok(Status {

@@ -27,19 +27,28 @@ use crate::{
 };
 
 const INSTALL_LIMIT: Duration = Duration::from_secs(10 * 60);
+const VERSION_LIMIT: Duration = Duration::from_secs(10);
+
+/// Why an agent that is installed does not run.
+enum Trouble {
+    NoInterpreter,
+    /// How `--version` ended, and what it said.
+    Fails(String),
+}
 
 pub(super) struct Survey {
-    /// Each with whether its interpreter is there too.
-    installed: Vec<(AgentView, bool)>,
+    installed: Vec<(AgentView, Option<Trouble>)>,
     /// The one that serves when none is named.
     default: Result<Spec>,
     /// Why the agents of the settings are not among them.
     unread: Option<Error>,
+    /// The package manager that would install the default one, if that is missing too.
+    missing_installer: Option<String>,
 }
 
 /// The configured agent, or else the first that is installed, or else the first that we know.
 fn default_agent(config: &UserConfig, env: &Env) -> Result<Spec> {
-    match &config.agent {
+    match config.default_agent() {
         Some(id) => config.spec(id),
         None => {
             let mut specs = config.specs();
@@ -86,14 +95,43 @@ impl Doctor {
             Driver::new(self.host.clone(), scratch_folder.map_or(usual, |it| it.path().into()));
         let (driver, env) = (&driver, &env);
         let look = |spec: Spec| async move {
-            (
-                driver.detect(&spec, env).await,
-                can_start(&spec.program, &spec.environment(env).into()),
-            )
+            let view = driver.detect(&spec, env).await;
+            let trouble = match view.version {
+                Some(_) => None,
+                None => self.trouble(&spec, env).await,
+            };
+            (view, trouble)
         };
         let looks: Vec<_> = specs.into_iter().map(look).collect();
         let installed = futures_util::stream::iter(looks).buffered(LOOKS_AT_ONCE).collect().await;
-        Survey { installed, default, unread }
+        let installer = default.as_ref().ok().and_then(|it| package_command(it)?.split(' ').next());
+        let missing_installer =
+            installer.filter(|it| find_program(it, &self.env).is_none()).map(Into::into);
+        Survey { installed, default, unread, missing_installer }
+    }
+
+    /// Of an agent that told no version. One that only does not know `--version` has none.
+    async fn trouble(&self, spec: &Spec, env: &Env) -> Option<Trouble> {
+        let env: Env = spec.environment(env).into();
+        if !can_start(&spec.program, &env) {
+            return Some(Trouble::NoInterpreter);
+        }
+        let launch = Launch::new(&spec.program, "/", env).args(&spec.args).arg("--version");
+        let asking = tokio::time::timeout(VERSION_LIMIT, self.host.output(launch, b"", 1 << 18));
+        let output = match asking.await.ok()? {
+            Ok(output) => output,
+            Err(error) => return Some(Trouble::Fails(error.to_string())),
+        };
+        let said = String::from_utf8_lossy(&output.stderr);
+        let is_usage = said.contains("--version") || said.to_lowercase().contains("usage:");
+        if output.exit.success() || is_usage && Spec::find(&spec.id).is_err() {
+            return None;
+        }
+        // Node ends with its own version.
+        let cause = said.lines().find(|line| line.to_lowercase().contains("error:"));
+        let cause = last_words(cause.map_or(&output.stderr, str::as_bytes));
+        let told = format!("{}: {cause}", output.exit);
+        Some(Trouble::Fails(told.trim_end_matches([':', ' ']).into()))
     }
 
     /// The command that installs `named`, or else the default agent. `None` if that is installed.
@@ -160,6 +198,11 @@ impl Survey {
                     false => format!("{}, your default agent, is not installed", spec.name),
                 };
                 findings.push(match (package_command(spec), &spec.install) {
+                    (Some(command), _) if self.missing_installer.is_some() => {
+                        let installer = self.missing_installer.as_deref().unwrap_or_default();
+                        let source = if installer == "npm" { "Node.js, which has it" } else { "it" };
+                        Finding::new(Failed, seen, format!("Its package needs {installer}, which is not on your PATH. Install {source}, and then run `{command}`."))
+                    }
                     (Some(command), _) => {
                         let remedy = format!("Run `flowsmith doctor --install`, which offers `{command}`. `flowsmith agents` lists others.");
                         Finding::new(Failed, seen, remedy).cured_by(Cure::InstallAgent)
@@ -170,24 +213,27 @@ impl Survey {
             }
             Ok(_) => {}
         }
-        for (agent, can_start) in &self.installed {
+        for (agent, trouble) in &self.installed {
             let (name, path) = (&agent.name, agent.path.clone().unwrap_or_default());
-            let path = path.display();
-            findings.push(match &agent.version {
-                Some(version) => Finding::ok(format!("{name} {version}, at {path}")),
-                None if *can_start => Finding::new(
+            let (path, status) =
+                (path.display(), if self.is_default(agent) { Failed } else { Warning });
+            findings.push(match (&agent.version, trouble) {
+                (Some(version), _) => Finding::ok(format!("{name} {version}, at {path}")),
+                (None, None) => Finding::new(
                     Unknown,
                     format!("{name} is at {path}, but told no version"),
                     "Start it yourself, and see whether it runs.",
                 ),
-                None => {
-                    let status = if self.is_default(agent) { Failed } else { Warning };
-                    Finding::new(
-                        status,
-                        format!("{name} cannot start: its interpreter is not on the PATH"),
-                        format!("Install the program that the first line of {path} names."),
-                    )
-                }
+                (None, Some(Trouble::Fails(how))) => Finding::new(
+                    status,
+                    format!("{name} is at {path}, but `--version` failed: {how}"),
+                    "Mend what it reports, or install it again.",
+                ),
+                (None, Some(Trouble::NoInterpreter)) => Finding::new(
+                    status,
+                    format!("{name} cannot start: its interpreter is not on the PATH"),
+                    format!("Install the program that the first line of {path} names."),
+                ),
             });
         }
         findings

@@ -55,7 +55,13 @@ impl Doctor {
     }
 
     pub(super) fn settings(&self) -> Vec<Finding> {
-        let own = (self.paths.config(), UserConfig::read(&self.paths.config()).err());
+        let checked = UserConfig::read(&self.paths.config()).and_then(|config| {
+            config.check_agent_names().map_err(|error| {
+                let message = format!("{}: {error}", locate(&self.paths.config()).display());
+                flowsmith_protocol::rpc::Error { message, ..error }
+            })
+        });
+        let own = (self.paths.config(), checked.err());
         let projects = self.projects().into_iter();
         let projects = projects
             .map(|top| (top.join(".flowsmith/config.yaml"), ProjectConfig::read(&top).err()));

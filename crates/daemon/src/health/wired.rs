@@ -154,6 +154,11 @@ impl Doctor {
 /// What the files alone show to be wrong.
 fn fault(status: &Status, agent: &AgentStatus, part: Component) -> Option<Finding> {
     let (id, is_hooks) = (&agent.id, part == Component::Hooks);
+    if let Some(switch) = if is_hooks { &agent.hooks_off } else { &agent.mcp_off } {
+        let what = if is_hooks { "runs no hooks" } else { "does not start the MCP server" };
+        let remedy = "Take that out of the file. Flowsmith leaves such a choice to you.";
+        return Some(Finding::new(Failed, format!("{id} {what}, since {switch}"), remedy));
+    }
     let (health, seen) = if is_hooks && !agent.has_hooks {
         (Failed, format!("{id} is wired, but its hooks are gone"))
     } else if !is_hooks && !agent.has_mcp {

@@ -170,6 +170,8 @@ fn what_keeps_an_agent_from_reading_our_parts_is_named() {
         (HOOKS, "\u{feff}{}", "Codex ignores .codex/hooks.json"),
         ("CLAUDE.local.md", "", "CLAUDE.local.md keeps Claude Code from reading AGENTS.md"),
         ("../home/.claude/settings.json", r#"{"disableAllHooks": true}"#, "stops ours too"),
+        (SETTINGS, r#"{"disabledMcpjsonServers": ["flowsmith"]}"#, "disables our MCP server"),
+        (".codex/config.toml", "features.hooks = false\n", "sets `features.hooks = false`"),
     ] {
         assert_noted(&Project::with(&[(name, text)]).wire(), note);
     }

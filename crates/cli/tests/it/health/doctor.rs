@@ -69,6 +69,29 @@ fn what_broken_settings_hide_is_not_called_fine() {
 }
 
 #[test]
+fn settings_that_routing_refuses_are_not_valid() {
+    let world = world();
+    for routing in ["pins: {tester: nosuch}", "agents: [nosuch]", "sizes: {nosuch: {small: a}}"] {
+        world.write("$FLOWSMITH_HOME/config.yaml", &format!("routing: {{{routing}}}\n"));
+        world.run("flowsmith doctor -c settings").exits(1).says("config.yaml").says("`nosuch`");
+    }
+    world.write("$FLOWSMITH_HOME/config.yaml", "agent: auto\nrouting: {agents: [qwen]}\n");
+    program(&world, "../bin/qwen", "echo 1.2.3");
+    assert_eq!(statuses(&doctor(&world, "-c settings,agents")), "ok, ok");
+}
+
+#[test]
+fn an_agent_that_cannot_be_installed_or_does_not_run_fails_with_the_cause() {
+    let world = world();
+    world.write("$FLOWSMITH_HOME/config.yaml", "agent: qwen\n");
+    let view = doctor(&world, "-c agents --install --yes");
+    let remedy = text(&view["findings"][0]["remedy"]);
+    assert!(remedy.contains("Node.js") && !remedy.contains("--install"), "{view}");
+    program(&world, "../bin/qwen", "printf 'TypeError: no fetch\\nNode.js v12\\n' >&2; exit 1");
+    world.run("flowsmith doctor -c agents").exits(1).says("exit code 1: TypeError: no fetch");
+}
+
+#[test]
 fn a_stopped_process_is_named_and_not_killed() {
     let world = used_world();
     let pid = world.daemon().unwrap();

@@ -55,3 +55,24 @@ fn a_flowsmith_on_the_path_that_does_not_work_fails() {
     let said = world.run("PATH=\"$ROOT/old:$PATH\" ../bin/flowsmith doctor -c hooks,mcp");
     said.exits(1).says("2 failed").says("unknown command");
 }
+
+#[test]
+fn a_setting_that_switches_the_wiring_off_fails_by_its_file_and_key() {
+    let world = wired("claude,codex");
+    let fails = |seen: &str| {
+        world.run("flowsmith doctor -c hooks,mcp --fix").exits(1).says("1 failed").says(seen);
+    };
+    let (own, local) = ("../user/.claude/settings.json", ".claude/settings.local.json");
+    world.write(own, "\u{feff}{\"disableAllHooks\": true}\r\n");
+    fails("user/.claude/settings.json sets `disableAllHooks`");
+    world.write(local, r#"{"disableAllHooks": false, "disabledMcpjsonServers": ["flowsmith"]}"#);
+    fails("settings.local.json names `flowsmith` in `disabledMcpjsonServers`");
+    world.sh(&format!("rm {own} {local}; cp .claude/settings.json ../saved"));
+    world.sh("sed -i '1s/{/{\"disableAllHooks\": true,/' .claude/settings.json");
+    fails("since .claude/settings.json sets `disableAllHooks`");
+
+    world.sh("cp ../saved .claude/settings.json; printf '[features]\\nhooks = false\\n' >> ~/.codex/config.toml");
+    fails("user/.codex/config.toml sets `features.hooks = false`");
+    world.sh("printf 'enabled = false\\n[features]\\nhooks = true\\n' >> .codex/config.toml");
+    fails("sets `mcp_servers.flowsmith.enabled = false`");
+}
