@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::{
-    claude, codex, instructions,
+    claude, codex, exclude, instructions,
     part::{Job, Part},
     servers::Dialect,
     skills,
@@ -43,7 +43,7 @@ pub(crate) fn files(job: &Job, agent: &str, any: bool) -> Vec<(PathBuf, Part)> {
     let reads = match agent {
         "claude" => {
             add(claude::SETTINGS, Part::ClaudeSettings);
-            if may_clear(claude::LOCAL_SETTINGS) {
+            if exclude::file(job.site).is_some() || may_clear(claude::LOCAL_SETTINGS) {
                 add(claude::LOCAL_SETTINGS, Part::ClaudeLocalSettings);
             }
             Some((instructions::of_claude(root), &instructions::CLAUDES[..], ".claude/skills"))

@@ -7,6 +7,7 @@ mod agents;
 mod claude;
 mod codex;
 mod draft;
+mod exclude;
 mod gates;
 mod hooks;
 mod instructions;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::{
-    Edited, Site, claude, codex, gates, instructions,
+    Edited, Site, claude, codex, exclude, gates, instructions,
     rivals::Rivals,
     servers::Dialect,
     site::Program,
@@ -53,8 +53,9 @@ impl Said {
 #[derive(Clone, Debug)]
 pub(crate) enum Part {
     ClaudeSettings,
-    /// Gets nothing of ours, and only loses another tool's.
     ClaudeLocalSettings,
+    /// With the file that git is to ignore.
+    GitExclude(PathBuf),
     CodexHooks,
     CodexServer,
     /// With the project's `hooks.json` as it will be.
@@ -72,7 +73,8 @@ impl Part {
     pub(crate) fn wire(&self, job: &Job, text: &str, said: &mut Said) -> Edited<String> {
         match self {
             Self::ClaudeSettings => claude::wire(job, text, said),
-            Self::ClaudeLocalSettings => claude::clear(job, text, said),
+            Self::ClaudeLocalSettings => claude::wire_local(job, text, said),
+            Self::GitExclude(name) => exclude::wire(name, text, said),
             Self::CodexHooks => codex::wire_hooks(job, text, said),
             Self::CodexServer => codex::wire_server(job, text, said),
             Self::CodexTrust(hooks) => trust::wire(job, text, hooks, said),
@@ -97,6 +99,7 @@ impl Part {
         match self {
             Self::ClaudeSettings => claude::strip(job, text, old, true),
             Self::ClaudeLocalSettings => claude::strip(job, text, old, false),
+            Self::GitExclude(_) => exclude::strip(text),
             Self::CodexHooks => codex::strip_hooks(job, text, old),
             Self::CodexServer => codex::strip_server(job, text, old),
             Self::CodexTrust(_) => trust::strip(job, text, original),

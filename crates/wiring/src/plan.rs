@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::{
     Result, Site, agents, claude, codex,
     draft::{self, Draft, read_if_there, real, unreadable},
-    gates, instructions,
+    exclude, gates, instructions,
     part::{Job, Part, Said},
     record::Record,
     rivals::{MOFLO, Rivals},
@@ -86,17 +86,22 @@ impl<'a> Plan<'a> {
         plan.agents = agents::all().filter(|id| asked.iter().any(|it| it == id)).collect();
         asked.retain(|id| !plan.agents.contains(&id.as_str()));
         if !asked.is_empty() {
-            plan.notes.push(format!(
-                "No project file is known for {}: add `{} mcp` as an MCP server in the agent's own settings.",
-                asked.join(" or "),
+            let fault = format!("project file is known for {}", asked.join(" or "));
+            let cure = format!(
+                "`{} mcp` as an MCP server in the agent's own settings.",
                 plan.job.program.quoted
-            ));
+            );
+            if plan.agents.is_empty() {
+                return Err(Error::refused(format!("no {fault}")).hint(format!("Add {cure}")));
+            }
+            plan.notes.push(format!("No {fault}: add {cure}"));
         }
         for agent in plan.agents.clone() {
             for (path, part) in agents::files(&plan.job, agent, false) {
                 plan.wire(agent, &path, &part)?;
             }
         }
+        plan.exclude()?;
         if plan.agents.contains(&"codex") {
             plan.trust()?;
         }
@@ -111,10 +116,28 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
+    /// Keeps Claude Code's personal settings out of `git status`, if it is we who make them.
+    fn exclude(&mut self) -> Result<()> {
+        let site = self.job.site;
+        let local = real(&site.root.join(claude::LOCAL_SETTINGS));
+        let is_made = |it: &Draft| it.real == local && it.before.is_none() && it.is_change();
+        if self.drafts.iter().any(is_made)
+            && let (Some(list), Ok(name)) = (exclude::file(site), local.strip_prefix(&site.root))
+            && !exclude::is_ignored(site, name)
+        {
+            self.wire("claude", &list, &Part::GitExclude(name.into()))?;
+        }
+        Ok(())
+    }
+
     fn trust(&mut self) -> Result<()> {
         let site = self.job.site;
         let hooks = self.text_of(&site.root.join(codex::HOOKS));
+        let main_hooks = read_if_there(&site.main.join(codex::HOOKS));
+        let is_main_wired =
+            |file: &Path| trust::holds(&self.job, &read_if_there(file), &main_hooks);
         match trust::file(site) {
+            Some(file) if site.main != site.root && is_main_wired(&file) => {}
             _ if site.main != site.root => self.notes.push(format!(
                 "Codex takes a worktree's hooks from the main checkout: run `init` in {} too.",
                 site.main.display()
@@ -132,6 +155,7 @@ impl<'a> Plan<'a> {
         let site = self.job.site;
         let strict = [
             ("claude", claude::SETTINGS),
+            ("claude", claude::LOCAL_SETTINGS),
             ("claude", agents::SHARED_SERVERS),
             ("codex", codex::HOOKS),
         ];
@@ -141,7 +165,7 @@ impl<'a> Plan<'a> {
                 "claude" => ("Claude Code", plain(&saved), "a comment or a trailing comma"),
                 _ => ("Codex", saved, "a byte-order mark, a comment or a trailing comma"),
             };
-            if serde_json::from_str::<Value>(&text).is_err() {
+            if !text.is_empty() && serde_json::from_str::<Value>(&text).is_err() {
                 self.notes.push(format!("{reader} ignores {name} while it has {faults}."));
             }
         }
@@ -196,6 +220,11 @@ impl<'a> Plan<'a> {
                     plan.unwire(agent, &path, &part)?;
                 }
             }
+        }
+        if let Some(list) = exclude::file(site).filter(|_| goes(&"claude"))
+            && !exclude::other_checkouts(site).any(|top| claude::has_local_hooks(&plan.job, &top))
+        {
+            plan.unwire("claude", &list, &Part::GitExclude(Default::default()))?;
         }
         if let Some(file) = trust::file(site).filter(|_| goes(&"codex") && site.main == site.root) {
             plan.unwire("codex", &file, &Part::CodexTrust(String::new()))?;

@@ -27,6 +27,12 @@ const SCRIPTS: &str = "helpers/gate helpers/gate-hook helpers/hook-handler helpe
     helpers/subagent-start helpers/auto-memory-hook helpers/statusline statusline statusline-command \
     scripts/session-start-launcher scripts/hooks scripts/session-continuity scripts/meditate-capture";
 
+/// What their commands use around their own program. None of these does anything by itself.
+const PLUMBING: &str = "cat jq tr cut head grep echo printf read true false : [ [[ test exit cd pwd which \
+    command export set dirname";
+/// These run what an argument names.
+const RUNNERS: [&str; 8] = ["node", "bun", "npm", "pnpm", "yarn", "sh", "bash", "zsh"];
+
 const SECTIONS: [&str; 4] = ["MOFLO:INJECTED", "MOFLO:AGENTS", "MOFLO", "MOFLO:SUBAGENT-PROTOCOL"];
 /// Claude Flow writes the whole of CLAUDE.md, with no markers, under one of these.
 const TITLES: [&str; 3] = ["Claude Flow", "RuFlo", "SPARC Development Environment"];
@@ -67,10 +73,41 @@ impl Rivals {
         self.0.first().unwrap_or(&CLAUDE_FLOW)
     }
 
-    /// Whether a hook's or a status line's command is theirs.
+    /// Whether a hook's or a status line's command is theirs alone.
     pub(crate) fn runs(&self, command: &str) -> bool {
+        self.are_in(command) && !does_more(command)
+    }
+
+    /// Whether a command runs both them and something of the person's.
+    pub(crate) fn shares(&self, command: &str) -> bool {
+        self.are_in(command) && does_more(command)
+    }
+
+    fn are_in(&self, command: &str) -> bool {
         self.is_any() && (called(command).is_some() || is_script(command))
     }
+}
+
+/// Whether a command of theirs runs another program too, or writes a file. One that cannot be followed may.
+fn does_more(command: &str) -> bool {
+    // The guard gives a program without its folder, and may drop a package's version.
+    fn base(word: &str) -> &str {
+        word.rsplit('/').next().and_then(|name| name.split('@').next()).unwrap_or(word)
+    }
+    let is_named = |it: &&str| tool_of(it).is_some() || is_script(it) || called(it).is_some();
+    let names: Vec<_> = words(command).filter(is_named).map(base).collect();
+    let is_theirs = |text: &String| words(text).any(|word| names.contains(&base(word)));
+    let is_other = |all: &[String]| match all {
+        [program, rest @ ..] if RUNNERS.contains(&program.as_str()) => !rest.iter().any(is_theirs),
+        [program, ..] => !is_theirs(program) && !PLUMBING.split(' ').any(|it| it == program),
+        [] => false,
+    };
+    let writes = command.match_indices('>').any(|(at, _)| {
+        let target = command[at..].trim_start_matches(['>', ' ']);
+        !command[..at].ends_with('=') && !target.starts_with('&') && !target.starts_with("/dev/")
+    });
+    let commands = flowsmith_guard::judge(command).commands;
+    writes || commands.is_empty() || commands.iter().any(|it| is_other(&it.words))
 }
 
 /// The tool that a package or program belongs to, as in `claude-flow@alpha`.

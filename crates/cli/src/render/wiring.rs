@@ -1,9 +1,14 @@
 //! What `init` would change, file by file, and what to do after it.
 
+use std::{collections::BTreeMap, path::Path};
+
 use flowsmith_protocol::method::{ImportKind, WiringAction, WiringChange, WiringView};
 
 use super::{commands, count, sharing};
 use crate::ui::{Text, Tone};
+
+/// More skills than this are only counted.
+const MOST_NAMES: usize = 4;
 
 pub fn plan(view: &WiringView, is_removal: bool) -> Text {
     let mut text = Text::of(Tone::Strong, view.root.display());
@@ -22,6 +27,9 @@ pub fn plan(view: &WiringView, is_removal: bool) -> Text {
     let (outside, inside): (Vec<_>, Vec<_>) =
         view.changes.iter().partition(|it| it.path.is_absolute());
     text.table("  ", &inside.chunk_by(|a, b| are_alike(a, b)).map(row).collect::<Vec<_>>());
+    for link in links(&inside) {
+        text.put(Tone::Warn, "Through a link: ").put(Tone::Plain, link).end();
+    }
     for change in outside {
         text.end().put(Tone::Warn, "Outside the project: ");
         text.put(Tone::Plain, format!("{} {}", change.action, place(change))).end();
@@ -64,8 +72,7 @@ fn found(view: &WiringView) -> Text {
 /// The folder of skills that a file lies in, and its skill's name.
 fn skill(change: &WiringChange) -> Option<(&str, &str)> {
     let (folder, rest) = change.path.to_str()?.split_once("/skills/")?;
-    Some((folder, rest.split('/').next()?))
-        .filter(|_| change.parts == ["skill"] && change.target.is_none())
+    Some((folder, rest.split('/').next()?)).filter(|_| change.parts == ["skill"])
 }
 
 /// Skills that get the same share a row.
@@ -78,15 +85,37 @@ fn place(change: &WiringChange) -> String {
     format!("{}{}", change.path.display(), link.unwrap_or_default())
 }
 
+/// Where the links lead. Files that are reached through one folder share a line.
+fn links(changes: &[&WiringChange]) -> Vec<String> {
+    let mut all = BTreeMap::<_, Vec<_>>::new();
+    for change in changes {
+        let Some(target) = &change.target else { continue };
+        let folders = change.path.ancestors().zip(target.ancestors());
+        let mut folders = folders.take_while(|(from, _)| *from != Path::new(""));
+        let parting = folders.find(|(from, to)| {
+            from.file_name() != to.file_name() || from.components().count() == 1
+        });
+        all.entry(parting.unwrap_or((&change.path, target))).or_default().push(place(change));
+    }
+    all.into_iter()
+        .map(|((from, to), mut files)| match files.len() {
+            1 => files.remove(0),
+            _ => format!("{} -> {}", from.display(), to.display()),
+        })
+        .collect()
+}
+
 fn row(changes: &[&WiringChange]) -> Vec<(Tone, String)> {
     let first = changes[0];
     let (place, what) = match skill(first) {
         Some((folder, _)) if changes.len() > 1 => {
             let mut names: Vec<_> = changes.iter().filter_map(|it| Some(skill(it)?.1)).collect();
             names.dedup();
-            (format!("{folder}/skills/"), names.join(", "))
+            let is_long = names.len() > MOST_NAMES;
+            let what = if is_long { count(names.len(), "skill") } else { names.join(", ") };
+            (format!("{folder}/skills/"), what)
         }
-        _ => (place(first), first.parts.join("; ")),
+        _ => (first.path.display().to_string(), first.parts.join("; ")),
     };
     let tone = if first.action == WiringAction::Create { Tone::Good } else { Tone::Warn };
     vec![(tone, first.action.to_string()), (Tone::Plain, place), (Tone::Dim, what)]

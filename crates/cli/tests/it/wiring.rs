@@ -117,12 +117,12 @@ fn a_program_that_is_not_on_the_path_is_wired_by_its_quoted_path() {
 #[test]
 fn moflos_learnings_and_switches_come_over() {
     let world = world();
-    world.write("moflo.yaml", "\u{feff}gates:\r\n  memory_first: false\r\n");
+    world.write("moflo.yaml", "\u{feff}gates:\r\n  memory_first: false\r\n  testingGate: true\r\n  x: 1\r\nhooks: {gate: true}\r\n");
     world.write(
         ".moflo/shared/learnings.jsonl",
         r#"{"namespace": "learnings", "key": "b", "content": "bananas"}"#,
     );
-    world.run("flowsmith init --dry-run").exits(0).says("Would import");
+    world.run("flowsmith init --dry-run").exits(0).says("Would import").says("not taken: gates.x.");
     assert_eq!(world.run("flowsmith memory search bananas --json").json(), json!([]));
     let done = world.run("flowsmith init --yes --json").exits(0).json();
     assert_eq!([&done["migrates"], &done["learnings"]["added"]], [&json!(["MoFlo"]), &json!(1)]);
@@ -149,6 +149,7 @@ fn every_command_in_the_skills_and_the_section_parses() {
     let world = world();
     world.sh("flowsmith init --yes --agent claude");
     let texts = world.sh("cat AGENTS.md .claude/skills/*/SKILL.md");
+    assert!(texts.contains("the MCP tool `check`") && texts.contains("outside the sandbox"));
     let commands = texts.split('`').filter(|it| it.starts_with("flowsmith "));
     let commands = std::collections::BTreeSet::from_iter(commands);
     assert!(commands.len() > 20, "{commands:?}");
@@ -161,4 +162,46 @@ fn every_command_in_the_skills_and_the_section_parses() {
     {
         world.run(&format!("{wrong} --help")).exits(2);
     }
+}
+
+#[test]
+fn a_worktree_and_a_clone_get_personal_settings_that_git_does_not_show() {
+    let world = world();
+    let list = || world.sh("cat .git/info/exclude 2>/dev/null || true");
+    let before = list();
+    world.sh("git worktree add -q ../early");
+    world.run("cd ../early; flowsmith init --dry-run").exits(0).says("run `init` in");
+    world.run("flowsmith init --yes").exits(0).says(".git/info/exclude");
+    world.sh(
+        "git add .; git commit -qm wired; git worktree add -q ../linked; git clone -q . ../clone",
+    );
+    for folder in ["linked", "clone"] {
+        let local = format!("../{folder}/.claude/settings.local.json");
+        assert!(!world.repo.join(&local).exists());
+        let said = world.sh(&format!("cd ../{folder}; flowsmith init --yes"));
+        assert!(!said.contains("run `init` in"), "{said}");
+        assert_eq!(read(&world, &local)["hooks"], read(&world, SETTINGS)["hooks"]);
+        assert_eq!(world.sh(&format!("git -C ../{folder} status --short")), "");
+    }
+    world.sh("flowsmith init --remove --yes");
+    assert_eq!(world.sh("git -C ../linked status --short"), "");
+    world.sh("cd ../linked; flowsmith init --remove --yes");
+    assert_eq!(list(), before);
+}
+
+#[test]
+fn an_agent_that_cannot_be_wired_is_not_called_up_to_date() {
+    let world = world();
+    world.run("flowsmith init --yes --agent trae").exits(1).says("no project file is known");
+}
+
+#[test]
+fn a_linked_folder_is_named_once_and_git_ignores_the_file_where_it_lies() {
+    let world = world();
+    world.sh("mkdir 'my [agents]'; ln -s 'my [agents]' .claude");
+    let plan = world.sh("flowsmith init --yes --agent claude");
+    assert_eq!(plan.matches(" -> ").count(), 1, "{plan}");
+    assert!(plan.contains(".claude -> my [agents]\n") && plan.contains("14 skills"), "{plan}");
+    assert!(plan.lines().all(|line| line.len() <= 100), "{plan}");
+    assert!(!world.sh("git status --short -uall").contains("settings.local.json"));
 }

@@ -24,6 +24,7 @@ impl MofloSettings {
     pub fn read(file: &Value) -> Self {
         let mut settings = Self::default();
         let (mut honoured, mut not_needed, mut not_taken) = (Vec::new(), Vec::new(), Vec::new());
+        let mut gates = Vec::new();
         for (section, body) in file.as_object().into_iter().flatten() {
             let fields: Vec<_> = match body.as_object() {
                 Some(fields) => fields.iter().map(|(key, value)| (key.as_str(), value)).collect(),
@@ -63,6 +64,13 @@ impl MofloSettings {
                             "{name} is {backend}, which is not read: only MoFlo's SQLite and JSONL files are."
                         ));
                     }
+                    ("hooks", "gate", _)
+                    | (
+                        "gates",
+                        "memoryfirst" | "taskcreatefirst" | "contexttracking" | "testinggate"
+                        | "verifybeforedone",
+                        _,
+                    ) => gates.push(name),
                     ("memory", "worktreesharing", _) if is_off(value) => not_taken.push(name),
                     ("memory", "backend" | "embeddingmodel" | "worktreesharing", _)
                     | ("sessioncontinuity", "inject", _)
@@ -77,6 +85,7 @@ impl MofloSettings {
         }
         for (fate, names) in [
             ("Settings honoured", honoured),
+            ("Settings that `flowsmith init` carries over", gates),
             ("Settings not needed, as Flowsmith does this without any", not_needed),
             ("Settings not taken", not_taken),
         ] {

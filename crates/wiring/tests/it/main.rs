@@ -4,6 +4,7 @@ mod formats;
 mod migration;
 mod properties;
 mod removal;
+mod subfolders;
 
 use std::{
     collections::BTreeMap,

@@ -15,6 +15,7 @@ fn settings() -> Value {
         },
         "statusLine": {"type": "command", "command": "node .claude/helpers/statusline.cjs"},
         "permissions": {"allow": ["Bash(*)"]},
+        "enabledMcpjsonServers": ["mine", "moflo"],
     })
 }
 
@@ -50,6 +51,7 @@ fn moflo_is_replaced_and_comes_back_to_the_byte() {
     let groups = now["hooks"]["PreToolUse"].as_array().unwrap();
     assert_eq!(groups[..3], settings()["hooks"]["PreToolUse"].as_array().unwrap()[..3]);
     assert_eq!((groups.len(), &now["hooks"]["TaskCreated"]), (4, &Value::Null));
+    assert_eq!(now["enabledMcpjsonServers"], json!(["mine", "flowsmith"]));
     assert_eq!(now["statusLine"]["command"], "flowsmith statusline");
     assert_eq!(project.json(".claude/settings.local.json"), json!({}));
     let servers = project.json(".mcp.json");
@@ -128,4 +130,36 @@ fn a_script_with_one_of_their_names_is_the_persons_where_they_never_were() {
         Project::with(&[(SETTINGS, &json!({"hooks": {"Stop": [hook(GATE)]}}).to_string())]);
     assert!(project.wire().migrates.is_empty());
     assert_eq!(project.json(SETTINGS)["hooks"]["Stop"][0], hook(GATE));
+}
+
+#[test]
+fn a_command_that_also_does_something_of_the_persons_is_kept_and_named() {
+    let shared = [
+        "./lint.sh && npx moflo hooks post-edit",
+        "npx moflo hooks post-edit || bash lint.sh",
+        "npx moflo hooks post-edit\nnpm run lint",
+        "sh -c 'node .claude/helpers/gate.cjs x; node mine.js'",
+        "jq -r .x | xargs prettier --write; flo hooks post-edit",
+        "npx moflo hooks notify --message \"$(./mine)\"",
+        "jq -r .x >> edits.log; npx moflo hooks post-edit",
+    ];
+    let theirs = [
+        GATE,
+        "cat | jq -r '.x // empty' | tr '\\n' '\\0' | xargs -0 -I {} npx claude-flow@alpha hooks pre-edit --file '{}'",
+        "[ -n \"$X\" ] && npx -y @claude-flow/cli@latest hooks route --task \"$X\" 2>/dev/null || true",
+        "cd \"$CLAUDE_PROJECT_DIR\" && pnpm exec flo gate x >/dev/null 2>&1; exit 0",
+        "\"$CLAUDE_PROJECT_DIR\"/.claude/statusline-command.sh",
+        "bash .claude/statusline.sh",
+        "node node_modules/moflo/bin/hooks.mjs post-edit",
+    ];
+    let cases = shared.map(|it| (it, true)).into_iter().chain(theirs.map(|it| (it, false)));
+    for (command, is_kept) in cases {
+        let file = json!({"hooks": {"Stop": [hook(command)]}, "statusLine": {"command": command}});
+        let project = Project::with(&[("moflo.yaml", ""), (SETTINGS, &file.to_string())]);
+        let (view, now) = (project.wire(), project.json(SETTINGS));
+        let is_named = view.notes.iter().any(|note| note.ends_with(command));
+        let has_hook = now["hooks"]["Stop"][0] == hook(command);
+        let has_line = now["statusLine"]["command"] == command;
+        assert_eq!([is_named, has_hook, has_line], [is_kept; 3], "{command}");
+    }
 }

@@ -57,6 +57,27 @@ fn codex_has_our_skills_and_server() {
     has_our_skills_and_server("codex", start, '$');
 }
 
+#[test]
+fn claude_code_runs_each_hook_once_wherever_it_starts() {
+    isolated(|rig| {
+        let world = wired(&rig, "claude");
+        world.sh("mkdir -p src/deep; git clone -q . ../clone");
+        let prompts = |folder: &str| {
+            let start = format!("cd {folder}; claude -p Go --output-format json");
+            let id = world.run(&start).exits(0).json()["session_id"].take();
+            let list = format!("cd {folder}; flowsmith sessions --outside --json");
+            let all = world.run(&list).exits(0).json();
+            let own = all.as_array().unwrap().iter().find(|it| it.to_string().contains(text(&id)));
+            own.map(|session| session["prompts"].as_u64().unwrap())
+        };
+        assert_eq!([".", "src/deep", "../clone"].map(prompts), [Some(1); 3]);
+        world.sh("git worktree add -q ../linked; cd ../linked; mkdir src; flowsmith init --yes");
+        assert_eq!(["../linked", "../linked/src"].map(prompts), [Some(1); 2]);
+        world.sh("rm .claude/settings.local.json");
+        assert_eq!(prompts("src/deep"), None, "the shared file alone does not reach a subfolder");
+    });
+}
+
 /// Only the server of a turn has `write_artifact`.
 fn gets_the_turns_server_alone(agent: &str) {
     isolated(|rig| {
