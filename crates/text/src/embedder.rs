@@ -55,7 +55,10 @@ impl Embedder {
     /// Only a text's first 128 tokens count. Blocks for some milliseconds.
     pub fn embed(&self, text: &str) -> Result<Vector> {
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, vector)) = recent.iter().find(|(known, _)| known == text) {
+        // The model sees no difference between kinds of space.
+        let is_same =
+            |known: &str| known.split_ascii_whitespace().eq(text.split_ascii_whitespace());
+        if let Some((_, vector)) = recent.iter().find(|(known, _)| is_same(known)) {
             return Ok(*vector);
         }
         let vector = self.embed_on(&self.own, text)?;

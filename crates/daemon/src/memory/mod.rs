@@ -123,6 +123,8 @@ impl Daemon {
                 &mut hits,
                 opened.seeing(move |memory, sight| memory.search(sight, &query)).await?,
             );
+            // Closing takes a while, and a hook may be waiting.
+            tokio::task::spawn_blocking(move || drop(opened));
         }
         hits.sort_by(|a, b| b.score.unwrap_or(0.0).total_cmp(&a.score.unwrap_or(0.0)));
         hits.truncate(limit);
