@@ -308,7 +308,7 @@ pub struct OpenArgs {
 
 #[derive(Debug, Args)]
 pub struct AgentArgs {
-    /// The agent to use; `flowsmith agents` lists them
+    /// The agent to use; `flowsmith agents` lists them, and `auto` lets routing choose
     #[arg(long)]
     pub agent: Option<String>,
     /// The model, by the agent's own name for it

@@ -112,6 +112,12 @@ pub fn hooks() -> Result<()> {
         said += &time(&mut reads, event(&world, 0, "PreToolUse", read)?)?;
         ensure!(said.is_empty(), "a tool hook spoke: {said}");
     }
+    let mut long = Vec::new();
+    for round in 0..50 {
+        let lines = (round..round + 12).map(|it| prompt(it * 7)["prompt"].to_string());
+        let prompt = json!({"prompt": lines.collect::<Vec<_>>().join(".\n")});
+        time(&mut long, event(&world, 400 + round, "UserPromptSubmit", prompt)?)?;
+    }
     let pid = world.daemon().unwrap_or_default();
     world.sh(&format!("kill -STOP {pid}"));
     let waited = (0..5).try_for_each(|round| {
@@ -131,6 +137,7 @@ pub fn hooks() -> Result<()> {
         ("A hook after a shell command", &afters, 50),
         ("A prompt hook with recall and a route", &prompts, 50),
         ("The 95th percentile of those 1,000", &all, 95),
+        ("A prompt hook with 200 words", &long, 50),
         ("A prompt hook with recall and no daemon", &alone, 50),
         ("The slowest prompt hook with the daemon paused", &paused, 100),
     ];
