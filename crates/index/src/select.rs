@@ -21,6 +21,8 @@ const TOOL_FOLDERS: &str = ".git .hg .svn .jj node_modules bower_components .yar
     .nuxt .svelte-kit .angular .turbo .parcel-cache .cache __pycache__ site-packages .venv .tox .nox \
     .eggs .mypy_cache .pytest_cache .ruff_cache .ipynb_checkpoints .gradle .build .terraform .direnv \
     .idea .vs .moflo";
+/// Agents load these by themselves, and `init` fills both with the same texts, which say nothing of the project.
+const SKILL_FOLDERS: [&str; 2] = [".claude/skills", ".agents/skills"];
 /// What a cache, a virtual environment, a conda environment or a CMake build has in it.
 const TOOL_MARKS: [&str; 4] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt"];
 
@@ -118,6 +120,7 @@ fn belongs_to_a_tool(folder: &Path) -> bool {
         !git.ends_with(".git") && git.parent().is_some_and(|parent| parent.ends_with("worktrees"))
     };
     folder.file_name().is_some_and(|name| has(TOOL_FOLDERS, &name.to_string_lossy()))
+        || SKILL_FOLDERS.iter().any(|skills| folder.ends_with(skills))
         || TOOL_MARKS.iter().any(|mark| folder.join(mark).exists())
         || git_folder(folder).is_some_and(is_worktree)
 }

@@ -68,6 +68,7 @@ fn leaves_out_what_tools_keep_but_not_other_dot_folders() {
     let top = folder(&[
         (".github/ci.yml .claude/a.md .flowsmith/a.yaml target/a.rs", ""),
         (".git/HEAD a/node_modules/x a/__pycache__/x py/pyvenv.cfg py/x out/CACHEDIR.TAG", ""),
+        (".claude/skills/a/SKILL.md .agents/skills/a/SKILL.md", ""),
     ]);
     #[cfg(unix)]
     std::os::unix::fs::symlink(top.path(), top.path().join("loop")).unwrap();
