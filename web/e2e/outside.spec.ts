@@ -44,6 +44,7 @@ test('a session shows on Home and on its page as it goes, and goes on here', asy
       used('Read', file),
       used('Read', file),
       used('Write', file),
+      used('Read', join(folder, 'src/结算/cart.ts')),
       ['PostToolUseFailure', { tool_name: 'Bash', tool_input: { command: 'make' }, error: 'no rule' }],
       asks(`git push --force origin main # ${MARKUP}`),
       waits(`Claude needs your permission ${MARKUP}`),
@@ -73,8 +74,15 @@ test('a session shows on Home and on its page as it goes, and goes on here', asy
   await expect(fact('Model')).toHaveText('claude-sonnet-4-5');
   await expect(fact('Context')).toContainText('Depleted280K of');
   await expect(fact('Learnings recalled')).toHaveText('1');
-  await expect(cells('Tools')).toHaveText(['Read', '2', '0', 'Bash', '1', '1', 'Write', '1', '0']);
-  await expect(cells('Files')).toHaveText([`${MARKUP}‹U+202E›txt.js`, '2', '1']);
+  await expect(cells('Tools')).toHaveText(['Read', '3', '0', 'Bash', '1', '1', 'Write', '1', '0']);
+  await expect(cells('Files')).toHaveText([
+    `${MARKUP}‹U+202E›txt.js`,
+    '2',
+    '1',
+    'cart.tssrc/结算/',
+    '1',
+    '0',
+  ]);
   await expect(page.getByRole('group', { name: 'Command guard' })).toContainText(
     `--force origin main # ${MARKUP}`,
   );
@@ -84,6 +92,10 @@ test('a session shows on Home and on its page as it goes, and goes on here', asy
   await page.getByRole('button', { name: 'Continue here' }).click();
   await expect(page.getByRole('dialog')).toContainText('still open in its terminal');
   await page.keyboard.press('Escape');
+  await happen(world, ID, [['Stop']], folder);
+  await expect(fact('Checks')).toContainText(/^Stale .* Run flowsmith check in that folder\.$/);
+  await expect(page.getByRole('group', { name: 'Checks before stopping' })).toContainText('was sent back');
+  await shoot(page, 'outside-session-stale');
   await world.sh('flowsmith check', { cwd: folder });
   await happen(world, ID, [['Stop'], ['SessionEnd']], folder);
   await expect(fact('Status')).toContainText('Ended');

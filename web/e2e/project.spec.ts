@@ -25,6 +25,11 @@ test.describe(() => {
   }) => {
     const own = '{ "model": "opus" }\n';
     const [settings, dialog] = [join(world.repo, '.claude/settings.json'), page.getByRole('dialog')];
+    const [local, exclude] = [
+      join(world.repo, '.claude/settings.local.json'),
+      join(world.repo, '.git/info/exclude'),
+    ];
+    const excluded = readFileSync(exclude, 'utf8');
     world.write(settings, own);
     world.write('src/cart.py', 'total = 0\n');
     await world.sh('git add -A; git commit -qm more');
@@ -34,6 +39,8 @@ test.describe(() => {
     await expect(fact(page, 'Languages')).toContainText('Python');
     await expect(fact(page, 'Checks')).toHaveText('sh test.sh');
     await expect(line(page, '.claude/settings.json')).toContainText('Update');
+    await expect(line(page, '.claude/settings.local.json')).toContainText('Create');
+    await expect(line(page, '.git/info/exclude')).toBeVisible();
     await expect(line(page, '.codex/hooks.json')).toContainText('Create');
     await expect(line(page, '.claude/skills/')).toContainText('healer/SKILL.md');
     await shoot(page, 'setup');
@@ -48,15 +55,20 @@ test.describe(() => {
     await button(page, 'Apply').click();
     await expect(page.getByText('There is nothing to write')).toBeVisible();
     expect(readFileSync(settings, 'utf8')).toContain('hook claude');
+    expect(readFileSync(local, 'utf8')).toContain('hook claude');
+    expect(await world.sh('git status --porcelain -uall')).not.toContain('settings.local.json');
     expect(existsSync(join(world.repo, '.codex'))).toBe(false);
     await shoot(page, 'setup-applied');
 
     await button(page, 'Remove…').click();
     await expect(line(dialog, '.claude/settings.json')).toBeVisible();
+    await expect(line(dialog, '.claude/settings.local.json')).toContainText('Delete');
     await look(page, 'setup-remove');
     await button(dialog, 'Remove').click();
     await expect(page.getByText('The set-up was removed')).toBeVisible();
     expect(await world.sh('git status --porcelain')).toBe('?? CLAUDE.md');
+    expect(existsSync(local)).toBe(false);
+    expect(readFileSync(exclude, 'utf8')).toBe(excluded);
 
     await button(page, 'Gate settings').click();
     await page.getByRole('switch', { name: 'Memory first' }).click();
@@ -65,6 +77,15 @@ test.describe(() => {
       .poll(() => readFileSync(join(world.home, 'config.yaml'), 'utf8'))
       .toMatch(/memory_first"?: false/);
   });
+});
+
+test('a first folder opens on its set-up', async ({ world, page }) => {
+  await world.open('/project');
+  await button(page, 'Open a folder').click();
+  await page.getByRole('textbox', { name: 'Folder' }).fill(world.repo);
+  await button(page.getByRole('dialog'), 'Open api').click();
+  await expect(fact(page, 'Folder')).toHaveText(world.repo);
+  await expect(page).toHaveURL(/\/project\?in=/);
 });
 
 test('routing plots what is known, learns a role, and chooses for a run and a chat', async ({

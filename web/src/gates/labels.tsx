@@ -29,18 +29,25 @@ const LOOKS: Record<Label, [LucideIcon, Tone]> = {
   'partly-confined': [ShieldHalf, 'risk'],
 };
 
-function LabelBadge({ label }: { label: Label }): ReactNode {
+function LabelBadge({ label, means }: { label: Label; means?: string }): ReactNode {
   const t = useT();
   const [icon, tone] = LOOKS[label];
   return (
-    <Badge icon={icon} tone={tone} title={t(`${label}.means`)}>
+    <Badge icon={icon} tone={tone} title={means ?? t(`${label}.means`)}>
       {t(label)}
     </Badge>
   );
 }
 
-export function VerificationBadge({ verification }: { verification: Verification }): ReactNode {
-  return <LabelBadge label={verification} />;
+/** `means` replaces the sentence that holds for a run. */
+export function VerificationBadge({
+  verification,
+  means,
+}: {
+  verification: Verification;
+  means?: string;
+}): ReactNode {
+  return <LabelBadge label={verification} means={means} />;
 }
 
 /** Nothing while the sandbox is whole. */
@@ -49,7 +56,7 @@ export function ConfinementBadge({ confinement }: { confinement: Confinement }):
 }
 
 /** A label with the sentence that says what it means. */
-export function Verdict({ label }: { label: Verification | Confinement }): ReactNode {
+export function Verdict({ label, means }: { label: Verification | Confinement; means?: string }): ReactNode {
   const t = useT();
   if (label === 'confined') return null;
   const [Icon, tone] = LOOKS[label];
@@ -57,7 +64,7 @@ export function Verdict({ label }: { label: Verification | Confinement }): React
     <p className={css.verdict} data-tone={tone}>
       <Icon />
       <span>
-        <strong>{t(label)}</strong> {t(`${label}.means`)}
+        <strong>{t(label)}</strong> {means ?? t(`${label}.means`)}
       </span>
     </p>
   );

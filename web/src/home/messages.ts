@@ -5,7 +5,7 @@ export const { useT } = defineMessages('home', {
   nothingWaits: ['Nothing waits for you', '没有需要你处理的事项'],
   dismiss: ['Dismiss {{id}}', '忽略 {{id}}'],
   working: ['At work', '进行中'],
-  nothingWorks: ['No agent is at work', '没有正在工作的智能体'],
+  nothingWorks: ['No run or chat is at work', '没有进行中的运行或对话'],
   recent: ['Recent chats', '最近的对话'],
   noChats: ['No chats yet', '还没有对话'],
   all: ['See all', '查看全部'],

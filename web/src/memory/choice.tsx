@@ -96,7 +96,7 @@ export function useProjectChoice(addressOf: (next: Choice) => string, further: s
     </div>
   );
   const open = (
-    <Button look="primary" onClick={() => void newWorkspace('none')}>
+    <Button look="primary" onClick={() => void newWorkspace('none', { stay: true })}>
       {t('openFolder')}
     </Button>
   );

@@ -81,7 +81,10 @@ function SessionRow({ session }: { session: OutsideSession }): ReactNode {
       )}
       {verification && (
         <span className="wide-only">
-          <VerificationBadge verification={verification} />
+          <VerificationBadge
+            verification={verification}
+            means={verification === 'stale' ? t('stale') : undefined}
+          />
         </span>
       )}
       <StatusBadge status={status} />

@@ -11,7 +11,7 @@ import { useFormat } from '../i18n/format';
 import type { OutsideSession } from '../protocol/generated';
 import { useAgentName } from '../protocol/queries';
 import { useImport } from '../settings/panes/importing';
-import { Line } from '../settings/parts';
+import { Aside, Line } from '../settings/parts';
 import { Button } from '../ui/Button';
 import { confirm } from '../ui/Dialog';
 import { Facts, Figures } from '../ui/Figures';
@@ -22,6 +22,9 @@ import { Table } from '../ui/Table';
 import { useT } from './messages';
 import css from './Outside.module.css';
 import { BRACKET_TONES, StatusBadge } from './Rows';
+
+/** The daemon lists no more. */
+const MOST_FILES = 100;
 
 interface Props {
   session: OutsideSession;
@@ -79,15 +82,11 @@ export function Session({ session }: Props): ReactNode {
                 <Table
                   label={common('files')}
                   heads={[t('file'), t('reads'), t('edits')]}
-                  rows={files.map(({ path, reads, edits }) => [
-                    path,
-                    <code>{visible(path)}</code>,
-                    reads,
-                    edits,
-                  ])}
+                  rows={files.map(({ path, reads, edits }) => [path, <Path path={path} />, reads, edits])}
                 />
               )}
             </Card>
+            {files.length === MOST_FILES && <Aside>{t('mostUsed', { count: MOST_FILES })}</Aside>}
           </Section>
         </div>
       </Sheet>
@@ -95,10 +94,23 @@ export function Session({ session }: Props): ReactNode {
   );
 }
 
+/** The name comes first, since the files of one session often share a long folder. */
+function Path({ path }: { path: string }): ReactNode {
+  const cut = path.lastIndexOf('/') + 1;
+  return (
+    <span className={css.path} title={visible(path)}>
+      <code>{visible(path.slice(cut))}</code>
+      {cut > 0 && <small className="dim">{visible(path.slice(0, cut))}</small>}
+    </span>
+  );
+}
+
 function Standing({ session }: Props): ReactNode {
   const [t, common, format, nameOf] = [useT(), useCommon(), useFormat(), useAgentName()];
   const { context, verification, model } = session;
   const unknown = <span className="dim">{t('unknown')}</span>;
+  // A run checks again before it merges. Nothing does that here.
+  const means = verification === 'stale' ? t('stale') : undefined;
   const fill = context && (
     <>
       <Badge tone={BRACKET_TONES[context.bracket]}>{t(`bracket.${context.bracket}`)}</Badge>
@@ -124,7 +136,7 @@ function Standing({ session }: Props): ReactNode {
     [common('agent'), nameOf(session.agent)],
     [common('model'), model ? visible(model) : unknown],
     [t('context'), fill ?? unknown],
-    [t('verification'), verification ? <Verdict label={verification} /> : unknown],
+    [t('verification'), verification ? <Verdict label={verification} means={means} /> : unknown],
     [t('started'), format.moment(session.started_at)],
   ];
   return (
@@ -155,7 +167,11 @@ function Refusals({ session: { refusals } }: Props): ReactNode {
       <Card>
         {refusals.length === 0 && <Empty small icon={ShieldCheck} title={t('noRefusals')} />}
         {refusals.toReversed().map(({ at, gate, subject }, index) => (
-          <Line key={index} title={t(`gate.${gate}`)} text={<code>{visible(subject)}</code>}>
+          <Line
+            key={index}
+            title={t(`gate.${gate}`)}
+            text={gate === 'check_before_stop' ? t('sentBack') : <code>{visible(subject)}</code>}
+          >
             <Ago at={at} />
           </Line>
         ))}

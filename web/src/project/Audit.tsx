@@ -8,7 +8,7 @@ import { visible } from '../code/text';
 import { launchRun } from '../launch/launch';
 import { call } from '../protocol/client';
 import type { AuditFinding, AuditRepair } from '../protocol/generated';
-import { useAction, useCall } from '../protocol/queries';
+import { refresh, useAction, useCall } from '../protocol/queries';
 import { Line, Problems, Rows } from '../settings/parts';
 import { Button, CopyButton } from '../ui/Button';
 import { Dialog, show } from '../ui/Dialog';
@@ -30,7 +30,7 @@ export function Audit({ folder, setUp }: { folder: string; setUp: string }): Rea
       try {
         return (await call('audit/fix', { folder, ids: [id], shown })).mended;
       } finally {
-        await audit.refetch();
+        await refresh('audit/list', 'doctor/check');
       }
     },
     { inline: true },

@@ -40,7 +40,7 @@ export function SetUp({ folder }: { folder: string }): ReactNode {
           ? call('wiring/apply', { folder, agents, remove: false, digest })
           : takeBack(folder));
       } finally {
-        await refresh('wiring/plan');
+        await refresh('wiring/plan', 'doctor/check');
       }
     },
     { inline: true },

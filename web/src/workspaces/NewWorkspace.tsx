@@ -38,7 +38,15 @@ function useChoice() {
   return { picker: { text, onText, browsing }, ticks: { chosen: repos, onChoose }, repos };
 }
 
-export function NewWorkspace({ first, close }: { first: Isolation; close: () => void }): ReactNode {
+export function NewWorkspace({
+  first,
+  stay,
+  close,
+}: {
+  first: Isolation;
+  stay: boolean;
+  close: () => void;
+}): ReactNode {
   const t = useT();
   const [isolation, setIsolation] = useState(first);
   const [name, setName] = useState('');
@@ -60,7 +68,7 @@ export function NewWorkspace({ first, close }: { first: Isolation; close: () => 
       if (!made) return;
       lastFolder.set('parent', parentOf(folders[0] ?? ''));
       close();
-      navigate(addressOf(made.id));
+      if (!stay) navigate(addressOf(made.id));
     },
     { inline: true },
   );

@@ -13,8 +13,9 @@ import { withTrust } from './trust';
 const NewWorkspace = lazy(async () => ({ default: (await import('./NewWorkspace')).NewWorkspace }));
 const AddProject = lazy(async () => ({ default: (await import('./NewWorkspace')).AddProject }));
 
-export function newWorkspace(isolation: Isolation): Promise<void> {
-  return show((close) => <NewWorkspace first={isolation} close={close} />);
+/** Goes to the workspace, unless the page that needs one should `stay`. */
+export function newWorkspace(isolation: Isolation, { stay = false } = {}): Promise<void> {
+  return show((close) => <NewWorkspace first={isolation} stay={stay} close={close} />);
 }
 
 export function addProject(workspace: WorkspaceView): Promise<void> {
