@@ -226,14 +226,15 @@ impl Hook<'_> {
             let said = if has_failed { &self.event.error } else { &self.event.tool_response };
             call.output = ends(&said.text(), TEXT_BYTES);
         }
+        let may_have_checked = tool.ends_with("__check") || call.command.contains(" check");
         let deed = Deed::Called(call);
         self.update(|state| {
             state.has_task_tool |= call::registers_a_task(tool) && !has_failed;
             if deed.edits().iter().any(|path| path.starts_with(self.top)) {
                 state.verification = Some(Verification::Stale);
-            } else if kind == ToolKind::Shell || tool.ends_with("__check") {
+            } else if may_have_checked || kind == ToolKind::Shell {
                 // It may have changed files or run the checks, and looking would take too long.
-                state.verification = None;
+                state.verification.take_if(|it| may_have_checked || *it != Verification::Stale);
             }
         });
         self.note(deed);

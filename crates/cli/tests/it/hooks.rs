@@ -215,8 +215,8 @@ fn a_session_is_listed_with_its_figures_and_teaches_memory_and_routing() {
     own.prompt(&format!("{TASK} The token is ghp_{}", "a1B2".repeat(9)));
     own.runs("python3 deploy.py");
     own.writes("deploy.py", "");
-    own.runs("python3 deploy.py");
     own.writes("a.txt", "new\n");
+    own.runs("python3 deploy.py");
     own.asks("git push --force origin main");
     own.send(
         "Notification",
@@ -227,6 +227,7 @@ fn a_session_is_listed_with_its_figures_and_teaches_memory_and_routing() {
         (text(&listed()["status"]), text(&listed()["notice"])),
         ("waiting", "Claude needs you")
     );
+    assert_eq!(listed()["verification"], "stale");
     world.sh("flowsmith check");
     own.stops();
     own.send("SessionEnd", json!({}));
