@@ -2,8 +2,6 @@
 //!
 //! A hook starts this program for every tool call. Relocating its hundred thousand pointers would take most of the time.
 
-#![expect(clippy::print_stdout, reason = "Cargo reads a build script's output")]
-
 fn main() {
     let is = |name, value: &str| std::env::var(name).is_ok_and(|it| it == value);
     if is("PROFILE", "release")

@@ -165,10 +165,7 @@ impl<F: FnOnce() -> Alone> Surroundings for Around<'_, F> {
             if ask.wish == Wish::Start {
                 return Daemon::new(self.paths.clone()).call(&ask).await.map(Some);
             }
-            match Link::open(self.paths).await? {
-                Some(mut link) => link.call(&ask).await,
-                None => Ok(None),
-            }
+            Link::call_at_once(self.paths, &ask).await
         });
         let by_ourselves = || within(patience / 3, self.alone.clone().recall(ask.wish));
         told.ok().flatten().or_else(|| by_ourselves().ok()).unwrap_or_default()

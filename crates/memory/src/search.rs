@@ -62,12 +62,21 @@ impl Query {
 impl Memory {
     /// Best first.
     pub fn search(&self, sight: &Sight, query: &Query) -> Result<Vec<Learning>> {
+        self.search_by(sight, query, || query.vector)
+    }
+
+    /// `vector` is asked for only after the keywords, so another thread can make it meanwhile.
+    pub fn search_by(
+        &self,
+        sight: &Sight,
+        query: &Query,
+        vector: impl FnOnce() -> Option<Vector>,
+    ) -> Result<Vec<Learning>> {
         query.check()?;
         self.read(|db| {
             let mut groups = sight.groups(&rows::heads(db, "true", [])?);
             let keywords = by_keywords(db, &groups, &query.text)?;
-            let meanings =
-                query.vector.as_ref().map(|it| by_meaning(db, it)).transpose()?.unwrap_or_default();
+            let meanings = vector().map(|it| by_meaning(db, &it)).transpose()?.unwrap_or_default();
             query.filter.apply(&mut groups);
             let score = |head: &rows::Head| {
                 let [a, b] =

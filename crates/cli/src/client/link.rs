@@ -31,6 +31,19 @@ enum Message {
 /// Every method gives `Ok(None)` when no daemon is at the other end.
 impl Link {
     pub async fn open(paths: &Paths) -> Result<Option<Self>> {
+        let Some(mut link) = Self::connect(paths).await? else { return Ok(None) };
+        let welcome = link.call(&hello(paths)?).await?;
+        Ok(welcome.map(|_| link))
+    }
+
+    /// One call that does not wait to be welcomed first. If it is not, the call fails.
+    pub async fn call_at_once<M: Method>(paths: &Paths, params: &M) -> Result<Option<M::Result>> {
+        let Some(mut link) = Self::connect(paths).await? else { return Ok(None) };
+        link.send(&hello(paths)?).await?;
+        link.call(params).await
+    }
+
+    async fn connect(paths: &Paths) -> Result<Option<Self>> {
         use io::ErrorKind::{ConnectionRefused, ConnectionReset, NotFound};
         let socket = if agent_token().is_some() { paths.agent_socket() } else { paths.socket() };
         let stream = match flowsmith_host::connect(&socket).await {
@@ -48,17 +61,15 @@ impl Link {
                 );
             }
         };
-        let mut link = Self::over(stream);
-        let welcome = link.call(&Hello { token: token(paths)?, protocol: VERSION }).await?;
-        Ok(welcome.map(|_| link))
+        Ok(Some(Self::over(stream)))
     }
 
     fn over(stream: Stream) -> Self {
         Self { lines: BufReader::new(stream).lines(), last_id: 0, early: None }
     }
 
-    /// If the caller gives up waiting, the late reply is skipped.
-    pub async fn call<M: Method>(&mut self, params: &M) -> Result<Option<M::Result>> {
+    /// Gives the request's id.
+    async fn send<M: Method>(&mut self, params: &M) -> Result<Option<Value>> {
         self.last_id += 1;
         let id = Value::from(self.last_id);
         let line = serde_json::to_value(params).and_then(|params| {
@@ -73,9 +84,12 @@ impl Link {
         if line.len() > MAX_REQUEST_BYTES {
             return Err(too_large());
         }
-        if self.lines.get_mut().write_all(line.as_bytes()).await.is_err() {
-            return Ok(None);
-        }
+        Ok(self.lines.get_mut().write_all(line.as_bytes()).await.ok().map(|()| id))
+    }
+
+    /// If the caller gives up waiting, the late reply is skipped.
+    pub async fn call<M: Method>(&mut self, params: &M) -> Result<Option<M::Result>> {
+        let Some(id) = self.send(params).await? else { return Ok(None) };
         while let Some(message) = self.receive().await? {
             match message {
                 // A request that the daemon could not read is answered with no id.
@@ -134,6 +148,10 @@ pub fn too_large() -> Error {
 /// Set inside an agent's turn or a step.
 pub fn agent_token() -> Option<String> {
     env::var(TOKEN).ok().filter(|token| !token.is_empty())
+}
+
+fn hello(paths: &Paths) -> Result<Hello> {
+    Ok(Hello { token: token(paths)?, protocol: VERSION })
 }
 
 fn token(paths: &Paths) -> Result<String> {

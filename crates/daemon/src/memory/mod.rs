@@ -21,7 +21,7 @@ pub(crate) use self::{
 };
 use crate::{
     daemon::Daemon,
-    failure::{Explained, Result, blocking},
+    failure::{Explained, Result},
 };
 
 const SEARCH_LIMIT: usize = 8;
@@ -104,25 +104,24 @@ impl Daemon {
     ) -> Result<Vec<Learning>> {
         let MemorySearch { at, query: text, namespace, tags, limit, threshold } = params;
         let (filter, limit) = (Filter { namespace, tags }, limit.unwrap_or(SEARCH_LIMIT));
-        let mut query = Query { text, vector: None, filter, limit, threshold };
+        let query = Query { text, vector: None, filter, limit, threshold };
         query.check().explained()?;
         let mut hits = Vec::new();
         for opened in self.seen(&at).await?.0 {
             if opened.with(|memory| memory.is_empty()).await? {
                 continue;
             }
-            if let Some(embedder) = self.embedder(&opened.env).await {
-                opened.fill_vectors(&embedder).await;
-                if query.vector.is_none() && query.suits_the_model() {
-                    let text = query.text.clone();
-                    query.vector = blocking(move || Ok(embedder.embed(&text).ok())).await?;
-                }
+            let embedder = self.embedder(&opened.env).await;
+            if let Some(embedder) = &embedder {
+                opened.fill_vectors(embedder).await;
             }
             let query = query.clone();
-            add_unmet(
-                &mut hits,
-                opened.seeing(move |memory, sight| memory.search(sight, &query)).await?,
-            );
+            let found = opened.seeing(move |memory, sight| {
+                let vector =
+                    || embedder.filter(|_| query.suits_the_model())?.embed(&query.text).ok();
+                memory.search_by(sight, &query, vector)
+            });
+            add_unmet(&mut hits, found.await?);
             // Closing takes a while, and a hook may be waiting.
             tokio::task::spawn_blocking(move || drop(opened));
         }

@@ -130,11 +130,13 @@ pub fn hooks() -> Result<()> {
             time(&mut alone, event(&world, 1_000 + round, "UserPromptSubmit", prompt(round))?)?;
         ensure!(said.contains("<recalled>"), "nothing was recalled: {said}");
     }
-    let all = [&shells[..], &reads, &afters, &prompts].concat();
+    let tools = [&shells[..], &reads, &afters].concat();
+    let all = [&tools[..], &prompts].concat();
     let rows = [
-        ("A hook before a shell command", &shells, 50),
-        ("A hook before a read", &reads, 50),
-        ("A hook after a shell command", &afters, 50),
+        ("A tool hook", &tools, 50),
+        ("Of those, before a shell command and after a pause", &shells, 50),
+        ("Of those, after a shell command", &afters, 50),
+        ("Of those, before a read", &reads, 50),
         ("A prompt hook with recall and a route", &prompts, 50),
         ("The 95th percentile of those 1,000", &all, 95),
         ("A prompt hook with 200 words", &long, 50),
