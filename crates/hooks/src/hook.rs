@@ -27,7 +27,7 @@ pub trait Surroundings {
     fn ask(&self, wish: Wish) -> Told;
     /// The top of the innermost checkout that holds a path.
     fn checkout_of(&self, path: &Path) -> Option<PathBuf>;
-    /// Looks at a checkout. With `since`, it also lists the files that differ from the last commit before then.
+    /// Looks at a checkout. With `since`, it also lists the files that differ from HEAD or from the last commit before then.
     fn proof(&self, top: &Path, since: Option<Timestamp>) -> Result<Proof, String>;
     fn now(&self) -> Timestamp;
 }

@@ -96,10 +96,11 @@ fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
 }
 
 #[test]
-fn outside_a_turn_there_are_only_search_and_memory() {
+fn outside_a_turn_there_are_only_search_memory_and_check() {
     let world = with_code(world());
     let mut server = Server::start(&world);
-    assert_eq!(each(&server.request("tools/list", json!({}))["tools"], "name"), TOOLS);
+    let listed = server.request("tools/list", json!({}));
+    assert_eq!(each(&listed["tools"], "name"), [&TOOLS[..], &["check"]].concat());
     assert!(text(&server.instructions).starts_with("Use search_code"));
     assert!(
         server.text("commit", json!({"message": "m"})).starts_with("you have no tool `commit`")

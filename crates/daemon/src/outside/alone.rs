@@ -1,6 +1,7 @@
 //! What a hook finds out in its own process, with or without a daemon. It only reads our files.
 
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -101,18 +102,17 @@ impl Alone {
             ProjectConfig::read(&self.top)?.checks.unwrap_or_else(|| detect::checks(&self.top));
         let (git, residue) = (self.git(), self.paths.clone().resolved()?.residue(&self.top));
         let tree = git.snapshot(&self.top, Some(&residue)).await.explained()?.tree;
-        let mut changed = Vec::new();
+        let mut paths = BTreeSet::new();
         if let Some(since) = since {
             let repo = git.repo(&self.top);
-            let base = repo.commit_before(since / 1000).await.explained()?;
-            let paths = repo
-                .changed(&base, &tree)
-                .await
-                .explained()?
-                .into_iter()
-                .map(|it| self.top.join(it.change.path));
-            changed.extend(paths.filter_map(|path| Some((path.clone(), last_written(&path)?))));
+            // The first has what was committed since, and the second a file that was committed and then deleted.
+            for base in [repo.commit_before(since / 1000).await, repo.head().await] {
+                let files = repo.changed(&base.explained()?, &tree).await.explained()?;
+                paths.extend(files.into_iter().map(|it| self.top.join(it.change.path)));
+            }
         }
+        let dated = |path: PathBuf| last_written(&path).map(|at| (path, at));
+        let changed = paths.into_iter().filter_map(dated).collect();
         let results = blocking(move || self.results()).await?;
         let passes = |check: &String| {
             let result =

@@ -70,7 +70,7 @@ impl Daemon {
                 offered(&self.core.lock().session(id)?.session).map(view).collect()
             }
             (Principal::Person, Some(_)) => table::offered_outside().map(view).collect(),
-            _ => table::ALL.iter().map(view).collect(),
+            _ => table::of_turns().map(view).collect(),
         })
     }
 }

@@ -57,13 +57,16 @@ tools! {
     "check" => Check, "Run the project's checks on the files as they are, and record the evidence. Call it before you say that an edit is done.";
 }
 
+/// In a turn of ours, the checks are the workflow's to run.
+pub(super) fn of_turns() -> impl Iterator<Item = &'static Tool> {
+    ALL.iter().filter(|tool| tool.name != "check")
+}
+
 /// A delegate does not delegate, nor does an agent with a list of tools, and only a chat has a person to propose a run to.
 pub(crate) fn offered(session: &Session) -> impl Iterator<Item = &'static Tool> {
     let granted = session.message.tools.as_ref();
-    ALL.iter().filter(move |tool| match tool.name {
+    of_turns().filter(move |tool| match tool.name {
         _ if session.message.meditates => false,
-        // In a turn of ours, the checks are the workflow's to run.
-        "check" => false,
         "commit" => granted.is_none_or(|granted| granted.contains(&Grant::Git)),
         "delegate" => session.parent.is_none() && granted.is_none(),
         "propose_plan" => session.is_chat(),
