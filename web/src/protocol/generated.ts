@@ -1546,7 +1546,11 @@ export type OutsideAsk = { agent: HookAgent,
 /**
  * The agent's own id for the session.
  */
-session: string, folder: string, env: { [key in string]: string } | null, } & ({ "wish": "start" } | { "wish": "recall", text: string, known: Array<string>, with_route: boolean, } | { "wish": "hits", text: string, } | { "wish": "digest" });
+session: string, 
+/**
+ * How long the hook waits. Passages that would come too late are left out.
+ */
+patience_ms: number, folder: string, env: { [key in string]: string } | null, } & ({ "wish": "start" } | { "wish": "recall", text: string, known: Array<string>, with_route: boolean, } | { "wish": "hits", text: string, } | { "wish": "digest" });
 
 /**
  * Newest first.
