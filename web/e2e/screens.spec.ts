@@ -34,7 +34,7 @@ for (const width of [1440, 390]) {
       ['run-working', `/r/${working}`, 'Claude Code'],
       ['run-merged', `/r/${merged}`, 'Document the cart'],
       ['outside', '/outside', 'Explain the cart'],
-      ['outside-session', '/outside?session=claude/own', 'src/cart.js'],
+      ['outside-session', '/outside?session=claude/own', 'cart.jssrc/'],
       ['project-setup', '/project', '.claude/settings.json'],
       ['project-routing', `/project/routing?in=${inPlace}`, 'Document the cart'],
       ['project-audit', '/project/audit', 'instructions'],
