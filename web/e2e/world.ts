@@ -180,7 +180,7 @@ export const test = base.extend<{ agents: string[]; world: World }>({
     expect(faults, 'uncaught errors and CSP violations').toEqual([]);
   },
 
-  world: async ({ page, agents }, provide, info) => {
+  world: async ({ context, page, agents }, provide, info) => {
     // In a group of its own, so that it can still clean up after Ctrl-C.
     const holder = spawn(process.env.FLOWSMITH_XTASK ?? '', ['e2e-world', ...agents], {
       detached: true,
@@ -196,6 +196,8 @@ export const test = base.extend<{ agents: string[]; world: World }>({
       await provide(world);
       const log = readFileSync(join(world.home, 'daemon.log'), 'utf8');
       if (log && info.status !== info.expectedStatus) await info.attach('daemon.log', { body: log });
+      // A page that is still fetching its code would report the daemon's end as a fault of its own.
+      if (info.status === info.expectedStatus) await Promise.all(context.pages().map((it) => it.close()));
     } finally {
       holder.stdin.end();
       await ended;
