@@ -22,6 +22,11 @@ words! {
         Paused = "paused",
         /// The choices are a race's entrants, best first.
         Race = "race",
+        /// Something to agree to or send back, such as a plan. It approves no files.
+        Confirmation = "confirmation",
+        /// The findings that `findings` numbers. An approval takes each recommendation, and an answer such as `2b 5a`
+        /// picks other options.
+        Decisions = "decisions",
     }
 }
 
@@ -67,6 +72,10 @@ pub struct GateView {
     /// answers with the run's id.
     #[serde(default)]
     pub proposal: Option<Box<RunRequest>>,
+    /// For decisions: the numbers of the findings that it asks about, in the last review of the run's record.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<usize>>", optional)]
+    pub findings: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -148,6 +148,9 @@ pub struct RunView {
     pub chat: Option<SessionId>,
     #[serde(default)]
     pub landing: Landing,
+    /// For a workflow that keeps one.
+    #[serde(default)]
+    pub record: Option<Box<crate::RunRecord>>,
     /// The open ones.
     pub gates: Vec<GateView>,
     /// The delegates of the agents that are at work.
@@ -176,6 +179,9 @@ pub struct StepView {
     pub lane: Option<String>,
     /// The agent, command or action.
     pub title: String,
+    /// What its workflow calls it for people. Such steps are the outline of a long run.
+    #[serde(default)]
+    pub heading: Option<String>,
     /// What a running step is doing now, such as "Checking the merged tree".
     pub activity: Option<String>,
     pub error: Option<String>,
@@ -314,6 +320,11 @@ pub struct RunPreview {
     /// The names of a race's entrants.
     #[serde(default)]
     pub entrants: Vec<String>,
+    #[serde(default)]
+    pub advice: Vec<crate::LaunchAdvice>,
+    /// Unfinished runs with a record in these repositories, newest first, which could go on in its place.
+    #[serde(default)]
+    pub resumable: Vec<RunSummary>,
     #[serde(default)]
     pub warnings: Vec<String>,
 }

@@ -214,6 +214,27 @@ anyway: boolean, } | { "type": "send_back", message: string, } | { "type": "text
 
 export type Answered = { gate: GateId, run: RunId | null, session: SessionId | null, };
 
+/**
+ * A question that was put to the person, with the answer.
+ */
+export type AskedQuestion = { 
+/**
+ * The part of the workflow that asked.
+ */
+topic: string, question: string, 
+/**
+ * What the last answer changed.
+ */
+changed: string, 
+/**
+ * How the answer could change the conclusion.
+ */
+stakes: string, options: Array<string>, recommended: string, reason: string, answer: string, 
+/**
+ * The answer is not the recommended one.
+ */
+overruled: boolean, at: number, };
+
 export type AssetKind = "command" | "skill" | "rule";
 
 /**
@@ -373,6 +394,22 @@ export type BrowserSignIn = { code: string, };
  */
 export type BrowserSignOut = Record<symbol, never>;
 
+export type CapabilityRow = { id: string, name: string, 
+/**
+ * From 1, which is required, to 5. It is 0 for one that is unlisted.
+ */
+layer: number, state: CapabilityState, 
+/**
+ * Whether this task calls for it.
+ */
+applies: boolean, 
+/**
+ * When and how an agent should use it, or why it is missing.
+ */
+note: string, };
+
+export type CapabilityState = "built-in" | "present" | "missing" | "unlisted";
+
 /**
  * What a watch sends. Each holds the whole newest view, so a slow client skips views and misses nothing.
  */
@@ -494,6 +531,16 @@ export type ContextBracket = { tokens: number, limit: number, bracket: Bracket, 
  */
 export type ContextFill = { used: number, window: number | null, };
 
+export type Contract = { objective: string, kind: TaskKind, 
+/**
+ * Small, and easy to undo.
+ */
+low_risk: boolean, criteria: Array<Criterion>, constraints: Array<string>, non_goals: Array<string>, 
+/**
+ * How the work is to be done, and why.
+ */
+strategy: string, stories: Array<Story>, requirements: Array<Requirement>, edge_cases: Array<string>, assumptions: Array<string>, entities: Array<string>, open_questions: Array<string>, };
+
 export type Control = { "type": "abort" } | { "type": "pause" } | { "type": "resume" } | { "type": "auto", on: boolean, } | { "type": "say", message: string, lane: string | null, } | { "type": "fix", findings: Array<number>, message: string | null, } | { "type": "rewind", step: string, message: string | null, } | { "type": "discard" } | { "type": "undo" };
 
 export type CoveringTest = { path: string, line: number, 
@@ -501,6 +548,32 @@ export type CoveringTest = { path: string, line: number,
  * The test functions that use it, where they have names.
  */
 names: Array<string>, ties: Array<TestTie>, };
+
+export type Criterion = { 
+/**
+ * Such as `SC-001`.
+ */
+id: string, text: string, 
+/**
+ * Must exit with 0. Without one, a person judges the criterion.
+ */
+command: string | null, 
+/**
+ * Where the command runs, in a run of several.
+ */
+project: string | null, 
+/**
+ * What the last number that the command prints must reach.
+ */
+target: MetricTarget | null, };
+
+export type CriterionRow = { id: string, text: string, command: string | null, status: CriterionStatus, 
+/**
+ * One line, such as how the command ended and on which tree.
+ */
+evidence: string, log: LogId | null, };
+
+export type CriterionStatus = "pass" | "fail" | "needs-review" | "blocked";
 
 export type DaemonStatus = Record<symbol, never>;
 
@@ -527,9 +600,16 @@ export type DemoStart = { command: string, env: { [key in string]: string } | nu
 export type DiffPage = { text: string, next: string | null, };
 
 /**
+ * The way in which a metric gets better.
+ */
+export type Direction = "up" | "down";
+
+/**
  * What becomes of uncommitted changes when a worktree is made.
  */
 export type Dirty = "include" | "omit";
+
+export type Disposition = "applied" | "logged" | "taste" | "blocker";
 
 /**
  * Without `fix` and `kill_zombies` it changes nothing and downloads nothing. It never spends a token.
@@ -699,6 +779,23 @@ export type FailedAttempt = { attempt: number,
 error: string, };
 
 /**
+ * An assumption of the plan that proved wrong.
+ */
+export type Fallback = { task: string, phase: string, assumed: string, found: string, 
+/**
+ * The tasks that were done by then.
+ */
+done: Array<string>, 
+/**
+ * Its phase has had one before, under the same thinking.
+ */
+is_second: boolean, 
+/**
+ * A plan has been set since.
+ */
+is_amended: boolean, at: number, };
+
+/**
  * Why a turn failed.
  */
 export type Fault = { kind: FaultKind, 
@@ -771,6 +868,12 @@ line: number | null, severity: Severity, title: string,
  */
 detail: string, lenses: Array<Lens>, };
 
+export type FindingOption = { text: string, 
+/**
+ * False for the one that leaves things as they are.
+ */
+changes: boolean, };
+
 export type FolderEntry = { name: string, is_folder: boolean, is_repo: boolean, };
 
 /**
@@ -802,7 +905,7 @@ export type GateAsk = { command: string, gate: GateId, question: string, env: { 
 
 export type GateId = string;
 
-export type GateKind = "approval" | "question" | "permission" | "failure" | "interrupted" | "stage" | "doubt" | "paused" | "race";
+export type GateKind = "approval" | "question" | "permission" | "failure" | "interrupted" | "stage" | "doubt" | "paused" | "race" | "confirmation" | "decisions";
 
 /**
  * Every open gate, of runs and of sessions.
@@ -826,7 +929,27 @@ handover: Handover | null,
  * The run that a chat's agent proposes. An approval starts it as it is; a client that starts it with changes
  * answers with the run's id.
  */
-proposal: RunRequest | null, };
+proposal: RunRequest | null, 
+/**
+ * For decisions: the numbers of the findings that it asks about, in the last review of the run's record.
+ */
+findings?: Array<number>, };
+
+export type GoalResult = { 
+/**
+ * `None` until the work is first verified, or the run ends.
+ */
+status: GoalStatus | null, 
+/**
+ * The contract's criteria, then the project's own checks, whose ids are empty.
+ */
+rows: Array<CriterionRow>, 
+/**
+ * Why it is not done.
+ */
+remains: Array<string>, };
+
+export type GoalStatus = "done" | "partial" | "blocked";
 
 /**
  * What a hook's agent may use.
@@ -903,6 +1026,18 @@ stage: string | null,
  * `None` for an agent's hook.
  */
 command: string | null, agent: string | null, model: string | null, tools: Array<Grant>, skills: Array<string>, };
+
+export type Hypothesis = { task: string | null, cause: string, reproduction: string, status: HypothesisStatus, 
+/**
+ * Why it failed.
+ */
+note: string, 
+/**
+ * A person has been asked about it, so it no longer counts towards three.
+ */
+is_escalated: boolean, at: number, };
+
+export type HypothesisStatus = "reproduced" | "confirmed" | "failed";
 
 export type ImportKind = "file" | "restore" | "moflo" | "claude";
 
@@ -1039,6 +1174,26 @@ export type Isolation = "worktree" | "none";
  */
 export type Item = { "type": "prompt", text: string, } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "tool" } & ToolCall | { "type": "notice", text: string, } | { "type": "unrecognized", text: string, } | { "type": "output", text: string, } | { "type": "recalled", learnings: Array<RecalledLearning>, };
 
+export type Iteration = { 
+/**
+ * What is measured, in words.
+ */
+metric: string, direction: Direction, target: number, 
+/**
+ * `None` where the command gave no number.
+ */
+baseline: number | null, rounds: Array<IterationRound>, };
+
+export type IterationRound = { description: string, value: number | null, is_kept: boolean, 
+/**
+ * Why it was kept or reverted.
+ */
+reason: string, 
+/**
+ * The tree that was measured.
+ */
+tree: string, log: LogId | null, at: number, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type Landing = "merge" | "pull-request";
@@ -1051,6 +1206,15 @@ export type LaneView = { session: SessionId, agent: string, tier: Tier,
  * The first line of it.
  */
 task: string, status: TurnStatus, log: LogId, };
+
+/**
+ * What a workflow has to say about a launch.
+ */
+export type LaunchAdvice = { text: string, 
+/**
+ * A workflow that fits the task better.
+ */
+workflow: string | null, };
 
 export type Learning = { 
 /**
@@ -1476,6 +1640,8 @@ export type MeterView = { id: string, name: string, provider: string | null, ver
  */
 problem: string | null, };
 
+export type MetricTarget = { direction: Direction, value: number, };
+
 export type ModelChange = { "type": "add", id: string, } | { "type": "remove", id: string, };
 
 /**
@@ -1620,6 +1786,38 @@ gates: Array<GateView>, };
  */
 export type OverviewWatch = Record<symbol, never>;
 
+export type PanelFinding = { 
+/**
+ * From 1, within its report.
+ */
+number: number, title: string, detail: string, 
+/**
+ * The roles that raised it.
+ */
+sources: Array<string>, risk: Risk, 
+/**
+ * Each `PATH` or `PATH:LINE`.
+ */
+places: Array<string>, principle: Principle, disposition: Disposition, tag: TasteTag | null, 
+/**
+ * An answer names them by letter, from `a`.
+ */
+options: Array<FindingOption>, 
+/**
+ * A place in `options`.
+ */
+recommended: number, 
+/**
+ * The option that stands. `None` while a person has yet to decide.
+ */
+chosen: number | null, is_by_person: boolean, };
+
+export type PanelReport = { 
+/**
+ * What was reviewed, such as "Plan review".
+ */
+title: string, seats: Array<SeatReport>, findings: Array<PanelFinding>, at: number, };
+
 /**
  * How one agent did on a pattern's tasks. Work that was sent back counts partly as each.
  */
@@ -1645,6 +1843,52 @@ reason: string | null, };
 
 export type PlacementOutcome = "installed" | "updated" | "unchanged" | "removed" | "kept";
 
+export type PlanTask = { id: string, title: string, phase: string, kind: PlanTaskKind, 
+/**
+ * Needed in a run of several.
+ */
+project: string | null, 
+/**
+ * The kind of agent that suits it, in words.
+ */
+role: string, 
+/**
+ * The files that it makes or changes, other than tests.
+ */
+files: Array<string>, 
+/**
+ * The files that hold its tests. A Rust file can be in both lists.
+ */
+tests: Array<string>, 
+/**
+ * A line range or a signature.
+ */
+place: string, change: string, 
+/**
+ * The command that proves it.
+ */
+check: string, 
+/**
+ * What that command should print.
+ */
+expect: string, impact: string, rollback: string, depends_on: Array<string>, 
+/**
+ * The ids of the requirements, stories and criteria that it serves.
+ */
+covers: Array<string>, 
+/**
+ * Why no test can fail before it, as for a pure refactoring.
+ */
+exempt: string | null, 
+/**
+ * Whether its test must be seen to fail first. The engine sets it.
+ */
+test_first: boolean, status: PlanTaskStatus, };
+
+export type PlanTaskKind = "code-implementation" | "code-review" | "research" | "documentation";
+
+export type PlanTaskStatus = "pending" | "running" | "done" | "failed";
+
 export type PluginView = { 
 /**
  * What `install` and `uninstall` take.
@@ -1668,6 +1912,11 @@ catalogue: string,
  * The folders in which we have installed a skill of this name.
  */
 installed: Array<string>, };
+
+/**
+ * The principle of auto-decide that settled a finding.
+ */
+export type Principle = "practice" | "risk" | "earlier-decision" | "simplicity" | "security" | "reversibility" | "dispute";
 
 /**
  * What differs between two trees of a project.
@@ -1767,6 +2016,28 @@ undone: string | null,
  */
 pull_request: string | null, };
 
+export type PromptScore = { 
+/**
+ * Out of 10.
+ */
+score: number, 
+/**
+ * Its Johari quadrant, from 1 to 4.
+ */
+quadrant: number, rewrite: string | null, };
+
+export type Proof = { kind: ProofKind, 
+/**
+ * The plan's task that it is about.
+ */
+task: string | null, text: string, command: string | null, 
+/**
+ * The tree that the command ran on, or the commit that keeps what was put back.
+ */
+object: string | null, log: LogId | null, at: number, };
+
+export type ProofKind = "red" | "green" | "refused" | "put-back";
+
 /**
  * One of an account's usage limits, as its CLI reported it.
  */
@@ -1796,6 +2067,12 @@ value: string,
  */
 is_stale: boolean, };
 
+export type RecordNote = { 
+/**
+ * A later note with the same title replaces this one.
+ */
+title: string, text: string, at: number, };
+
 export type Relinked = { runs: Array<RunId>, sessions: Array<SessionId>, workspaces: Array<WorkspaceId>, };
 
 /**
@@ -1803,6 +2080,12 @@ export type Relinked = { runs: Array<RunId>, sessions: Array<SessionId>, workspa
  * changes something in several steps is not ended, and is answered as usual.
  */
 export type RequestCancel = { id: JsonValue, };
+
+export type Requirement = { 
+/**
+ * Such as `FR-001`.
+ */
+id: string, text: string, };
 
 export type ReviewView = { stage: string, verdict: Verdict, 
 /**
@@ -1822,6 +2105,8 @@ export type Ribbon = {
  * From 1.
  */
 number: number, total: number, stage: string, title: string, agents: Array<string>, };
+
+export type Risk = "critical" | "high" | "medium" | "low";
 
 export type Role = "person" | "agent";
 
@@ -2089,7 +2374,32 @@ landing: Landing | null,
 /**
  * The names of a race's entrants.
  */
-entrants: Array<string>, warnings: Array<string>, };
+entrants: Array<string>, advice: Array<LaunchAdvice>, 
+/**
+ * Unfinished runs with a record in these repositories, newest first, which could go on in its place.
+ */
+resumable: Array<RunSummary>, warnings: Array<string>, };
+
+/**
+ * Lists are oldest first.
+ */
+export type RunRecord = { 
+/**
+ * Holds its files. `run/document` reads each as `.plan/NAME`.
+ */
+folder: string, 
+/**
+ * A folder inside the person's checkout that gets copies of them.
+ */
+copy_to: string | null, capabilities: Array<CapabilityRow>, prompt: PromptScore | null, contract: Contract | null, 
+/**
+ * Worked out from the evidence as it stands. `None` without a contract.
+ */
+result: GoalResult | null, questions: Array<AskedQuestion>, plan: TaskPlan | null, fallbacks: Array<Fallback>, reviews: Array<PanelReport>, proofs: Array<Proof>, hypotheses: Array<Hypothesis>, iteration: Iteration | null, shards: Array<Shard>, 
+/**
+ * A run's view leaves out their text, which `findings.md` has.
+ */
+notes: Array<RecordNote>, };
 
 export type RunRequest = { 
 /**
@@ -2270,6 +2580,10 @@ entrants: Array<EntrantView>,
  */
 chat: SessionId | null, landing: Landing, 
 /**
+ * For a workflow that keeps one.
+ */
+record: RunRecord | null, 
+/**
  * The open ones.
  */
 gates: Array<GateView>, 
@@ -2313,6 +2627,14 @@ text: string, material: Material, };
 export type SearchMode = "both" | "keywords" | "vectors";
 
 export type SearchResults = { hits: Array<SearchHit>, vectors: VectorProgress, };
+
+export type SeatReport = { role: string, 
+/**
+ * `None` if it gave no report, which leaves the review partial.
+ */
+verdict: SeatVerdict | null, summary: string, good_points: Array<string>, };
+
+export type SeatVerdict = "approved" | "concerns" | "blocked";
 
 export type ServerStatus = "connected" | "needs-auth" | "failed" | "pending" | "disabled" | "unsupported" | "unknown";
 
@@ -2465,6 +2787,30 @@ export type SettingsWrite = { text: string, digest: string, };
  */
 export type Severity = "blocker" | "major" | "minor" | "note";
 
+export type Shard = { id: string, title: string, 
+/**
+ * Files and folders.
+ */
+paths: Array<string>, 
+/**
+ * How many files they hold.
+ */
+files: number, 
+/**
+ * Its report covered them all, and each anchor exists.
+ */
+is_ticked: boolean, conclusions: Array<ShardConclusion>, 
+/**
+ * What it noticed outside itself.
+ */
+leads: Array<string>, };
+
+export type ShardConclusion = { text: string, 
+/**
+ * `PATH:LINE`, or a URL.
+ */
+anchor: string, is_guess: boolean, };
+
 /**
  * With no agents, for each that has a folder in the home.
  */
@@ -2606,6 +2952,10 @@ lane: string | null,
  */
 title: string, 
 /**
+ * What its workflow calls it for people. Such steps are the outline of a long run.
+ */
+heading: string | null, 
+/**
  * What a running step is doing now, such as "Checking the merged tree".
  */
 activity: string | null, error: string | null, 
@@ -2678,6 +3028,20 @@ uses: number, has_vector: boolean, metadata: JsonValue | null,
  */
 score?: number | null, };
 
+export type Story = { 
+/**
+ * Such as `US1`.
+ */
+id: string, 
+/**
+ * 1 is the highest.
+ */
+priority: number, text: string, 
+/**
+ * Each in the form given, when, then.
+ */
+acceptance: Array<string>, };
+
 export type SymbolKind = "function" | "method" | "class" | "struct" | "enum" | "interface" | "type" | "module" | "constant" | "macro" | "heading";
 
 export type SymbolView = { path: string, name: string, kind: SymbolKind, 
@@ -2712,14 +3076,42 @@ write_in?: Array<string>, stages: { [key in string]: StageChoice }, hooks: { [ke
 auto: boolean | null, };
 
 /**
+ * Decides who sits on a panel.
+ */
+export type TaskKind = "backend" | "security" | "frontend" | "data" | "infrastructure" | "unknown";
+
+/**
  * How a task ended, by its checks and a person's answers. What an agent says never changes it.
  */
 export type TaskOutcome = "approved" | "verified" | "reported" | "failed" | "discarded" | "undone" | "unverified" | "interrupted";
+
+export type TaskPlan = { summary: string, 
+/**
+ * Each after those that it depends on.
+ */
+tasks: Array<PlanTask>, risks: Array<string>, 
+/**
+ * Each rule of the project's constitution that the plan breaks, with the reason.
+ */
+violations: Array<string>, 
+/**
+ * Out of 10, computed from the plan.
+ */
+score: number, 
+/**
+ * What costs it points, and does not make it invalid.
+ */
+weaknesses: Array<string>, };
 
 /**
  * The kind of work that a task is.
  */
 export type TaskRole = "architect" | "coder" | "tester" | "reviewer" | "researcher" | "security-auditor" | "database-dev" | "frontend-dev" | "cicd-engineer" | "coordinator";
+
+/**
+ * Why a person decides, most pressing first.
+ */
+export type TasteTag = "security" | "disagreement" | "irreversible" | "close-approach" | "yagni";
 
 /**
  * Ends all that it started.

@@ -55,7 +55,7 @@ impl Job {
         if !output.is_empty() {
             self.log(log).bytes(format!("{output}\n").as_bytes())?;
         }
-        Ok(Outcome::Acted { output, data })
+        Ok(Outcome::Acted { output, data, found: None })
     }
 
     /// An action's keys are those of the method that it calls.

@@ -87,6 +87,7 @@ impl Job {
                 self.cancel.run_until_cancelled(self.act(*place, *action, with, *log)).await?
             }
             Effect::Observe { place } => self.observe(*place).await,
+            Effect::Fence { .. } | Effect::Join { .. } => todo!(),
             Effect::Sleep { until } => {
                 let time = Duration::from_millis(until.saturating_sub(now()));
                 self.cancel

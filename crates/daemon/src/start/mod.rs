@@ -230,6 +230,8 @@ impl Daemon {
             auto: plan.auto,
             landing: plan.uses(Action::GitMerge).then_some(plan.landing),
             entrants: entrants.into_iter().map(|entrant| entrant.name).collect(),
+            advice: Vec::new(),
+            resumable: Vec::new(),
             warnings,
         })
     }

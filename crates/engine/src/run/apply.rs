@@ -357,7 +357,7 @@ impl Run {
                     (ran.exit_code, serde_json::from_str(&ran.stdout).ok());
                 node.last.output = ran.stdout.trim_end_matches(['\r', '\n']).into();
             }
-            (_, Outcome::Acted { output, data }, Some(node)) => {
+            (_, Outcome::Acted { output, data, .. }, Some(node)) => {
                 (node.last.output, node.last.data) = (output.clone(), Some(data.clone()));
             }
             // What an earlier round found must not pass for this one's.

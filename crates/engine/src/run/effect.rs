@@ -1,6 +1,7 @@
 //! What a run asks the daemon to do, and what comes back.
 
-use flowsmith_protocol::{Changes, Grant, LogId, SessionId, Tier, Timestamp, TurnEnd, rpc::Error};
+use flowsmith_discipline::fence::{Breach, Rule};
+use flowsmith_protocol::{CapabilityRow, Changes, Grant, LogId, SessionId, Shard, Tier, Timestamp, TurnEnd, rpc::Error};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -76,6 +77,16 @@ pub enum Effect {
     Observe {
         place: Place,
     },
+    /// Puts back each edit since the tree `from` that the rule forbids, having pinned them. Gives `Fenced`.
+    Fence {
+        project: ProjectIndex,
+        from: String,
+        rule: Box<Rule>,
+    },
+    /// Merges a task's own worktree into the one that it was forked from. Gives `Observed`, for that one, or `Conflict`.
+    Join {
+        project: ProjectIndex,
+    },
     Sleep {
         until: Timestamp,
     },
@@ -136,6 +147,8 @@ impl Effect {
             | Self::Sleep { .. } => Recovery::Repeat,
             Self::Prepare { .. }
             | Self::Observe { .. }
+            | Self::Fence { .. }
+            | Self::Join { .. }
             | Self::Merge { .. }
             | Self::Advance { .. }
             | Self::Propose { .. }
@@ -159,6 +172,8 @@ impl Effect {
             Self::Document { .. } => "document",
             Self::Act { .. } => "act",
             Self::Observe { .. } => "observe",
+            Self::Fence { .. } => "fence",
+            Self::Join { .. } => "join",
             Self::Sleep { .. } => "sleep",
             Self::Merge { .. } => "merge",
             Self::Advance { .. } => "advance",
@@ -184,6 +199,8 @@ impl Effect {
             Self::Prepare { .. }
             | Self::Document { .. }
             | Self::Observe { .. }
+            | Self::Fence { .. }
+            | Self::Join { .. }
             | Self::Sleep { .. }
             | Self::Merge { .. }
             | Self::Advance { .. }
@@ -208,6 +225,8 @@ impl Effect {
             | Self::Document { text: None, .. }
             | Self::Act { .. }
             | Self::Observe { .. }
+            | Self::Fence { .. }
+            | Self::Join { .. }
             | Self::Sleep { .. }
             | Self::Merge { .. }
             | Self::Advance { .. }
@@ -302,7 +321,10 @@ pub enum Outcome {
     Acted {
         output: String,
         data: Value,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        found: Option<Found>,
     },
+    Fenced(Fenced),
     Observed {
         projects: Vec<Observation>,
     },
@@ -321,6 +343,29 @@ pub enum Outcome {
     /// A restart cut it short.
     Lost,
     Failed(Error),
+}
+
+/// What an action adds to the run's record.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Found {
+    Capabilities(Vec<CapabilityRow>),
+    Shards(Vec<Shard>),
+    /// Takes the place of the one with its id.
+    Shard(Shard),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fenced {
+    /// The project as it is left.
+    pub seen: Observation,
+    /// The files that still differ from the seal.
+    pub changed: Vec<String>,
+    pub put_back: Vec<Breach>,
+    /// The commit that keeps what was put back.
+    pub pinned: Option<String>,
+    /// Those of the rule's `tests` that the tree lacks, or that hold no test.
+    pub missing: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -161,6 +161,7 @@ impl Gate {
                 .filter(|_| self.purpose == Purpose::Stage)
                 .map(|it| run.handover(it).into()),
             proposal: None,
+            findings: Vec::new(),
             digest: if let Purpose::Approval(shown) = &self.purpose {
                 Some(shown.digest())
             } else {

@@ -84,6 +84,9 @@ pub struct ProjectSpec {
     /// Whose copy it is, in a race.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entrant: Option<Entrant>,
+    /// For a task's own worktree: the project that it is forked from and joins. `base` is that one's branch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fork_of: Option<ProjectIndex>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -246,6 +249,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// Leaves out the worktrees of its tasks, which come last.
+    pub fn own_projects(&self) -> &[Project] {
+        &self.projects[..self.projects.partition_point(|it| it.spec.fork_of.is_none())]
+    }
+
     pub fn effect(&self, id: EffectId) -> Option<&Effect> {
         self.pending.get(&id).map(|pending| &pending.effect)
     }

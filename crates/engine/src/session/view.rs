@@ -45,6 +45,7 @@ impl Session {
                 digest: None,
                 handover: None,
                 proposal: None,
+                findings: Vec::new(),
             }
         };
         let asked = self.asks.iter().map(|(id, (_, ask))| match ask {

@@ -154,7 +154,7 @@ impl Sim {
             }
             Effect::Act { .. } if !ok => Outcome::Failed(Error::failed(text)),
             Effect::Act { .. } => {
-                Outcome::Acted { data: serde_json::from_str(text).unwrap_or_default(), output }
+                Outcome::Acted { data: serde_json::from_str(text).unwrap_or_default(), output, found: None }
             }
             Effect::Sleep { until } => {
                 self.now = self.now.max(*until);

@@ -50,6 +50,7 @@ impl World {
     /// The result of an effect that needs no choice, or `None`.
     pub fn perform(&mut self, run: &Run, effect: &Effect) -> Option<Outcome> {
         Some(match effect {
+            Effect::Fence { .. } | Effect::Join { .. } => return None,
             Effect::Prepare { project } => Outcome::Prepared {
                 tree: Some(self.0[*project].tree()),
                 included: None,

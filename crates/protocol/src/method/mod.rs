@@ -10,6 +10,7 @@ mod inventory;
 mod library;
 mod memory;
 mod outside;
+mod prompt;
 mod reflection;
 mod routing;
 mod run;
@@ -24,7 +25,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    daemon::*, health::*, index::*, inventory::*, library::*, memory::*, outside::*, reflection::*,
+    daemon::*, health::*, index::*, inventory::*, library::*, memory::*, outside::*, prompt::*, reflection::*,
     routing::*, run::*, session::*, sharing::*, terminal::*, wiring::*, workspace::*,
 };
 use crate::{
