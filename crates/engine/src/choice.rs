@@ -35,6 +35,18 @@ pub(crate) fn choose<'a>(
     })
 }
 
+/// As [`reply_to_question`], where an approval takes the first option.
+pub(crate) fn reply_or_first(
+    gate: GateId,
+    options: &[String],
+    answer: &Answer,
+) -> Result<String, Error> {
+    match (answer, options.first()) {
+        (Answer::Approve { .. }, Some(first)) => Ok(first.clone()),
+        _ => reply_to_question(gate, options, answer),
+    }
+}
+
 /// An option as it is written, the option that a number names, or the person's own words.
 pub(crate) fn reply_to_question(
     gate: GateId,

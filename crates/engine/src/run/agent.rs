@@ -99,12 +99,12 @@ impl Decider<'_> {
         let own = if is_mistakable { format!("The task: {}", own.trim_start()) } else { own };
         let prompt = self.run.briefing(
             node,
-            &own,
+            &self.run.with_instructions(node, own)?,
             document.as_deref(),
             self.tier(step),
             step.schema.as_ref(),
         );
-        Ok(prompt.into())
+        Ok(Words { prompt, typed: None, with_diff: step.with_diff })
     }
 
     fn document(&self, node: NodeId, step: &Agent) -> Result<Option<String>, String> {
@@ -215,6 +215,9 @@ impl Decider<'_> {
     ) -> Result<(), Complaint> {
         let is_attended = self.run.is_attended(node);
         if let Some((error, may_pass)) = failure(&end) {
+            if !is_attended && self.backs_off(node, &end, &error) {
+                return Ok(());
+            }
             let is_weather = matches!(&end.outcome, TurnOutcome::Failed { fault } if matches!(fault.kind, FaultKind::Overloaded | FaultKind::Stalled));
             self.falter(node, error, if is_attended { is_weather } else { may_pass });
             return Ok(());

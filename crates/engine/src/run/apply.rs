@@ -3,14 +3,17 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use flowsmith_protocol::{
-    Answer, Confinement, LogEntry, RunId, StepStatus, Tier, Timestamp, Usage,
+    Answer, Confinement, LogEntry, RunId, RunRecord, StepStatus, Tier, Timestamp, Usage,
 };
 
 use super::{
+    acts::Phase,
     budget::Spent,
     effect::{Effect, EffectId, Observation, Outcome, Pending, Then},
     event::Event,
     lifecycle::STAYS,
+    record::{Dossier, Probe},
+    record_view,
     state::{Lane, Last, Node, NodeId, Project, ProjectSpec, Run, Spec, Stage},
 };
 use crate::{StepIndex, text::headline};
@@ -37,6 +40,10 @@ impl Run {
             seq: 1,
             auto: spec.plan.auto,
             spec,
+            dossier: Dossier {
+                record: RunRecord { folder: record_view::folder(&root), ..RunRecord::default() },
+                ..Dossier::default()
+            },
             root,
             projects: projects
                 .into_iter()
@@ -79,9 +86,12 @@ impl Run {
         match event {
             Event::Started { .. } | Event::Recovered => {}
             Event::ProjectReady { project } => self.projects[*project].stage = Stage::Ready,
-            Event::StepStarted { node, args } => {
+            Event::StepStarted { node: id, args } => {
                 self.steps_taken += 1;
-                let node = &mut self.nodes[*node];
+                let fork = self.fork(*id);
+                let node = &mut self.nodes[*id];
+                (node.seen, node.shift, node.pace) = Default::default();
+                node.shift.fork = fork;
                 (node.status, node.tolerated, node.round) = (StepStatus::Running, false, 1);
                 (node.started_at, node.ended_at) = (Some(at), None);
                 (node.finished, node.reused, node.refusal) = (false, false, None);
@@ -89,12 +99,28 @@ impl Run {
                 node.tries += 1;
                 node.args.clone_from(args);
                 node.candidates.clear();
+                self.follow_lane(*id);
             }
             Event::LanesMade { node, lanes } => {
                 let step = self.nodes[*node].step;
                 let lanes =
                     lanes.iter().map(|lane| self.grow(step, Some(*node), Some(lane.clone())));
                 self.nodes[*node].children = lanes.collect();
+            }
+            Event::Forked { node, spec } => self.add_fork(*node, spec),
+            Event::LaneOpened { node } => {
+                for project in self.within(self.place(*node)) {
+                    let tree = self.projects[project].tree.clone();
+                    (self.projects[project].seal, self.nodes[*node].shift.origin) =
+                        (tree.clone(), tree);
+                }
+            }
+            Event::Paced { node, width, most } => self.nodes[*node].pace = Some((*width, *most)),
+            Event::Recorded { node, entry } => self.enter(*node, entry.clone()),
+            Event::ReviewSeated => {
+                let trees =
+                    self.contenders().filter_map(|it| Some((it, self.projects[it].tree.clone()?)));
+                self.dossier.under_review = trees.collect();
             }
             Event::RoundStarted { node } => self.nodes[*node].round += 1,
             Event::StepGave { node, output, data } => {
@@ -105,8 +131,8 @@ impl Run {
                 }
             }
             Event::AttemptFailed { node, error } => self.nodes[*node].note_failure(error),
-            Event::StepEnded { node, status, ok, tolerated, error } => {
-                let node = &mut self.nodes[*node];
+            Event::StepEnded { node: id, status, ok, tolerated, error } => {
+                let node = &mut self.nodes[*id];
                 if node.status != StepStatus::Running {
                     self.steps_taken += 1;
                     (node.last, node.started_at) = (Last::default(), None);
@@ -126,12 +152,17 @@ impl Run {
                     Some(error) => node.note_failure(error),
                     None => node.feedback = None,
                 }
+                self.follow_lane(*id);
+                if *ok {
+                    self.widen_around(*id);
+                }
             }
             Event::StepReset { node, stale } => self.reset(*node, *stale),
-            Event::GroupReopened { node } => {
-                let node = &mut self.nodes[*node];
+            Event::GroupReopened { node: id } => {
+                let node = &mut self.nodes[*id];
                 (node.status, node.tolerated, node.ended_at) = (StepStatus::Running, false, None);
                 (node.tries, node.round) = (1, 1);
+                self.follow_lane(*id);
             }
             Event::FeedbackGiven { node, text } => self.nodes[*node].feedback = Some(text.clone()),
             Event::Recalled { node } => self.recall(*node),
@@ -177,7 +208,7 @@ impl Run {
                     self.doubt(&pending.effect);
                 }
             }
-            Event::Observed { projects } => projects.iter().for_each(|seen| self.observed(seen)),
+            Event::Observed { projects } => projects.iter().for_each(|seen| self.noticed(seen)),
             Event::GateOpened { id, gate } => drop(self.gates.insert(*id, gate.clone())),
             Event::GateClosed { id, answer } => {
                 self.gates.remove(id);
@@ -208,6 +239,7 @@ impl Run {
                 let specs = self.projects.iter_mut().map(|project| &mut project.spec);
                 let paths = specs.flat_map(|spec| [&mut spec.repo, &mut spec.folder]);
                 paths.chain([&mut self.root]).for_each(|path| crate::relink(path, from, to));
+                self.dossier.record.folder = record_view::folder(&self.root);
             }
         }
     }
@@ -237,6 +269,9 @@ impl Run {
             finished: false,
             reused: false,
             talk: Default::default(),
+            seen: Default::default(),
+            shift: Default::default(),
+            pace: None,
             handed: None,
             worked_ms: 0,
             started_at: None,
@@ -262,6 +297,7 @@ impl Run {
         for child in node.children.clone() {
             self.reset(child, stale);
         }
+        self.follow_lane(id);
     }
 
     fn recall(&mut self, id: NodeId) {
@@ -308,7 +344,9 @@ impl Run {
                 (self.nodes[node].log, self.nodes[node].title) = (Some(log), Some(title));
             }
         }
-        if let Effect::Check { place, checks, timeout_ms, .. } = &pending.effect {
+        if let Effect::Check { place, checks, timeout_ms, .. } = &pending.effect
+            && pending.then != Then::Act(Phase::Probed)
+        {
             checks.iter().for_each(|shell| self.register(*place, shell, *timeout_ms));
         }
         if let (Effect::Turn(turn), Some(node)) = (&pending.effect, pending.node) {
@@ -357,8 +395,25 @@ impl Run {
                     (ran.exit_code, serde_json::from_str(&ran.stdout).ok());
                 node.last.output = ran.stdout.trim_end_matches(['\r', '\n']).into();
             }
-            (_, Outcome::Acted { output, data, .. }, Some(node)) => {
+            (_, Outcome::Acted { output, data, found }, Some(node)) => {
                 (node.last.output, node.last.data) = (output.clone(), Some(data.clone()));
+                found.iter().for_each(|found| self.enter_found(found));
+            }
+            (_, Outcome::Fenced(fenced), Some(node)) => {
+                node.seen.fenced.push(fenced.clone());
+                self.observed(&fenced.seen);
+            }
+            (
+                Effect::Check { place, checks, log, .. },
+                Outcome::Checked { results },
+                Some(node),
+            ) if pending.then == Then::Act(Phase::Probed) => {
+                node.seen.probes.extend(checks.iter().zip(results).map(|(shell, result)| Probe {
+                    place: *place,
+                    shell: shell.clone(),
+                    result: result.clone(),
+                    log: *log,
+                }));
             }
             // What an earlier round found must not pass for this one's.
             (Effect::Act { .. }, _, Some(node)) => {
@@ -399,7 +454,10 @@ impl Run {
                 self.documents.push((*place, path.clone()));
             }
             (_, Outcome::Observed { projects }, _) => {
-                projects.iter().for_each(|seen| self.observed(seen))
+                projects.iter().for_each(|seen| self.observed(seen));
+                if let (Effect::Join { project }, Some(lane)) = (&pending.effect, pending.node) {
+                    self.joined(lane, *project);
+                }
             }
             (Effect::Merge { project, .. }, Outcome::Merged(candidate), Some(node)) => {
                 node.candidates.insert(*project, candidate.clone());
@@ -459,8 +517,17 @@ impl Run {
             self.note_if_whole(node);
         }
         if let Some((place, on, log, results)) = checked {
-            results.for_each(|(shell, result)| self.record(place, on, shell, result, log));
+            results.for_each(|(shell, result)| self.record_result(place, on, shell, result, log));
         }
+    }
+
+    /// What a person has made of the tests stands, as no agent has worked there since they were sealed.
+    fn noticed(&mut self, seen: &Observation) {
+        let project = &mut self.projects[seen.project];
+        if !project.unsure && project.seal.is_some() && project.seal == project.tree {
+            project.seal = Some(seen.tree.clone());
+        }
+        self.observed(seen);
     }
 
     pub(super) fn observed(&mut self, seen: &Observation) {

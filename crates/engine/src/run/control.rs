@@ -19,7 +19,7 @@ impl Run {
         let refuse =
             |why: &str, hint: String| Err(Error::refused(format!("{id} {why}")).hint(hint));
         let status = self.end.as_ref().map(|(status, _)| *status);
-        let is_gone = self.projects.iter().any(|project| project.removed.is_some());
+        let is_gone = self.own_projects().iter().any(|project| project.removed.is_some());
         let undo = || format!("`flowsmith undo {id}` takes that back.");
         match (action, status, self.work()) {
             (_, Some(_), _) if !self.is_at_rest() => {

@@ -134,6 +134,7 @@ impl<'a> Decider<'a> {
         let Some(node) = node else { return self.after_own_work(effect, then, outcome) };
         match (then, outcome) {
             (_, Outcome::Lost) => self.lost(node, effect, then),
+            (Then::Lane(phase), outcome) => self.lane_went(node, phase, effect, outcome),
             // Knowing whether the base fails too is a help, not a need.
             (Then::AskApproval, Outcome::Failed(error)) => {
                 self.emit(Event::Warned {
@@ -164,6 +165,8 @@ impl<'a> Decider<'a> {
         }
         match then {
             Then::Retry => self.begin(node),
+            Then::BackOff => self.after_backing_off(node),
+            Then::Act(phase) => self.perform(node, phase),
             Then::Review => self.review(node),
             Then::CompareWithBase => self.compare_with_base(node),
             Then::AskApproval => self.ask_approval(node),
@@ -176,6 +179,7 @@ impl<'a> Decider<'a> {
             Then::Resolve => self.ask_to_resolve(node),
             Then::Landed => self.succeed(node),
             Then::Prepare
+            | Then::Lane(_)
             | Then::Judge
             | Then::Reply { .. }
             | Then::TimeOut

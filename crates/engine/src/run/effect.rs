@@ -1,11 +1,17 @@
 //! What a run asks the daemon to do, and what comes back.
 
 use flowsmith_discipline::fence::{Breach, Rule};
-use flowsmith_protocol::{CapabilityRow, Changes, Grant, LogId, SessionId, Shard, Tier, Timestamp, TurnEnd, rpc::Error};
+use flowsmith_protocol::{
+    CapabilityRow, Changes, Grant, LogId, SessionId, Shard, Tier, Timestamp, TurnEnd, rpc::Error,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::state::{NodeId, ProjectIndex};
+use super::{
+    acts::Phase,
+    state::{NodeId, ProjectIndex},
+    tasks::LanePhase,
+};
 use crate::{Action, Capability, Shell};
 
 pub type EffectId = u32;
@@ -437,6 +443,11 @@ pub(super) enum Then {
     OpenStage,
     CloseStage,
     Pick,
+    /// The next phase of an action that keeps the record.
+    Act(Phase),
+    Lane(LanePhase),
+    /// An agent waits out a rate limit.
+    BackOff,
     Resolve,
     Reland,
     Landed,

@@ -10,6 +10,7 @@ use super::{
     effect::{EffectId, Observation, Outcome, Pending},
     gate::Gate,
     handover::Handed,
+    record::Entry,
     state::{Lane, NodeId, ProjectIndex, ProjectSpec, Spec},
 };
 use crate::StepIndex;
@@ -34,6 +35,27 @@ pub enum Event {
         node: NodeId,
         lanes: Vec<Lane>,
     },
+    /// A task's lane gets a worktree of its own.
+    Forked {
+        node: NodeId,
+        spec: Box<ProjectSpec>,
+    },
+    /// A task's lane begins, on its tree as that is now.
+    LaneOpened {
+        node: NodeId,
+    },
+    /// How many of the group's steps may run at once, now and at most.
+    Paced {
+        node: NodeId,
+        width: usize,
+        most: usize,
+    },
+    Recorded {
+        node: NodeId,
+        entry: Entry,
+    },
+    /// The trees as they are now are what a review is about.
+    ReviewSeated,
     RoundStarted {
         node: NodeId,
     },

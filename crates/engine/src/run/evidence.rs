@@ -56,7 +56,7 @@ impl Run {
         }
     }
 
-    pub(super) fn record(
+    pub(super) fn record_result(
         &mut self,
         place: Place,
         on: &Subject,

@@ -32,9 +32,7 @@ impl Decider<'_> {
             );
         }
         let children = self.run.nodes[group].children.clone();
-        let is_lane = self.run.nodes[group].lane.is_some();
-        let width =
-            if is_lane { 1 } else { self.run.step(group).group().map_or(1, |group| group.width) };
+        let width = if self.run.is_backing_off(group) { 0 } else { self.run.width(group) };
         let mut busy = children
             .iter()
             .filter(|&&child| self.run.nodes[child].status == StepStatus::Running)
@@ -76,6 +74,9 @@ impl Decider<'_> {
     }
 
     fn is_free(&self, node: NodeId, siblings: &[NodeId]) -> bool {
+        if self.run.is_task_lane(node) {
+            return self.run.is_task_ready(node, siblings);
+        }
         let needs = &self.run.step(node).depends_on;
         let is_open = |&other: &NodeId| {
             needs.contains(&self.run.nodes[other].step) && !self.is_behind_us(other)
@@ -119,7 +120,13 @@ impl Decider<'_> {
     /// Starts an attempt at a group whose `StepStarted` has been made.
     pub(super) fn enter(&mut self, node: NodeId) -> Result<(), String> {
         self.make_lanes(node)?;
+        self.set_pace(node)?;
         self.rearm(node);
+        if self.run.is_task_lane(node) {
+            self.open_lane(node);
+        } else if self.run.fan(node).is_some_and(|it| it.for_each == Some(Items::Tasks)) {
+            self.drop_forks(node);
+        }
         if self.run.step(node).stage().is_some() {
             // A person can speak to a lane from the stage's first moment.
             self.make_lanes(self.run.nodes[node].children[0])?;
@@ -166,8 +173,7 @@ impl Decider<'_> {
     fn lanes(&self, node: NodeId, items: &Items) -> Result<Vec<Lane>, String> {
         let items = match items {
             Items::Projects => {
-                let names =
-                    self.run.projects.iter().map(|project| project.spec.name.clone()).enumerate();
+                let names = self.run.project_names().into_iter().map(String::from).enumerate();
                 let lane = |(index, name): (_, String)| Lane {
                     item: name.as_str().into(),
                     label: name,
@@ -178,6 +184,7 @@ impl Decider<'_> {
                     .map(lane)
                     .collect());
             }
+            Items::Tasks => return self.run.task_lanes(),
             Items::List(items) => items.clone(),
             Items::Expression(source) => self
                 .run
@@ -201,6 +208,9 @@ impl Decider<'_> {
     }
 
     fn close_round(&mut self, group: NodeId) {
+        if self.run.is_task_lane(group) {
+            return self.close_lane(group);
+        }
         let Some(repeat) = self.run.step(group).group().and_then(|group| group.repeat.clone())
         else {
             return self.succeed(group);
@@ -279,6 +289,9 @@ impl Decider<'_> {
             None => self.withdraw(node),
         }
         self.emit(Event::StepEnded { node, status, ok, tolerated: false, error });
+        if self.run.is_task_lane(node) {
+            self.stir_lanes(node);
+        }
         match self.run.nodes[node].parent {
             Some(parent) if self.stirred.back() != Some(&parent) => self.stirred.push_back(parent),
             Some(_) => {}

@@ -8,6 +8,7 @@ use flowsmith_protocol::{
 use serde::{Deserialize, Serialize};
 
 use super::{
+    acts::Ask,
     decide::Decider,
     effect::Place,
     event::Event,
@@ -15,7 +16,7 @@ use super::{
     state::{NodeId, ProjectIndex, Run},
 };
 use crate::{
-    Shell,
+    Shell, StepIndex,
     choice::{choose, numbered, reply_to_question},
 };
 
@@ -24,7 +25,7 @@ pub struct Gate {
     /// `None` for a gate of the whole run.
     pub(super) node: Option<NodeId>,
     pub(super) purpose: Purpose,
-    title: String,
+    pub(super) title: String,
     pub(super) detail: String,
 }
 
@@ -35,6 +36,10 @@ pub(super) enum Purpose {
     Question {
         options: Vec<String>,
     },
+    Confirm {
+        send_back: Option<StepIndex>,
+    },
+    Ask(Ask),
     Failed,
     Interrupted,
     /// The guard is in doubt about this command, which a yes runs as it was shown.
@@ -71,7 +76,8 @@ impl Purpose {
     fn choices(&self) -> Vec<Choice> {
         let choice = |id: &str, label: &str| Choice { id: id.into(), label: label.into() };
         let mut choices = match self {
-            Self::Approval(_) | Self::Stage => return Vec::new(),
+            Self::Approval(_) | Self::Stage | Self::Confirm { .. } => return Vec::new(),
+            Self::Ask(ask) => return ask.choices(),
             Self::Doubt => vec![
                 choice("dismiss", "Go on with the work as it is"),
                 choice("redo", "Have the agent follow the document as it is"),
@@ -138,6 +144,11 @@ impl Gate {
                 )
             }
             Purpose::Question { .. } => (GateKind::Question, vec![GateAction::Answer]),
+            Purpose::Confirm { send_back } => {
+                let back = send_back.map(|_| GateAction::SendBack);
+                (GateKind::Confirmation, [GateAction::Approve].into_iter().chain(back).collect())
+            }
+            Purpose::Ask(ask) => ask.form(),
             Purpose::Interrupted => (GateKind::Interrupted, choose),
             Purpose::Guard { .. } => (GateKind::Permission, choose),
             Purpose::Failed
@@ -161,7 +172,10 @@ impl Gate {
                 .filter(|_| self.purpose == Purpose::Stage)
                 .map(|it| run.handover(it).into()),
             proposal: None,
-            findings: Vec::new(),
+            findings: match &self.purpose {
+                Purpose::Ask(Ask::Decisions { page }) => page.clone(),
+                _ => Vec::new(),
+            },
             digest: if let Purpose::Approval(shown) = &self.purpose {
                 Some(shown.digest())
             } else {
@@ -226,6 +240,17 @@ impl Decider<'_> {
                 self.emit(Event::StepGave { node, output, data: None });
                 self.succeed(node);
                 return Ok(());
+            }
+            (Purpose::Ask(ask), Some(node), _) => return self.answer_action(id, node, ask, answer),
+            (Purpose::Confirm { .. }, Some(node), Answer::Approve { .. }) => {
+                // It approves no files, so it has no say in the commit's message.
+                let answer = Some(Answer::Approve { anyway: false, digest: None, message: None });
+                self.emit(Event::GateClosed { id, answer });
+                self.succeed(node);
+                return Ok(());
+            }
+            (Purpose::Confirm { send_back }, Some(node), _) => {
+                return self.send_back(id, node, *send_back, answer);
             }
             (Purpose::Stage, Some(node), _) => return self.answer_stage(id, node, answer),
             (Purpose::Failed, Some(node), Answer::SendBack { message })

@@ -193,7 +193,7 @@ impl Decider<'_> {
                     }
                 };
                 let detail = match check.place {
-                    Place::Project(it) if self.run.projects.len() > 1 => {
+                    Place::Project(it) if self.run.own_projects().len() > 1 => {
                         format!("{}: {detail}", self.run.projects[it].spec.name)
                     }
                     Place::Project(_) | Place::Root => detail,
@@ -319,7 +319,7 @@ impl Decider<'_> {
             .clone())
     }
 
-    fn clash(&mut self, node: NodeId, place: Place, title: String, detail: String) {
+    pub(super) fn clash(&mut self, node: NodeId, place: Place, title: String, detail: String) {
         let purpose = Purpose::Clash { place, agent: self.mender() };
         self.open_gate(node, purpose, title, self.with_halves(detail));
     }
@@ -373,6 +373,7 @@ impl Decider<'_> {
                 "The agent could not resolve it".into(),
                 explain(&error),
             ),
+            None if self.run.is_task_lane(node) => self.stirred.push_back(node),
             None => {
                 self.withdraw(node);
                 self.begin(node);

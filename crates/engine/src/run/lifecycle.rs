@@ -17,7 +17,7 @@ pub(super) const STAYS: &str = "The work stays in its folder as it is: ";
 impl Decider<'_> {
     /// Moves each project towards being ready, and starts the steps when all are.
     pub(super) fn prepare(&mut self) {
-        for project in 0..self.run.projects.len() {
+        for project in 0..self.run.own_projects().len() {
             let is_under_way = self.run.effects().any(|(_, effect)| {
                 matches!(effect, Effect::Prepare { project: other } | Effect::Setup { project: other, .. } if *other == project)
             });
@@ -42,7 +42,7 @@ impl Decider<'_> {
                 (Stage::New | Stage::Made, _) => self.emit(Event::ProjectReady { project }),
             }
         }
-        let is_ready = self.run.projects.iter().all(|project| project.stage == Stage::Ready);
+        let is_ready = self.run.own_projects().iter().all(|project| project.stage == Stage::Ready);
         if is_ready && self.run.nodes[ROOT].status == StepStatus::Pending {
             self.begin(ROOT);
         }
@@ -142,7 +142,9 @@ impl Decider<'_> {
             return;
         }
         for project in 0..self.run.projects.len() {
-            if self.run.projects[project].removed.is_some() {
+            let state = &self.run.projects[project];
+            let has_joined = state.spec.fork_of.is_some() && state.removed == Some(Removal::Landed);
+            if state.removed.is_some() && !has_joined {
                 self.request(None, Effect::Restore { project }, Then::Rest);
             }
         }

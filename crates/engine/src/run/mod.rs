@@ -4,6 +4,7 @@
 //! each result is a further input. A requested effect stays in the state until it has a result, so after a restart
 //! the state itself says what is left to do.
 
+mod acts;
 mod agent;
 mod apply;
 mod budget;
@@ -22,9 +23,12 @@ mod landing;
 mod lifecycle;
 mod markup;
 mod moment;
+mod pace;
 mod papers;
 mod prompt;
 mod race;
+mod record;
+mod record_view;
 mod review;
 mod rewind;
 mod scope;
@@ -33,6 +37,7 @@ mod stage_prompt;
 mod stage_view;
 mod state;
 mod step;
+mod tasks;
 mod view;
 
 pub use agent::json_values;
@@ -43,5 +48,6 @@ pub(crate) use findings::findings_schema;
 pub use moment::{Moment, Sign};
 pub use prompt::fenced;
 pub use race::Entrant;
+pub(crate) use record_view::{RECORD_FIELDS, RECORD_TEXTS};
 pub use state::{Project, ProjectIndex, ProjectSpec, Run, Spec};
 pub use view::outline;

@@ -69,10 +69,6 @@ impl Run {
         self.papers_before(node).rfind(|paper| self.is_contract(paper))
     }
 
-    fn project_names(&self) -> Vec<&str> {
-        self.projects.iter().map(|project| &*project.spec.name).collect()
-    }
-
     /// The projects that a contract has no section for.
     pub(super) fn uncovered(&self, text: &str) -> Vec<&str> {
         let names = self.project_names();

@@ -46,6 +46,19 @@ impl Run {
         parts.join("\n\n")
     }
 
+    /// Adds the instructions of the node's file and of each file that calls it, outermost first.
+    pub(super) fn with_instructions(&self, node: NodeId, own: String) -> Result<String, String> {
+        let mut parts = vec![own.trim().to_owned()];
+        for member in self.lineage(node).collect::<Vec<_>>().into_iter().rev() {
+            let file = self.nodes[member].parent.and_then(|it| self.step(it).group());
+            if let Some(source) = file.and_then(|it| it.instructions.as_ref()) {
+                let text = self.text(member, source)?.trim().to_owned();
+                parts.extend((!text.is_empty() && !parts.contains(&text)).then_some(text));
+            }
+        }
+        Ok(parts.join("\n\n"))
+    }
+
     pub(super) fn feedback(&self, node: NodeId) -> Option<&str> {
         self.lineage(node).find_map(|node| self.nodes[node].feedback.as_deref())
     }

@@ -74,7 +74,7 @@ impl Run {
     /// Each entrant with its projects, which stand together.
     fn field(&self) -> Vec<(&Entrant, Range<ProjectIndex>)> {
         let mut start = 0;
-        let teams = self.projects.chunk_by(|a, b| a.spec.entrant == b.spec.entrant);
+        let teams = self.own_projects().chunk_by(|a, b| a.spec.entrant == b.spec.entrant);
         let placed = teams.filter_map(|team| {
             start += team.len();
             Some((team[0].spec.entrant.as_ref()?, start - team.len()..start))
@@ -86,7 +86,10 @@ impl Run {
     pub(super) fn contenders(&self) -> Range<ProjectIndex> {
         let won =
             |name: &String| self.field().into_iter().find(|(entrant, _)| entrant.name == *name);
-        self.winner.as_ref().and_then(won).map_or(0..self.projects.len(), |(_, projects)| projects)
+        self.winner
+            .as_ref()
+            .and_then(won)
+            .map_or(0..self.own_projects().len(), |(_, projects)| projects)
     }
 
     pub(super) fn is_pick(&self, node: NodeId) -> bool {

@@ -128,6 +128,38 @@ impl Decider<'_> {
         }
     }
 
+    /// Takes any answer but an approval at a gate that asks for one.
+    pub(super) fn send_back(
+        &mut self,
+        id: GateId,
+        node: NodeId,
+        target: Option<StepIndex>,
+        answer: Answer,
+    ) -> Result<(), Error> {
+        let Answer::SendBack { message } = &answer else {
+            let hint =
+                format!("Use `flowsmith approve {id}` or `flowsmith send-back {id} -m TEXT`.");
+            return Err(
+                Error::refused(format!("{id} asks for an approval, not an answer")).hint(hint)
+            );
+        };
+        let target = target.ok_or_else(|| {
+            Error::refused(format!("{id} has no earlier step to send the work back to"))
+        })?;
+        if message.trim().is_empty() {
+            return Err(Error::invalid("the feedback is empty").hint("Say what should change."));
+        }
+        self.refuse_while_landing()?;
+        let (targets, feedback) = (self.run.find(node, target).0, message.trim().to_owned());
+        self.emit(Event::GateClosed { id, answer: Some(answer) });
+        self.rewind(targets, Some(feedback));
+        // The target can have no lane, or run beside this step. The gate then opens again, so the run cannot stick.
+        if self.run.nodes[node].status == StepStatus::Running {
+            self.rewind(vec![node], None);
+        }
+        Ok(())
+    }
+
     pub(super) fn answer_approval(
         &mut self,
         id: GateId,
@@ -135,35 +167,8 @@ impl Decider<'_> {
         shown: &Shown,
         answer: Answer,
     ) -> Result<(), Error> {
-        let (anyway, digest) = match &answer {
-            Answer::Approve { anyway, digest, .. } => (*anyway, digest),
-            Answer::SendBack { message } => {
-                let target = shown.send_back.ok_or_else(|| {
-                    Error::refused(format!("{id} has no earlier step to send the work back to"))
-                })?;
-                if message.trim().is_empty() {
-                    return Err(
-                        Error::invalid("the feedback is empty").hint("Say what should change.")
-                    );
-                }
-                self.refuse_while_landing()?;
-                let (targets, feedback) =
-                    (self.run.find(node, target).0, message.trim().to_owned());
-                self.emit(Event::GateClosed { id, answer: Some(answer) });
-                self.rewind(targets, Some(feedback));
-                // The target can have no lane, or run beside this step. The gate then opens again, so the run cannot stick.
-                if self.run.nodes[node].status == StepStatus::Running {
-                    self.rewind(vec![node], None);
-                }
-                return Ok(());
-            }
-            Answer::Text { .. } | Answer::Next { .. } => {
-                let hint =
-                    format!("Use `flowsmith approve {id}` or `flowsmith send-back {id} -m TEXT`.");
-                return Err(
-                    Error::refused(format!("{id} asks for an approval, not an answer")).hint(hint)
-                );
-            }
+        let Answer::Approve { anyway, digest, .. } = &answer else {
+            return self.send_back(id, node, shown.send_back, answer);
         };
         if digest.as_ref().is_some_and(|digest| *digest != shown.digest()) {
             return Err(Error::refused(format!("{id} shows other work than the digest names"))
@@ -183,7 +188,7 @@ impl Decider<'_> {
             )
             .hint(hint));
         }
-        if let (Some(&check), false) = (now.failing.first(), anyway) {
+        if let (Some(&check), false) = (now.failing.first(), *anyway) {
             let hint = format!(
                 "Send it back with `flowsmith send-back {id} -m TEXT`, or take it as it is with `flowsmith approve {id} --anyway`."
             );

@@ -89,6 +89,9 @@ impl Decider<'_> {
             matches!(self.run.nodes[child].status, StepStatus::Pending | StepStatus::Stale)
         };
         let is_midway = !children.iter().all(is_unfinished) && children.iter().any(is_unfinished);
+        // A task's lane may have only its join left to do.
+        let is_midway =
+            is_midway || (self.run.is_task_lane(node) && !children.iter().any(is_unfinished));
         if stopped.is_empty() && !is_midway && self.run.nodes[node].parent.is_some() {
             return self.emit(Event::StepReset { node, stale: false });
         }

@@ -60,17 +60,31 @@ impl Run {
         action: Action,
         with: &BTreeMap<String, Json>,
     ) -> Result<serde_json::Map<String, Json>, String> {
-        let render = |source: &Json| self.value(node, source.as_str().unwrap_or_default());
         let mut values = serde_json::Map::new();
         for parameter in action.signature().takes {
-            let value = match with.get(parameter.name) {
-                Some(Json::Array(items)) => items.iter().map(render).collect::<Result<_, _>>()?,
-                Some(source) => render(source)?,
-                None => continue,
-            };
+            let Some(source) = with.get(parameter.name) else { continue };
+            let value = self.rendered(node, source)?;
             values.extend(parameter.accept(value)?.map(|value| (parameter.name.into(), value)));
         }
         Ok(values)
+    }
+
+    fn rendered(&self, node: NodeId, source: &Json) -> Result<Json, String> {
+        match source {
+            Json::String(source) => self.value(node, source),
+            Json::Array(items) => items.iter().map(|item| self.rendered(node, item)).collect(),
+            Json::Object(fields) => {
+                fields.iter().map(|(key, it)| Ok((key.clone(), self.rendered(node, it)?))).collect()
+            }
+            other => Ok(other.clone()),
+        }
+    }
+
+    /// A whole number above 0.
+    pub(super) fn count(&self, node: NodeId, source: &str) -> Result<usize, String> {
+        let value = self.evaluate(node, source)?;
+        let count = value.as_usize().filter(|count| *count > 0);
+        count.ok_or_else(|| format!("`{}` is {value}, not a whole number above 0", source.trim()))
     }
 
     /// The first `limit` items of a list, or lines of a text.
@@ -115,6 +129,13 @@ impl Run {
                 "item" => nearest()
                     .find_map(|node| node.lane.as_ref())
                     .map(|lane| Serde(&lane.item).into()),
+                "index" => self.lineage(node).find_map(|lane| {
+                    let group =
+                        self.nodes[lane].parent.filter(|_| self.nodes[lane].lane.is_some())?;
+                    self.nodes[group].children.iter().position(|&it| it == lane).map(Value::from)
+                }),
+                "profile" => Some(Serde(flowsmith_discipline::profile::of(&self.spec.task)).into()),
+                "record" => Some(Serde(self.record_value(node, &names)).into()),
                 "feedback" => Some(self.feedback(node).unwrap_or_default().into()),
                 "round" => {
                     let repeats = |&node: &NodeId| {

@@ -17,7 +17,9 @@ use super::{
     handover::Handed,
     papers::Paper,
     race::Entrant,
+    record::{Dossier, Seen},
     stage::Talk,
+    tasks::Shift,
 };
 use crate::{Group, Plan, Step, StepIndex};
 
@@ -122,6 +124,8 @@ pub struct Project {
     pub(super) unsure: bool,
     pub(super) changes: Option<Changes>,
     pub(super) approved: Option<String>,
+    /// The tree whose tests and check files count, whatever an agent has made of them since.
+    pub(super) seal: Option<String>,
 }
 
 impl Project {
@@ -179,6 +183,10 @@ pub(super) struct Node {
     pub(super) finished: bool,
     pub(super) reused: bool,
     pub(super) talk: Talk,
+    pub(super) seen: Seen,
+    pub(super) shift: Shift,
+    /// For a group whose width can change: that, and the most it can be.
+    pub(super) pace: Option<(usize, usize)>,
     /// For a stage that has been left.
     pub(super) handed: Option<Handed>,
     /// The sum over its attempts that have ended.
@@ -234,6 +242,7 @@ pub struct Run {
     /// What earlier steps wrote for later ones, and where.
     pub(super) documents: Vec<(Place, String)>,
     pub(super) papers: Vec<Paper>,
+    pub(super) dossier: Dossier,
     pub(super) auto: bool,
     /// The entrant that has won its race.
     pub(super) winner: Option<String>,
@@ -317,7 +326,7 @@ impl Run {
     }
 
     pub fn work(&self) -> WorkState {
-        let any = |test: fn(&Project) -> bool| self.projects.iter().any(test);
+        let any = |test: fn(&Project) -> bool| self.own_projects().iter().any(test);
         if any(|project| project.removed == Some(Removal::Discard)) {
             WorkState::Discarded
         } else if any(|project| !project.landings.is_empty()) {
@@ -364,13 +373,25 @@ impl Run {
     pub(super) fn place(&self, node: NodeId) -> Place {
         let named = |node: NodeId| {
             let lane = self.nodes[node].lane.as_ref().and_then(|lane| lane.project);
-            let name = self.step(node).project.as_ref();
-            lane.or_else(|| {
-                self.projects.iter().position(|project| Some(&project.spec.name) == name)
-            })
+            self.fork(node)
+                .or(lane)
+                .or_else(|| self.project_named(self.step(node).project.as_ref()))
         };
-        let only = (self.projects.len() == 1).then_some(0);
-        self.lineage(node).find_map(named).or(only).map_or(Place::Root, Place::Project)
+        self.lineage(node).find_map(named).map_or_else(|| self.place_named(None), Place::Project)
+    }
+
+    fn project_named(&self, name: Option<&String>) -> Option<ProjectIndex> {
+        self.own_projects().iter().position(|project| Some(&project.spec.name) == name)
+    }
+
+    /// That project, or else the only one, or else the root.
+    pub(super) fn place_named(&self, name: Option<&String>) -> Place {
+        let only = (self.own_projects().len() == 1).then_some(0);
+        self.project_named(name).or(only).map_or(Place::Root, Place::Project)
+    }
+
+    pub(super) fn project_names(&self) -> Vec<&str> {
+        self.own_projects().iter().map(|project| &*project.spec.name).collect()
     }
 
     pub(super) fn lane_label(&self, node: NodeId) -> Option<String> {

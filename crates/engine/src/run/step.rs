@@ -6,6 +6,7 @@ use flowsmith_protocol::{CheckStatus, StepStatus, Tier, rpc::Error};
 use serde_json::Value;
 
 use super::{
+    acts::Phase,
     decide::Decider,
     effect::{Effect, Outcome, Place, Subject, Then},
     event::Event,
@@ -65,10 +66,10 @@ impl Decider<'_> {
     pub(super) fn start_timer(&mut self, node: NodeId) {
         let step = self.run.step(node);
         // A check keeps its own time, so that running out of it is evidence too.
-        let is_check = matches!(
-            step.kind,
-            Kind::Check { .. } | Kind::Action { action: Action::ProjectChecks, .. }
-        );
+        let is_check = match step.kind {
+            Kind::Action { action, .. } => action.runs_checks(),
+            _ => matches!(step.kind, Kind::Check { .. }),
+        };
         if let Some(ms) =
             step.timeout_ms.filter(|_| !is_check && self.run.nodes[node].lane.is_none())
         {
@@ -104,6 +105,11 @@ impl Decider<'_> {
             Kind::Action { action: Action::GitMerge, .. } => {
                 self.request(node, Effect::Observe { place }, Then::StartLanding)
             }
+            Kind::Action { action, .. } if !action.is_one_effect() => {
+                // What an earlier round found must not pass for this one's.
+                self.emit(Event::StepGave { node, output: Some(String::new()), data: None });
+                self.perform(node, Phase::Begun)
+            }
             Kind::Action { action, with } => {
                 let with = self.run.values(node, *action, with)?;
                 let effect = Effect::Act { place, action: *action, with, log: self.new_log() };
@@ -112,12 +118,15 @@ impl Decider<'_> {
             Kind::Gate(_) if self.run.stage_of(node).is_some() => {
                 self.request(node, Effect::Observe { place }, Then::CloseStage)
             }
-            Kind::Gate(gate) => match &gate.question {
-                Some(question) => {
+            Kind::Gate(gate) => match gate.question.as_ref().or(gate.confirm.as_ref()) {
+                Some(title) => {
                     let detail =
                         self.run.text(node, gate.message.as_deref().unwrap_or_default())?;
-                    let purpose = Purpose::Question { options: gate.options.clone() };
-                    self.open_gate(node, purpose, self.run.text(node, question)?, detail);
+                    let purpose = match gate.confirm {
+                        Some(_) => Purpose::Confirm { send_back: gate.send_back },
+                        None => Purpose::Question { options: gate.options.clone() },
+                    };
+                    self.open_gate(node, purpose, self.run.text(node, title)?, detail);
                 }
                 None => self.review(node),
             },

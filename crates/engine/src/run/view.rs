@@ -53,11 +53,16 @@ fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>
         Kind::Agent(agent) => agent.agent.as_deref().or(default_agent).unwrap_or_default().into(),
         Kind::Run { command } | Kind::Check { command } => text::headline(command, 200),
         Kind::Action { action, .. } => action.to_string(),
-        Kind::Gate(gate) => if gate.question.is_some() { "question" } else { "approval" }.into(),
+        Kind::Gate(gate) => match (&gate.question, &gate.confirm) {
+            (Some(_), _) => "question".into(),
+            (_, Some(_)) => "confirmation".into(),
+            _ => "approval".into(),
+        },
         Kind::Wait { ms } => text::duration(*ms),
         Kind::Group(group) => match (&group.call, &group.for_each, &group.repeat) {
             (Some(call), ..) => call.workflow.clone(),
             (_, Some(Items::Projects), _) => "for each project".into(),
+            (_, Some(Items::Tasks), _) => "for each task".into(),
             (_, Some(_), _) => "for each item".into(),
             (.., Some(repeat)) => format!("until {}", text::headline(&repeat.until, 200)),
             _ if group.width > 1 => "in parallel".into(),
@@ -72,7 +77,7 @@ fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>
         depth,
         lane: None,
         title,
-        heading: None,
+        heading: step.title.clone(),
         activity: None,
         error: None,
         last_failure: None,
@@ -98,6 +103,7 @@ fn activity(pending: &Pending) -> Option<&'static str> {
         (Effect::Check { .. }, Then::Review) => "Checking the work again",
         (Effect::Turn(_), Then::Reland) => "Resolving the conflict",
         (Effect::Sleep { .. }, Then::Retry) => "Waiting to try again",
+        (Effect::Sleep { .. }, Then::BackOff) => "Waiting out a rate limit",
         (Effect::Observe { .. } | Effect::Fence { .. }, _) => "Looking at the changes",
         (Effect::Join { .. }, _) => "Joining the task's work to the rest",
         (Effect::Merge { .. } | Effect::Advance { .. }, _) => "Merging",
@@ -145,7 +151,7 @@ impl Run {
             size: self.size(self.contenders()),
             usage: self.usage,
             repos: self
-                .projects
+                .own_projects()
                 .iter()
                 .filter(|it| it.spec.entrant == self.projects[0].spec.entrant)
                 .map(|project| project.spec.repo.clone())
@@ -169,7 +175,9 @@ impl Run {
         };
         let waiting = self.gates.values().find_map(|gate| gate.subject());
         let node = waiting.or_else(|| (0..self.nodes.len()).find(works))?;
-        Some(self.step(self.stage_of(node).map_or(node, |(stage, _)| stage)).id.clone())
+        let titled = self.lineage(node).filter(|&it| self.step(it).title.is_some()).last();
+        let shown = self.stage_of(node).map(|(stage, _)| stage).or(titled);
+        Some(self.step(shown.unwrap_or(node)).id.clone())
     }
 
     /// With `for_each` as well, each lane counts its own rounds, and this is the highest.
@@ -223,6 +231,9 @@ impl Run {
         let hints = [error.and_then(|error| error.data.hint.clone()), may_resume.then(resume)];
         let worktree = |project: &super::Project| {
             let (spec, present) = (&project.spec, project.is_present());
+            if spec.fork_of.is_some() && !present {
+                return None;
+            }
             Some(WorktreeView {
                 project: spec.name.clone(),
                 path: spec.folder.clone(),
@@ -260,7 +271,7 @@ impl Run {
             delegates: Vec::new(),
             warnings: self.warnings.iter().cloned().chain(self.left_halfway()).collect(),
             steps,
-            record: None,
+            record: self.record_view(),
             gates,
             stages: self.stage_views(&waiting),
             hooks: self.hook_views(&waiting),
@@ -272,7 +283,7 @@ impl Run {
             chat: self.spec.chat,
             landing: self.spec.plan.landing,
             worktrees: self.projects.iter().filter_map(worktree).collect(),
-            projects: self.projects.iter().enumerate().map(project).collect(),
+            projects: self.own_projects().iter().enumerate().map(project).collect(),
             ports: self.spec.ports,
             turns: self.turns,
             usage: self.usage,

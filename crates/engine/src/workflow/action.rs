@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{
     file::File,
+    links::Mention,
     plan::{Arg, ArgType, Kind, StepIndex},
     yaml::{Node, Yaml},
 };
@@ -29,6 +30,27 @@ words! {
         MemoryRead = "memory.read",
         MemorySearch = "memory.search",
         CodeSearch = "code.search",
+        CapabilitiesCheck = "capabilities.check",
+        ShardsSet = "shards.set",
+        ShardsTick = "shards.tick",
+        RecordOpen = "record.open",
+        RecordNote = "record.note",
+        PromptScore = "prompt.score",
+        QuestionAsk = "question.ask",
+        ContractSet = "contract.set",
+        ContractVerify = "contract.verify",
+        ContractJudge = "contract.judge",
+        PlanSet = "plan.set",
+        PlanFallback = "plan.fallback",
+        RunBack = "run.back",
+        PanelSeat = "panel.seat",
+        PanelDecide = "panel.decide",
+        TestRed = "test.red",
+        TestGreen = "test.green",
+        FixReproduce = "fix.reproduce",
+        FixConfirm = "fix.confirm",
+        IterationStart = "iteration.start",
+        IterationJudge = "iteration.judge",
     }
 }
 
@@ -42,6 +64,10 @@ enum Shape {
     Count,
     /// Becomes whole seconds.
     Time,
+    /// Any value, such as a step's `data`. Each text inside a list or map is a template.
+    Data,
+    /// The id of an earlier step. From a template, it can be one of a file that calls this one.
+    Step,
     /// Is no template.
     OneOf(&'static [&'static str]),
 }
@@ -69,7 +95,8 @@ const fn may(name: &'static str, shape: Shape) -> Parameter {
 
 impl Action {
     pub(crate) fn signature(self) -> Signature {
-        use Shape::{Count, Flag, OneOf, Text, Time, Words};
+        use Shape::{Count, Data, Flag, OneOf, Step, Text, Time, Words};
+        const ROUND: [&str; 6] = ["kept", "met", "stuck", "trend", "failing", "rounds"];
         macro_rules! signature {
             ([$($takes:expr),*] -> $gives:expr) => {
                 Signature { takes: const { &[$($takes),*] }, gives: &$gives }
@@ -93,12 +120,71 @@ impl Action {
                 needs("query", Text), may("under", Text), may("only", OneOf(Material::WORDS)),
                 may("limit", Count), may("budget", Count)
             ] -> ["results", "count"]),
+            Self::CapabilitiesCheck => signature!([
+                may("task", Text), may("agent", Text), may("without", Words)
+            ] -> ["missing", "others_active", "matched"]),
+            Self::ShardsSet => signature!([needs("shards", Data)] -> ["shards"]),
+            Self::ShardsTick => signature!([
+                needs("shard", Data), needs("report", Data)
+            ] -> ["conclusions", "leads"]),
+            Self::RecordOpen => signature!([may("copy_to", Text)] -> []),
+            Self::RecordNote => signature!([needs("title", Text), needs("text", Text)] -> []),
+            Self::PromptScore => signature!([
+                needs("text", Text), may("judgement", Data)
+            ] -> ["score", "quadrant", "rewrite"]),
+            Self::QuestionAsk => signature!([
+                needs("question", Data), may("topic", Text), may("dialogue", Flag)
+            ] -> ["answer", "overruled"]),
+            Self::ContractSet => signature!([
+                may("contract", Data), may("metric", Text), may("target", Text),
+                may("direction", Text), may("guard", Text)
+            ] -> []),
+            Self::ContractVerify => signature!([] -> ["failing", "unmet"]),
+            Self::ContractJudge => signature!([] -> ["rejected"]),
+            Self::PlanSet => signature!([
+                needs("plan", Data), may("test_first", Flag)
+            ] -> ["score", "weaknesses"]),
+            Self::PlanFallback => signature!([needs("assumed", Text), needs("found", Text)] -> []),
+            Self::RunBack => signature!([needs("to", Step), may("message", Text)] -> []),
+            Self::PanelSeat => signature!([
+                may("depth", Text), may("roles", Words), may("kind", Text)
+            ] -> ["seats"]),
+            Self::PanelDecide => signature!([
+                needs("title", Text), needs("reports", Data)
+            ] -> ["changes", "revise", "partial"]),
+            Self::TestRed | Self::TestGreen => {
+                signature!([may("command", Text), may("tests", Words)] -> [])
+            }
+            Self::FixReproduce => signature!([needs("hypothesis", Data)] -> ["given_up"]),
+            Self::FixConfirm => signature!([may("command", Text)] -> ["given_up"]),
+            Self::IterationStart => signature!([] -> ROUND),
+            Self::IterationJudge => signature!([may("description", Text)] -> ROUND),
         }
     }
 
-    /// Whether the engine itself carries it out, by judging git trees. Any other is one effect of the daemon's.
+    /// Whether it is one effect of the daemon's. The engine carries out any other.
+    pub(crate) fn is_one_effect(self) -> bool {
+        matches!(self.family(), "memory" | "code" | "capabilities" | "shards")
+    }
+
     pub(crate) fn judges_trees(self) -> bool {
-        matches!(self, Self::GitMerge | Self::GitChanged | Self::ProjectChecks | Self::RacePick)
+        self.runs_checks()
+            || matches!(self.family(), "git" | "race")
+            || matches!(self, Self::ContractJudge | Self::PlanFallback)
+    }
+
+    pub(crate) fn runs_checks(self) -> bool {
+        matches!(self.family(), "project" | "test" | "fix" | "iteration")
+            || self == Self::ContractVerify
+    }
+
+    /// Whether it adds to the run's record.
+    pub(crate) fn records(self) -> bool {
+        !matches!(self.family(), "git" | "project" | "race" | "memory" | "code" | "run")
+    }
+
+    fn family(self) -> &'static str {
+        self.as_str().split('.').next().unwrap_or_default()
     }
 }
 
@@ -113,7 +199,8 @@ impl Parameter {
             Arg { name: name.into(), kind, default: None, description: None }.accept(value)
         };
         let accepted = match self.shape {
-            Shape::Text | Shape::OneOf(_) => typed(ArgType::String, value)?,
+            Shape::Data => value,
+            Shape::Text | Shape::Step | Shape::OneOf(_) => typed(ArgType::String, value)?,
             Shape::Flag => typed(ArgType::Boolean, value)?,
             Shape::Count => Some(typed(ArgType::Integer, value)?)
                 .filter(|count| count.as_i64() > Some(0))
@@ -169,9 +256,13 @@ impl File<'_, '_> {
     fn given(&mut self, parameter: &Parameter, node: &Node, index: StepIndex) -> Option<Value> {
         let source = match (parameter.shape, &node.value) {
             (Shape::OneOf(words), _) => return self.one_of(node, "choice", words).map(Value::from),
-            (Shape::Words, Yaml::List(items)) => {
-                let items = items.iter().filter_map(|item| self.template(item, Form::Text, index));
-                return Some(items.collect());
+            (Shape::Step, Yaml::Scalar(id)) if !id.to_string().contains('{') => {
+                let id = self.read.text(node)?;
+                self.mentions.push((index, node.referenced, Mention::SendBack(Some(id.clone()))));
+                return Some(id.into());
+            }
+            (Shape::Words, Yaml::List(_)) | (Shape::Data, _) => {
+                return self.templates(node, index);
             }
             _ => self.template(node, Form::Text, index)?,
         };
@@ -181,5 +272,17 @@ impl File<'_, '_> {
             self.read.note(node.referenced, error);
         }
         Some(source.into())
+    }
+
+    fn templates(&mut self, node: &Node, index: StepIndex) -> Option<Value> {
+        Some(match &node.value {
+            Yaml::List(items) => items.iter().filter_map(|it| self.templates(it, index)).collect(),
+            Yaml::Map(fields) => fields
+                .iter()
+                .filter_map(|(key, it)| Some((key.value.clone(), self.templates(it, index)?)))
+                .collect(),
+            Yaml::Scalar(Value::String(_)) => self.template(node, Form::Text, index)?.into(),
+            Yaml::Scalar(other) => other.clone(),
+        })
     }
 }

@@ -31,6 +31,7 @@ impl Arg {
             | (ArgType::Boolean, Value::Bool(_))
             | (ArgType::List, Value::Array(_)) => Some(value.clone()),
             (ArgType::Integer, Value::Number(number)) => number.as_i64().map(Value::from),
+            (ArgType::String, Value::Null) => Some("".into()),
             (ArgType::String, other) => Some(other.to_string().into()),
             (ArgType::Number, Value::String(text)) => text.trim().parse().ok().map(Value::Number),
             (ArgType::Integer, Value::String(text)) => {

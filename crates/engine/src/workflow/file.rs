@@ -12,11 +12,12 @@ use super::{
     reader::{Fields, Reader},
     yaml::{Node, Problem, Problems, Yaml, from_yaml, lookalike},
 };
+use crate::template::Form;
 
 #[rustfmt::skip]
 pub(super) const TOP_KEYS: &[&str] = &[
     "version", "name", "description", "task", "args", "isolation", "budget", "landing", "race", "steps", "stages",
-    "hooks", "auto",
+    "hooks", "auto", "listed", "instructions", "launch",
 ];
 pub(super) const ARG_KEYS: &[&str] = &["type", "default", "required", "description"];
 pub(super) const BUDGET_KEYS: &[&str] = &["turns", "minutes", "usd"];
@@ -158,6 +159,12 @@ impl File<'_, '_> {
         self.args = args.0.iter().map(|(name, node)| self.arg(&name.value, node)).collect();
         let budget = top.get("budget").map(|node| self.budget(node)).unwrap_or_default();
         self.members(node, top);
+        let instructions =
+            top.get("instructions").and_then(|node| self.template(node, Form::Text, self.root));
+        if let Kind::Group(group) = &mut self.shared.steps[self.root].kind {
+            group.instructions = instructions;
+        }
+        let launch = top.get("launch").map(|node| self.launch(node)).unwrap_or_default();
         self.link();
         let auto = top.get("auto").and_then(|node| self.read.boolean(node));
         Plan {
@@ -170,12 +177,17 @@ impl File<'_, '_> {
             auto: self.shared.catalog.tailoring.auto.or(auto).unwrap_or(false),
             landing: top.get("landing").and_then(|node| self.read.word(node)).unwrap_or_default(),
             race: self.race(node, top),
+            is_part: top.get("listed").and_then(|node| self.read.boolean(node)) == Some(false),
+            launch,
             ..Plan::default()
         }
     }
 
     fn members(&mut self, node: &Node, top: Fields<'_>) {
         if let (Some(stages), None) = (top.get("stages"), top.get("steps")) {
+            if let Some(at) = top.key("instructions") {
+                self.read.note(at, "with \"stages\", each stage has its own \"instructions\"");
+            }
             return self.staged(stages, top.get("hooks"));
         }
         let steps = match top.get("steps") {

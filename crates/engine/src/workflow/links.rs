@@ -9,11 +9,14 @@ use super::{
     plan::{Group, Kind, Step, StepIndex, has_agent, lineage},
 };
 use crate::{
+    run::{RECORD_FIELDS, RECORD_TEXTS},
     template::{self, Form},
     text::suggestion,
 };
 
-const VARIABLES: &[&str] = &["task", "args", "project", "item", "steps", "round", "feedback"];
+const VARIABLES: &[&str] = &[
+    "task", "args", "project", "item", "index", "steps", "round", "feedback", "profile", "record",
+];
 const STEP_FIELDS: &[&str] =
     &["ok", "status", "output", "data", "exit_code", "attempts", "error", "lanes"];
 const PROJECT_FIELDS: &[&str] = &["name", "path", "branch", "base"];
@@ -100,7 +103,8 @@ impl File<'_, '_> {
                 let is_before = predecessors(steps, gate)
                     .any(|step| lineage(steps, target).any(|it| it == step));
                 if !is_around && !is_before {
-                    self.read.note(at, format!("\"{name}\" does not run before this gate"));
+                    let this = steps[gate].step_kind();
+                    self.read.note(at, format!("\"{name}\" does not run before this {this}"));
                 }
                 Some(target)
             }
@@ -133,8 +137,10 @@ impl File<'_, '_> {
                 &self.args.iter().map(|arg| &*arg.name).collect::<Vec<_>>(),
             ),
             ["project", field, ..] => unknown("field of a project", field, PROJECT_FIELDS),
-            ["item", ..] if !within(|group| group.for_each.is_some()) => {
-                Some("\"item\" has a value only inside for_each".into())
+            ["record", "text", field, ..] => unknown("text of the record", field, RECORD_TEXTS),
+            ["record", field, ..] => unknown("field of the record", field, RECORD_FIELDS),
+            [name @ ("item" | "index"), ..] if !within(|group| group.for_each.is_some()) => {
+                Some(format!("\"{name}\" has a value only inside for_each"))
             }
             ["round", ..] if !within(|group| group.repeat.is_some()) => {
                 Some("\"round\" has a value only inside repeat".into())

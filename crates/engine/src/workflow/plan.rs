@@ -8,7 +8,7 @@ use flowsmith_protocol::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Action;
+use super::{Action, Remark};
 
 /// A place in [`Plan::steps`].
 pub type StepIndex = usize;
@@ -33,6 +33,11 @@ pub struct Plan {
     /// The stages of the library that it refers to.
     #[serde(default)]
     pub references: Vec<String>,
+    /// It is for other workflows to call, and no list offers it.
+    #[serde(default)]
+    pub is_part: bool,
+    #[serde(default)]
+    pub launch: Vec<Remark>,
     /// Every step at any depth. The first is a group that stands for the workflow itself.
     pub steps: Vec<Step>,
 }
@@ -86,6 +91,8 @@ words! {
 #[serde(default)]
 pub struct Step {
     pub id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     pub parent: Option<StepIndex>,
     /// The group that stands for the file this step is in: the first step, or a call. Ids are unique within it.
     pub file: StepIndex,
@@ -147,6 +154,8 @@ pub struct Agent {
     pub skills: Vec<String>,
     /// All that it may use. `None` leaves it its own.
     pub tools: Option<Vec<Grant>>,
+    /// The run's diff follows the prompt.
+    pub with_diff: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -157,6 +166,8 @@ pub struct Gate {
     /// Makes the gate ask for text in place of an approval.
     pub question: Option<String>,
     pub options: Vec<String>,
+    /// Makes the gate ask for agreement to this, and approve no files.
+    pub confirm: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -166,6 +177,12 @@ pub struct Group {
     pub steps: Vec<StepIndex>,
     /// How many steps, or lanes of a `for_each`, run at once.
     pub width: usize,
+    /// An expression that lowers `width` when the group starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parallel: Option<String>,
+    /// For the group that stands for a file: what each agent inside it is told as well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<String>,
     pub for_each: Option<Items>,
     pub repeat: Option<Repeat>,
     pub call: Option<Call>,
@@ -175,6 +192,8 @@ pub struct Group {
 #[serde(rename_all = "snake_case")]
 pub enum Items {
     Projects,
+    /// Those of the record's plan that are not done.
+    Tasks,
     List(Vec<Value>),
     Expression(String),
 }
@@ -241,6 +260,12 @@ impl Plan {
         self.steps
             .iter()
             .any(|step| matches!(step.kind, Kind::Action { action, .. } if action == wanted))
+    }
+
+    pub fn keeps_record(&self) -> bool {
+        let records =
+            |step: &Step| matches!(step.kind, Kind::Action { action, .. } if action.records());
+        self.steps.iter().any(records)
     }
 
     /// Whether the run judges git trees, which a plain folder does not have.

@@ -20,11 +20,11 @@ const KINDS: &[&str] = &["agent", "run", "check", "action", "gate", "wait", "cal
 #[rustfmt::skip]
 pub(super) const STEP_KEYS: &[&str] = &[
     "id", "agent", "run", "check", "action", "gate", "wait", "call", "steps", "with", "parallel", "for_each",
-    "repeat", "if", "depends_on", "retry", "timeout", "needs", "on_failure", "project", "idempotent",
+    "repeat", "if", "depends_on", "retry", "timeout", "needs", "on_failure", "project", "idempotent", "title",
 ];
 pub(super) const AGENT_KEYS: &[&str] =
-    &["prompt", "use", "model", "effort", "tier", "document", "schema", "skills", "tools"];
-pub(super) const GATE_KEYS: &[&str] = &["send_back", "message", "question", "options"];
+    &["prompt", "use", "model", "effort", "tier", "document", "schema", "skills", "tools", "diff"];
+pub(super) const GATE_KEYS: &[&str] = &["send_back", "message", "question", "options", "confirm"];
 pub(super) const REPEAT_KEYS: &[&str] = &["until", "max"];
 pub(super) const RETRY_KEYS: &[&str] = &["max", "delay"];
 
@@ -33,6 +33,7 @@ const MAX_STEPS: usize = 5_000;
 const MAX_CALL_DEPTH: usize = 8;
 /// What `parallel: true` means. A number can ask for more.
 pub(super) const DEFAULT_WIDTH: usize = 16;
+const MAX_WIDTH: u32 = 256;
 
 impl File<'_, '_> {
     pub(super) fn steps(&mut self, node: &Node, parent: StepIndex) -> Vec<StepIndex> {
@@ -116,6 +117,7 @@ impl File<'_, '_> {
     fn options(&mut self, step: &mut Step, fields: Fields<'_>, index: StepIndex) {
         step.condition =
             fields.get("if").and_then(|node| self.template(node, Form::Expression, index));
+        step.title = fields.get("title").and_then(|node| self.read.text(node));
         step.timeout_ms = fields.get("timeout").and_then(|node| self.read.milliseconds(node));
         step.on_failure =
             fields.get("on_failure").and_then(|node| self.read.word(node)).unwrap_or_default();
@@ -182,7 +184,7 @@ impl File<'_, '_> {
     }
 
     /// A template that must say something.
-    fn body(&mut self, node: &Node, form: Form, index: StepIndex) -> Option<String> {
+    pub(super) fn body(&mut self, node: &Node, form: Form, index: StepIndex) -> Option<String> {
         let source = self.template(node, form, index)?;
         if source.trim().is_empty() {
             return self.read.problem(node.referenced, "this is empty");
@@ -225,13 +227,8 @@ impl File<'_, '_> {
             _ => self.one_of(node, "agent", self.shared.catalog.agents),
         });
         let schema = fields.get("schema").and_then(|node| {
-            let schema = node.value.json();
-            match jsonschema::validator_for(&schema) {
-                Ok(_) => Some(schema),
-                Err(error) => {
-                    self.read.problem(node.referenced, format!("not a valid JSON Schema: {error}"))
-                }
-            }
+            let schema = super::schemas::resolve(node.value.json());
+            schema.map_or_else(|error| self.read.problem(node.referenced, error), Some)
         });
         let skills = fields.get("skills").map_or(&[][..], |node| self.read.items(node));
         let tools = fields.get("tools").map(|node| self.read.items(node));
@@ -240,6 +237,7 @@ impl File<'_, '_> {
             tools: tools.map(|all| all.iter().filter_map(|node| self.read.word(node)).collect()),
             agent,
             schema,
+            with_diff: fields.get("diff").and_then(|node| self.read.boolean(node)) == Some(true),
             model: fields.get("model").and_then(|node| self.template(node, Form::Text, index)),
             effort: fields.get("effort").and_then(|node| self.template(node, Form::Text, index)),
             tier: fields.get("tier").and_then(|node| self.read.word(node)),
@@ -257,9 +255,13 @@ impl File<'_, '_> {
         if let (Some(at), None) = (fields.key("options"), fields.get("question")) {
             self.read.note(at, "\"options\" goes with a \"question\"");
         }
+        if let (Some(at), Some(_)) = (fields.key("confirm"), fields.get("question")) {
+            self.read.note(at, "a gate cannot have both \"confirm\" and \"question\"");
+        }
         let options = fields.get("options").map_or(&[][..], |node| self.read.items(node));
         Gate {
             send_back: None,
+            confirm: fields.get("confirm").and_then(|node| self.body(node, Form::Text, index)),
             message: fields.get("message").and_then(|node| self.template(node, Form::Text, index)),
             question: fields.get("question").and_then(|node| self.body(node, Form::Text, index)),
             options: options.iter().filter_map(|node| self.read.text(node)).collect(),
@@ -272,11 +274,17 @@ impl File<'_, '_> {
             Value::String(text) if text.trim().eq_ignore_ascii_case("projects") => {
                 Some(Items::Projects)
             }
+            Value::String(text) if text.trim().eq_ignore_ascii_case("tasks") => Some(Items::Tasks),
             _ => self.body(node, Form::Expression, index).map(Items::Expression),
         });
-        let parallel = fields.get("parallel").and_then(|node| match node.value {
+        let mut expression = None;
+        let parallel = fields.get("parallel").and_then(|node| match &node.value {
             Yaml::Scalar(Value::Number(_)) => {
-                self.read.count(node, 1..=256).map(|width| width as usize)
+                self.read.count(node, 1..=MAX_WIDTH).map(|width| width as usize)
+            }
+            Yaml::Scalar(Value::String(text)) if super::args::boolean(text).is_none() => {
+                expression = self.body(node, Form::Expression, index);
+                Some(MAX_WIDTH as usize)
             }
             _ => self.read.boolean(node).map(|yes| if yes { DEFAULT_WIDTH } else { 1 }),
         });
@@ -296,7 +304,8 @@ impl File<'_, '_> {
                 _ => self.read.problem(node.referenced, "repeat needs \"until\" and \"max\""),
             }
         });
-        Group { steps: self.steps(node, index), width, for_each, repeat, call: None }
+        let steps = self.steps(node, index);
+        Group { steps, width, parallel: expression, for_each, repeat, ..Group::default() }
     }
 
     fn call(&mut self, node: &Node, with: Option<&Node>, index: StepIndex) -> Option<Group> {

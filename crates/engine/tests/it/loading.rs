@@ -143,6 +143,7 @@ fn the_published_schema_has_the_loaders_keys_and_takes_our_workflows() {
         "qqqqq: 1",
         "args: {a: {qqqqq: 1}}",
         "budget: {qqqqq: 1}",
+        "launch: [{qqqqq: 1}]",
         "stages: [{qqqqq: 1}]",
         "stages: [design]\nhooks: [{qqqqq: 1}]",
     ]

@@ -66,6 +66,7 @@ impl Sim {
             folder: format!("/w/{name}").into(),
             is_git: true,
             base: Some("main".into()),
+            branch: Some("work".into()),
             checks: vec![format!("test {name}")],
             ..ProjectSpec::default()
         };
@@ -118,6 +119,7 @@ impl Sim {
         let replayed = Run::replay(self.run.id, self.log.iter().cloned()).unwrap();
         assert!(replayed == self.run, "a replay differs after {events:?}");
         self.run = replayed;
+        self.world.0.resize(self.run.projects.len(), Folder::default());
     }
 
     /// What comes of an effect. An agent that may write changes the tree.

@@ -1,5 +1,6 @@
 //! Stands in for git: each project's tree and base are counters.
 
+use flowsmith_discipline::fence::{Breach, Open};
 use flowsmith_engine::run::*;
 use flowsmith_protocol::Changes;
 
@@ -8,6 +9,8 @@ pub struct Folder {
     pub edits: u32,
     pub base_moves: u32,
     pub conflicts: bool,
+    /// How many files an edit changes, if more than one.
+    pub width: usize,
     /// The trees that have landed.
     pub landed: Vec<String>,
 }
@@ -32,7 +35,7 @@ impl World {
             conflicts: Some(Vec::new()),
         };
         place
-            .projects(self.0.len())
+            .projects(run.own_projects().len())
             .filter(|&project| run.projects[project].is_present())
             .map(seen)
             .collect()
@@ -50,7 +53,29 @@ impl World {
     /// The result of an effect that needs no choice, or `None`.
     pub fn perform(&mut self, run: &Run, effect: &Effect) -> Option<Outcome> {
         Some(match effect {
-            Effect::Fence { .. } | Effect::Join { .. } => return None,
+            Effect::Fence { project, from, rule } => {
+                let (folder, sealed) = (&mut self.0[*project], from[1..].parse().unwrap_or(0));
+                let (differs, goes_back) = (folder.edits != sealed, rule.open == Open::Nothing);
+                if goes_back {
+                    folder.edits = sealed;
+                }
+                let breach = Breach { path: "a".into(), why: "may not change".into() };
+                Outcome::Fenced(Fenced {
+                    changed: vec!["a".into(); usize::from(differs && !goes_back) * folder.width.max(1)],
+                    put_back: Vec::from_iter((differs && goes_back).then_some(breach)),
+                    seen: self.look(run, Place::Project(*project)).remove(0),
+                    pinned: None,
+                    missing: Vec::new(),
+                })
+            }
+            Effect::Join { project } if self.0[*project].conflicts => {
+                Outcome::Conflict { paths: vec!["a.txt".into()] }
+            }
+            Effect::Join { project } => {
+                let home = run.projects[*project].spec.fork_of.unwrap();
+                self.0[home].edits += 1;
+                Outcome::Observed { projects: self.look(run, Place::Project(home)) }
+            }
             Effect::Prepare { project } => Outcome::Prepared {
                 tree: Some(self.0[*project].tree()),
                 included: None,
