@@ -597,6 +597,8 @@ running: Array<RunId>, };
  */
 export type DemoStart = { command: string, env: { [key in string]: string } | null, };
 
+export type DialogueCheck = { name: string, is_met: boolean, };
+
 export type DiffPage = { text: string, next: string | null, };
 
 /**
@@ -2016,15 +2018,73 @@ undone: string | null,
  */
 pull_request: string | null, };
 
-export type PromptScore = { 
+export type PromptBand = "use-as-is" | "polish" | "improve" | "restructure" | "rewrite";
+
+export type PromptFault = { 
+/**
+ * Such as `mixed-goals`.
+ */
+kind: string, class: PromptFaultClass, message: string, advice: string, };
+
+export type PromptFaultClass = "critical" | "high" | "medium" | "low";
+
+export type PromptRating = { name: string, 
 /**
  * Out of 10.
  */
+value: number, weight: number, };
+
+/**
+ * How much of the prompt has to change.
+ */
+export type PromptRemedy = "keep" | "light-edit" | "rebuild" | "template";
+
+/**
+ * Decides the weights.
+ */
+export type PromptScene = "simple" | "complex" | "private" | "learning";
+
+export type PromptScore = { 
+/**
+ * Out of 10, to one decimal place.
+ */
 score: number, 
 /**
- * Its Johari quadrant, from 1 to 4.
+ * Its Johari quadrant: 1 both know, 2 only the model knows, 3 neither knows, 4 only the user knows.
  */
-quadrant: number, rewrite: string | null, };
+quadrant: number, scene: PromptScene, band: PromptBand, 
+/**
+ * What the total is made of. The weights add up to 1.
+ */
+ratings: Array<PromptRating>, 
+/**
+ * Why the score is lower than its ratings add up to.
+ */
+cap: string | null, 
+/**
+ * Words that only the user knows, and that the prompt does not explain.
+ */
+undefined_terms: Array<string>, 
+/**
+ * The worst first.
+ */
+faults: Array<PromptFault>, 
+/**
+ * Empty unless the prompt sets up a dialogue. They carry no weight.
+ */
+dialogue: Array<DialogueCheck>, remedy: PromptRemedy, 
+/**
+ * Whether a model supplied ratings. If not, they come from the text alone.
+ */
+is_judged: boolean, 
+/**
+ * Only ever a model's.
+ */
+rewrite: string | null, 
+/**
+ * The prompt with blanks for what it lacks, where there is no rewrite.
+ */
+skeleton: string | null, };
 
 export type Proof = { kind: ProofKind, 
 /**
