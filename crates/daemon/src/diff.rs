@@ -38,7 +38,7 @@ impl Daemon {
         if cursor.is_none() {
             let entrants = self.core.lock().run_view(run)?.entrants;
             let only = entrant_of(run, entrants, entrant.as_deref())?;
-            self.write_diff_of(run, only.as_ref(), binary, &path).await?;
+            self.write_diff_of(run, only.as_ref(), None, binary, &path).await?;
         }
         let read = || -> io::Result<_> {
             let mut file = File::open(&path)?;
@@ -52,19 +52,21 @@ impl Daemon {
         read().cannot("read", &path)
     }
 
+    /// As work in `folder` sees it: in a task's own worktree, that project's part is the task's changes.
     pub(crate) async fn write_diff(
         self: &Arc<Self>,
         run: RunId,
-        binary: bool,
+        folder: &Path,
         path: &Path,
     ) -> Result<()> {
-        self.write_diff_of(run, None, binary, path).await
+        self.write_diff_of(run, None, Some(folder), false, path).await
     }
 
     async fn write_diff_of(
         self: &Arc<Self>,
         run: RunId,
         entrant: Option<&EntrantView>,
+        folder: Option<&Path>,
         binary: bool,
         path: &Path,
     ) -> Result<()> {
@@ -75,12 +77,14 @@ impl Daemon {
             .and_then(|()| File::create(path))
             .cannot("write", path)?;
         let part = path.with_extension("part");
-        for (index, project) in job.projects.iter().enumerate() {
+        for (project, index) in
+            job.own_projects().iter().zip(job.copies_for(folder.unwrap_or(&job.root)))
+        {
             let name = &project.spec.name;
             let prefix = match entrant.map(|it| &it.projects) {
                 Some(own) if !own.contains(name) => continue,
                 Some(own) => name.rsplit_once('@').map(|it| it.0).filter(|_| own.len() > 1),
-                None => (job.projects.len() > 1).then_some(name.as_str()),
+                None => (job.own_projects().len() > 1).then_some(name.as_str()),
             };
             let Some((from, to)) = job.span(index).await? else { continue };
             job.git()

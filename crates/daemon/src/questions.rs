@@ -36,7 +36,7 @@ impl Daemon {
             let id = core.run_at(gate)?.0.id;
             let live = core.run(id)?;
             live.lend(env);
-            let folder = match &live.run.projects[..] {
+            let folder = match live.run.own_projects() {
                 [only] => only.spec.folder.clone(),
                 _ => live.run.root.clone(),
             };
@@ -49,7 +49,7 @@ impl Daemon {
         let job = self.inspect(run)?;
         let agent = self.choose(&self.config()?, agent.as_deref(), &job.env().await).await?.id;
         let confinement = self.confinement(Tier::ReadOnly).await?;
-        let changes = job.current_changes().await;
+        let changes = job.current_changes(&job.root).await;
 
         let mut core = self.core.lock();
         if let Some(view) = core.sent_by(&command)? {

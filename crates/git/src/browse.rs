@@ -25,7 +25,7 @@ pub struct Stored {
     pub path: PathBuf,
     pub kind: StoredKind,
     pub size: u64,
-    id: String,
+    pub(crate) id: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,17 +65,17 @@ impl Repo {
     }
 
     pub async fn stored(&self, tree: &str, path: &str) -> Result<Option<Stored>> {
-        Ok(self.list_tree(tree, Some(path)).await?.pop())
+        Ok(self.list_tree(tree, &[path]).await?.pop())
     }
 
     /// `folder` is empty for the top.
     pub async fn stored_in(&self, tree: &str, folder: &str) -> Result<Vec<Stored>> {
         let inside = (!folder.is_empty()).then(|| format!("{folder}/"));
-        self.list_tree(tree, inside.as_deref()).await
+        self.list_tree(tree, inside.as_deref().as_slice()).await
     }
 
-    async fn list_tree(&self, tree: &str, path: Option<&str>) -> Result<Vec<Stored>> {
-        let list = self.git("ls-tree -z --long").args([tree, "--"]).args(path).bytes().await?;
+    pub(crate) async fn list_tree(&self, tree: &str, paths: &[&str]) -> Result<Vec<Stored>> {
+        let list = self.git("ls-tree -z --long").args([tree, "--"]).args(paths).bytes().await?;
         let parse = |(words, path): (String, PathBuf)| {
             let [mode, _, id, size] = words.split_whitespace().collect::<Vec<_>>()[..] else {
                 return None;

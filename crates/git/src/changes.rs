@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use flowsmith_discipline::fence::edits_inline_tests;
 use flowsmith_protocol::{
     ChangeKind, ChangedFile, Changes, FileChange, MAX_LISTED_FILES, is_test_path,
 };
@@ -11,7 +12,6 @@ use crate::{
     command::text,
     entry::{Change, parse_change},
     site::digest,
-    test_code,
 };
 
 const DIFF: &str =
@@ -64,18 +64,6 @@ impl Repo {
         Ok(files)
     }
 
-    /// Whether a line of `path` that matches `pattern` was added or removed between two trees or commits.
-    pub async fn changes_line(
-        &self,
-        from: &str,
-        to: &str,
-        path: &str,
-        pattern: &str,
-    ) -> Result<bool> {
-        let list = self.git(DIFF).args(["--name-only", "-G", pattern, from, to, "--", path]);
-        Ok(!list.bytes().await?.is_empty())
-    }
-
     /// Replaces `file` with the unified diff between two trees or commits. With a `prefix`, such as
     /// a project's name, paths read `a/<prefix>/<path>`.
     pub async fn write_diff(
@@ -103,7 +91,7 @@ impl Repo {
             let blob = self.git("cat-file blob").arg(&entry.id);
             sides.push(if entry.is_file() { blob.text().await? } else { String::new() });
         }
-        Ok(test_code::edits_inline_tests(&sides[0], &sides[1]))
+        Ok(edits_inline_tests(&sides[0], &sides[1]))
     }
 }
 

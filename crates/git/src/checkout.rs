@@ -155,7 +155,7 @@ async fn on_disk(git: &Git, dir: &Path, changes: &Diff) -> Result<BTreeMap<PathB
     Ok(index.entries().await?.into_iter().map(|(path, staged)| (path, staged.entry)).collect())
 }
 
-fn place(staging: &Path, dir: &Path, entries: &[(PathBuf, Entry)]) -> Result<()> {
+pub(crate) fn place(staging: &Path, dir: &Path, entries: &[(PathBuf, Entry)]) -> Result<()> {
     for (path, _) in entries.iter().filter(|(_, entry)| !entry.is_file()) {
         if files::blocker(dir, path).is_some() {
             continue;

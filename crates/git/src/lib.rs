@@ -9,6 +9,8 @@
 //! | Make a worktree | [`Worktree::create`], [`Repo::prepare`] |
 //! | Run a check | [`Git::snapshot`] before and after, then [`Git::record_residue`] |
 //! | Show the work | [`Worktree::checkpoint`], [`Worktree::fork_point`], [`Repo::changes`], [`Repo::write_diff`] |
+//! | Hold it to a rule | [`Repo::fence`], [`Repo::changed_check_files`] |
+//! | Work beside it | [`Worktree::fork`], [`Worktree::join`] |
 //! | Land | [`Worktree::merge`], [`Repo::preflight`], [`Repo::create_scratch`], [`Repo::landing_commit`], [`Repo::advance`] |
 //! | Propose | [`Repo::upstream`], [`Repo::require_pushable`], [`Repo::push`] |
 //! | Resolve a conflict | [`Worktree::merge_base_in`], [`Repo::conflict_markers`] |
@@ -29,11 +31,13 @@ mod commit;
 mod discard;
 mod entry;
 mod error;
+mod fence;
 mod files;
 mod follow;
 mod in_place;
 mod include;
 mod index;
+mod join;
 mod landed;
 mod leftovers;
 mod locate;
@@ -50,7 +54,7 @@ mod site;
 mod snapshot;
 mod status;
 mod submodule;
-mod test_code;
+mod texts;
 mod trail;
 mod undo;
 mod worktree;
@@ -64,6 +68,7 @@ pub use command::Git;
 pub use commit::{Committed, Squash};
 pub use discard::Discard;
 pub use error::{Error, Result};
+pub use fence::{Fenced, Fencing};
 pub use locate::Checkout;
 pub use merge::{Merge, MergedIn};
 pub use push::{Push, Upstream};

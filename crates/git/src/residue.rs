@@ -43,15 +43,27 @@ impl Git {
 
 /// Marks the residue so far as the set-up's, which [`adopt_residue`] leaves alone.
 pub fn seal_residue(residue: &Path) -> Result<()> {
-    files::write(&residue.with_extension("sealed"), print_diff(&read(residue)?))
+    files::write(&sealed(residue), print_diff(&read(residue)?))
 }
 
 /// Lets what checks made of existing files count as work, such as a formatter's edits or an updated lock file.
 pub fn adopt_residue(residue: &Path) -> Result<()> {
-    let (mut known, sealed) = (read(residue)?, read(&residue.with_extension("sealed"))?);
+    let (mut known, sealed) = (read(residue)?, read(&sealed(residue))?);
     let count = known.len();
     known.retain(|path, change| !is_edit(change) || sealed.get(path) == Some(change));
     if known.len() < count { files::write(residue, print_diff(&known)) } else { Ok(()) }
+}
+
+/// Where the set-up's residue is recorded.
+pub(crate) fn sealed(residue: &Path) -> PathBuf {
+    residue.with_extension("sealed")
+}
+
+/// Lets whatever is at these paths count as work.
+pub(crate) fn forget<'a>(residue: &Path, paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    let mut known = read(residue)?;
+    let count = paths.filter(|path| known.remove(*path).is_some()).count();
+    if count > 0 { files::write(residue, print_diff(&known)) } else { Ok(()) }
 }
 
 fn is_edit(change: &Change) -> bool {

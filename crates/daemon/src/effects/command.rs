@@ -61,7 +61,10 @@ impl Job {
         };
         let is_closed = |folder: &std::path::PathBuf| {
             let mut specs = self.projects.iter().map(|project| &project.spec);
-            specs.any(|spec| spec.folder == *folder && !self.spec.plan.may_change(&spec.name))
+            specs.any(|spec| {
+                let name = spec.fork_of.map_or(&spec.name, |own| &self.projects[own].spec.name);
+                spec.folder == *folder && !self.spec.plan.may_change(name)
+            })
         };
         work.visible.extend(work.folders.extract_if(.., |folder| is_closed(folder)));
         Ok(Outcome::Ran(self.launch(shell, (folder, work), Some(&mut self.log(log)), None).await?))

@@ -38,8 +38,7 @@ pub(crate) fn variables(
             );
         }
         if shares_cargo_builds(env) {
-            let own =
-                builds.join(flowsmith_engine::digest([folder.as_os_str().as_encoded_bytes()]));
+            let own = build_folder(&builds, folder);
             // Cargo names the cause if this fails.
             let _ = std::fs::create_dir_all(&own);
             all.extend(
@@ -49,6 +48,11 @@ pub(crate) fn variables(
         }
     }
     all.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// Where work in `folder` builds, if Cargo would otherwise share one place among copies.
+pub(super) fn build_folder(builds: &Path, folder: &Path) -> PathBuf {
+    builds.join(flowsmith_engine::digest([folder.as_os_str().as_encoded_bytes()]))
 }
 
 impl Job {
@@ -74,7 +78,10 @@ impl Job {
 
     /// Other projects can be read, and not written.
     pub(crate) fn work(&self, folder: &Path) -> Work {
-        let own = (0..self.projects.len())
+        let own = (0..self.own_projects().len())
+            .chain(
+                self.copies_for(folder).into_iter().filter(|&it| it >= self.own_projects().len()),
+            )
             .flat_map(|index| [self.projects[index].spec.folder.clone(), self.scratch(index)]);
         let (mut folders, mut visible): (Vec<_>, Vec<_>) =
             own.partition(|top| top.starts_with(folder) || folder.starts_with(top));
@@ -88,7 +95,7 @@ impl Job {
         );
         visible.push(self.daemon.paths.artifacts(&self.run.to_string()));
         let repos = self
-            .projects
+            .own_projects()
             .iter()
             .filter(|project| project.spec.is_git)
             .map(|project| project.spec.repo.clone())
@@ -108,7 +115,8 @@ impl Job {
     /// The work's own packages, which go before those that are installed from the checkout.
     fn imports(&self, folder: &Path) -> Vec<PathBuf> {
         let in_scratch = folder.starts_with(self.daemon.paths.scratch());
-        let own = self.projects.iter().enumerate().flat_map(|(index, project)| {
+        let own = self.copies_for(folder).into_iter().flat_map(|index| {
+            let project = &self.projects[index];
             let top = Some(self.scratch(index))
                 .filter(|top| in_scratch && top.is_dir())
                 .unwrap_or(project.spec.folder.clone());

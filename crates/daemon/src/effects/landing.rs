@@ -71,7 +71,7 @@ impl Job {
 
     /// Runs that land in one repository queue up, since each landing would make the others start over.
     async fn wait_for_our_turn(&self) {
-        let repos = || self.projects.iter().map(|project| &project.spec.repo);
+        let repos = || self.own_projects().iter().map(|project| &project.spec.repo);
         loop {
             let mut ahead = {
                 let core = &mut *self.daemon.core.lock();
@@ -79,7 +79,7 @@ impl Job {
                     .retain(|_, run| core.runs.get(run).is_some_and(|live| live.run.is_landing()));
                 // A restart forgets the queue, and a run that was under way must keep its place.
                 for live in core.runs.values().filter(|live| live.run.has_its_turn()) {
-                    for project in &live.run.projects {
+                    for project in live.run.own_projects() {
                         core.landing.entry(project.spec.repo.clone()).or_insert(live.run.id);
                     }
                 }
@@ -127,7 +127,7 @@ impl Job {
         }
         // Until the last branch has moved the others may go back, so the workspace must not follow them.
         if self.daemon.core.lock().run(self.run)?.run.is_last_move(self.effect) {
-            for (index, state) in self.projects.iter().enumerate() {
+            for (index, state) in self.own_projects().iter().enumerate() {
                 let before = state.landings.len() - state.halfway;
                 let own = (index == project).then_some(candidate);
                 let landing = state.landings.get(before).or(own);
@@ -185,7 +185,7 @@ impl Job {
     /// So that an undo over several projects does not stop halfway for something that a person can clear first.
     pub(crate) async fn require_a_clear_way_back(&self) -> Result<()> {
         let landed = self
-            .projects
+            .own_projects()
             .iter()
             .enumerate()
             .filter_map(|(index, it)| Some((index, it.landings.last()?)));

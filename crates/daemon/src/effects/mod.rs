@@ -4,6 +4,7 @@ mod action;
 mod check;
 mod command;
 mod environment;
+mod fence;
 mod landing;
 mod lessons;
 mod pull_request;
@@ -87,7 +88,8 @@ impl Job {
                 self.cancel.run_until_cancelled(self.act(*place, *action, with, *log)).await?
             }
             Effect::Observe { place } => self.observe(*place).await,
-            Effect::Fence { .. } | Effect::Join { .. } => todo!(),
+            Effect::Fence { project, from, rule } => self.fence(*project, from, rule).await,
+            Effect::Join { project } => self.join(*project).await,
             Effect::Sleep { until } => {
                 let time = Duration::from_millis(until.saturating_sub(now()));
                 self.cancel
@@ -119,7 +121,30 @@ impl Job {
     }
 
     fn within(&self, place: Place) -> std::ops::Range<ProjectIndex> {
-        place.projects(self.projects.len())
+        place.projects(self.own_projects().len())
+    }
+
+    /// Without the worktrees of tasks, which follow them.
+    pub(crate) fn own_projects(&self) -> &[Project] {
+        &self.projects[..self.projects.partition_point(|it| it.spec.fork_of.is_none())]
+    }
+
+    /// The worktrees of tasks that are on disk.
+    pub(crate) fn forks(&self) -> impl Iterator<Item = ProjectIndex> {
+        (self.own_projects().len()..self.projects.len())
+            .filter(|&it| self.projects[it].is_present())
+    }
+
+    /// For each of the run's own projects, the copy that work in `folder` means by it: a task's, or else the run's.
+    pub(crate) fn copies_for(&self, folder: &Path) -> Vec<ProjectIndex> {
+        let is_here = |&fork: &ProjectIndex| {
+            folder.starts_with(&self.projects[fork].spec.folder)
+                || folder.starts_with(self.scratch(fork))
+        };
+        let here = self.forks().find(is_here);
+        let copy =
+            |own| here.filter(|&it| self.projects[it].spec.fork_of == Some(own)).unwrap_or(own);
+        self.within(Place::Root).map(copy).collect()
     }
 
     /// The place's folder, if it and its repositories are where the run left them.

@@ -1,6 +1,6 @@
 //! An agent step's turn, which its session runs, and the document that the step leaves.
 
-use std::{fs::File, io::Read};
+use std::{fs::File, io::Read, path::Path};
 
 use flowsmith_engine::{
     run::{Outcome, Place, Turn},
@@ -40,7 +40,7 @@ impl Job {
         let (daemon, folder) = (&self.daemon, self.folder(place)?.to_owned());
         daemon.restore_documents(self.run)?;
         if with_diff {
-            prompt += &self.diff_passage(&format!("{id}-{number}")).await?;
+            prompt += &self.diff_passage(&folder, &format!("{id}-{number}")).await?;
         }
         let writes =
             writes.map(|all| all.iter().map(|&it| self.projects[it].spec.folder.clone()).collect());
@@ -110,10 +110,10 @@ impl Job {
     }
 
     /// A read-only agent may have no shell to ask git with.
-    async fn diff_passage(&self, name: &str) -> Result<String> {
+    async fn diff_passage(&self, folder: &Path, name: &str) -> Result<String> {
         let path =
             self.daemon.paths.artifacts(&self.run.to_string()).join(format!("changes-{name}.diff"));
-        self.daemon.write_diff(self.run, false, &path).await?;
+        self.daemon.write_diff(self.run, folder, &path).await?;
         let mut start = Vec::new();
         let read =
             File::open(&path).and_then(|file| file.take(DIFF_BYTES + 1).read_to_end(&mut start));

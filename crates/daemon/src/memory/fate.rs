@@ -181,7 +181,7 @@ impl Daemon {
     fn bases_of(&self, top: &Path, branch: Option<&str>) -> Option<Vec<String>> {
         let name = top.strip_prefix(self.paths.worktrees()).ok()?.iter().next()?;
         let id: WorkspaceId = name.to_str()?.parse().ok()?;
-        let (base, repo, started_in) = {
+        let (bases, repo, started_in) = {
             let core = &mut *self.core.lock();
             if let Ok(workspace) = core.ledger.workspace(id) {
                 let project = workspace.projects.into_iter().find(|it| it.path == top)?;
@@ -194,10 +194,13 @@ impl Daemon {
                 live.or_else(|| branch?.split(['/', '-']).find_map(|word| word.parse().ok()))?;
             let run = &core.run(run).ok()?.run;
             let spec = &run.projects.iter().find(|it| it.spec.folder == top)?.spec;
-            (spec.base.clone(), spec.repo.clone(), run.spec.started_in)
+            let onward = spec.fork_of.and_then(|own| run.projects[own].spec.base.clone());
+            ([spec.base.clone(), onward], spec.repo.clone(), run.spec.started_in)
         };
         Some(
-            base.into_iter()
+            bases
+                .into_iter()
+                .flatten()
                 .chain(started_in.and_then(|id| self.workspace_branch(id, &repo)))
                 .collect(),
         )

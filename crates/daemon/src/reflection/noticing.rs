@@ -118,9 +118,9 @@ impl Daemon {
         if moments.is_empty() && !has_ended {
             return;
         }
-        let (daemon, sites) = (self.clone(), Site::of_run(&live.run, live.env.as_ref()));
+        let (daemon, mut sites) = (self.clone(), Site::of_run(&live.run, live.env.as_ref()));
         let Run { seq, spec, .. } = &live.run;
-        let (seq, spec) = (*seq, spec.clone());
+        let (seq, spec, own) = (*seq, spec.clone(), live.run.own_projects().len());
         self.behind(async move {
             for Moment { sign, projects, reply } in moments {
                 let Some((session, reply)) = reply else { continue };
@@ -147,6 +147,7 @@ impl Daemon {
                 }
             }
             if has_ended {
+                sites.truncate(own);
                 daemon.meditate_if_due(sites).await?;
             }
             Ok(())

@@ -31,16 +31,18 @@ impl Site {
 
     /// One for each of its projects, in their order.
     pub(super) fn of_run(run: &Run, env: Option<&Env>) -> Vec<Self> {
-        let site = |Project { spec, removed, landings, .. }: &Project| Self {
-            folder: spec.folder.clone(),
-            repo: spec.repo.clone(),
+        let heir = |Project { spec, removed, landings, .. }: &Project| match removed {
+            Some(Removal::Discard) => None,
+            _ if landings.is_empty() => spec.branch.clone(),
+            _ => spec.base.clone(),
+        };
+        let site = |project: &Project| Self {
+            folder: project.spec.folder.clone(),
+            repo: project.spec.repo.clone(),
             env: env.cloned(),
             run: Some(run.id),
-            heir: match removed {
-                Some(Removal::Discard) => None,
-                _ if landings.is_empty() => spec.branch.clone(),
-                _ => spec.base.clone(),
-            },
+            // A task's worktree leaves what it has learnt to the run's.
+            heir: heir(project.spec.fork_of.map_or(project, |own| &run.projects[own])),
         };
         run.projects.iter().map(site).collect()
     }

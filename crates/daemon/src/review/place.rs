@@ -86,7 +86,7 @@ impl Daemon {
             folder: project.is_present().then(|| project.spec.folder.clone()),
             source: Source::Run(job.clone(), index),
         };
-        let parts: Vec<_> = job.projects.iter().enumerate().map(part).collect();
+        let parts: Vec<_> = job.own_projects().iter().enumerate().map(part).collect();
         let folder = if let [only] = &parts[..] { only.path.clone() } else { job.root.clone() };
         Ok(Place { daemon: self.clone(), git: job.git().await, folder, parts })
     }

@@ -122,7 +122,11 @@ impl Ledger {
                     Some(entrant) if !entrant.won => entrant.verification,
                     _ => view.verification,
                 },
-                has_changes: run.projects.iter().filter(|it| is_own(&it.spec.name)).any(is_changed),
+                has_changes: run
+                    .own_projects()
+                    .iter()
+                    .filter(|it| is_own(&it.spec.name))
+                    .any(is_changed),
                 was_broken,
                 has_finished: last.status == TurnStatus::Done,
                 fault: last.fault.as_ref().map(|fault| fault.kind),

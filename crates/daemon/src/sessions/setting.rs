@@ -108,7 +108,7 @@ impl Setting {
     /// Each project's name, if there are several, and its changes.
     pub(crate) async fn changes(&self) -> Result<Vec<(String, Changes)>> {
         if let Some(job) = &self.job {
-            return job.current_changes().await;
+            return job.current_changes(&self.session.folder).await;
         }
         let git = self.daemon.git.with_env(self.env.clone());
         let Some(top) = self.checkout() else { return Ok(Vec::new()) };
@@ -160,14 +160,17 @@ impl Setting {
 }
 
 impl Job {
-    /// Each project's name, if there are several, and its changes as they are now.
-    pub(crate) async fn current_changes(&self) -> Result<Vec<(String, Changes)>> {
+    /// Each project's name, if there are several, and its changes as work in `folder` sees them now.
+    pub(crate) async fn current_changes(&self, folder: &Path) -> Result<Vec<(String, Changes)>> {
         let git = self.git().await;
         let mut all = Vec::new();
-        for project in self.visible(flowsmith_engine::run::Place::Root) {
+        for project in self.visible_from(folder) {
             let (spec, snapshot) = (&self.projects[project].spec, self.snapshot(project).await?);
-            let name =
-                if self.projects.len() > 1 { format!("{}/", spec.name) } else { String::new() };
+            let name = if self.own_projects().len() > 1 {
+                format!("{}/", spec.name)
+            } else {
+                String::new()
+            };
             all.push((
                 name,
                 git.repo(&spec.repo)

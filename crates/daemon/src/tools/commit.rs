@@ -1,6 +1,5 @@
 //! `commit`. A run's own branch takes one unasked; the person's checkout only with their leave.
 
-use flowsmith_engine::run::Place;
 use flowsmith_protocol::{Tier, rpc::Error};
 
 use super::{Caller, table::Commit};
@@ -25,7 +24,7 @@ impl Caller {
             .filter(|job| job.projects.iter().any(|project| project.spec.branch.is_some()))
         {
             let mut made = Vec::new();
-            for project in job.visible(Place::Root) {
+            for project in job.visible_from(&session.folder) {
                 let is_ours = |folder: &std::path::Path| {
                     (folder.starts_with(&session.folder) || session.folder.starts_with(folder))
                         && setting.may_write(folder)

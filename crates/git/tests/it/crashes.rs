@@ -6,7 +6,10 @@ use std::fs;
 use flowsmith_git::{Advance, Undo};
 use flowsmith_host::{Exit, Launch};
 
-use crate::world::{KEY, World, contents};
+use crate::{
+    fencing,
+    world::{KEY, World, contents},
+};
 
 /// Set for the child: the home to work in.
 const CHILD: &str = "CRASH_TEST_HOME";
@@ -130,6 +133,44 @@ async fn checkpointing() {
         check,
     )
     .await;
+}
+
+#[tokio::test]
+async fn putting_back() {
+    let setup = async |world: &World| {
+        world.sh(fencing::PROJECT).await;
+        world.start(false).await;
+        world.agent("echo work > a.txt; rm check.sh; echo pass > tests/test_a.py").await;
+    };
+    let fence = async |world: &World| {
+        let fenced = fencing::fence(world, Some(&world.run), "main", "1").await.unwrap();
+        assert_eq!(fencing::paths(&fenced), "check.sh tests/test_a.py");
+        note(world, "pinned", &fenced.pinned.unwrap());
+    };
+    let check = async |world: &World| {
+        let script = "git status --porcelain; git diff --name-only main; git show $(cat ~/pinned):tests/test_a.py";
+        assert_eq!(world.agent(script).await, "a.txt\npass");
+    };
+    crash("putting_back", setup, fence, check).await;
+}
+
+#[tokio::test]
+async fn joining() {
+    let setup = async |world: &World| {
+        world.start(false).await;
+        fencing::fork(world, "task", "echo 21 >> lines.txt; rm b.txt").await;
+        world.agent("seq 0 20 > lines.txt").await;
+    };
+    let join = async |world: &World| {
+        let conflicts = fencing::named(world, "task").join(&world.run, &[], "Work").await;
+        assert!(conflicts.unwrap().is_empty());
+    };
+    let check = async |world: &World| {
+        let script =
+            "git status --porcelain; seq 0 21 | cmp - lines.txt; ls; git rev-list --count HEAD";
+        assert_eq!(world.agent(script).await, "a.txt\nc.txt\nlines.txt\n4");
+    };
+    crash("joining", setup, join, check).await;
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 mod changes;
 mod conflicts;
 mod crashes;
+mod fencing;
 mod hooks;
 mod landing;
 mod opening;
