@@ -62,6 +62,8 @@ export const { useT, t } = defineMessages('app', {
   'notice.doubt': ['An agent has raised a doubt', '智能体提出了疑问'],
   'notice.paused': ['A run is paused', '运行已暂停'],
   'notice.race': ['A race needs a winner', '竞赛等你选出胜者'],
+  'notice.confirmation': ['Waiting for your agreement', '等你确认'],
+  'notice.decisions': ['A review needs your decisions', '评审有事项等你决定'],
   'notice.done': ['Finished', '已完成'],
   'notice.failed': ['Failed', '失败'],
 });

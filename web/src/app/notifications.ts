@@ -23,6 +23,8 @@ const OCCASIONS: Record<News['what'], Occasion> = {
   doubt: 'input',
   paused: 'input',
   race: 'approval',
+  confirmation: 'approval',
+  decisions: 'input',
   done: 'done',
   failed: 'done',
 };

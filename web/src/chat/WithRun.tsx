@@ -1,10 +1,11 @@
-// While a staged run that a chat has started is under way, its stages take the chat's place.
+// While a run that a chat has started is under way, its stages or its overview take the chat's place.
 
 import { Flag } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { defineMessages } from '../i18n/messages';
-import { useOverview } from '../protocol/watches';
+import { useOverview, useRun } from '../protocol/watches';
+import { hasOverview } from '../record/outlined';
 import { RunRow } from '../runs/RunRow';
 import { records } from '../state/records';
 import { Button } from '../ui/Button';
@@ -34,7 +35,9 @@ export function WithRun({ session = '', children }: { session?: string; children
   const run = live ?? own.find(({ id }) => id === shown) ?? own[0];
   const isAsking = !!overview?.gates.some((gate) => gate.session === session);
   const isWanted = isAsking || search.has('turn') || leftRun === live?.id;
-  if (live?.ribbon && shown !== live.id && !isWanted) setShown(live.id);
+  const view = useRun(run?.ribbon ? null : run?.id).data;
+  const hasStages = !!run?.ribbon || (!!view && hasOverview(view));
+  if (live && hasStages && shown !== live.id && !isWanted) setShown(live.id);
 
   if (run && shown === run.id) {
     const leave = () => {
@@ -56,7 +59,7 @@ export function WithRun({ session = '', children }: { session?: string; children
       {run && (
         <section className={css.started} aria-label={t('startedRun')}>
           <RunRow run={run} />
-          {run.ribbon && (
+          {hasStages && (
             <Button small icon={Flag} aria-label={t('showStages')} onClick={() => enter(run.id)}>
               <span className="wide-only">{t('showStages')}</span>
             </Button>

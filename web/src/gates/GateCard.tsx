@@ -3,12 +3,14 @@
 import {
   ChevronRight,
   CirclePause,
+  ClipboardCheck,
   Flag,
   KeyRound,
   type LucideIcon,
   MessageCircleQuestionMark,
   MessageCircleWarning,
   Play,
+  Scale,
   ScanEye,
   TriangleAlert,
   Trophy,
@@ -27,15 +29,20 @@ import { frame } from './frame';
 import css from './Gate.module.css';
 import { useT } from './messages';
 import { usePhrase } from './phrases';
-import { Prose } from './Prose';
-import { Permission, Question, Setback } from './Requests';
+import { Prose, Ticked } from './Prose';
 import { useFreshRun } from './useFreshRun';
 
 const StageGate = lazy(async () => ({ default: (await import('../stages/StageGate')).StageGate }));
 const ReviewFold = lazy(async () => ({ default: (await import('../stages/ReviewFold')).ReviewFold }));
+const Permission = lazy(async () => ({ default: (await import('./Requests')).Permission }));
+const Question = lazy(async () => ({ default: (await import('./Requests')).Question }));
+const Setback = lazy(async () => ({ default: (await import('./Requests')).Setback }));
 const Doubt = lazy(async () => ({ default: (await import('./Doubt')).Doubt }));
 const Winner = lazy(async () => ({ default: (await import('./Winner')).Winner }));
 const Proposal = lazy(async () => ({ default: (await import('../launch/Proposal')).Proposal }));
+const Confirmation = lazy(async () => ({ default: (await import('../record/Confirmation')).Confirmation }));
+const Decisions = lazy(async () => ({ default: (await import('../record/DecisionsGate')).DecisionsGate }));
+const Goal = lazy(async () => ({ default: (await import('../record/Goal')).Goal }));
 
 const KINDS: Record<GateKind | 'proposal', [LucideIcon, Tone, ComponentType<{ gate: GateView }>]> = {
   approval: [ScanEye, 'accent', Approval],
@@ -47,11 +54,10 @@ const KINDS: Record<GateKind | 'proposal', [LucideIcon, Tone, ComponentType<{ ga
   doubt: [MessageCircleWarning, 'warn', Doubt],
   paused: [CirclePause, 'neutral', Setback],
   race: [Trophy, 'accent', Winner],
+  confirmation: [ClipboardCheck, 'accent', Confirmation],
+  decisions: [Scale, 'accent', Decisions],
   proposal: [Play, 'accent', Proposal],
 };
-
-/** A title that was cut short may have lost its closing backtick. */
-const CODE = /`([^`]+)(?:`|$)/;
 
 /** `origin` adds a line that says, and links to, where the gate is from. */
 export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean }): ReactNode {
@@ -81,9 +87,7 @@ export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean })
         </span>
         <div>
           <h3 id={id} className={isRepeated ? css.clamped : undefined}>
-            {phrase(gate.title)
-              .split(CODE)
-              .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+            <Ticked text={phrase(gate.title)} />
           </h3>
           {/* A stage's title says as much. */}
           {(origin || kind !== 'stage') && <small>{facts.filter(Boolean).join(' · ')}</small>}
@@ -124,6 +128,7 @@ function Approval({ gate }: { gate: GateView }): ReactNode {
       {(run) => (
         <>
           <div className={css.body}>
+            {run.record?.contract && <Goal record={run.record} />}
             {gate.detail && <Prose text={phrase(gate.detail)} />}
             <Evidence run={run} gate={gate} />
             {run.review && (

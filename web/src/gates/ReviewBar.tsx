@@ -13,6 +13,7 @@ import { landingWords, merging, projectsAt, verificationAt } from './scope';
 
 const StageBar = lazy(async () => ({ default: (await import('../stages/StageBar')).StageBar }));
 const VerdictBadge = lazy(async () => ({ default: (await import('../stages/ReviewFold')).VerdictBadge }));
+const GoalBadge = lazy(async () => ({ default: (await import('../record/Goal')).GoalBadge }));
 
 export function ReviewBar({ run }: { run: RunView }): ReactNode {
   const t = useT();
@@ -36,6 +37,11 @@ export function ReviewBar({ run }: { run: RunView }): ReactNode {
           <div key={gate.id} className={css.footer} {...frame(gate)}>
             <Decision run={run} gate={gate}>
               {gate.lane && <strong>{gate.lane}</strong>}
+              {run.record?.result?.status && (
+                <Suspense>
+                  <GoalBadge status={run.record.result.status} />
+                </Suspense>
+              )}
               <VerificationBadge verification={verificationAt(run, gate)} />
               {run.review && (
                 <Suspense>

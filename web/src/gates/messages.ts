@@ -12,6 +12,8 @@ export const { useT, t } = defineMessages('gates', {
   'kind.doubt': ['Doubt', '疑问'],
   'kind.paused': ['Paused', '已暂停'],
   'kind.race': ['Race', '竞赛'],
+  'kind.confirmation': ['Confirmation', '待确认'],
+  'kind.decisions': ['Decisions', '待决定'],
   'kind.proposal': ['Proposed run', '建议的运行'],
   ribbon: ['Step {{number}} of {{total}}', '第 {{number}} 步，共 {{total}} 步'],
 
@@ -127,6 +129,7 @@ export const { useT, t } = defineMessages('gates', {
   reason: ['Tell the agent why, or what to do instead', '告诉智能体原因，或应该怎么做'],
   details: ['Details', '详情'],
   answer: ['Answer', '回答'],
+  recommended: ['Recommended', '推荐'],
   yourAnswer: ['Your answer', '你的回答'],
   ownAnswer: ['Or answer in your own words', '或用自己的话回答'],
   answerDoubt: ['Answer the agent; it goes on from there', '回答智能体，它会据此继续'],

@@ -1,13 +1,17 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import '../launch/phrases';
 import { CHINESE } from './phrases';
 
 vi.mock('../state/preferences', () => ({}));
 
 test('the daemon still says every phrase that is translated', () => {
   const root = join(import.meta.dirname, '../../..');
-  const folders = [...['engine', 'daemon', 'agents', 'git'].map((name) => `crates/${name}/src`), 'workflows'];
+  const folders = [
+    ...['engine', 'daemon', 'agents', 'git', 'discipline'].map((name) => `crates/${name}/src`),
+    'workflows',
+  ];
   const files = folders.flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
       .filter((name) => /\.(rs|yaml)$/.test(name))

@@ -1,6 +1,7 @@
 // The daemon's fixed English phrases, in the person's language. Any other text stays as it was sent.
 
-import { type Language, usePreferences } from '../state/preferences';
+import { create } from 'zustand';
+import { usePreferences } from '../state/preferences';
 
 /** Each `*` stands for any text, which `$1`, `$2` and so on put back. */
 export const CHINESE: Record<string, string> = {
@@ -100,6 +101,12 @@ export const CHINESE: Record<string, string> = {
     '从需求到评审完成一个功能，可跨任意多个仓库。每个阶段都由你参与讨论。',
   'Several agents do one task in worktrees of their own. The checks rank them, and the one that you pick lands.':
     '多个智能体在各自的工作树中完成同一任务。检查结果决定排名，你选中的那份会被合并。',
+  'For work that is hard to undo. A goal contract, a reviewed plan, tests first, and evidence for each criterion.':
+    '用于难以撤销的工作：目标契约、经评审的计划、测试先行，每条标准都有证据。',
+  'For a few steps that are easy to undo. A plan, parallel tasks and fresh evidence, with more stages by flag.':
+    '用于容易撤销的小任务：计划、并行任务和最新证据，可用选项增加阶段。',
+  'Spreads a task over agents. Read-only work is cut into shards; work that writes gets a plan and parallel worktrees.':
+    '把任务分给多个智能体：只读工作切成分片，要写入的工作先规划，再并行执行。',
   'Two to eight entrants, each AGENT or AGENT:MODEL': '2 到 8 个参赛者，格式为 AGENT 或 AGENT:MODEL',
   'How many times an entrant works before failing checks count against it':
     '检查仍未通过时，参赛者最多尝试几轮后计为未通过',
@@ -121,25 +128,36 @@ export const CHINESE: Record<string, string> = {
 /** No phrase is this long, and a pattern with several gaps is slow on a long text. */
 const LONGEST = 600;
 
-const PATTERNS = Object.entries(CHINESE).map(([english, chinese]) => {
-  const source = english.replace(/[.()]/g, '\\$&').replaceAll('*', '(.+)');
-  return [new RegExp(`^${source}$`), chinese] as const;
-});
+type Translator = (text: string) => string;
 
-function inChinese(line: string): string {
-  const known = line.length <= LONGEST && PATTERNS.find(([pattern]) => pattern.test(line));
-  if (!known) return line;
-  const [pattern, chinese] = known;
-  // A gap may hold the title of a shipped stage.
-  return line.replace(pattern, chinese).replace(/(?<=“)[A-Z][a-z]+(?=”)/, (title) => CHINESE[title] ?? title);
+const inEnglish: Translator = (text) => text;
+
+function translator(phrases: Record<string, string>): Translator {
+  const patterns = Object.entries(phrases).map(([english, chinese]) => {
+    const source = english.replace(/[.()?+]/g, '\\$&').replaceAll('*', '(.+)');
+    return [new RegExp(`^${source}$`), chinese] as const;
+  });
+  const inChinese = (line: string) => {
+    const known = line.length <= LONGEST && patterns.find(([pattern]) => pattern.test(line));
+    if (!known) return line;
+    const [pattern, chinese] = known;
+    // A gap may hold the title of a shipped stage.
+    return line
+      .replace(pattern, chinese)
+      .replace(/(?<=“)[A-Z][a-z ]+(?=”)/, (title) => phrases[title] ?? title);
+  };
+  // A cause and its hint come as two lines.
+  return (text) => text.replace(/.+/g, inChinese);
 }
 
-const TRANSLATORS: Record<Language, (text: string) => string> = {
-  en: (text) => text,
-  // A cause and its hint come as two lines.
-  zh: (text) => text.replace(/.+/g, inChinese),
-};
+const useChinese = create(() => ({ translate: translator(CHINESE) }));
 
-export function usePhrase(): (text: string) => string {
-  return TRANSLATORS[usePreferences((all) => all.language)];
+/** For an area whose phrases are too many for every page to load. */
+export function addPhrases(phrases: Record<string, string>): void {
+  useChinese.setState({ translate: translator(Object.assign(CHINESE, phrases)) });
+}
+
+export function usePhrase(): Translator {
+  const { translate } = useChinese();
+  return usePreferences((all) => all.language) === 'zh' ? translate : inEnglish;
 }

@@ -1,9 +1,13 @@
-// A workflow's arguments, each in the control for its type.
+// A workflow's arguments, each in the control for its type. Of many, only the required ones stand unfolded.
 
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { usePhrase } from '../gates/phrases';
+import { useCommon } from '../i18n/common';
 import type { WorkflowArg } from '../protocol/generated';
-import { Checkbox, Field, Input } from '../ui/Field';
+import { Checkbox, Field, Input, SearchField } from '../ui/Field';
+import { Fold } from '../ui/Fold';
+import { Badge } from '../ui/Status';
+import { flagOf, isOn } from './flags';
 import css from './Launch.module.css';
 import { useT } from './messages';
 
@@ -14,7 +18,58 @@ interface Props {
   onChange: (name: string, value: string) => void;
 }
 
+const FEW = 4;
+
+export const isRequired = (arg: WorkflowArg): boolean => arg.default === null && arg.kind !== 'boolean';
+
+export const areMany = (args: WorkflowArg[]): boolean => args.filter((it) => !isRequired(it)).length > FEW;
+
 export function Arguments({ args, values, onChange }: Props): ReactNode {
+  const [t, common, phrase] = [useT(), useCommon(), usePhrase()];
+  const [query, setQuery] = useState('');
+  const optional = args.filter((it) => !isRequired(it));
+  if (!areMany(args)) return <Controls args={args} values={values} onChange={onChange} />;
+  const flags = optional.flatMap((arg) => {
+    const given = values[arg.name];
+    const value = given && arg.kind === 'boolean' ? String(isOn(given)) : given;
+    return value && value !== arg.default ? flagOf(arg, value) : [];
+  });
+  const plain = (text: string) => text.toLowerCase().replace(/[-_\s]+/g, ' ');
+  const wanted = plain(query).trim().replace(/^no /, '');
+  const found = optional.filter((it) => plain(`${it.name} ${phrase(it.description ?? '')}`).includes(wanted));
+  const marks = flags.map((flag) => (
+    <Badge key={flag} tone="accent" className={css.flag}>
+      <code className="truncate">{flag}</code>
+    </Badge>
+  ));
+  return (
+    <>
+      <Controls args={args.filter(isRequired)} values={values} onChange={onChange} />
+      <div className={css.many}>
+        <Fold row title={t('options', { count: optional.length })} marks={marks}>
+          <SearchField
+            label={t('findOption')}
+            value={query}
+            onChange={setQuery}
+            // It would start the run.
+            onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
+          />
+          <small className="dim">{found.length > 0 ? t('flagsHint') : common('noMatch')}</small>
+          {[true, false].map((isSwitch) => (
+            <Controls
+              key={String(isSwitch)}
+              args={found.filter(({ kind }) => (kind === 'boolean') === isSwitch)}
+              values={values}
+              onChange={onChange}
+            />
+          ))}
+        </Fold>
+      </div>
+    </>
+  );
+}
+
+function Controls({ args, values, onChange }: Props): ReactNode {
   const t = useT();
   const phrase = usePhrase();
   if (args.length === 0) return null;
@@ -28,7 +83,7 @@ export function Arguments({ args, values, onChange }: Props): ReactNode {
           <div key={name}>
             <Checkbox
               label={name}
-              checked={(values[name] ?? usual) === 'true'}
+              checked={isOn(values[name] ?? usual)}
               onChange={(checked) => onChange(name, String(checked))}
             />
             <small className="dim">{hint}</small>

@@ -18,16 +18,17 @@ import { Picker } from '../ui/Menu';
 import { Empty, Failure, Loaded } from '../ui/States';
 import { Note } from '../ui/Status';
 import { withTrust } from '../workspaces/trust';
+import { Advice } from './Advice';
+import { areMany } from './Arguments';
 import { DirtyQuestion } from './DirtyQuestion';
 import type { Launch } from './launch';
 import css from './Launch.module.css';
 import { useT } from './messages';
-import { usePlan } from './plan';
+import './phrases';
 import { Preview } from './Preview';
 import { Shape } from './Shape';
 import { type Site, sitesFor } from './site';
 import { usesProjects } from './tailoring';
-import { useTask } from './task';
 import { AFRESH, type Card, MERGE, useLaunch, USUAL } from './useLaunch';
 
 interface Props {
@@ -61,15 +62,14 @@ function reposOf({ site, leftOut }: Card): string[] {
 function Form({ given, close, first, sites }: Props & { first: Site; sites: Site[] }): ReactNode {
   const [t, phrase] = [useT(), usePhrase()];
   const card = useLaunch(given, first);
-  const { request, plan, stages, isStaged, dirty, change } = card;
+  const { request, plan, stages, isStaged, dirty, change, task, typed } = card;
   const workflow = card.workflows.get(card.workflow);
   const [onlyMerges, isMerge] = [given.workflow === MERGE, card.workflow === MERGE];
-  const task = useTask(given, onlyMerges ? '.merge' : '', isStaged || card.isRace);
   const unsettled = isMerge ? null : (plan.data ?? card.untailored.data)?.dirty;
 
   const start = useAction(
     async () => {
-      const whole = { ...request, task: task.text.trim(), dirty: request.dirty ?? dirty };
+      const whole = { ...request, task: typed.task, dirty: request.dirty ?? dirty };
       try {
         const run = await withTrust(reposOf(card), () =>
           call('run/start', { ...whole, command: newCommand() }),
@@ -94,14 +94,15 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
       : idle && t('noProject', { name: phrase(idle.title) });
   const isReady =
     !!workflow &&
-    (!(workflow.needs_task || isStaged) || task.text.trim() !== '') &&
+    (!(workflow.needs_task || isStaged) || typed.task !== '') &&
     card.missing.length === 0 &&
     !problem &&
     !(unsettled && !dirty);
   const submit = () => isReady && !start.isPending && start.mutate();
   const unsent = useComments(card.site.workspace ?? '').length;
-  // Below a long list of stages these would be out of sight, so they stand beside the button.
-  const obstacle = problem ?? (stages.length > 0 && (start.error ?? plan.error)?.message);
+  // Below a long list of stages or options these would be out of sight, so they stand beside the button.
+  const isLong = stages.length > 0 || areMany(workflow?.args ?? []);
+  const obstacle = problem ?? (isLong && phrase((start.error ?? plan.error)?.message ?? ''));
   const remark = obstacle || plan.data?.preview?.warnings.map(phrase).join('\n');
 
   return (
@@ -146,11 +147,17 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
               onChange={(event) => task.set(event.target.value)}
             />
           </Field>
+          {typed.stray && (
+            <Note tone="warn" icon={TriangleAlert}>
+              {t('stray', { flag: typed.stray })}
+            </Note>
+          )}
           {!onlyMerges && (
             <Pickers card={card} sites={given.workspace || !first.workspace || given.proposal ? [] : sites} />
           )}
           {!isMerge && workflow?.description && <p className="dim">{phrase(workflow.description)}</p>}
         </div>
+        <Advice card={card} leave={() => close()} />
         {unsettled && (
           <DirtyQuestion changes={unsettled} value={dirty} onChange={(dirty) => change({ dirty })} />
         )}
@@ -163,7 +170,7 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
         {!problem && (
           <section className={css.stack} aria-label={t('preview')}>
             <h3>{t('preview')}</h3>
-            <Outlook card={card} task={task.text.trim()} />
+            <Outlook card={card} />
             {start.error && start.error.message !== plan.error?.message && <Failure error={start.error} />}
           </section>
         )}
@@ -222,10 +229,10 @@ function Pickers({ card, sites }: { card: Card; sites: Site[] }): ReactNode {
 }
 
 /** The plan, or what it waits for. */
-function Outlook({ card, task }: { card: Card; task: string }): ReactNode {
+function Outlook({ card }: { card: Card }): ReactNode {
   const t = useT();
   const { listed, missing, plan, request } = card;
-  const routed = usePlan(plan.data?.preview?.route && task ? request : null, task).data?.preview;
+  const routed = plan.data?.preview?.route && card.forTask;
   const trust = useAction(async () => {
     await withTrust(reposOf(card), () => call('run/plan', { ...request, task: 'task', dirty: 'omit' }));
     await refresh('run/plan');

@@ -14,6 +14,7 @@ import { Verdict } from '../gates/labels';
 import { usePhrase } from '../gates/phrases';
 import type { Route, RunPreview } from '../protocol/generated';
 import { useAgentName } from '../protocol/queries';
+import { outlineOf } from '../record/headings';
 import { KindIcon, useStepTitle } from '../runs/StepFacts';
 import { type StepNode, treeOf } from '../runs/tree';
 import { Note } from '../ui/Status';
@@ -23,7 +24,8 @@ import { writes } from './tailoring';
 
 /** The card lists the stages itself. */
 export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?: boolean }): ReactNode {
-  const t = useT();
+  const [t, phrase] = [useT(), usePhrase()];
+  const outline = outlineOf(plan.steps);
   const own = plan.steps.filter(({ kind }) => kind === 'check').map(({ title }) => title);
   // A race has each repository once for every entrant.
   const projects = plan.projects
@@ -36,7 +38,17 @@ export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?:
       <div className={css.plan}>
         {plan.stages.length === 0 && plan.entrants.length === 0 && (
           <div className={css.chain} role="group" aria-label={t('steps')} tabIndex={0}>
-            <Chain nodes={treeOf(plan.steps)} />
+            {outline.map(({ key, heading }, index) => (
+              <Fragment key={key}>
+                {index > 0 && <ChevronRight className="dim" />}
+                <span className={css.chip}>{phrase(heading)}</span>
+              </Fragment>
+            ))}
+            {outline.length > 0 ? (
+              <span className="dim">{t('mayBeSkipped')}</span>
+            ) : (
+              <Chain nodes={treeOf(plan.steps)} />
+            )}
           </div>
         )}
         {listsStages && plan.stages.length > 0 && (

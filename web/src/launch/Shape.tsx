@@ -19,7 +19,7 @@ export function Shape({ card }: { card: Card }): ReactNode {
   const { args, stages, tailoring, leftOut, entrants, change } = card;
   const [file, plan] = [card.untailored.data?.preview, card.plan.data?.preview];
   const declared = card.workflows.get(card.workflow)?.args ?? [];
-  const setArg = (name: string, value: string) => change({ args: { ...args, [name]: value } });
+  const setArg = (name: string, value: string) => card.settle({ args: { ...args, [name]: value } });
   const tailor = (tailoring: Tailoring) => change({ tailoring });
   const worker = { agent: card.agent || null, model: card.model || null };
   const auto = tailoring.auto ?? file?.auto ?? false;

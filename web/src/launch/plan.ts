@@ -36,7 +36,7 @@ function isSameWorkflow(one: string, other: string): boolean {
 
 /** The last plan stays until the next is there, unless it is of another workflow. */
 export function usePlan(request: Request | null, task = 'task'): UseQueryResult<Plan> {
-  // The task decides only what `auto` stands for, but a workflow may insist on one.
+  // The task decides only the advice and what `auto` stands for, but a workflow may insist on one.
   const latest = JSON.stringify(request && { ...request, task });
   const [settled, settle] = useState(latest);
   if (!isSameWorkflow(latest, settled)) settle(latest);

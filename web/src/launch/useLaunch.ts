@@ -2,13 +2,25 @@
 
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { Dirty, Landing, Tailoring, Tier, WorkflowArg, WorkflowView } from '../protocol/generated';
+import type {
+  Dirty,
+  Landing,
+  RunPreview,
+  Tailoring,
+  Tier,
+  WorkflowArg,
+  WorkflowView,
+} from '../protocol/generated';
 import { useCall } from '../protocol/queries';
+import { hasOutline } from '../record/outlined';
+import { isRequired } from './Arguments';
 import { useUsualEntrants } from './Entrants';
+import { splitFlags, type Typed } from './flags';
 import type { Launch } from './launch';
 import { type Plan, type Request, usePlan } from './plan';
 import { leftOutBy, type Site } from './site';
 import { type Stage, stagesOf, toSend, UNTAILORED } from './tailoring';
+import { type Task, useTask } from './task';
 
 export const MERGE = 'builtin:merge';
 /** The choice that names no workflow, so that a repository's own `default` runs only when it is picked. */
@@ -33,6 +45,10 @@ export const AFRESH = { args: {}, tailoring: UNTAILORED, landing: null } satisfi
 
 export interface Card extends Choices {
   change: (change: Partial<Choices>) => void;
+  /** A change that takes the typed flags out of the task's box, because `args` now has them. */
+  settle: (change: Partial<Choices>) => void;
+  task: Task;
+  typed: Typed;
   listed: UseQueryResult<WorkflowView[]>;
   /** By the value that chooses each, the usual one first. */
   workflows: Map<string, WorkflowView>;
@@ -44,6 +60,8 @@ export interface Card extends Choices {
   /** As the workflow's file has it, with every stage and hook. */
   untailored: UseQueryResult<Plan>;
   plan: UseQueryResult<Plan>;
+  /** The plan for the task as it is typed, which routing and the workflow's advice go by. */
+  forTask?: RunPreview | null;
   /** The names of the projects that the run takes. */
   projects: string[];
   stages: Stage[];
@@ -58,6 +76,13 @@ function byValue(listed: WorkflowView[], canMerge: boolean): Map<string, Workflo
     ...(usual ? [[USUAL, usual] as const] : []),
     ...others.map((it) => [it.name, it] as const),
   ]);
+}
+
+/** The value that chooses a workflow, however its name is spelled. */
+export function valueOf(workflows: Map<string, WorkflowView>, name: string): string | undefined {
+  const spellings = [name, `builtin:${name}`, name.replace(/^builtin:/, '')];
+  const usual = spellings.includes(workflows.get(USUAL)?.name ?? '') ? USUAL : undefined;
+  return spellings.find((it) => workflows.has(it)) ?? usual;
 }
 
 /** Only the file says whether a workflow is a race, and in which of its lists the entrants are. */
@@ -96,17 +121,18 @@ export function useLaunch(given: Launch, first: Site): Card {
 
   const listed = useCall('workflow/list', { folder: site.folder });
   const workflows = byValue(listed.data ?? [], given.workflow === MERGE || site.canMerge);
-  const spellings = [wanted, `builtin:${wanted}`, wanted.replace(/^builtin:/, '')];
-  const name = listed.data ? (spellings.find((it) => workflows.has(it)) ?? USUAL) : wanted;
+  const name = listed.data ? (valueOf(workflows, wanted) ?? USUAL) : wanted;
   const workflow = workflows.get(name);
   const declared = workflow?.args ?? [];
   const entrants = useRaceArgument(workflow, site.folder);
   const isRace = entrants !== undefined;
   const usual = useUsualEntrants(given.agent);
-  const args = isRace ? { [entrants]: usual, ...choices.args } : choices.args;
-  const missing = declared.filter((it) => it.default === null && it.kind !== 'boolean' && !args[it.name]);
-  const taken = site.projects.filter(({ repo }) => !leftOut.includes(repo));
   const isStaged = !!workflow?.stages.length;
+  const task = useTask(given, given.workflow === MERGE ? '.merge' : '', isStaged || isRace);
+  const typed = splitFlags(task.text, declared);
+  const args = { ...(isRace && { [entrants]: usual }), ...choices.args, ...typed.args };
+  const missing = declared.filter((it) => isRequired(it) && !args[it.name]);
+  const taken = site.projects.filter(({ repo }) => !leftOut.includes(repo));
   const showsInChat = isRace || isStaged || !!proposal;
 
   const plain: Request = {
@@ -136,14 +162,25 @@ export function useLaunch(given: Launch, first: Site): Card {
     .filter(({ repo }) => !leftOut.includes(repo))
     .map(({ name }) => name);
   const stages = stagesOf(file?.stages ?? [], tailoring, projects);
-  const request = { ...plain, tailoring: toSend(tailoring, stages), landing: choices.landing };
-  const plan = usePlan(canPlan ? request : null);
+  const tailored = { ...plain, tailoring: toSend(tailoring, stages), landing: choices.landing };
+  const plan = usePlan(canPlan ? tailored : null);
+  const hasTask = canPlan && name !== MERGE && typed.task !== '';
+  const forTask = usePlan(hasTask ? tailored : null, typed.task).data?.preview;
+  const request = hasOutline(file?.steps ?? []) ? { ...tailored, chat: given.chat ?? null } : tailored;
+  const change = (change: Partial<Choices>) => setChoices((old) => ({ ...old, ...change }));
   return {
     ...choices,
     workflow: name,
     args,
-    change: (change) => setChoices((old) => ({ ...old, ...change })),
+    change,
+    settle(next) {
+      if (Object.keys(typed.args).length > 0) task.set(typed.task);
+      change(next);
+    },
     ...{
+      task,
+      typed,
+      forTask,
       listed,
       workflows,
       isRace,

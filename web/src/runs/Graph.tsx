@@ -7,12 +7,13 @@ import { usePhrase } from '../gates/phrases';
 import { useFormat } from '../i18n/format';
 import type { StepView } from '../protocol/generated';
 import { useSession } from '../protocol/watches';
+import { hasOutline } from '../record/outlined';
 import { Badge, StatusIcon } from '../ui/Status';
 import css from './Graph.module.css';
 import { type Edge, HEADER, layOut, type Rect } from './layout';
 import { useT } from './messages';
 import { KindIcon, StepTime, useStepTitle } from './StepFacts';
-import { type StepNode } from './tree';
+import { flatten, type StepNode } from './tree';
 
 interface Props {
   nodes: StepNode[];
@@ -28,7 +29,16 @@ export function Graph({ nodes, chosen, onChoose, delegating }: Props): ReactNode
   const titleOf = useStepTitle();
   const scroller = useRef<HTMLDivElement>(null);
   const [room, setRoom] = useState(0);
-  const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
+  const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
+  // Where steps have headings, only the groups at work start unfolded.
+  const folded = useMemo(() => {
+    const all = flatten(nodes);
+    const isLong = hasOutline(all.map(({ step }) => step));
+    const isIdle = ({ status }: StepView) => !['running', 'waiting', 'failed'].includes(status);
+    return new Set(
+      all.flatMap(({ key, step }) => ((toggled.get(key) ?? (isLong && isIdle(step))) ? key : [])),
+    );
+  }, [nodes, toggled]);
   const [focused, setFocused] = useState<string | null>(null);
   useLayoutEffect(() => {
     const element = scroller.current;
@@ -64,11 +74,7 @@ export function Graph({ nodes, chosen, onChoose, delegating }: Props): ReactNode
     event.preventDefault();
     scroller.current?.querySelectorAll('button')[stops.indexOf(target)]?.focus();
   };
-  const toggle = (key: string) => {
-    const next = new Set(folded);
-    if (!next.delete(key)) next.add(key);
-    setFolded(next);
-  };
+  const toggle = (key: string) => setToggled(new Map(toggled).set(key, !folded.has(key)));
 
   return (
     <div ref={scroller} className={css.scroller} onKeyDown={press}>
@@ -132,10 +138,11 @@ function pathOf(edges: Edge[]): string {
 }
 
 function Name({ step }: { step: StepView }): ReactNode {
+  const phrase = usePhrase();
   return (
     <>
       <StatusIcon status={step.status} />
-      <strong className="truncate">{step.id}</strong>
+      <strong className="truncate">{step.heading ? phrase(step.heading) : step.id}</strong>
       {step.lane && <span className="unseen">{step.lane}</span>}
     </>
   );

@@ -11,13 +11,14 @@ import type { RunAction, RunView } from '../protocol/generated';
 import { CallError } from '../protocol/link';
 import { useAction } from '../protocol/queries';
 import { useOverview, useWorkspace } from '../protocol/watches';
+import { hasOverview } from '../record/outlined';
 import { Button } from '../ui/Button';
 import { Menu, MenuItem } from '../ui/Menu';
 import { Page } from '../ui/Page';
 import { Empty, Loaded, Loading } from '../ui/States';
 import { Badge } from '../ui/Status';
 import { OpenInEditor } from '../workspaces/OpenInEditor';
-import { abort, canRewindTo, discard, pause, resume, rewind, undo } from './control';
+import { abort, canRewindTo, discard, ownWorktrees, pause, resume, rewind, undo } from './control';
 import { useT } from './messages';
 import css from './Run.module.css';
 
@@ -25,6 +26,7 @@ const Changes = lazy(() => import('../changes/Changes').then((it) => ({ default:
 const Files = lazy(() => import('../changes/Files').then((it) => ({ default: it.Files })));
 const Steps = lazy(() => import('./Steps').then((it) => ({ default: it.Steps })));
 const Stages = lazy(() => import('../stages/Stages').then((it) => ({ default: it.Stages })));
+const RecordView = lazy(() => import('../record/RecordView').then((it) => ({ default: it.RecordView })));
 const RaceTab = lazy(() => import('./RaceTab').then((it) => ({ default: it.RaceTab })));
 
 export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactNode {
@@ -37,7 +39,8 @@ export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactN
   const crumb = workspace
     ? { label: workspace.name, href: `/w/${workspace.id}/runs` }
     : { label: common('runs'), href: '/runs' };
-  const first = run?.entrants.length ? 'race' : run?.stages.length ? 'stages' : 'steps';
+  const plain = run && hasOverview(run) ? 'overview' : 'steps';
+  const first = run?.entrants.length ? 'race' : run?.stages.length ? 'stages' : plain;
   const tabs = [
     { label: t(first), href: `/r/${id}` },
     ...(first === 'steps' ? [] : [{ label: t('steps'), href: `/r/${id}/steps` }]),
@@ -88,6 +91,8 @@ export function RunPage({ run: id, tab }: { run: string; tab?: string }): ReactN
               <RaceTab run={run} />
             ) : !tab && first === 'stages' ? (
               <Stages run={run} />
+            ) : !tab && first === 'overview' ? (
+              <RecordView run={run} />
             ) : (
               <Steps run={run} />
             )}
@@ -116,7 +121,9 @@ function Actions({ run, hasRibbon }: { run: RunView; hasRibbon: boolean }): Reac
   };
   useCommands([stop, hold, goOn, takeBack, goBack, drop]);
   const common = useCommon();
-  const present = run.worktrees.filter((it) => it.present).map(({ path }) => path);
+  const present = ownWorktrees(run)
+    .filter((it) => it.present)
+    .map(({ path }) => path);
   // Several worktrees are in one folder.
   const folder = present.length > 1 ? present[0]?.replace(/\/[^/]*$/, '') : present[0];
   return (

@@ -41,6 +41,7 @@ const OWN_TITLES = [
   'race.pick',
   'approval',
   'question',
+  'confirmation',
   'next',
 ] as const;
 

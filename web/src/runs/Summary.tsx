@@ -25,7 +25,7 @@ import { useAction } from '../protocol/queries';
 import { usePhone } from '../state/preferences';
 import { Button, CopyButton } from '../ui/Button';
 import { Note, StatusIcon } from '../ui/Status';
-import { canRewindTo, control } from './control';
+import { canRewindTo, control, ownWorktrees } from './control';
 import { useT } from './messages';
 import css from './Run.module.css';
 import { Elapsed } from './StepFacts';
@@ -46,7 +46,7 @@ export function Summary({ run, hasVerdicts }: { run: RunView; hasVerdicts: boole
   const format = useFormat();
   const isPhone = usePhone();
   const cost = [format.usage(run.usage), run.turns > 0 && t('turns', { count: run.turns })].filter(Boolean);
-  const branches = new Set(run.worktrees.map(({ branch }) => branch));
+  const branches = new Set(ownWorktrees(run).map(({ branch }) => branch));
   const bases = new Set(run.projects.flatMap(({ base }) => base ?? []));
   const isLong = run.task.length > 140 || run.task.includes('\n');
   return (

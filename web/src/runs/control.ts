@@ -3,7 +3,7 @@
 import { createElement, lazy } from 'react';
 import { common } from '../i18n/common';
 import { call, newCommand } from '../protocol/client';
-import type { Control, RunView, StepView } from '../protocol/generated';
+import type { Control, RunView, StepView, WorktreeView } from '../protocol/generated';
 import { confirm, show } from '../ui/Dialog';
 import { showError, toast } from '../ui/toast';
 import { withTrust } from '../workspaces/trust';
@@ -28,6 +28,11 @@ export async function pause(run: RunView): Promise<void> {
 
 export async function resume(run: RunView): Promise<void> {
   await control(run, { type: 'resume' });
+}
+
+/** Without those that tasks have to themselves for a while. */
+export function ownWorktrees({ worktrees, projects }: RunView): WorktreeView[] {
+  return worktrees.filter(({ project }) => projects.some(({ name }) => name === project));
 }
 
 export function canRewindTo(run: RunView, { status }: Pick<StepView, 'status'>): boolean {

@@ -5,6 +5,7 @@ import { defineMessages } from '../i18n/messages';
 export const { useT, t } = defineMessages('runs', {
   steps: ['Steps', '步骤'],
   stages: ['Stages', '阶段'],
+  overview: ['Overview', '概览'],
   race: ['Race', '竞赛'],
   task: ['Task', '任务'],
   summary: ['Summary', '概要'],
@@ -91,6 +92,7 @@ export const { useT, t } = defineMessages('runs', {
   'title.race.pick': ['You pick the winner', '由你选出胜者'],
   'title.next': ['Waits for Next', '等待“下一步”'],
   'title.approval': ['Your approval', '由你批准'],
+  'title.confirmation': ['Your agreement', '由你确认'],
   'title.question': ['A question for you', '向你提问'],
   after: ['after {{steps}}', '在 {{steps}} 之后'],
   round: ['Round {{number}}', '第 {{number}} 轮'],

@@ -1,17 +1,20 @@
-// A staged run, in the place of the chat that started it.
+// A run's stages or its overview, in the place of the chat that started it.
 
 import { ArrowUpRight, CircleStop, MessageSquare, MessageSquareWarning } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { useCommands } from '../app/commands';
 import { useFreshRun } from '../gates/useFreshRun';
 import { useAction } from '../protocol/queries';
+import { hasOverview } from '../record/outlined';
 import { abort } from '../runs/control';
 import { useT as useRunWords } from '../runs/messages';
 import { Button, IconButton } from '../ui/Button';
 import { Loaded } from '../ui/States';
 import { useT } from './messages';
 import { Stages } from './Stages';
+
+const RecordView = lazy(async () => ({ default: (await import('../record/RecordView')).RecordView }));
 
 interface Props {
   run: string;
@@ -31,28 +34,31 @@ export function InChat({ run: id, isAsking, onLeave }: Props): ReactNode {
   ]);
   return (
     <Loaded from={useFreshRun(id)} rows={6}>
-      {(run) => (
-        <Stages run={run}>
-          <Button
-            small
-            look={isAsking ? 'primary' : 'plain'}
-            icon={isAsking ? MessageSquareWarning : MessageSquare}
-            aria-label={back}
-            onClick={onLeave}
-          >
-            <span className="wide-only">{back}</span>
-          </Button>
-          {run.actions.includes('abort') && (
-            <IconButton
+      {(run) => {
+        const View = hasOverview(run) ? RecordView : Stages;
+        return (
+          <View run={run}>
+            <Button
               small
-              icon={CircleStop}
-              label={runWords('abortCommand')}
-              onClick={() => stop.mutate(run)}
-            />
-          )}
-          <IconButton small icon={ArrowUpRight} label={t('openRun')} onClick={open} />
-        </Stages>
-      )}
+              look={isAsking ? 'primary' : 'plain'}
+              icon={isAsking ? MessageSquareWarning : MessageSquare}
+              aria-label={back}
+              onClick={onLeave}
+            >
+              <span className="wide-only">{back}</span>
+            </Button>
+            {run.actions.includes('abort') && (
+              <IconButton
+                small
+                icon={CircleStop}
+                label={runWords('abortCommand')}
+                onClick={() => stop.mutate(run)}
+              />
+            )}
+            <IconButton small icon={ArrowUpRight} label={t('openRun')} onClick={open} />
+          </View>
+        );
+      }}
     </Loaded>
   );
 }

@@ -3,9 +3,9 @@
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useCommon } from '../i18n/common';
 import type { ReviewView, RunView, Verdict } from '../protocol/generated';
+import { Fold } from '../ui/Fold';
 import { Loading } from '../ui/States';
 import { Badge, type Tone } from '../ui/Status';
-import { Fold } from './Fold';
 import { useT } from './messages';
 
 const ReviewReport = lazy(async () => ({ default: (await import('../review/ReviewReport')).ReviewReport }));

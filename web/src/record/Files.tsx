@@ -1,0 +1,64 @@
+// The files that are written from the record, for people and for the agents that take over.
+
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Prose } from '../gates/Prose';
+import { call } from '../protocol/client';
+import type { RunRecord, RunView } from '../protocol/generated';
+import { CallError } from '../protocol/link';
+import { CopyButton } from '../ui/Button';
+import { Fold } from '../ui/Fold';
+import { Card, Section } from '../ui/Page';
+import { Loaded } from '../ui/States';
+import { useT } from './messages';
+import css from './Record.module.css';
+
+const NAMES = ['STATE.md', 'spec.md', 'task_plan.md', 'findings.md', 'progress.md', 'HANDOFF.md'] as const;
+
+export function Files({ run, record }: { run: RunView; record: RunRecord }): ReactNode {
+  const t = useT();
+  return (
+    <Section title={t('planFiles')} action={<CopyButton text={record.folder} label={t('copyFolder')} />}>
+      <Card>
+        {NAMES.map((name) => (
+          <Fold
+            key={name}
+            row
+            title={<code>{name}</code>}
+            marks={<span className={css.aside}>{t(`file.${name}`)}</span>}
+          >
+            <File run={run} path={`.plan/${name}`} />
+          </Fold>
+        ))}
+      </Card>
+    </Section>
+  );
+}
+
+function File({ run: { id, seq }, path }: { run: RunView; path: string }): ReactNode {
+  const t = useT();
+  const text = useQuery({
+    queryKey: ['run/document', id, path, seq],
+    queryFn: ({ signal }) =>
+      call('run/document', { run: id, path }, signal).catch((error: unknown) => {
+        if (error instanceof CallError && error.reason === 'not-found') return '';
+        throw error;
+      }),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  return (
+    <Loaded from={text}>
+      {(text) =>
+        text ? (
+          <section className={css.file} aria-label={path}>
+            <CopyButton text={text} label={t('copyFile', { path })} />
+            <Prose text={text} />
+          </section>
+        ) : (
+          <p className="dim">{t('noFile')}</p>
+        )
+      }
+    </Loaded>
+  );
+}
