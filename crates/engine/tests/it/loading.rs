@@ -158,11 +158,12 @@ fn the_published_schema_has_the_loaders_keys_and_takes_our_workflows() {
     );
 
     let validator = jsonschema::validator_for(&schema).unwrap();
-    let folders =
-        ["../../workflows", "tests/it/workflows"].map(|folder| std::fs::read_dir(folder).unwrap());
+    let folders = ["../../workflows", "../../workflows/parts", "tests/it/workflows"]
+        .map(|folder| std::fs::read_dir(folder).unwrap());
     let paths = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
     let files = paths
         .filter(|path| path.extension().is_some_and(|it| it == "yaml"))
+        .filter(|path| !path.ends_with("capabilities.yaml"))
         .map(|path| std::fs::read_to_string(path).unwrap());
     let pages =
         [include_str!("../../../../docs/workflows.md"), include_str!("../../../../docs/stages.md")];

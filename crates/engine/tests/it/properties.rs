@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use flowsmith_engine::run::*;
+use flowsmith_engine::{Kind, run::*};
 use flowsmith_protocol::{method::Control, rpc::Error, *};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
-use crate::sim::{Sim, plan};
+use crate::{
+    sim::{Sim, plan},
+    tasks::plan_step,
+};
 
 /// Every step has the id `@`, which [`workflow`] numbers.
 fn step() -> impl Strategy<Value = String> {
@@ -65,12 +68,44 @@ fn step() -> impl Strategy<Value = String> {
 fn workflow() -> impl Strategy<Value = String> {
     let budget = select(&["", "", "", "budget: {turns: 2}", "budget: {minutes: 0.1}"][..]);
     (budget, prop::collection::vec(step(), 1..5)).prop_map(|(budget, steps)| {
-        let text = format!("{budget}\nsteps: [{}, {{id: @, action: git.merge}}]", steps.join(", "));
-        text.split('@')
-            .enumerate()
-            .map(|(n, part)| if n == 0 { part.into() } else { format!("s{n}{part}") })
-            .collect()
+        numbered(&format!("{budget}\nsteps: [{}, {{id: @, action: git.merge}}]", steps.join(", ")))
     })
+}
+
+/// Any order of the actions that keep a record, some of them in the lanes of a plan's tasks.
+fn disciplined() -> impl Strategy<Value = String> {
+    let kinds = [
+        "agent: Go.",
+        "agent: Go.",
+        "action: test.red, with: {command: pytest}",
+        "action: test.green, with: {command: pytest}",
+        "action: fix.reproduce, retry: 3, with: {hypothesis: {cause: c, reproduction: pytest}}",
+        "action: fix.confirm",
+        "action: plan.fallback, with: {assumed: a, found: b}",
+        "action: contract.verify",
+        "action: contract.judge",
+        "action: iteration.start",
+        "action: iteration.judge",
+        "action: panel.seat",
+        "gate: {confirm: 'Yes?'}",
+    ];
+    let options =
+        || select(&["", "on_failure: continue,", "on_failure: continue,", "on_failure: ask,"][..]);
+    let leaf = (options(), select(kinds.to_vec()))
+        .prop_map(|(option, kind)| format!("{{id: @, {option} {kind}}}"));
+    let steps = || prop::collection::vec(leaf.clone(), 1..4).prop_map(|steps| steps.join(", "));
+    (options(), 1..4, any::<bool>(), steps(), steps()).prop_map(|(option, width, test_first, lane, after)| {
+        let plan = plan_step(&[("a", &[]), ("b", &[]), ("c", &["a"])], test_first);
+        let goal = "{id: @, action: contract.set, with: {contract: {objective: Page it., criteria: [{text: It reads well}]}}}";
+        let tasks = format!("{{id: @, {option} for_each: tasks, parallel: {width}, steps: [{lane}]}}");
+        let rounds = format!("{{id: @, repeat: {{until: 'round == 2', max: 2}}, steps: [{tasks}]}}");
+        numbered(&format!("steps: [{goal}, {plan}, {rounds}, {after}, {{id: @, action: git.merge}}]"))
+    })
+}
+
+fn numbered(text: &str) -> String {
+    let parts = text.split('@').enumerate();
+    parts.map(|(n, part)| if n == 0 { part.into() } else { format!("s{n}{part}") }).collect()
 }
 
 fn staged() -> impl Strategy<Value = String> {
@@ -145,10 +180,18 @@ impl Chaos {
             }
             (_, luck) => self.sim.outcome(effect, luck > 4, ""),
         };
+        // A law tries a command without making it evidence, so it need not pass on what lands.
+        let is_trial = |log: &LogId| {
+            let step =
+                self.sim.run.logs.iter().find(|it| it.log == *log).and_then(|it| it.step.as_ref());
+            let step = self.sim.run.spec.plan.steps.iter().find(|it| Some(&it.id) == step).unwrap();
+            matches!(step.kind, Kind::Action { action, .. } if ["test.", "fix.", "iteration."].iter().any(|it| action.as_str().starts_with(it)))
+        };
         if let (
-            Effect::Check { place, checks, on: Subject::Work | Subject::Merged(_), .. },
+            Effect::Check { place, checks, on: Subject::Work | Subject::Merged(_), log, .. },
             Outcome::Checked { results },
         ) = (effect, &outcome)
+            && !is_trial(log)
         {
             for (shell, result) in checks.iter().zip(results) {
                 self.verdicts.insert(
@@ -262,10 +305,11 @@ impl Chaos {
             _ if !view.gates.is_empty() && (kind < 12 || effects.is_empty()) => {
                 let gate = &view.gates[pick % view.gates.len()];
                 let answer = match (gate.kind, luck % 8) {
-                    (GateKind::Approval, 0 | 1) | (GateKind::Stage | GateKind::Doubt, 0) => {
+                    (GateKind::Approval | GateKind::Confirmation, 0 | 1)
+                    | (GateKind::Stage | GateKind::Doubt, 0) => {
                         Answer::SendBack { message: "Again.".into() }
                     }
-                    (GateKind::Approval, luck) => {
+                    (GateKind::Approval | GateKind::Confirmation, luck) => {
                         Answer::Approve { anyway: luck == 2, digest: None, message: None }
                     }
                     (GateKind::Stage, luck) => {
@@ -299,6 +343,17 @@ impl Chaos {
             self.sim.state(),
             self.sim.log.iter().rev().take(20).rev().collect::<Vec<_>>()
         );
+        if let Some(record) = &view.record {
+            let is_done =
+                record.result.as_ref().is_some_and(|it| it.status == Some(GoalStatus::Done));
+            assert!(!is_done || view.verification == Verification::Verified);
+            for task in record.plan.iter().flat_map(|plan| &plan.tasks) {
+                let own = record.proofs.iter().filter(|it| it.task.as_ref() == Some(&task.id));
+                let mut since_red = own.skip_while(|it| it.kind != ProofKind::Red);
+                let is_proven = !task.test_first || since_red.any(|it| it.kind == ProofKind::Green);
+                assert!(task.status != PlanTaskStatus::Done || is_proven);
+            }
+        }
         let is_open =
             |step: &StepView| matches!(step.status, StepStatus::Running | StepStatus::Waiting);
         assert!(
@@ -353,5 +408,14 @@ proptest! {
             prop_assert!(!shell.script.contains("MARK"));
             prop_assert_eq!(shell.variables().map(|(_, value)| value).collect::<Vec<_>>(), [format!("MARK{value}MARK")]);
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_run_with_a_record_never_sticks_and_is_done_only_when_proven(yaml in disciplined(), projects in 1..3usize, acts in long_acts()) {
+        Chaos::play(Sim::new(&yaml, &["api", "web"][..projects]), acts);
     }
 }

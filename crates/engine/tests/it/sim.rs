@@ -26,7 +26,10 @@ pub fn tailored(
     let find = |name: &str, _: &Source| match name {
         "story" => Ok(source(name, include_str!("workflows/story.yaml"))),
         "flow" => Ok(source(name, yaml)),
-        _ => Err(format!("no workflow named \"{name}\"")),
+        _ => std::fs::read_to_string(format!("../../workflows/parts/{name}.yaml"))
+            .or_else(|_| std::fs::read_to_string(format!("../../workflows/{name}.yaml")))
+            .map(|text| source(name, &text))
+            .map_err(|_| format!("no workflow named \"{name}\"")),
     };
     let stage = |name: &str, _: &Source| {
         let text = std::fs::read_to_string(format!("../../workflows/stages/{name}.yaml"));
@@ -155,9 +158,11 @@ impl Sim {
                 Outcome::Ran(Ran { exit_code, stdout: output.clone(), output })
             }
             Effect::Act { .. } if !ok => Outcome::Failed(Error::failed(text)),
-            Effect::Act { .. } => {
-                Outcome::Acted { data: serde_json::from_str(text).unwrap_or_default(), output, found: None }
-            }
+            Effect::Act { .. } => Outcome::Acted {
+                data: serde_json::from_str(text).unwrap_or_default(),
+                output,
+                found: None,
+            },
             Effect::Sleep { until } => {
                 self.now = self.now.max(*until);
                 Outcome::Done

@@ -61,7 +61,10 @@ impl World {
                 }
                 let breach = Breach { path: "a".into(), why: "may not change".into() };
                 Outcome::Fenced(Fenced {
-                    changed: vec!["a".into(); usize::from(differs && !goes_back) * folder.width.max(1)],
+                    changed: vec![
+                        "a".into();
+                        usize::from(differs && !goes_back) * folder.width.max(1)
+                    ],
                     put_back: Vec::from_iter((differs && goes_back).then_some(breach)),
                     seen: self.look(run, Place::Project(*project)).remove(0),
                     pinned: None,

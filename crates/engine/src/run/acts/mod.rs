@@ -169,7 +169,8 @@ impl Decider<'_> {
     }
 
     fn give(&mut self, node: NodeId, output: String, data: Value) {
-        self.emit(Event::StepGave { node, output: Some(output), data: Some(data) });
+        let data = Some(data).filter(|data| !data.is_null());
+        self.emit(Event::StepGave { node, output: Some(output), data });
     }
 
     /// Ends the step well.
