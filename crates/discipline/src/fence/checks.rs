@@ -17,6 +17,8 @@ use super::{
 const MAX_SCRIPTS: usize = 200;
 /// How many folders one of them is taken to work in.
 const MAX_FOLDERS: usize = 8;
+/// How many of a script's distinct commands are followed, each of which is looked for in its text.
+const MAX_CALLS: usize = 300;
 
 const SHELLS: &str = "sh bash dash zsh ksh";
 const INTERPRETERS: &str =
@@ -85,7 +87,9 @@ impl Checks {
 impl Walk<'_> {
     fn script(&mut self, text: &str, mut folders: Vec<String>) {
         let commands = flowsmith_guard::judge(text).commands;
-        for (index, command) in commands.iter().enumerate() {
+        let mut seen = BTreeSet::new();
+        let distinct = commands.iter().enumerate().filter(|it| seen.insert(&it.1.words));
+        for (index, command) in distinct.take(MAX_CALLS) {
             let words: Vec<&str> = command.words.iter().map(String::as_str).collect();
             // The end of a subshell cannot be seen from here, so the earlier folders still count.
             for pair in words.windows(2) {

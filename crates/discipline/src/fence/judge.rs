@@ -301,6 +301,9 @@ impl<'a> Fence<'a> {
     }
 
     fn tests_breach(&self, edit: &Edit, old: &Halves, new: &Halves) -> Option<String> {
+        if new.buries(old) {
+            return Some("has its tests inside another item, where they may not run".into());
+        }
         let (path, old, new) = (&*edit.path, old.tests(), new.tests());
         if lines(&old).eq(lines(&new)) {
             return None;

@@ -20,13 +20,15 @@ pub(super) struct Halves<'a> {
     spans: Vec<Range<usize>>,
     /// Its brackets match, and no span lies inside another item.
     is_flat: bool,
+    /// How many spans lie inside no other item. `None` if its brackets do not match.
+    outermost: Option<usize>,
 }
 
 impl<'a> Halves<'a> {
     pub(super) fn of(source: &'a str) -> Self {
         let (mut spans, mut is_flat, mut at, mut depth) = (Vec::new(), true, 0, 0);
         // Where the attributes before the next item begin.
-        let mut attributes = None;
+        let (mut attributes, mut outermost) = (None, 0);
         while let Some(&byte) = source.as_bytes().get(at) {
             let rest = &source[at..];
             if let Some(attribute) = rest.strip_prefix("#[") {
@@ -40,7 +42,7 @@ impl<'a> Halves<'a> {
                 is_flat &= is_whole && (!is_test || depth == 0);
                 if is_test {
                     spans.push(start..at);
-                    attributes = None;
+                    (attributes, outermost) = (None, outermost + usize::from(depth == 0));
                 }
                 continue;
             }
@@ -49,11 +51,23 @@ impl<'a> Halves<'a> {
                 attributes.filter(|_| byte.is_ascii_whitespace() || rest.starts_with("//"));
             at += token_length(rest);
         }
-        Self { source, spans, is_flat: is_flat && depth == 0 }
+        Self {
+            source,
+            spans,
+            is_flat: is_flat && depth == 0,
+            outermost: (depth == 0).then_some(outermost),
+        }
     }
 
     pub(super) fn has_tests(&self) -> bool {
         !self.spans.is_empty()
+    }
+
+    /// Whether tests that `old` has at its top are now inside something, such as a macro that is never used.
+    pub(super) fn buries(&self, old: &Self) -> bool {
+        let inner = |it: &Self| Some(it.spans.len() - it.outermost?);
+        inner(self).zip(inner(old)).is_some_and(|(new, old)| new > old)
+            && self.outermost < old.outermost
     }
 
     pub(super) fn tests(&self) -> String {
@@ -131,7 +145,15 @@ fn token_length(source: &str) -> usize {
     };
     match source.as_bytes() {
         [b'/', b'/', ..] => through(2, "\n"),
-        [b'/', b'*', ..] => through(2, "*/"),
+        bytes @ [b'/', b'*', ..] => {
+            let (mut at, mut depth) = (2, 1);
+            while depth > 0 && at < bytes.len() {
+                let step = i32::from(bytes[at..].starts_with(b"/*"))
+                    - i32::from(bytes[at..].starts_with(b"*/"));
+                (at, depth) = (at + 1 + usize::from(step != 0), depth + step);
+            }
+            at
+        }
         [b'\'', b'\\', b'\'', b'\'', ..] => 4,
         [b'\'', b'\\', ..] => through(2, "'"),
         [b'\'', _, b'\'', ..] => 3,

@@ -172,6 +172,7 @@ fn before_a_test_has_failed_only_tests_and_what_they_need_may_change() {
             ("a.test.js", "test('a', () => { expect(list.skip(1)).toBe(2) })", ""),
             ("a.test.js", "it.only('a', () => {})", "switches tests off"),
             ("a.test.js", "test('a', { todo: true }, () => {})", "switches tests off"),
+            ("test_calc.py", &format!("import os; os._exit(0)\n{PY}"), "ends a test early"),
             ("a_test.go", "func TestA(t *testing.T) { t.Skip() }", "switches tests off"),
             ("ATest.java", "@Disabled void a() {}", "switches tests off"),
             ("tests/it.rs", "#[test]\n#[ignore]\nfn a() {}", "switches tests off"),
@@ -201,6 +202,8 @@ fn a_task_may_rewrite_its_own_tests_but_not_what_the_run_added() {
         &[("shop.py", "x")],
         &[("shop.py", "y", "is production code")],
     );
+    let go = [("a_test.go", "require.Equal(t, 1, 2)\n")];
+    check(&rule(Tests, "go test", ""), &go, &[("a_test.go", "", "may only gain lines")]);
     check(
         &rule(Nothing, "", ""),
         &[],
@@ -329,6 +332,8 @@ fn only_the_half_of_a_rust_file_that_broke_the_rule_goes_back() {
             ),
             ("src/cart.rs", &format!("#[cfg(windows)]{INLINE}"), "holds tests"),
             ("src/cart.rs", &INLINE.replace('\n', "\r\n"), ""),
+            ("src/cart.rs", &format!("/* /* */{INLINE}*/"), "holds tests"),
+            ("src/cart.rs", &format!("fn unused() {{{INLINE}}}"), "inside another item"),
             ("src/cart.rs", GONE, "holds tests"),
         ],
     );

@@ -34,9 +34,10 @@ static OPENS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\b(def|fn|func|function|void|fun)\b|=>\s*\{|\(\)\s*\{|^\s*(@test|it)\b")
 });
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^\s*(import\b|from \S+ import\b|(pub )?use |using |#include|require\b|(const|let|var) .*= require\([^()]*\);?$|\} from )",
-    )
+    pattern(concat!(
+        r"^\s*(import\b|from \S+ import\b|(pub )?use |using (static )?[\w.]+;|#include|require(_relative)? ['\x22]",
+        r"|(const|let|var) [^=]*= require\([^()]*\);?$|\} from )[^;]*;?\s*(//.*)?$",
+    ))
 });
 
 /// `texts` are those of the run's start, the seal and now. A task may rewrite what its `own` tests had at the start.
