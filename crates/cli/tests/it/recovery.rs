@@ -106,6 +106,9 @@ fn survives(kind: &str) {
     if kind == "propose" {
         return moments.into_iter().for_each(pull_requests::survives_a_crash);
     }
+    if matches!(kind, "fence" | "join") {
+        return moments.iter().for_each(|at| forks::survives_a_crash(&format!("{kind}.{at}")));
+    }
     if kind == "act" {
         return moments.into_iter().for_each(reflection::steps::survives_a_crash);
     }
@@ -135,7 +138,7 @@ macro_rules! crash_at {
     };
 }
 
-crash_at!(prepare setup command turn check document act observe sleep merge advance propose catch_up unland remove restore);
+crash_at!(prepare setup command turn check document act observe fence join sleep merge advance propose catch_up unland remove restore);
 
 #[test]
 fn every_kind_of_effect_has_a_crash_case() {
