@@ -258,7 +258,12 @@ impl Walk<'_> {
         let named =
             words.windows(2).filter(|it| among(it[0], "-f --file --justfile")).map(|it| it[1]);
         for path in named.chain(usual).flat_map(|name| paths(folders, name)) {
-            let text = self.texts.text(When::Seal, &path).unwrap_or_default().replace("\\\n", " ");
+            let text = self
+                .texts
+                .text(When::Seal, &path)
+                .unwrap_or_default()
+                .replace('\r', "")
+                .replace("\\\n", " ");
             let folder = [split(&path).0.to_owned()];
             // Each rule's targets, what they need, and its recipe.
             let mut rules: Vec<(&str, &str, String)> = Vec::new();

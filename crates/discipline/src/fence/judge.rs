@@ -83,9 +83,10 @@ impl<'a> Fence<'a> {
             && self.texts.has(When::Seal, path)
     }
 
-    /// Whether the file's change since the seal changes what a check does.
+    /// Whether the file's change since the seal changes what the commands do. Our own settings only name commands.
     pub fn changes_a_check(&self, path: &str) -> bool {
-        self.is_check(path) || settings::is_shared(path) && self.steering_change(path).is_some()
+        self.is_check(path) && !path.starts_with(".flowsmith/")
+            || settings::is_shared(path) && self.steering_change(path).is_some()
     }
 
     fn judge_one(&self, edit: &Edit) -> Ruling {
