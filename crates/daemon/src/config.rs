@@ -153,7 +153,7 @@ pub(crate) struct ProjectConfig {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(try_from = "Value")]
-struct Version;
+pub(crate) struct Version;
 
 impl TryFrom<Value> for Version {
     type Error = &'static str;
@@ -267,7 +267,7 @@ pub(crate) fn locate(path: &Path) -> PathBuf {
     if !path.exists() && short.exists() { short } else { path.into() }
 }
 
-fn parse<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T> {
+pub(crate) fn parse<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T> {
     if text.is_empty() {
         return Ok(T::default());
     }

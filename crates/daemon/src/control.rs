@@ -42,8 +42,8 @@ impl Daemon {
         Ok(seen)
     }
 
-    /// The run's view, after a look at its trees unless its own steps are changing them.
-    pub(crate) async fn fresh_view(self: &Arc<Self>, id: RunId) -> Result<RunView> {
+    /// Tells the run of its trees, unless its own steps are changing them.
+    async fn look_if_idle(self: &Arc<Self>, id: RunId) -> Result<()> {
         let (seq, is_working) = {
             let mut core = self.core.lock();
             let run = &core.run(id)?.run;
@@ -54,16 +54,27 @@ impl Daemon {
                 }),
             )
         };
-        let seen = if is_working { Ok(Vec::new()) } else { self.look(id).await };
+        let seen = if is_working { Vec::new() } else { self.look(id).await? };
         let mut core = self.core.lock();
-        let is_current = core.run(id)?.run.seq == seq;
-        let noted = seen.and_then(|seen| {
-            if is_current {
-                self.feed_run(&mut core, id, Input::Observed(seen), None)
-            } else {
-                Ok(())
-            }
-        });
+        if core.run(id)?.run.seq == seq {
+            self.feed_run(&mut core, id, Input::Observed(seen), None)?;
+        }
+        Ok(())
+    }
+
+    /// What changed while a run with a record stood still is the person's work, which its laws must not put back.
+    async fn note_own_edits(self: &Arc<Self>, id: RunId) -> Result<()> {
+        if self.core.lock().run(id)?.run.record().is_some() {
+            // A folder that is gone must not keep anyone from answering `abort`. The next step reports it.
+            let _ = self.look_if_idle(id).await;
+        }
+        Ok(())
+    }
+
+    /// The run's view, after a look at its trees.
+    pub(crate) async fn fresh_view(self: &Arc<Self>, id: RunId) -> Result<RunView> {
+        let noted = self.look_if_idle(id).await;
+        let mut core = self.core.lock();
         let noted = noted.and_then(|()| self.take_edits(&mut core, id));
         let mut view = core.run_view(id)?;
         if let Err(error) = noted {
@@ -125,6 +136,9 @@ impl Daemon {
         };
         let approves = matches!(answer, Answer::Approve { .. } | Answer::Next { .. })
             && self.core.lock().run_view(run)?.gates.iter().any(is_approval);
+        if !approves {
+            self.note_own_edits(run).await?;
+        }
         let seen = if approves { self.look(run).await? } else { Vec::new() };
         let mut core = self.core.lock();
         if core.ledger.receipt(&command)?.is_none() {
@@ -145,6 +159,9 @@ impl Daemon {
         if goes_on {
             // A stage that runs again writes over its document, and over a late edit with it.
             self.restore_documents(run)?;
+        }
+        if starts_afresh {
+            self.note_own_edits(run).await?;
         }
         if is_undo && self.core.lock().ledger.receipt(&command)?.is_none() {
             self.inspect(run)?.require_a_clear_way_back().await?;
@@ -281,7 +298,7 @@ impl Daemon {
         relinked.workspaces = self.relink_workspaces(&git, &from, &to).await?;
         for run in runs.iter().filter(|run| run.repos.iter().any(|repo| repo.starts_with(&to))) {
             let job = self.inspect(run.id)?;
-            for project in job.visible(Place::Root) {
+            for project in job.visible(Place::Root).into_iter().chain(job.forks()) {
                 if let Some(mut worktree) = job.worktree(project).await? {
                     worktree.repo = git.repo(worktree.repo.root());
                     worktree.repair().await.explained()?;

@@ -1,14 +1,16 @@
 //! The files of a run's stage documents. The run's history holds their text; the files are for people and agents to read.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{fs, path::{Path, PathBuf}, sync::Arc};
 
+use flowsmith_discipline::files::NAMES;
 use flowsmith_engine::run::Input;
-use flowsmith_protocol::{RunId, method::RunDocument, rpc::Error};
+use flowsmith_protocol::{RunId, method::RunDocument, rpc::{Error, Reason}};
 
 use crate::{
     config::read_text,
     daemon::{Core, Daemon},
     failure::{Explained, Result},
+    record::FOLDER,
 };
 
 impl Daemon {
@@ -20,10 +22,16 @@ impl Daemon {
         // A file that cannot be read is reported when the stage is to be left.
         let _ = self.take_edits(&mut core, run);
         let state = &core.run(run)?.run;
+        let of_record = NAMES.map(|name| format!("{FOLDER}/{name}"));
+        if let Some(at) = of_record.iter().position(|own| *own == path) {
+            let absent = || Error::new(Reason::NotFound, format!("{run} has no {path} so far"));
+            return state.record_file(NAMES[at]).ok_or_else(absent);
+        }
         let papers = || state.papers();
         let found = papers().find(|(own, ..)| *own == path).map(|(_, text, _)| text.to_owned());
         found.ok_or_else(|| {
-            let known: Vec<_> = papers().map(|(path, ..)| path).collect();
+            let mut known: Vec<_> = papers().map(|(path, ..)| path).collect();
+            known.extend(of_record.iter().filter(|_| state.record().is_some()).map(String::as_str));
             let hint = if known.is_empty() {
                 "It has none yet.".into()
             } else {
@@ -73,10 +81,16 @@ impl Daemon {
 
 pub(crate) fn write_document(folder: &Path, path: &str, text: &str) -> Result<()> {
     let file = folder.join(path);
-    // A link that the repository or an agent planted must not lead the write elsewhere.
-    if file.ancestors().take_while(|part| *part != folder).any(|part| part.is_symlink()) {
+    if is_behind_link(folder, &file) {
         return Err(Error::failed(format!("the document {path} is behind a symbolic link")));
     }
     file.parent().map(fs::create_dir_all).transpose().cannot("write", &file)?;
     fs::write(&file, format!("{}\n", text.trim_end())).cannot("write", &file)
+}
+
+/// A link that the repository or an agent planted must not lead a write elsewhere.
+pub(crate) fn is_behind_link(folder: &Path, path: &Path) -> bool {
+    // A final slash would make the system follow the link.
+    let path: PathBuf = path.components().collect();
+    path.ancestors().take_while(|part| *part != folder).any(Path::is_symlink)
 }

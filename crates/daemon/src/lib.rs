@@ -32,6 +32,7 @@ mod overview;
 mod paths;
 mod questions;
 mod recall;
+mod record;
 mod reflection;
 mod review;
 mod routing;

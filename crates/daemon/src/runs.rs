@@ -20,6 +20,7 @@ use crate::{
     effects::Job,
     failure::Result,
     ledger::{Entry, Index, Ledger, RETRY_AFTER, RUNS},
+    record::{RecordFiles, owed_by},
     routing::is_telling,
 };
 
@@ -31,6 +32,7 @@ pub(crate) struct LiveRun {
     pub(crate) changed: watch::Sender<bool>,
     /// Stirs when one of its logs grows or ends.
     pub(crate) wrote: watch::Sender<()>,
+    pub(crate) files: Arc<RecordFiles>,
     tasks: BTreeMap<EffectId, Task>,
     /// Why a result cannot be committed for now.
     stall: Option<Error>,
@@ -46,8 +48,8 @@ struct Task {
 
 impl LiveRun {
     pub(crate) fn new(run: Run, env: Option<Env>) -> Self {
-        let (changed, wrote, tasks) = Default::default();
-        Self { run, env, changed, wrote, tasks, stall: None, nudges: 0 }
+        let (changed, wrote, files, tasks) = Default::default();
+        Self { run, env, changed, wrote, files, tasks, stall: None, nudges: 0 }
     }
 
     /// Gives the run a caller's environment, unless it still has its own.
@@ -93,8 +95,8 @@ impl Ledger {
         let durable = !events.is_empty()
             && (run.effects().any(is_weighty) || run.status() != RunStatus::Running);
         let stream = run.id.to_string();
-        let facts =
-            Vec::from_iter(is_telling(run, events).then(|| self.due_with(run)).transpose()?);
+        let due = is_telling(run, events).then(|| self.due_with(run)).transpose()?;
+        let facts = due.into_iter().chain(owed_by(run)).collect();
         self.append_indexed(
             Entry {
                 stream,
@@ -144,6 +146,7 @@ impl Core {
         let mut view = RunView { delegates, questions, ..live.run.view(asked) };
         view.gates.extend(aside.into_iter().map(|(_, gate)| gate));
         view.seq = view.seq << u16::BITS | u64::from(live.nudges);
+        view.warnings.extend(live.files.warning());
         if let Some(stall) = &live.stall {
             let hint = stall.data.hint.as_deref().unwrap_or_default();
             view.hint =
@@ -184,6 +187,7 @@ impl Daemon {
             }
             settles.iter().for_each(|kind| crash::point(&self.env, kind, "recorded"));
             (live.stall, live.nudges) = (None, 0);
+            self.write_record(live, ledger);
             live.changed.send_replace(live.run.status() != RunStatus::Running);
             live.wrote.send_replace(());
             moments.retain(|_| decision.reply.is_ok());

@@ -1,10 +1,14 @@
 //! The rules of disciplined work, as pure functions. The engine applies them, and workflows choose which.
 
+pub mod capability;
 pub mod contract;
+mod draft;
 pub mod failure;
 pub mod fence;
 pub mod files;
 pub mod iteration;
+mod likeness;
+mod markdown;
 pub mod panel;
 pub mod plan;
 pub mod profile;

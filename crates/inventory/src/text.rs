@@ -8,17 +8,20 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_QUOTED_CHARS: usize = 600;
 
 /// A file's text, with plain line ends.
 pub(crate) fn read(path: &Path) -> Result<String> {
+    read_up_to(path, 1)
+}
+
+pub(crate) fn read_up_to(path: &Path, megabytes: u64) -> Result<String> {
     let file = fs::metadata(path).map_err(Error::file("read", path))?;
     if !file.is_file() {
         return Err(Error::invalid(path, "it is not a regular file"));
     }
-    if file.len() > MAX_FILE_BYTES {
-        return Err(Error::invalid(path, "it is larger than 1 MB"));
+    if file.len() > megabytes << 20 {
+        return Err(Error::invalid(path, format!("it is larger than {megabytes} MB")));
     }
     let bytes = fs::read(path).map_err(Error::file("read", path))?;
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);

@@ -2,7 +2,7 @@
 
 use flowsmith_engine::{
     Action,
-    run::{Outcome, Place, fenced},
+    run::{Found, Outcome, Place, fenced},
 };
 use flowsmith_protocol::{
     Learning, LearningOrigin, LearningSource, LogId, SearchHit,
@@ -15,6 +15,9 @@ use serde_json::{Map, Value, json};
 use super::Job;
 use crate::failure::{Explained, Result};
 
+/// Words for a reader, data for later steps, and what goes on record.
+pub(super) type Acted = (String, Value, Option<Found>);
+
 impl Job {
     pub(super) async fn act(
         &self,
@@ -23,6 +26,21 @@ impl Job {
         with: &Map<String, Value>,
         log: LogId,
     ) -> Result<Outcome> {
+        let given = || Value::Object(with.clone());
+        let (output, data, found) = match action {
+            Action::CapabilitiesCheck => self.check_capabilities(read(given())?).await?,
+            Action::ShardsSet => self.set_shards(read(given())?).await?,
+            Action::ShardsTick => self.tick_shard(read(given())?).await?,
+            _ => self.look_up(place, action, with).await.map(|(output, data)| (output, data, None))?,
+        };
+        if !output.is_empty() {
+            self.log(log).bytes(format!("{output}\n").as_bytes())?;
+        }
+        Ok(Outcome::Acted { output, data, found })
+    }
+
+    /// The actions of memory and search.
+    async fn look_up(&self, place: Place, action: Action, with: &Map<String, Value>) -> Result<(String, Value)> {
         if place == Place::Root && action != Action::CodeSearch {
             return Err(Error::refused(format!(
                 "{action} needs one project, and the run has several"
@@ -30,7 +48,7 @@ impl Job {
             .hint("Give the step a `project`, or put it inside `for_each: projects`."));
         }
         let daemon = &self.daemon;
-        let (output, data) = match action {
+        Ok(match action {
             Action::MemoryStore => self.store(self.params(place, with)?).await?,
             Action::MemoryRead => self.read(self.params(place, with)?).await?,
             Action::MemorySearch => {
@@ -48,14 +66,10 @@ impl Job {
                 let passages: Vec<_> = hits.iter().map(passage).collect();
                 (passages.join("\n\n"), json!({"count": hits.len(), "results": hits}))
             }
-            Action::GitMerge | Action::GitChanged | Action::ProjectChecks | Action::RacePick => {
+            _ => {
                 return Err(Error::failed(format!("{action} is the engine's to carry out")));
             }
-        };
-        if !output.is_empty() {
-            self.log(log).bytes(format!("{output}\n").as_bytes())?;
-        }
-        Ok(Outcome::Acted { output, data, found: None })
+        })
     }
 
     /// An action's keys are those of the method that it calls.
@@ -87,4 +101,8 @@ impl Job {
         let data = json!({"key": key, "found": value.is_some(), "value": value});
         Ok((value.unwrap_or_default(), data))
     }
+}
+
+fn read<T: DeserializeOwned>(with: Value) -> Result<T> {
+    serde_path_to_error::deserialize(with).map_err(|error| Error::invalid(format!("under \"with\", {error}")))
 }

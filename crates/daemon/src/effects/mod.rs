@@ -1,6 +1,7 @@
 //! Performs what runs request. Performing an effect again after a crash finishes it, and does nothing twice.
 
 mod action;
+mod capabilities;
 mod check;
 mod command;
 mod environment;
@@ -8,6 +9,7 @@ mod fence;
 mod landing;
 mod lessons;
 mod pull_request;
+mod shards;
 mod turn;
 mod worktree;
 

@@ -133,6 +133,7 @@ impl Daemon {
         for id in live.iter().filter_map(|stream| stream.parse::<RunId>().ok()) {
             self.discard_replaced(&mut core, id);
         }
+        self.recover_records(&mut core)?;
         self.recover_workspaces(&mut core)
     }
 }

@@ -42,7 +42,10 @@ impl Daemon {
                     continue;
                 }
                 let load = |source| library.load(&Found { source, shelf: shelf.clone() }, setting);
-                views.push(view(name, shelf.source, item.read().and_then(load).map(|it| it.plan)));
+                let plan = item.read().and_then(load).map(|it| it.plan);
+                if !plan.as_ref().is_ok_and(|plan| plan.is_part) {
+                    views.push(view(name, shelf.source, plan));
+                }
             }
         }
         Ok(views)

@@ -7,6 +7,7 @@ mod merge;
 mod ports;
 mod projects;
 mod python;
+mod resumable;
 mod workspace;
 
 use std::{collections::BTreeSet, fmt::Display, path::PathBuf, sync::Arc};
@@ -17,7 +18,7 @@ use flowsmith_engine::{
 };
 use flowsmith_host::Env;
 use flowsmith_protocol::{
-    Confinement, Continuity, Isolation, ProjectPreview, RunPreview, RunView,
+    Confinement, Continuity, Isolation, LaunchAdvice, ProjectPreview, RunPreview, RunView,
     method::{Route, RunPlan, RunRequest, RunStart},
     rpc::Error,
 };
@@ -53,6 +54,7 @@ struct Cleared {
     entrants: Vec<Entrant>,
     /// The end of the chat that it is started from.
     background: String,
+    advice: Vec<LaunchAdvice>,
     warnings: Vec<String>,
 }
 
@@ -109,6 +111,7 @@ impl Daemon {
         if request.agent != asked {
             invocation = invoke(&plan, request)?;
         }
+        let advice = plan.advise(&invocation).map_err(Error::invalid)?;
         request.agent.as_deref().map(|id| config.spec(id)).transpose()?;
 
         let mut projects = Vec::new();
@@ -179,6 +182,7 @@ impl Daemon {
             confinement,
             is_merge,
             entrants,
+            advice,
             warnings,
         })
     }
@@ -201,6 +205,7 @@ impl Daemon {
             projects,
             confinement,
             entrants,
+            advice,
             warnings,
             ..
         } = self.clear(&mut request, &env, is_lenient).await?;
@@ -208,8 +213,10 @@ impl Daemon {
             .into_iter()
             .filter_map(|it| it.or(agent.clone()))
             .collect();
+        let runs_checks = plan.uses(Action::ProjectChecks) || plan.uses(Action::ContractVerify);
+        let resumable = if plan.keeps_record() { self.resumable(&projects)? } else { Vec::new() };
         let project = |(spec, detected): (ProjectSpec, bool)| ProjectPreview {
-            checks: plan.uses(Action::ProjectChecks).then_some(spec.checks),
+            checks: runs_checks.then_some(spec.checks),
             name: spec.name,
             repo: spec.repo,
             base: spec.base,
@@ -230,8 +237,8 @@ impl Daemon {
             auto: plan.auto,
             landing: plan.uses(Action::GitMerge).then_some(plan.landing),
             entrants: entrants.into_iter().map(|entrant| entrant.name).collect(),
-            advice: Vec::new(),
-            resumable: Vec::new(),
+            advice,
+            resumable,
             warnings,
         })
     }

@@ -4,11 +4,13 @@ pub(crate) mod document;
 mod plugins;
 mod prompt;
 pub(crate) mod scan;
+mod servers;
 pub(crate) mod table;
 
 use flowsmith_protocol::inventory::{AssetKind, AssetView, Expansion};
 
 use self::document::Document;
+pub use self::servers::server_names;
 use crate::{Result, Site, run::blocking, text::is_same_name};
 
 /// The agents whose files are known.
