@@ -8,11 +8,11 @@ use super::text::{Cue, Text, after, before};
 static DEFINITION: Cue = Cue::new(
     "",
     concat!(
-        r#"^s?["'」】》*`]*(?:[ -][a-z0-9]+){0,2}?["'*]*(?: (?:means?|stands? for|refers? to|denotes?|consists? of|describes?|is short for|is defined as) \S"#,
+        r#"^s?["'」】》*`]*(?:[ -][a-z0-9]+){0,3}?["'*]*(?: (?:means?|stands? for|refers? to|denotes?|consists? of|(?:covers|includes|comprises|contains|requires|has) (?:two|three|four|five|six|these|the following|\d+)|describes?|is short for|is defined as) \S"#,
         r"| (?:is|are) (?:just |simply |basically )?(?:an?|the|our|any|one|when|what|where|how|those) \S+ \S| are [a-z]+s (?:that|which|who|with|of|from) ",
-        r"|,? (?:which (?:is|are|means)|i\.e\.|that is,|meaning|a\.?k\.?a\.?) |, (?:our|an?|the) [a-z-]+ [^,.\n]+(?:,|that|which))",
-        r#"|^s?["'」】》*`]*(?: [a-z]+)?[*]* ?(?:=+ ?[^=\n]{4}|[—–]+ ?[^\n]{9}|- [^\n]{9}|\((?:[^)\n ]+ [^)\n]{4,}|[一-龥][^)\n]{3,}))"#,
-        r#"|^["'」】》*`]* ?[一-龥]{0,4}?["」]?,?(?:指的是|是指|指|就是|意思是|表示|代表|即|全称|定义为|也就是|是[^否不什怎谁哪])[^\n。]{3}"#
+        r"|,? (?:which (?:is|are|means|has|have|lists|holds|contains|[a-z]+s (?:the|an?|all|each|every))|where (?:each|every|an?|the)|i\.e\.|that is,|meaning|a\.?k\.?a\.?) |, (?:our|an?|the) [a-z-]+ [^,.\n]+(?:,|that|which))",
+        r#"|^s?(?:-[a-z0-9]+)?["'」】》*`]*(?:(?: [a-z]+){1,2}| ?[一-龥]{1,3})?[*]* ?(?:=+ ?[^=\n]{4}|[—–]+ ?[^\n]{9}|- [^\n]{9}|\((?:[^)\n ]+ [^)\n]{4,}|[一-龥][^)\n]{3,}))"#,
+        r#"|^["'」】》*`]* ?[一-龥]{0,4}?["」]?,?(?:指的是|是指|指|就是|意思是|表示|代表|即|全称|定义为|也就是|包括|包含|分为|是[^否不什怎谁哪])[^\n。]{3}"#
     ),
 );
 /// A complaint or a pointer with the grammar of a definition.
@@ -24,13 +24,15 @@ static NAMING: Cue = Cue::new(
     "",
     r#"(?:\b(?:(?:which|what|that) we call|we call (?:it|this|these|them|that)|known as|by) (?:an? |the )?["'*]|\b(?:(?:which|that) we call|we call (?:it|this|these|them|that)|known as) (?:an? |the )?|(?:所谓|称之?为|简称|叫做)的? ?["'「*]*)$"#,
 );
-/// The start of a line of a glossary, a list or a table.
+/// The start of a line of a glossary or a list.
 static ENTRY: Cue = Cue::new(
     "",
-    r#"(?:^|\n|[.;。:] ?) *(?:[-*•|]|\d+[.)、])? *["'「【*`]*(?:(?:an?|the) )?(?:[a-z]+ )?$"#,
+    r#"(?:^|\n|[.;。:] ?) *(?:[-*•]|\d+[.)、])? *["'「【*`]*(?:(?:an?|the) )?(?:[a-z]+ )?$"#,
 );
 static ENTRY_BODY: Cue =
-    Cue::new("", r#"^s?["'」】*`]*(?: [a-z0-9]+){0,2}[一-龥]{0,4}\** ?[:|]\** ?[^\n]{5}"#);
+    Cue::new("", r#"^s?["'」】*`]*(?: [a-z0-9]+){0,2}[一-龥]{0,4}\** ?:\** ?[^\n]{5}"#);
+static CELL: Cue = Cue::new("", r"\n\| *[*`]*$");
+static CELL_BODY: Cue = Cue::new("", r"^[^|\n]{0,16}\|[^|\n]{8}");
 pub(super) static GLOSSARY: Cue = Cue::new(
     r"stands for|refers to|is defined as|is short for|means|(?:by [^.\n]+ )(?:i|we) mean",
     r"\b(?:definitions?|glossary|terminology|terms|vocabulary)\** ?[:\n]|(?:术语|定义|名词)(?:说明|解释|表|如下)?\** ?[:\n]|指的是|是指|意思是|定义为|所谓",
@@ -44,17 +46,26 @@ pub(super) fn is_defined(text: &Text, at: &Range<usize>) -> bool {
         || DEFINITION.is_in(right) && !NO_DEFINITION.is_in(right)
         || NAMING.is_in(left)
         || ENTRY_BODY.is_in(right) && ENTRY.is_in(left)
+        || CELL.is_in(left) && CELL_BODY.is_in(right)
+}
+
+/// Looser than [`is_defined`]: it is followed by an aside, or is taken up again in a sentence of some length.
+pub(super) fn is_described(text: &Text, at: &Range<usize>, is_repeated: bool) -> bool {
+    static ASIDE: Cue = Cue::new("", r"^[^.。\n]{0,24}[(:=—][^\n]{12}");
+    static SENTENCE: Cue = Cue::new("", r"^(?:[^.。\n]{24}|[^.。\n]{0,4}[一-龥]{6})");
+    let right = after(&text.lower, at.end, 160);
+    ASIDE.is_in(right) && !CUE.is_in(after(right, 0, 40)) || is_repeated && SENTENCE.is_in(right)
 }
 
 /// For a phrase such as "our commit format": its rules follow it.
 pub(super) fn is_spelled_out(text: &Text, at: &Range<usize>) -> bool {
     static RULES: Cue = Cue::new(
         "",
-        r"^[^.。\n]{0,40}?(?:\b(?:below|as follows|which (?:is|are|says|requires)|namely)\b|如下|以下|即)|^ ?(?:is|are|says|requires|是|为|要求)[^\n]{16}|^ ?[:(—][^\n]{16}|^[^\n]*\n(?:[^\n]*:\n)? *(?:[-*•]|\d[.)、])",
+        r"^[^.。\n]{0,40}?(?:\b(?:below|as follows|which (?:is|are|says|requires|has|lists)|where each|namely)\b|如下|以下|即)|^ ?(?:is|are|says|requires|是|为|要求)[^\n]{16}|^ ?[:(—][^\n]{16}|^[^\n]*\n(?:[^\n]*:\n)? *(?:[-*•]|\d[.)、])",
     );
     static RULES_LATER: Cue = Cue::new(
         r"(?:the|our|that|this) (?:format|convention|style|process|template|rules?|standard|policy) (?:is|are|says)",
-        r"\b(?:rules?|format|conventions?|template|steps)\** ?:|(?:规范|格式|规则|流程|模板|口径|约定)(?:是|为|如下|要求|:)",
+        r"\b(?:rules?|format|conventions?|template|steps)\** ?:|(?:规范|格式|规则|流程|模板|口径|约定|模型)(?:是|为|如下|要求|包括|包含|分为|:)",
     );
     let right = after(&text.lower, at.end, 400);
     RULES.is_in(right) || RULES_LATER.is_in(right) || GLOSSARY.is_in(right)
@@ -92,11 +103,21 @@ pub(super) enum Example {
     Given,
 }
 
-pub(super) fn example(text: &Text) -> Example {
-    static CUE: Cue = Cue::new(
-        r"for (?:example|instance)|examples?|samples?|e\.g|eg|like (?:this|so)|looks? like|such as|as in",
-        "例如|比如|譬如|示例|样例|范例|例子|举例|举个例|案例|形如|像这样|长这样|例 ?\\d?:|如:",
+static CUE: Cue = Cue::new(
+    r"for (?:example|instance)|examples?|samples?|e\.g|eg|like (?:this|so)|(?:look|read)s? like|such as|as in|usage",
+    "例如|比如|譬如|示例|样例|范例|例子|举例|举个例|案例|形如|像这样|长这样|用法|例 ?\\d?:|如:",
+);
+
+/// After definitions, material or a quoted case serves as an example without being called one.
+pub(super) fn has_instance(text: &Text) -> bool {
+    static CASE: Cue = Cue::new(
+        "",
+        r#"(?:\b(?:like|so|say|such as|including|would be|counts as)|像|如|算作?)[,:]? ?(?:an? )?["'「^0-9{]|["'」^] (?:would be|counts as|is an?) "#,
     );
+    !text.blocks.is_empty() || CASE.is_in(&text.bare)
+}
+
+pub(super) fn example(text: &Text) -> Example {
     static ASKED: Cue = Cue::new(
         "",
         r"(?:\b(?:no|without|give|show|provide|include|add|with|write|need|have|create|use|using)(?: me| us)?(?: an?| some| any| \d+| one| two| three| a few)?(?: [a-z]+)? |(?:没有|给出|提供|附上|附带|包含|加上|写|带|配|给|举)[一-龥0-9]{0,4})$",
@@ -115,9 +136,10 @@ pub(super) fn example(text: &Text) -> Example {
     let Text { lower, bare, .. } = text;
     let of_cue = |at: Range<usize>| {
         let (cue, rest) = (&bare[at.clone()], after(lower, at.end, 240));
-        let is_noun = ["example", "sample", "示例", "样例", "例子", "案例", "范例", "举例"]
-            .iter()
-            .any(|it| cue.starts_with(it));
+        let is_noun =
+            ["example", "sample", "usage", "用法", "示例", "样例", "例子", "案例", "范例", "举例"]
+                .iter()
+                .any(|it| cue.starts_with(it));
         let is_heading = rest.split('\n').next().is_some_and(|line| {
             line.trim_matches(['*', ' ']).is_empty() || after(line, 0, 48).contains(':')
         });

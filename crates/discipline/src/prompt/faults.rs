@@ -50,7 +50,7 @@ pub(super) fn detect(
     let is_task = matches!(quadrant, 1 | 4) && !signs.is_question && signs.dialogue.is_empty();
     let is_measured = signs.has_criterion && signs.is_checkable;
     // "Write a function that reverses a string" is done when the function is there.
-    let is_deliverable = signs.has_format && signs.vague.is_empty() && signs.subjects > 3;
+    let is_deliverable = signs.has_format && signs.vague.is_empty() && signs.subjects > 2;
     let is_fed = quadrant == 4 && !is_unfed;
     let is_small = signs.subjects < 14 && signs.anchors == 0;
     let conflict = signs.conflict.as_ref().map_or(String::new(), |pair| some(pair));

@@ -3,6 +3,7 @@
 mod explained;
 mod faults;
 mod judgement;
+mod names;
 mod report;
 mod rewrite;
 mod rubric;

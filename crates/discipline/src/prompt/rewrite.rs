@@ -10,7 +10,7 @@ use crate::Faults;
 
 static ATOM: Cue = Cue::new("", r"[a-z0-9_]+|[^\x00-\x7f、。「」《》【】]");
 static NUMBER: Cue = Cue::new("", r"\d+(?:,\d{3})*(?:\.\d+)*");
-static LIST_MARK: Cue = Cue::new("", r"(?m)^ *\d+(?:[)、]|\.[^0-9])|[ (]\d\)");
+static LIST_MARK: Cue = Cue::new("", r"(?m)^ *\d+(?:[)、]|\.[^0-9])|(?:\(|[:;,.] )\d\)");
 /// Any way to say that something must not happen, or must stay.
 static RESTRAINT: Cue = Cue::new(
     "not|no|never|none|nothing|neither|nor|without|avoid~|[a-z]+n't|dont|cannot|keep~|kept|leave|unchanged|untouched|unmodified|intact|preserv~|retain~|remain~|stays?|same|only|out of scope|non-goals?|forbid~|prohibit~|exclud~|off.limits|maintain~|refrain",
@@ -54,10 +54,12 @@ impl<'a> Phrases<'a> {
 
 pub(super) fn dropped(task: &Text, rewrite: &Text) -> Faults {
     let whole = format!("{}{}", rewrite.lower, rewrite.blocks.concat().to_ascii_lowercase());
-    let phrases = Phrases::of(&whole);
+    let (phrases, own) = (Phrases::of(&whole), Phrases::of(&task.lower));
     static TYPE_NAME: Cue = Cue::new("", r"\b[A-Z][a-z0-9]+(?:[A-Z][a-z0-9]+)+\b");
     let lost = |places: &mut dyn Iterator<Item = std::ops::Range<usize>>| {
-        Vec::from_iter(places.map(|at| &task.prose[at]).filter(|it| !phrases.has(it)))
+        Vec::from_iter(
+            places.map(|at| &task.prose[at]).filter(|it| own.has(it) && !phrases.has(it)),
+        )
     };
     let code = task.blocks.iter().flat_map(|block| block.lines());
     let kinds = [
@@ -113,16 +115,19 @@ fn prohibitions<'a>(task: &'a Text, rewrite: &str) -> Vec<&'a str> {
         let clauses = sentences(line).filter(|it| is_under_heading || RESTRAINT.is_in(it));
         restrained.extend(clauses.flat_map(stem_set));
     }
+    let has_restraint = RESTRAINT.is_in(rewrite);
     let lost = PROHIBITION.ranges(&task.bare).filter_map(|at| {
         let rest = after(&task.lower, at.end, 120);
-        let object = rest.split([',', '\n', '。', ';', '!', '?']).next()?.split(". ").next()?;
+        let object = rest
+            .split([',', '\n', '。', ';', '!', '?'])
+            .next()?
+            .split(". ")
+            .next()?
+            .trim_end_matches('.');
         let subjects = stem_set(object);
         let is_order = !NO_ORDER.is_in(before(&task.bare, at.start, 8)) && !IDIOM.is_in(rest);
-        let is_kept = if subjects.is_empty() {
-            !restrained.is_empty()
-        } else {
-            !subjects.is_disjoint(&restrained)
-        };
+        let is_kept =
+            if subjects.is_empty() { has_restraint } else { !subjects.is_disjoint(&restrained) };
         (is_order && !is_kept).then(|| &task.prose[at.start..at.end + object.len()])
     });
     lost.collect()

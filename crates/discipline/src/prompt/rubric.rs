@@ -170,6 +170,7 @@ fn feed(signs: &Signs) -> f64 {
         (true, true) => 8.2 + 0.8 * share,
         (true, false) if signs.terms.are_unexplained() => 1.0 + share,
         (true, false) => 5.5 + share,
+        (false, true) if terms.iter().any(|term| term.is_described) => 8.0,
         (false, true) => 5.5,
         (false, false) => 1.0,
     }

@@ -191,7 +191,13 @@ impl Signs {
             sentences(bare).take(3).any(|it| QUESTION.is_in(it) && !it.starts_with("when "))
                 && !NEW_WORK.is_in(bare.strip_prefix("explain").unwrap_or(bare));
         let words = main_words(lower);
-        let example = explained::example(text);
+        let terms = Terms::of(text, is_question);
+        let is_explained = terms.are_private() && !terms.are_unexplained();
+        let example = if is_explained && explained::has_instance(text) {
+            Example::Given
+        } else {
+            explained::example(text)
+        };
         let anchors = text.anchors() + text.quotes.len();
         // "Rename `a` to `b`" says when it is done.
         static EXACT_EDIT: Cue = Cue::new(
@@ -215,7 +221,7 @@ impl Signs {
         let padding = PADDING.count(bare);
         let is_dialogue = DIALOGUE.is_in(bare);
         Self {
-            terms: Terms::of(text, is_question),
+            terms,
             example,
             has_glossary: GLOSSARY.is_in(bare),
             is_chinese: text.is_chinese(),

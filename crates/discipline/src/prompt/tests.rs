@@ -55,6 +55,18 @@ fn labelled_prompts_score_as_labelled() {
     assert!(misses.is_empty(), "{}", misses.join("\n"));
 }
 
+/// Jargon made of ordinary words, and public abbreviations that no list here holds, need a model.
+#[test]
+fn the_later_prompts_miss_only_where_patterns_cannot_tell() {
+    let misses = misses(include_str!("samples/later.txt"));
+    let known = ["tier-2 whales", "NMEA"];
+    assert!(
+        misses.iter().all(|miss| known.iter().any(|it| miss.contains(it))),
+        "{}",
+        misses.join("\n")
+    );
+}
+
 #[test]
 fn definitions_or_an_example_alone_lift_the_cap_but_not_to_seven() {
     for more in ["ZQX is a line of region, total and change.", "For example: EMEA|1200|+4%"] {

@@ -60,7 +60,7 @@ static LITERAL: Cue = Cue::new(
     "",
     concat!(
         r"`[^`\n]+`|https?://[!#-'*-;=?-}]*[A-Za-z0-9/]|\B--[a-z][a-z0-9-]+",
-        r"|(?:[A-Za-z]:)?(?:[A-Za-z0-9_.@*-]*[/\\])+[A-Za-z0-9_.*-]*[A-Za-z0-9_*/]",
+        r"|(?:\b[A-Za-z]:)?(?:[A-Za-z0-9_.@*-]*[/\\])+[A-Za-z0-9_.*-]*[A-Za-z0-9_*/]",
         r"|\b[A-Za-z_][A-Za-z0-9_-]*(?:(?:\.|::)[A-Za-z_][A-Za-z0-9_]+)+(?:\(\))?|\b[A-Za-z0-9_-]{2,}\.[chmr]\b",
         r"|\b[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+|\b[A-Za-z_][A-Za-z0-9_]*\(\)|\b[a-z]{2,}[A-Z][A-Za-z0-9]*",
         r"|\b(?:Makefile|Dockerfile|README|CHANGELOG)\b"
