@@ -40,7 +40,8 @@ macro_rules! skills {
 
 pub const SKILLS: &[Skill] = skills!(
     "healer", "eldar", "meditate", "guidance", "flo-simplify" or "distill", "perf-audit" or "quicken",
-    "test-gaps" or "ward", "commune", "divine", "cockpit" or "luminarium"
+    "test-gaps" or "ward", "commune", "divine", "cockpit" or "luminarium",
+    "prompt", "flow", "flow-deep", "multi-agent"
 );
 
 /// One file of a skill's copy.
