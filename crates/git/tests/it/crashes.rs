@@ -16,6 +16,8 @@ const CHILD: &str = "CRASH_TEST_HOME";
 
 const KILLER: &str = r#"
 point() { echo >> ~/points; if [ $(wc -l < ~/points) -eq $(cat ~/kill-at) ]; then kill -9 $PPID; exit; fi; }
+# The inside of a checkpoint has a test of its own.
+[ -f ~/skip-checkpoints ] && case "$*" in *checkpoints/*|*symbolic-ref*|*read-tree*|*--refresh*) real "$@"; exit;; esac
 case "$sub $GIT_INDEX_FILE $*" in
   update-ref*|checkout-index*|"commit "*|submodule*|"read-tree  "*|*--refresh*|*"worktree add"*|*"symbolic-ref HEAD"*|"config  "*core.worktree*) ;;
   *) real "$@"; exit;;
@@ -138,6 +140,7 @@ async fn checkpointing() {
 #[tokio::test]
 async fn putting_back() {
     let setup = async |world: &World| {
+        note(world, "skip-checkpoints", "");
         world.sh(fencing::PROJECT).await;
         world.start(false).await;
         world.agent("echo work > a.txt; rm check.sh; echo pass > tests/test_a.py").await;
@@ -158,6 +161,7 @@ async fn putting_back() {
 async fn joining() {
     let setup = async |world: &World| {
         world.start(false).await;
+        note(world, "skip-checkpoints", "");
         fencing::fork(world, "task", "echo 21 >> lines.txt; rm b.txt").await;
         world.agent("seq 0 20 > lines.txt").await;
     };
