@@ -6,15 +6,25 @@ use flowsmith_protocol::method::LibraryKind;
 /// Before a name, asks for the shipped one whatever else has that name.
 pub(crate) const BUILTIN: &str = "builtin:";
 
+/// Each file's folder, name and text.
+type Files = &'static [(&'static str, &'static str, &'static str)];
+
 macro_rules! files {
-    ($folder:literal: $($name:literal),+) => {
-        ($folder, &[$(($name, include_str!(concat!("../../../../workflows/", $folder, $name, ".yaml")))),+])
+    ($($folder:literal: $($name:literal),+);+) => {
+        &[$($(($folder, $name, include_str!(concat!("../../../../workflows/", $folder, $name, ".yaml")))),+),+]
     };
 }
 
+const WORKFLOWS: Files = files!(
+    "": "default", "standard", "race", "check", "merge", "prompt", "flow", "flow-deep", "multi-agent";
+    "parts/": "flow-code-plan", "flow-contract", "flow-debug", "flow-direct", "flow-distil",
+        "flow-execute", "flow-explore", "flow-iterate", "flow-open", "flow-plan",
+        "flow-prompt", "flow-recall", "flow-review", "flow-survey", "flow-task", "flow-think"
+);
+
 pub(super) fn all(kind: LibraryKind) -> impl Iterator<Item = Source> {
-    let (folder, files): (&str, &[(&str, &str)]) = match kind {
-        LibraryKind::Workflow => files!("": "default", "standard", "race", "check", "merge"),
+    let files: Files = match kind {
+        LibraryKind::Workflow => WORKFLOWS,
         LibraryKind::Stage => {
             files!("stages/": "requirement", "design", "develop", "test", "review")
         }
@@ -23,7 +33,7 @@ pub(super) fn all(kind: LibraryKind) -> impl Iterator<Item = Source> {
             files!("templates/": "bug-fix", "quick-change", "refactor", "docs", "review-only", "investigate")
         }
     };
-    files.iter().map(move |&(name, text)| Source {
+    files.iter().map(|&(folder, name, text)| Source {
         label: format!("{BUILTIN}{folder}{name}"),
         name: name.into(),
         text: text.into(),
