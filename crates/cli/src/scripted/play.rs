@@ -37,6 +37,9 @@ impl Player<'_> {
         for action in actions {
             match action {
                 Action::Say(text) => self.chunk("agent_message_chunk", text)?,
+                Action::Json(value) => {
+                    self.chunk("agent_message_chunk", &format!("\n```json\n{value:#}\n```\n"))?;
+                }
                 Action::Think(text) => self.chunk("agent_thought_chunk", text)?,
                 Action::Write { path, text } => self.write(path, text)?,
                 Action::Shell(command) => self.shell(command).await?,

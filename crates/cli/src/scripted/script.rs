@@ -56,6 +56,8 @@ struct Turn {
 pub enum Action {
     /// `{"say": TEXT}`: part of the reply.
     Say(String),
+    /// `{"json": VALUE}`: part of the reply, in a code block.
+    Json(serde_json::Value),
     /// `{"think": TEXT}`: reasoning.
     Think(String),
     /// `{"write": {"path", "text"}}`: an edit, relative to the session's folder.

@@ -1,0 +1,1 @@
+checks: [python3 -B -m unittest discover -s tests -t .]
