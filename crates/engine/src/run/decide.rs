@@ -155,6 +155,10 @@ impl<'a> Decider<'a> {
             }
             (Then::Reland, Outcome::Turn(end)) => self.resolved(node, end),
             (Then::TimeOut, _) => self.time_out(node),
+            // Until it is looked at, the steps after a merge would find its evidence stale.
+            (Then::Landed, _) if let Effect::CatchUp { project } = effect => {
+                self.request(node, Effect::Observe { place: super::Place::Project(project) }, then)
+            }
             _ => self.go_on(node, then),
         }
     }

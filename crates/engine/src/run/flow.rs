@@ -39,7 +39,7 @@ impl Decider<'_> {
             .count();
         // After a failure nothing new starts, and what is running may finish: its work is worth keeping.
         if let Some(&failed) = children.iter().find(|&&child| self.has_stopped(child)) {
-            if busy == 0 {
+            if busy == 0 && !self.refreshes(group) {
                 let error = self.run.nodes[failed].last.error.clone();
                 self.fail(group, error.unwrap_or_else(|| Error::failed("a step failed")));
             }
@@ -124,7 +124,7 @@ impl Decider<'_> {
         self.rearm(node);
         if self.run.is_task_lane(node) {
             self.open_lane(node);
-        } else if self.run.fan(node).is_some_and(|it| it.for_each == Some(Items::Tasks)) {
+        } else if self.run.is_task_group(node) {
             self.drop_forks(node);
         }
         if self.run.step(node).stage().is_some() {
@@ -210,6 +210,9 @@ impl Decider<'_> {
     fn close_round(&mut self, group: NodeId) {
         if self.run.is_task_lane(group) {
             return self.close_lane(group);
+        }
+        if self.refreshes(group) {
+            return;
         }
         let Some(repeat) = self.run.step(group).group().and_then(|group| group.repeat.clone())
         else {

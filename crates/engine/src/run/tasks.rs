@@ -31,12 +31,18 @@ pub(super) enum LanePhase {
     SetUp,
     Join,
     Remove,
+    /// The run's own worktree was set up again, after the last lane.
+    Refresh,
 }
 
 impl Run {
     pub(super) fn is_task_lane(&self, node: NodeId) -> bool {
         self.nodes[node].lane.is_some()
             && self.step(node).group().is_some_and(|it| it.for_each == Some(Items::Tasks))
+    }
+
+    pub(super) fn is_task_group(&self, node: NodeId) -> bool {
+        self.fan(node).is_some_and(|it| it.for_each == Some(Items::Tasks))
     }
 
     pub(super) fn task_lane(&self, node: NodeId) -> Option<NodeId> {
@@ -129,7 +135,9 @@ impl Run {
     pub(super) fn joined(&mut self, lane: NodeId, fork: ProjectIndex) {
         let Some(home) = self.projects[fork].spec.fork_of else { return };
         self.nodes[lane].shift.is_joined = true;
-        self.projects[home].seal = self.projects[home].tree.clone();
+        let state = &mut self.projects[home];
+        // The task may have brought a dependency, so the set-up is due again.
+        (state.seal, state.stage) = (state.tree.clone(), Stage::Made);
         let own = self.checks.iter().filter(|check| check.place == Place::Project(fork));
         for (shell, timeout_ms) in
             own.map(|it| (it.shell.clone(), it.timeout_ms)).collect::<Vec<_>>()
@@ -195,6 +203,15 @@ impl Decider<'_> {
                 }
                 self.stirred.push_back(node);
             }
+            (LanePhase::Refresh, Effect::Setup { project, shell, .. }, outcome) => {
+                if !matches!(outcome, Outcome::Ran(ran) if ran.exit_code == Some(0)) {
+                    let text =
+                        format!("The set-up `{}` failed on the joined tasks.", shell.shown());
+                    self.emit(Event::Warned { text });
+                }
+                self.emit(Event::ProjectReady { project });
+                self.stirred.push_back(node);
+            }
             (.., Outcome::Failed(error)) => self.fail(node, error),
             (_, Effect::Setup { shell, .. }, Outcome::Ran(ran)) if ran.exit_code != Some(0) => {
                 let ending = format!("exited with {}", ran.exit_code.unwrap_or(-1));
@@ -215,12 +232,12 @@ impl Decider<'_> {
                 let effect = Effect::Remove { project, why: Removal::Landed };
                 self.request(node, effect, Then::Lane(LanePhase::Remove));
             }
-            (LanePhase::Join, ..) => {}
+            (LanePhase::Join | LanePhase::Refresh, ..) => {}
         }
     }
 
     fn ready_lane(&mut self, lane: NodeId, after: LanePhase) {
-        if let Some(project) = self.run.fork(lane) {
+        if let Some(project) = self.run.fork(lane).or(self.run.home(lane)) {
             let state = &self.run.projects[project];
             match (state.stage, &state.spec.setup, after) {
                 (Stage::New, ..) => {
@@ -241,6 +258,26 @@ impl Decider<'_> {
         }
         self.emit(Event::LaneOpened { node: lane });
         self.stirred.push_back(lane);
+    }
+
+    /// Whether a group of tasks must first set up again the worktrees that forks have joined.
+    pub(super) fn refreshes(&mut self, group: NodeId) -> bool {
+        if !self.run.is_task_group(group) {
+            return false;
+        }
+        for project in self.run.contenders() {
+            let state = &self.run.projects[project];
+            match (state.stage, &state.spec.setup) {
+                (Stage::Made, Some(setup)) => {
+                    let effect =
+                        Effect::Setup { project, shell: Shell::plain(setup), log: self.new_log() };
+                    self.request(group, effect, Then::Lane(LanePhase::Refresh));
+                }
+                (Stage::Made, None) => self.emit(Event::ProjectReady { project }),
+                _ => {}
+            }
+        }
+        self.is_busy(Some(group))
     }
 
     /// Forks join one at a time, so that the run knows which tree came last.

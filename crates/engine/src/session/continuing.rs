@@ -133,13 +133,19 @@ impl Session {
         self.memory.count() > 0 || self.progress.said.is_some()
     }
 
+    fn is_guarded(&self) -> bool {
+        self.message.continuity.context_guard != Some(false)
+    }
+
     fn may_hand_off(&self) -> bool {
-        self.handoffs < self.message.continuity.handoff_max.unwrap_or(DEFAULT_HANDOFFS)
+        self.is_guarded()
+            && self.handoffs < self.message.continuity.handoff_max.unwrap_or(DEFAULT_HANDOFFS)
     }
 
     /// Whether a context this full is handed off without asking.
     pub fn is_too_full(&self, fill: Option<ContextFill>) -> bool {
-        self.hands_off_unasked && self.may_hand_off() && percent(fill) >= HAND_OFF_AT
+        let limit = self.message.continuity.handoff_at.map_or(HAND_OFF_AT, |at| at.max(1).into());
+        self.hands_off_unasked && self.may_hand_off() && percent(fill) >= limit
     }
 
     fn fill(&self) -> Option<ContextFill> {
@@ -168,6 +174,7 @@ impl Decider<'_> {
         let is_automatic =
             session.hands_off_unasked && (session.may_hand_off() || session.run.is_some());
         let is_due = percent >= ASK_AT
+            && session.is_guarded()
             && !is_automatic
             && session.thread().is_some_and(|thread| !thread.was_offered);
         if is_due {

@@ -196,7 +196,7 @@ proptest! {
         (run, auto_handoff, park) in any::<(bool, Option<bool>, Option<bool>)>(),
         acts in prop::collection::vec((0..13u8, 60..95u64), 0..80),
     ) {
-        let continuity = Continuity { auto_handoff, park, failover: Some(vec!["b".into()]), handoff_max: None };
+        let continuity = Continuity { auto_handoff, park, failover: Some(vec!["b".into()]), ..Continuity::default() };
         let (mut talk, mut tokens) = (Talk::new(&continuity, run.then_some(RunId(1))), 0);
         for (kind, percent) in acts {
             let gate = talk.session.gates().pop().map_or(GateId(0), |gate| gate.id);

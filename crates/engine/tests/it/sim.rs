@@ -62,6 +62,10 @@ impl Sim {
     }
 
     pub fn of(plan: Plan, names: &[&str], flags: &[String]) -> Self {
+        Self::set_up(plan, names, flags, None)
+    }
+
+    pub fn set_up(plan: Plan, names: &[&str], flags: &[String], setup: Option<&str>) -> Self {
         let args = plan.invoke("the task", &BTreeMap::new(), flags).unwrap().args;
         let entrants = plan.entrants(&args).unwrap();
         let project = |name: &&str| ProjectSpec {
@@ -70,6 +74,7 @@ impl Sim {
             is_git: true,
             base: Some("main".into()),
             branch: Some("work".into()),
+            setup: setup.map(Into::into),
             checks: vec![format!("test {name}")],
             ..ProjectSpec::default()
         };

@@ -136,3 +136,16 @@ fn a_wrong_assumption_sets_the_lane_aside_and_a_second_goes_back() {
     );
     assert_eq!(statuses(&sim), [PlanTaskStatus::Done; 2]);
 }
+
+#[test]
+fn each_fork_is_set_up_and_so_is_the_runs_worktree_after_they_join() {
+    let tasks = plan_step(&[("a", &[]), ("b", &[])], false);
+    let yaml = format!(
+        "steps: [{tasks}, {{id: work, for_each: tasks, parallel: 2, steps: [{{id: code, agent: Go.}}]}}, {{id: next, run: x}}]"
+    );
+    let mut sim =
+        Sim::set_up(crate::sim::plan(&yaml, &["api"]).unwrap(), &["api"], &[], Some("npm ci"));
+    sim.play(&["finish ", "finish work/a", "finish work/b", "finish code/a", "finish code/b"]);
+    assert!(matches!(sim.waiting("work").1, Effect::Setup { project: 0, .. }));
+    assert_eq!(sim.play(&["finish work"]).command("next"), "x");
+}
