@@ -7,6 +7,7 @@ mod holes;
 mod options;
 mod rules;
 mod shell;
+mod status;
 mod syntax;
 
 use std::path::Path;
@@ -59,6 +60,11 @@ pub struct Around<'a> {
 
 pub fn judge(command: &str) -> Verdict {
     judge_in(command, &Around::default())
+}
+
+/// False for a command that exits with 0 whatever it finds, such as `echo ok`, `make || true` or `make | tail`.
+pub fn can_fail(command: &str) -> bool {
+    status::can_fail(command.trim_start_matches('\u{feff}'), status::State::default())
 }
 
 pub fn judge_in(command: &str, around: &Around) -> Verdict {

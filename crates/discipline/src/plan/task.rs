@@ -1,0 +1,141 @@
+//! Reads one task of a draft, and finds what is wrong with it alone.
+
+use flowsmith_protocol::{PlanTask, PlanTaskKind, PlanTaskStatus, is_test_path};
+
+use super::{paths, wording};
+use crate::{
+    Faults, contract,
+    draft::{self, Draft},
+    likeness::length,
+    markdown::short,
+};
+
+const MAX_FILES: usize = 50;
+
+pub(super) fn read(
+    item: Draft<'_>,
+    id: String,
+    projects: &[&str],
+    test_first: bool,
+    faults: &mut Faults,
+) -> PlanTask {
+    let name = short(&id, 40);
+    let mut fault = |why: String| faults.push(format!("Task {name}: {why}"));
+    if !is_safe(&id) {
+        fault("give it an id of at most 40 letters, digits, `-` or `_`, such as T1.".into());
+    }
+    let [mut files, mut tests] = ["files", "tests"].map(|list| {
+        let named = item.list(list);
+        if named.len() > MAX_FILES {
+            fault(format!(
+                "it has {} `{list}`. Split it, to have at most {MAX_FILES}.",
+                named.len()
+            ));
+        }
+        let mut paths = Vec::new();
+        for path in named.iter().take(MAX_FILES) {
+            match paths::normal(path) {
+                Ok(path) if paths.contains(&path) => {}
+                Ok(path) => paths.push(path),
+                Err(why) => fault(format!("the path `{}` {why}", short(path, 80))),
+            }
+        }
+        paths
+    });
+    for path in files.extract_if(.., |path| is_test_path(path)) {
+        if !tests.contains(&path) {
+            tests.push(path);
+        }
+    }
+    let ids = |list| {
+        let texts = item.list(list);
+        let ids = texts.iter().flat_map(|text| text.split([',', '，', '、'])).map(str::trim);
+        ids.filter(|id| !id.is_empty()).map(String::from).collect()
+    };
+    let mut task = PlanTask {
+        id,
+        title: item.text("title"),
+        phase: item.text("phase"),
+        kind: kind(&item.text("kind")),
+        project: draft::project(item.optional("project"), projects)
+            .map_err(&mut fault)
+            .ok()
+            .flatten(),
+        role: item.text("role"),
+        files,
+        tests,
+        place: item.optional("place").unwrap_or_default(),
+        change: item.text("change"),
+        check: contract::read_command(item, "check").unwrap_or_default(),
+        expect: item.text("expect"),
+        impact: item.text("impact"),
+        rollback: item.text("rollback"),
+        depends_on: ids("depends_on"),
+        covers: ids("covers"),
+        exempt: item.optional("exempt"),
+        test_first: false,
+        status: PlanTaskStatus::Pending,
+    };
+    for (field, text) in [("title", &task.title), ("change", &task.change)] {
+        if text.is_empty() {
+            fault(format!("write its `{field}`."));
+        }
+    }
+    let writes = matches!(task.kind, PlanTaskKind::Code | PlanTaskKind::Documentation);
+    if writes && item.list("files").is_empty() && item.list("tests").is_empty() {
+        fault("name the `files` that it changes. If it changes none, its `kind` is research or code-review.".into());
+    }
+    contract::objection(&task.check).map(|why| fault(format!("in `check`, {why}")));
+    wording::faults(&task).into_iter().for_each(&mut fault);
+    if test_first {
+        task.test_first = needs_red(&task).map_err(&mut fault).unwrap_or(false);
+    }
+    if !test_first || task.test_first {
+        task.exempt = None;
+    }
+    task
+}
+
+/// An id goes into the names of a lane, a folder and a branch.
+fn is_safe(id: &str) -> bool {
+    let is_word = |part: &str| {
+        part.starts_with(|it: char| it.is_ascii_alphanumeric())
+            && part.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '-' | '_'))
+    };
+    id.len() <= 40 && id.split('.').all(is_word) && !id.ends_with(".lock")
+}
+
+fn kind(text: &str) -> PlanTaskKind {
+    match text.to_lowercase() {
+        text if text.contains("review") => PlanTaskKind::Review,
+        text if text.contains("research") => PlanTaskKind::Research,
+        text if text.starts_with("doc") => PlanTaskKind::Documentation,
+        _ => PlanTaskKind::Code,
+    }
+}
+
+/// Goes by the files that it changes, since the kind is only its author's claim.
+fn needs_red(task: &PlanTask) -> Result<bool, String> {
+    if let Some(reason) = &task.exempt {
+        let is_reason = length(reason) >= 8;
+        return is_reason
+            .then_some(false)
+            .ok_or("in `exempt`, say why no test can fail before it.".into());
+    }
+    // Only Rust keeps tests in the file that they test.
+    let is_disguised = |path: &&String| {
+        paths::is_production(path)
+            && (task.files.is_empty() || (task.files.contains(path) && !path.ends_with(".rs")))
+    };
+    if let Some(path) = task.tests.iter().find(is_disguised) {
+        return Err(format!(
+            "`{path}` is in `tests`, but is named like production code. List code in `files` and its tests in `tests`, or give a reason in `exempt`."
+        ));
+    }
+    match task.files.iter().find(|path| paths::is_production(path)) {
+        Some(path) if task.tests.is_empty() => Err(format!(
+            "it changes `{path}`, so a test must fail first. Name the test files in `tests`, or say in `exempt` why none can."
+        )),
+        production => Ok(production.is_some()),
+    }
+}
