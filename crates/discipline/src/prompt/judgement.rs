@@ -28,7 +28,8 @@ const RATINGS: [(&str, &str); 9] = [
 
 #[derive(Deserialize)]
 pub(super) struct Judgement {
-    pub quadrant: u8,
+    /// JSON may spell it `4.0`.
+    pub quadrant: f64,
     pub ratings: Ratings,
     pub undefined_terms: Option<Vec<String>>,
     faults: Option<Vec<Found>>,
@@ -88,10 +89,10 @@ pub fn schema() -> Value {
 
 impl Judgement {
     pub(super) fn read(value: &Value) -> Result<Self, Faults> {
-        let judgement = Self::deserialize(value)
+        let judgement: Self = serde_path_to_error::deserialize(value)
             .map_err(|error| vec![format!("the judgement does not fit its schema: {error}")])?;
         let mut faults = Faults::new();
-        if !(1..=4).contains(&judgement.quadrant) {
+        if ![1.0, 2.0, 3.0, 4.0].contains(&judgement.quadrant) {
             faults.push(format!("`quadrant` is {}; give 1, 2, 3 or 4", judgement.quadrant));
         }
         for ((name, _), value) in RATINGS.iter().zip(judgement.ratings.values()) {

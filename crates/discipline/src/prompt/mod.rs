@@ -52,7 +52,7 @@ pub fn score(prompt: &str, judgement: Option<&Value>) -> Result<PromptScore, Fau
     let is_private = signs.terms.are_private() || is_explaining;
     let quadrant = match &judgement {
         _ if signs.terms.are_private() => 4,
-        Some(judgement) => judgement.quadrant,
+        Some(judgement) => judgement.quadrant as u8,
         None if is_private => 4,
         None if signs.is_exploration => 3,
         None if signs.is_question => 2,

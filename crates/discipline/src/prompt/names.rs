@@ -47,6 +47,11 @@ static PRACTICE_NEXT: Cue = Cue::new(
     "",
     concat!(r#"^["'」】》*]*(?:[ -](?:"#, practices!(en), r")\b| ?(?:", practices!(zh), "))"),
 );
+static NEW_BEFORE: Cue = Cue::new("", r"\b(?:add|create|build|write|implement|and) an? (?:new )?$");
+static CODE_NEXT: Cue = Cue::new(
+    "",
+    r"^ (?:model|service|module|layer|adapter|loader|dashboard|job|queue|tag|index)\b",
+);
 static PUBLIC_NEXT: Cue = Cue::new(
     "",
     r"^(?: (?:library|crate|package|gem|plugin|sdk|algorithm|theorem|docs|documentation|v?\d+\.\d+)\b| ?(?:库|插件|算法|定理))",
@@ -157,10 +162,17 @@ fn weigh(text: &Text, at: &Range<usize>, is_shouted: bool) -> Option<usize> {
     let (word, lower) = (&text.prose[at.clone()], &text.lower[at.clone()]);
     let is_code_name = CODE_NAMES.contains(lower);
     let is_capital = word.starts_with(|c: char| c.is_ascii_uppercase());
-    if word.len() < 2 || !is_capital && !is_code_name {
+    let (left, right) = (before(&text.bare, at.start, 40), after(&text.bare, at.end, 40));
+    // Only a piece of a word with accents, such as a person's name.
+    if right.starts_with(|c: char| ('\u{c0}'..'\u{370}').contains(&c))
+        || left.ends_with(|c: char| ('\u{c0}'..'\u{370}').contains(&c))
+    {
         return None;
     }
-    let (left, right) = (before(&text.bare, at.start, 40), after(&text.bare, at.end, 40));
+    let is_internal = left.ends_with("internal ") || left.ends_with("in-house ");
+    if word.len() < 2 || !is_capital && !is_code_name && !is_internal {
+        return None;
+    }
     let is_ours = OURS_BEFORE.is_in(left);
     let letters = word.trim_end_matches('s');
     let is_acronym = !is_shouted && !letters.contains(|c: char| c.is_ascii_lowercase());
@@ -199,8 +211,17 @@ fn weigh(text: &Text, at: &Range<usize>, is_shouted: bool) -> Option<usize> {
         .is_none_or(|c| ".!?:\n".contains(c));
     let is_camel =
         word[1..].contains(|c: char| c.is_ascii_uppercase()) && !is_acronym && !is_shouted;
-    Some(if !is_capital {
+    let is_descriptive = !is_acronym && !is_code_name && is_english(lower);
+    // "Add a Wishlist model" gives a name to something new.
+    let is_new = NEW_BEFORE.is_in(left) && !is_acronym && CODE_NEXT.is_in(right);
+    Some(if is_new || is_descriptive && !is_capital {
+        0
+    } else if is_internal && has_noun {
+        SURE
+    } else if !is_capital {
         if has_noun { 2 + usize::from(is_ours) } else { 0 }
+    } else if is_descriptive && !PRACTICE_NEXT.is_in(right) && !left.ends_with("project ") {
+        usize::from(has_noun) + usize::from(has_noun && is_ours)
     } else if PUBLIC_NEXT.is_in(right) && !INSIDER.is_in(left) {
         0
     } else if is_camel {
@@ -216,15 +237,24 @@ fn weigh(text: &Text, at: &Range<usize>, is_shouted: bool) -> Option<usize> {
         2 + usize::from(has_article)
     } else if is_code_name {
         2
-    } else if is_first || is_shouted || has_english_ending(lower) {
+    } else if is_first || is_shouted {
         0
     } else {
         1 + usize::from(has_article && !is_title)
     })
 }
 
-fn has_english_ending(word: &str) -> bool {
-    ["tion", "ment", "ing", "ity", "ness", "ance", "ence", "ly", "able", "ical"]
-        .iter()
-        .any(|end| word.ends_with(end))
+/// It has an English ending, or is made of two ordinary words.
+fn is_english(word: &str) -> bool {
+    let endings = [
+        "tion", "sion", "ment", "ing", "ity", "ness", "ance", "ence", "ly", "able", "ical", "izer",
+        "iser", "ator", "erer", "ics", "ship", "ure",
+    ];
+    let is_compound = word.len() < 20
+        && (3..word.len().saturating_sub(2))
+            .any(|at| is_listed(&PLAIN, &word[..at]) && is_listed(&PLAIN, &word[at..]));
+    is_compound
+        || endings
+            .iter()
+            .any(|end| word.trim_end_matches('s').ends_with(end) || word.ends_with(end))
 }

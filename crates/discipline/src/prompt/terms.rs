@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use super::{
     explained::{is_defined, is_described, is_pointed_to, is_spelled_out},
     names::{INSIDER, SURE, WORD, names, practices, systems},
-    text::{Cue, Text},
+    text::{Cue, KNOWN, Text},
 };
 
 static OURS: Cue = Cue::new("our|we|internal", "我们|咱们|内部");
@@ -54,9 +54,14 @@ static HOUSE_TOOL: Cue = Cue::new(
         ")"
     ),
 );
+/// A match that runs on past the thing that is ours: "to our parser in the standard style".
+static STRAYS: Cue = Cue::new(
+    "our(?: [a-z-]+)* (?:following|using|to|in|into|with|for|and|needs|wants) [a-z0-9 -]+",
+    "",
+);
 /// Something that was said or done where the reader was not.
 static SHARED_PAST: Cue = Cue::new(
-    r"(?:as|what|like|way|how) we (?:always|usually|normally|discussed|agreed|decided|talked about|did (?:it )?(?:last|before|for))|(?:like|as) last (?:time|quarter|sprint|month|week)|the usual (?:way|drill|thing|stuff|suspects)|you know the (?:drill|one)|same (?:[a-z]+ ){1,2}(?:as |that )?we (?:used?|did|have|had)|(?:our team|we) (?:built|wrote|invented) in-house|our team (?:built|wrote|invented)",
+    r"(?:as|what|like|way|how) we (?:always|usually|normally|discussed|agreed|decided|talked about|did (?:it )?(?:last|before|for))|(?:like|as) last (?:time|quarter|sprint|month|week)|the usual (?:way|drill|thing|stuff|suspects)|you know the (?:drill|one)|(?:the way|how) (?:our|my|the) team (?:likes|does|wants|expects|prefers)|same (?:[a-z]+ ){1,2}(?:as |that )?we (?:used?|did|have|had)|(?:our team|we) (?:built|wrote|invented) in-house|our team (?:built|wrote|invented)",
     "老规矩|老样子|老办法|老套路|按惯例|照旧|[和跟像照]上次|上次(?:说|讲|讨论|会上|那)|之前(?:说|讨论|定|约定)|会上(?:说|定)|你懂的",
 );
 pub(super) struct Term {
@@ -73,7 +78,8 @@ pub(super) struct Terms {
     /// In the order in which they appear. Those that an agent can look up are left out.
     pub all: Vec<Term>,
     pub is_insider: bool,
-    is_incidental: bool,
+    /// Doubtful terms do not add up: the prompt is about public things.
+    needs_sure: bool,
     bonus: usize,
     needed: usize,
 }
@@ -89,7 +95,8 @@ impl Terms {
             (&OUR_PRACTICE, loose),
             (&SHARED_PAST, loose),
         ] {
-            found.extend(cue.ranges(&text.bare).map(|at| (at, weight, true)));
+            let phrases = cue.ranges(&text.bare).filter(|at| !STRAYS.is_in(&text.bare[at.clone()]));
+            found.extend(phrases.map(|at| (at, weight, true)));
         }
         found.sort_by_key(|(at, ..)| at.start);
 
@@ -152,7 +159,10 @@ impl Terms {
         // Beside much that can be looked up, or in a question about the world, a strange name is seldom the crux.
         let is_incidental = !is_insider && (anchors > 1 || is_question && !is_ours);
         let needed = if is_incidental { 2 * SURE - 1 + text.length() / 300 } else { SURE };
-        Self { all, is_insider, is_incidental, bonus, needed }
+        let is_product = |word: &str| word.len() > 4 && KNOWN.contains(word);
+        let needs_sure = is_incidental
+            || !is_ours && WORD.ranges(&text.bare).any(|at| is_product(&text.bare[at]));
+        Self { all, is_insider, needs_sure, bonus, needed }
     }
 
     fn add_up<'a>(&self, terms: impl Iterator<Item = &'a Term>) -> bool {
@@ -161,7 +171,7 @@ impl Terms {
         // Mere capitals are mostly people and places, however many there are.
         let weight =
             clear.iter().sum::<usize>() + faint.len().min(if clear.is_empty() { 2 } else { 3 });
-        let has_core = clear.contains(&SURE) || !self.is_incidental;
+        let has_core = clear.contains(&SURE) || !self.needs_sure;
         weight > 0 && has_core && weight + self.bonus >= self.needed
     }
 
