@@ -13,7 +13,7 @@ use super::{
     effect::{CheckResult, Fenced, Found, Place, Subject},
     state::{NodeId, ProjectIndex, Run},
 };
-use crate::{Action, Shell};
+use crate::Shell;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -111,9 +111,9 @@ fn commands(contract: Option<&Contract>) -> Vec<String> {
 }
 
 impl Run {
-    /// For a workflow that opens it, and so has its files. The result is the view's to work out.
+    /// Without the result, which the view works out.
     pub fn record(&self) -> Option<&RunRecord> {
-        self.spec.plan.uses(Action::RecordOpen).then_some(&self.dossier.record)
+        self.spec.plan.keeps_record().then_some(&self.dossier.record)
     }
 
     /// The plan's task that the node works on.

@@ -162,8 +162,7 @@ impl Run {
     }
 
     pub(super) fn record_view(&self) -> Option<Box<RunRecord>> {
-        let record = self.spec.plan.keeps_record().then_some(&self.dossier.record)?;
-        let mut record = RunRecord { result: self.goal_result(), ..record.clone() };
+        let mut record = RunRecord { result: self.goal_result(), ..self.record()?.clone() };
         record.notes.iter_mut().for_each(|note| note.text = String::new());
         Some(record.into())
     }
