@@ -10,7 +10,7 @@ args:
   guard: { type: string, default: "", description: A command that must keep passing }
 steps:
   - id: clarify
-    if: profile.is_vague and not (steps.terms.attempts or args.change or feedback)
+    if: profile.is_vague and not (steps.terms.attempts or args.change or record.iteration)
     retry: 2
     steps:
       - id: clarifier

@@ -105,3 +105,9 @@ steps:
             {% if steps.decide.revise %}
             The person sent it back: {{ steps.decide.revise }}
             {% endif %}
+      - id: unplanned_findings
+        if: args.code and steps.apply.ok and not record.open_tasks
+        gate:
+          confirm: Go on, though no task was added for the findings
+          message: "{{ steps.decide.output }}"
+          send_back: apply
