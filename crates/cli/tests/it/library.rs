@@ -183,7 +183,8 @@ fn a_stage_that_is_gone_leaves_its_users_working_and_can_be_got_back() {
     assert!(text(&world.prompts()[0]["prompt"]).contains("Document it."));
 
     let kept = world.run("flowsmith library remove workflow flow --json").exits(0).json();
-    world.run("flowsmith library show workflow flow").exits(1);
+    world.run("flowsmith library show workflow flow").exits(0).says("name: flow\n");
+    world.run("flowsmith library show workflow gone").exits(1);
     world.sh(&format!("flowsmith library new workflow flow --file \"{}\"", text(&kept["kept"])));
     assert_eq!(world.sh("flowsmith library show workflow flow"), "stages: [docs]");
 

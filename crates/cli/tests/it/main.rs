@@ -32,6 +32,7 @@ mod pty;
 mod pull_requests;
 mod real;
 mod recall;
+mod record;
 mod recovery;
 mod reflection;
 mod review;
