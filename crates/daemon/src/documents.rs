@@ -1,10 +1,18 @@
 //! The files of a run's stage documents. The run's history holds their text; the files are for people and agents to read.
 
-use std::{fs, path::{Path, PathBuf}, sync::Arc};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use flowsmith_discipline::files::NAMES;
 use flowsmith_engine::run::Input;
-use flowsmith_protocol::{RunId, method::RunDocument, rpc::{Error, Reason}};
+use flowsmith_protocol::{
+    RunId,
+    method::RunDocument,
+    rpc::{Error, Reason},
+};
 
 use crate::{
     config::read_text,

@@ -12,8 +12,8 @@ use std::{
 };
 
 use flowsmith_discipline::files::NAMES;
-use flowsmith_engine::run::Run;
-use flowsmith_protocol::{RunId, RunStatus, rpc::Error};
+use flowsmith_engine::{Action, run::Run};
+use flowsmith_protocol::{RunId, RunStatus, RunView, StepKind, StepStatus, StepView, rpc::Error};
 use parking_lot::Mutex;
 
 use crate::{
@@ -52,6 +52,19 @@ impl RecordFiles {
             let problem = write_all(paths, run).err();
             *self.problem.lock() = problem;
         }
+    }
+}
+
+/// A note that a finished run ends with is its answer, so the view has that one's text.
+pub(crate) fn add_last_word(view: &mut RunView, run: &Run) {
+    let is_leaf = |step: &&StepView| !matches!(step.kind, StepKind::Group | StepKind::Call);
+    let last = view.steps.iter().filter(is_leaf).rfind(|step| step.status == StepStatus::Done);
+    let ends_with_note = last
+        .is_some_and(|it| it.kind == StepKind::Action && it.title == Action::RecordNote.as_str());
+    let newest = run.record().and_then(|it| it.notes.iter().max_by_key(|note| note.at));
+    if let Some(newest) = newest.filter(|_| view.status == RunStatus::Done && ends_with_note) {
+        let notes = view.record.iter_mut().flat_map(|record| &mut record.notes);
+        notes.filter(|note| note.title == newest.title).for_each(|note| note.clone_from(newest));
     }
 }
 
@@ -98,11 +111,14 @@ impl Daemon {
 
 fn write_all(paths: &Paths, run: &Run) -> Result<()> {
     let Some(record) = run.record() else { return Ok(()) };
-    let files: Vec<_> = NAMES.iter().filter_map(|name| Some((*name, run.record_file(name)?))).collect();
+    let files: Vec<_> =
+        NAMES.iter().filter_map(|name| Some((*name, run.record_file(name)?))).collect();
     let write = |base: &Path, folder: &Path| {
         // In a folder of the person's, what is there before this run's first write is not ours.
         let claim = (folder.parent() != Some(&paths.workspace(run.spec.workspace))).then(|| {
-            let place = flowsmith_engine::digest(folder.components().map(|it| it.as_os_str().as_encoded_bytes()));
+            let place = flowsmith_engine::digest(
+                folder.components().map(|it| it.as_os_str().as_encoded_bytes()),
+            );
             paths.kept(run.id, &format!(".claims/{place}"))
         });
         write_into(base, folder, &files, claim.as_deref())
@@ -110,11 +126,19 @@ fn write_all(paths: &Paths, run: &Run) -> Result<()> {
     let own = write(record.folder.parent().unwrap_or(&run.root), &record.folder);
     let checkout = &run.projects[0].spec.repo;
     // The engine has refused a path that leads out of the checkout.
-    let copy = record.copy_to.as_ref().map(|to| require_folder(checkout).and_then(|()| write(checkout, &checkout.join(to))));
+    let copy = record
+        .copy_to
+        .as_ref()
+        .map(|to| require_folder(checkout).and_then(|()| write(checkout, &checkout.join(to))));
     own.and(copy.unwrap_or(Ok(())))
 }
 
-fn write_into(base: &Path, folder: &Path, files: &[(&str, String)], claim: Option<&Path>) -> Result<()> {
+fn write_into(
+    base: &Path,
+    folder: &Path,
+    files: &[(&str, String)],
+    claim: Option<&Path>,
+) -> Result<()> {
     if is_behind_link(base, folder) {
         return Err(Error::failed(format!("{} is behind a symbolic link", folder.display())));
     }

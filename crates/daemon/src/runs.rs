@@ -20,7 +20,7 @@ use crate::{
     effects::Job,
     failure::Result,
     ledger::{Entry, Index, Ledger, RETRY_AFTER, RUNS},
-    record::{RecordFiles, owed_by},
+    record::{RecordFiles, add_last_word, owed_by},
     routing::is_telling,
 };
 
@@ -146,6 +146,7 @@ impl Core {
         let mut view = RunView { delegates, questions, ..live.run.view(asked) };
         view.gates.extend(aside.into_iter().map(|(_, gate)| gate));
         view.seq = view.seq << u16::BITS | u64::from(live.nudges);
+        add_last_word(&mut view, &live.run);
         view.warnings.extend(live.files.warning());
         if let Some(stall) = &live.stall {
             let hint = stall.data.hint.as_deref().unwrap_or_default();

@@ -35,7 +35,8 @@ pub struct Entry {
     id: String,
     name: Option<String>,
     kind: Option<String>,
-    layer: Option<u8>,
+    /// A number, perhaps in quotes.
+    layer: Option<Value>,
     stage: Option<String>,
     /// Without any, it applies to every task.
     trigger: Option<Words>,
@@ -128,7 +129,8 @@ impl Registry {
     fn needs(&self, at: usize) -> BTreeSet<usize> {
         let (mut found, mut open) = (BTreeSet::new(), vec![at]);
         while let Some(next) = open.pop() {
-            let direct = all(&self.entries[next].depends_on).iter().filter_map(|id| self.position(id));
+            let direct =
+                all(&self.entries[next].depends_on).iter().filter_map(|id| self.position(id));
             open.extend(direct.filter(|it| found.insert(*it)));
         }
         found
@@ -139,7 +141,7 @@ impl Registry {
         if let Err(error) = entry.kind() {
             faults.push(format!("has no valid `kind`: {error}"));
         }
-        if !entry.layer.is_some_and(|layer| (1..=5).contains(&layer)) {
+        if !(1..=5).contains(&entry.layer()) {
             faults.push("needs a `layer` from 1 to 5".into());
         }
         let Presence { built_in, skill, mcp, program } = entry.presence.clone().unwrap_or_default();
@@ -169,7 +171,9 @@ impl Registry {
         for id in all(&entry.excludes) {
             match self.position(id) {
                 None => faults.push(format!("excludes {id}, which is not listed")),
-                Some(it) if it == at || needs.contains(&it) || self.entries[it].layer == Some(REQUIRED) => {
+                Some(it)
+                    if it == at || needs.contains(&it) || self.entries[it].layer() == REQUIRED =>
+                {
                     faults.push(format!("excludes {id}, which it cannot do without"));
                 }
                 Some(_) => {}
@@ -186,8 +190,10 @@ impl Registry {
         installed: &Installed<'_>,
     ) -> Result<Vec<CapabilityRow>, String> {
         let task = task.chars().take(MAX_TASK).collect::<String>().to_lowercase();
-        let mut rows: Vec<_> = self.entries.iter().map(|entry| entry.row(&task, installed)).collect();
-        let is_absent: Vec<_> = rows.iter().map(|it| it.state == CapabilityState::Missing).collect();
+        let mut rows: Vec<_> =
+            self.entries.iter().map(|entry| entry.row(&task, installed)).collect();
+        let is_absent: Vec<_> =
+            rows.iter().map(|it| it.state == CapabilityState::Missing).collect();
         for (at, row) in rows.iter_mut().enumerate().filter(|(at, _)| !is_absent[*at]) {
             if let Some(absent) = self.needs(at).into_iter().find(|it| is_absent[*it]) {
                 row.state = CapabilityState::Missing;
@@ -195,7 +201,8 @@ impl Registry {
             }
         }
         for id in without {
-            let at = self.position(id).ok_or(format!("`without` names {id}, which is not listed"))?;
+            let at =
+                self.position(id).ok_or(format!("`without` names {id}, which is not listed"))?;
             (rows[at].applies, rows[at].note) = (false, "It is off for this run.".into());
         }
         for (at, entry) in self.entries.iter().enumerate() {
@@ -206,8 +213,10 @@ impl Registry {
                 }
             }
         }
-        let listed: Vec<_> = self.entries.iter().flat_map(|it| &it.presence).flat_map(|it| &it.skill.0).collect();
-        let others = installed.skills.iter().filter(|(name, _)| !listed.iter().any(|it| is_named(name, it)));
+        let listed: Vec<_> =
+            self.entries.iter().flat_map(|it| &it.presence).flat_map(|it| &it.skill.0).collect();
+        let others =
+            installed.skills.iter().filter(|(name, _)| !listed.iter().any(|it| is_named(name, it)));
         rows.extend(others.take(MAX_UNLISTED).map(|(name, about)| CapabilityRow {
             id: format!("skill:{name}"),
             name: name.clone(),
@@ -236,6 +245,12 @@ impl Entry {
         }
     }
 
+    /// 0 if it has none that can be read.
+    fn layer(&self) -> u8 {
+        let text = self.layer.as_ref().map(Value::to_string).unwrap_or_default();
+        text.trim_matches(['"', ' ']).parse().unwrap_or(0)
+    }
+
     fn kind(&self) -> Result<Kind, String> {
         self.kind.as_ref().map_or(Ok(Kind::Tool), |it| it.trim().to_lowercase().parse())
     }
@@ -254,7 +269,8 @@ impl Entry {
         });
         let (found, absent): (Vec<_>, Vec<_>) = wanted.partition(|(_, is_there)| *is_there);
         let stage = self.stage.iter().map(|stage| format!("Stage: {}.", stage.trim()));
-        let mut note: Vec<_> = self.routing.iter().map(|it| it.trim().to_owned()).chain(stage).collect();
+        let mut note: Vec<_> =
+            self.routing.iter().map(|it| it.trim().to_owned()).chain(stage).collect();
         let state = match found.first() {
             _ if built_in => CapabilityState::BuiltIn,
             Some((way, _)) => {
@@ -271,7 +287,7 @@ impl Entry {
         CapabilityRow {
             id: self.id.clone(),
             name: self.name.clone().unwrap_or_else(|| self.id.clone()),
-            layer: self.layer.unwrap_or_default(),
+            layer: self.layer(),
             state,
             applies: keywords.is_empty() || keywords.iter().any(|word| mentions(task, word)),
             note: note.join(" "),
@@ -297,25 +313,34 @@ fn mentions(task: &str, word: &str) -> bool {
     })
 }
 
-/// Markdown: a table of the rows that the task calls for, and the others by name.
+/// Markdown: what the task calls for that is not built in, as a table, and all else by name.
 pub fn matrix(rows: &[CapabilityRow]) -> String {
-    let cell = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|");
-    let mut text = "| Capability | Layer | State | Use |\n|---|---|---|---|\n".to_owned();
+    let cell =
+        |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|");
+    let name = |row: &CapabilityRow| match row.layer == 0 || row.id == row.name {
+        true => cell(&row.name),
+        false => cell(&format!("{} {}", row.id, row.name)),
+    };
     let (used, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.applies);
-    for CapabilityRow { id, name, layer, state, note, .. } in &used {
-        let (name, layer) = match layer {
-            0 => (name.clone(), String::new()),
-            _ => (format!("{id} {name}"), layer.to_string()),
-        };
-        text += &format!("| {} | {layer} | {state} | {} |\n", cell(&name), cell(note));
+    let mut parts =
+        vec![format!("The task calls for {} of {} capabilities.", used.len(), rows.len())];
+    let (own, outside): (Vec<_>, Vec<_>) =
+        used.into_iter().partition(|row| row.state == CapabilityState::BuiltIn);
+    if !outside.is_empty() {
+        let lines = outside.into_iter().map(|row| {
+            let required = if row.layer == REQUIRED { ", required" } else { "" };
+            format!("\n| {} | {}{required} | {} |", name(row), row.state, cell(&row.note))
+        });
+        parts.push(
+            "| Capability | State | Use |\n|---|---|---|".to_owned() + &lines.collect::<String>(),
+        );
     }
-    text += &format!("\nThe task calls for {} of {}.", used.len(), rows.len());
-    for (is_listed, lead) in [(true, "Not called for"), (false, "Other installed skills")] {
-        let names = others.iter().filter(|it| is_listed == (it.layer > 0)).map(|it| cell(&it.name));
-        let names = names.collect::<Vec<_>>().join(", ");
-        if !names.is_empty() {
-            text += &format!(" {lead}: {names}.");
-        }
+    let (unlisted, unused) = others.into_iter().partition(|row| row.layer == 0);
+    for (lead, rows) in
+        [("Built in", own), ("Not called for", unused), ("Other installed skills", unlisted)]
+    {
+        let names: Vec<_> = rows.into_iter().map(name).collect();
+        parts.extend((!names.is_empty()).then(|| format!("{lead}: {}.", names.join(", "))));
     }
-    text
+    parts.join("\n\n")
 }

@@ -100,7 +100,8 @@ pub fn divide(draft: &Value, files: &Files) -> Result<Vec<Shard>, Faults> {
     }
     for ((first, second), both) in shared {
         let (first, second, both) = (&shards[first].id, &shards[second].id, some_of(&both));
-        faults.push(format!("Shards {first} and {second} overlap in {both}. Give each file to one."));
+        faults
+            .push(format!("Shards {first} and {second} overlap in {both}. Give each file to one."));
     }
     let mut holes = files.under(&scope);
     holes.retain(|file| !owners.contains_key(file));
@@ -132,14 +133,19 @@ pub fn tick(
     let own = files.under(&shard.paths);
     let covered: Vec<_> = words(&report["covered"]).map(|path| files.plain(&path)).collect();
     let covered = files.under(&covered);
-    let missed: Vec<_> = own.iter().copied().filter(|it| covered.binary_search(it).is_err()).collect();
+    let missed: Vec<_> =
+        own.iter().copied().filter(|it| covered.binary_search(it).is_err()).collect();
     if !missed.is_empty() {
         let missed = some_of(&missed);
-        faults.push(format!("The report does not cover {missed}. Read all of the shard, and list it in `covered`."));
+        faults.push(format!(
+            "The report does not cover {missed}. Read all of the shard, and list it in `covered`."
+        ));
     }
     let mut lengths = BTreeMap::new();
     let mut check = |anchor: &str| {
-        let Some(place) = anchor::parse(anchor)? else { return Ok(anchor::bare(anchor).to_owned()) };
+        let Some(place) = anchor::parse(anchor)? else {
+            return Ok(anchor::bare(anchor).to_owned());
+        };
         let path = files.plain(place.path);
         if !files.has(&path) {
             return Err(format!("there is no file {path}"));

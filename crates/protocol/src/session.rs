@@ -101,6 +101,14 @@ pub struct Continuity {
     /// By default a run hands off without asking, and a chat asks.
     pub auto_handoff: Option<bool>,
     pub handoff_max: Option<u32>,
+    /// How full a context is, in percent, when it is handed off unasked. 75 by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub handoff_at: Option<u8>,
+    /// With `false`, a full context is neither handed off nor asked about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub context_guard: Option<bool>,
     /// The agents to go on with when a quota is spent, in order.
     pub failover: Option<Vec<String>>,
     /// Whether to wait for a spent quota to come back.
@@ -114,6 +122,8 @@ impl Continuity {
         let failover = self.failover.or_else(|| last.failover.clone());
         Self {
             handoff_max: self.handoff_max.or(last.handoff_max),
+            handoff_at: self.handoff_at.or(last.handoff_at),
+            context_guard: self.context_guard.or(last.context_guard),
             failover,
             park: self.park.or(last.park),
             ..self

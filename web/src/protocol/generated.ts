@@ -2407,6 +2407,14 @@ chat: SessionId | null, env: { [key in string]: string } | null,
  */
 auto_handoff: boolean | null, handoff_max: number | null, 
 /**
+ * How full a context is, in percent, when it is handed off unasked. 75 by default.
+ */
+handoff_at?: number, 
+/**
+ * With `false`, a full context is neither handed off nor asked about.
+ */
+context_guard?: boolean, 
+/**
  * The agents to go on with when a quota is spent, in order.
  */
 failover: Array<string> | null, 
@@ -2500,6 +2508,14 @@ chat: SessionId | null, env: { [key in string]: string } | null,
  */
 auto_handoff: boolean | null, handoff_max: number | null, 
 /**
+ * How full a context is, in percent, when it is handed off unasked. 75 by default.
+ */
+handoff_at?: number, 
+/**
+ * With `false`, a full context is neither handed off nor asked about.
+ */
+context_guard?: boolean, 
+/**
  * The agents to go on with when a quota is spent, in order.
  */
 failover: Array<string> | null, 
@@ -2546,6 +2562,14 @@ chat: SessionId | null, env: { [key in string]: string } | null,
  * By default a run hands off without asking, and a chat asks.
  */
 auto_handoff: boolean | null, handoff_max: number | null, 
+/**
+ * How full a context is, in percent, when it is handed off unasked. 75 by default.
+ */
+handoff_at?: number, 
+/**
+ * With `false`, a full context is neither handed off nor asked about.
+ */
+context_guard?: boolean, 
 /**
  * The agents to go on with when a quota is spent, in order.
  */
@@ -2755,6 +2779,14 @@ orchestrate: boolean | null, env: { [key in string]: string } | null,
  * By default a run hands off without asking, and a chat asks.
  */
 auto_handoff: boolean | null, handoff_max: number | null, 
+/**
+ * How full a context is, in percent, when it is handed off unasked. 75 by default.
+ */
+handoff_at?: number, 
+/**
+ * With `false`, a full context is neither handed off nor asked about.
+ */
+context_guard?: boolean, 
 /**
  * The agents to go on with when a quota is spent, in order.
  */
@@ -3548,7 +3580,11 @@ default: string | null, };
 /**
  * Those that a run in `folder` can name: the project's, then the person's, then the shipped ones.
  */
-export type WorkflowList = { folder: string, };
+export type WorkflowList = { folder: string, 
+/**
+ * Only the one that a run would get for this name or file, which may be a part.
+ */
+only?: string, };
 
 export type WorkflowSource = "project" | "user" | "built-in";
 

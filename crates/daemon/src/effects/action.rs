@@ -31,7 +31,10 @@ impl Job {
             Action::CapabilitiesCheck => self.check_capabilities(read(given())?).await?,
             Action::ShardsSet => self.set_shards(read(given())?).await?,
             Action::ShardsTick => self.tick_shard(read(given())?).await?,
-            _ => self.look_up(place, action, with).await.map(|(output, data)| (output, data, None))?,
+            _ => self
+                .look_up(place, action, with)
+                .await
+                .map(|(output, data)| (output, data, None))?,
         };
         if !output.is_empty() {
             self.log(log).bytes(format!("{output}\n").as_bytes())?;
@@ -40,7 +43,12 @@ impl Job {
     }
 
     /// The actions of memory and search.
-    async fn look_up(&self, place: Place, action: Action, with: &Map<String, Value>) -> Result<(String, Value)> {
+    async fn look_up(
+        &self,
+        place: Place,
+        action: Action,
+        with: &Map<String, Value>,
+    ) -> Result<(String, Value)> {
         if place == Place::Root && action != Action::CodeSearch {
             return Err(Error::refused(format!(
                 "{action} needs one project, and the run has several"
@@ -104,5 +112,6 @@ impl Job {
 }
 
 fn read<T: DeserializeOwned>(with: Value) -> Result<T> {
-    serde_path_to_error::deserialize(with).map_err(|error| Error::invalid(format!("under \"with\", {error}")))
+    serde_path_to_error::deserialize(with)
+        .map_err(|error| Error::invalid(format!("under \"with\", {error}")))
 }

@@ -55,10 +55,13 @@ impl Job {
             registry = extended(registry, &path, &read_text(&path)?.unwrap_or_default())?;
         }
 
+        let env = self.env().await;
+        if let Some(id) = &check.agent {
+            self.daemon.choose(&self.daemon.config()?, Some(id), &env).await?;
+        }
         // Where an agent's files are not known, any agent's count.
         let agent = check.agent.as_ref().or(self.spec.agent.as_ref());
         let agent = agent.and_then(|id| assets::agents().find(|it| it.eq_ignore_ascii_case(id)));
-        let env = self.env().await;
         let (mut skills, mut servers) = (BTreeMap::new(), Vec::new());
         for repo in repos {
             let site = Site { env: env.clone(), folder: repo.into() };
@@ -78,7 +81,9 @@ impl Job {
         let rows = registry.survey(task, &check.without, &installed).map_err(Error::invalid)?;
 
         let matched: Vec<_> = rows.iter().filter(|row| row.applies).collect();
-        let absent = matched.iter().filter(|it| it.layer == REQUIRED && it.state == CapabilityState::Missing);
+        let absent = matched
+            .iter()
+            .filter(|it| it.layer == REQUIRED && it.state == CapabilityState::Missing);
         let missing: Vec<_> = absent.map(|row| &row.name).collect();
         let data = json!({"missing": missing, "others_active": self.others_are_at_work(), "matched": matched});
         Ok((matrix(&rows), data, Some(Found::Capabilities(rows))))

@@ -39,10 +39,13 @@ impl Job {
     pub(super) async fn tick_shard(&self, Tick { shard, report }: Tick) -> Result<Acted> {
         let (files, folders) = self.files().await?;
         let lines = move |path: &str| {
-            let file = |(prefix, folder): &(String, PathBuf)| Some(folder.join(path.strip_prefix(prefix)?));
+            let file = |(prefix, folder): &(String, PathBuf)| {
+                Some(folder.join(path.strip_prefix(prefix)?))
+            };
             folders.iter().find_map(file).map_or(0, |file| count_lines(&file))
         };
-        let shard = blocking(move || shard::tick(shard, &report, &files, lines).map_err(failure)).await?;
+        let shard =
+            blocking(move || shard::tick(shard, &report, &files, lines).map_err(failure)).await?;
         let data = json!({"conclusions": shard.conclusions, "leads": shard.leads});
         Ok((shard::findings(&shard), data, Some(Found::Shard(shard))))
     }
@@ -56,7 +59,8 @@ impl Job {
         for (index, spec) in own.iter().enumerate() {
             let prefix = if own.len() > 1 { format!("{}/", spec.name) } else { String::new() };
             let tree = self.snapshot(index).await?.tree;
-            let names = self.git().await.repo(&spec.repo).file_names(Some(&tree)).await.explained()?;
+            let names =
+                self.git().await.repo(&spec.repo).file_names(Some(&tree)).await.explained()?;
             let names = names.iter().filter(|name| !spec.folder.join(name).starts_with(&record));
             paths.extend(names.map(|name| format!("{prefix}{name}")));
             folders.push((prefix, spec.folder.clone()));

@@ -35,6 +35,8 @@ pub(crate) struct Library {
     project: Option<Shelf>,
     user: Shelf,
     agents: Vec<String>,
+    /// Whether a shipped workflow gets the shipped parts, whatever else has their names.
+    pub(crate) keeps_parts: bool,
 }
 
 /// A file, and the library that its references start from.
@@ -51,6 +53,7 @@ impl Daemon {
             project: repo.map(|repo| Shelf::of_project(&self.paths, repo)),
             user: Shelf::of_user(&self.paths),
             agents: agents.chain([DEMO, AUTO_AGENT].map(String::from)).collect(),
+            keeps_parts: false,
         })
     }
 
@@ -96,7 +99,15 @@ impl Library {
 
     fn called(&self, name: &str, caller: &Source) -> Result<Source> {
         if caller.label.starts_with(BUILTIN) {
-            return Ok(find(LibraryKind::Workflow, name, &[Shelf::SHIPPED])?.source);
+            // A part is there to be overridden. Any other shipped workflow is called as it is.
+            let shipped = find(LibraryKind::Workflow, name, &[Shelf::SHIPPED])?.source;
+            let nearest = find(LibraryKind::Workflow, name, &self.shelves()).map(|it| it.source);
+            let is_same = nearest.as_ref().is_ok_and(|it| it.label == shipped.label);
+            return if !is_same && !self.keeps_parts && is_part(&shipped) {
+                nearest
+            } else {
+                Ok(shipped)
+            };
         }
         let beside = Path::new(&caller.label).parent().unwrap_or(&self.paths.settings);
         match named_in(beside, name).filter(|_| !is_path(name) && !name.starts_with(BUILTIN)) {
@@ -130,6 +141,15 @@ impl Library {
     }
 }
 
+fn is_part(workflow: &Source) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Top {
+        listed: Option<bool>,
+    }
+    let top = flowsmith_engine::from_yaml::<Top>(&workflow.label, &workflow.text);
+    top.is_ok_and(|top| top.listed == Some(false))
+}
+
 fn is_path(name: &str) -> bool {
     name.contains(std::path::is_separator) || has_our_extension(Path::new(name))
 }
@@ -152,8 +172,11 @@ fn missing(kind: LibraryKind, name: &str, shelves: &[Shelf]) -> Error {
     let (name, shelves) =
         name.strip_prefix(BUILTIN).map_or((name, shelves), |name| (name, &[Shelf::SHIPPED]));
     let items = shelves.iter().flat_map(|shelf| shelf.items(kind));
-    let known: Vec<_> = items.map(|item| item.name()).collect();
-    let help = closest(name, known.iter().map(String::as_str))
+    let (parts, listed): (Vec<_>, Vec<_>) =
+        items.partition(|item| item.read().is_ok_and(|it| is_part(&it)));
+    let [parts, known] =
+        [parts, listed].map(|items| items.iter().map(Item::name).collect::<Vec<_>>());
+    let help = closest(name, known.iter().chain(&parts).map(String::as_str))
         .map_or(format!("there are: {}", known.join(", ")), |other| {
             format!("did you mean \"{other}\"?")
         });

@@ -6,7 +6,7 @@ use super::projects::Found;
 use crate::{
     daemon::Daemon,
     failure::Result,
-    library::{Loaded, Setting},
+    library::{BUILTIN, Loaded, Setting},
     workspaces::HOOKS_WORKFLOW,
 };
 
@@ -17,7 +17,8 @@ impl Daemon {
         request: &RunRequest,
         projects: &[Found],
     ) -> Result<(String, Loaded)> {
-        let library = self.library(Some(&projects[0].root))?;
+        let mut library = self.library(Some(&projects[0].root))?;
+        library.keeps_parts = request.workflow.as_ref().is_some_and(|it| it.starts_with(BUILTIN));
         let workspace = request.workspace.map(|id| self.core.lock().ledger.workspace(id));
         let workspace = workspace.transpose()?.unwrap_or_default();
         let names: Vec<_> = projects.iter().map(|project| project.name.as_str()).collect();

@@ -22,12 +22,17 @@ const OF_COMMANDS: [&str; 2] = ["check", "merge"];
 impl Daemon {
     pub(crate) async fn list_workflows(
         &self,
-        WorkflowList { folder }: WorkflowList,
+        WorkflowList { folder, only }: WorkflowList,
     ) -> Result<Vec<WorkflowView>> {
-        let found = self.projects_at(folder).await?;
+        let found = self.projects_at(folder.clone()).await?;
         let library = self.library(Some(&found[0].root))?;
         let projects: Vec<_> = found.iter().map(|project| project.name.as_str()).collect();
         let setting = Setting { projects: &projects, ..Setting::default() };
+        if let Some(name) = only {
+            let workflow = library.workflow(Some(&name), &folder)?;
+            let plan = library.load(&workflow, setting)?.plan;
+            return Ok(vec![view(name, workflow.shelf.source, Ok(plan))]);
+        }
         let (mut views, mut taken) = (Vec::new(), BTreeSet::new());
         for shelf in library.shelves() {
             for item in shelf.items(LibraryKind::Workflow) {

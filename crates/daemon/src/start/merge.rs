@@ -70,7 +70,10 @@ pub(super) fn waiting(core: &Core, workspace: WorkspaceId, projects: &[ProjectSp
         run.spec.replaces.is_some()
             && run.spec.started_in == Some(workspace)
             && run.awaits_approval()
-            && run.own_projects().iter().all(|old| projects.iter().any(|new| new.repo == old.spec.repo))
+            && run
+                .own_projects()
+                .iter()
+                .all(|old| projects.iter().any(|new| new.repo == old.spec.repo))
     };
     core.runs.values().map(|live| &live.run).filter(is_replaced).map(|run| run.id).collect()
 }

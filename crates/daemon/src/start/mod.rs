@@ -71,6 +71,11 @@ fn wanted_agents(plan: &Plan, entrants: &[Entrant]) -> BTreeSet<Option<String>> 
         .collect()
 }
 
+/// Whether the projects' own checks are run.
+fn runs_checks(plan: &Plan) -> bool {
+    [Action::ProjectChecks, Action::ContractVerify].into_iter().any(|action| plan.uses(action))
+}
+
 fn invoke(plan: &Plan, request: &RunRequest) -> Result<Invocation> {
     // A workflow's argument can share its name with one of these flags of `run`.
     let own = [
@@ -211,12 +216,13 @@ impl Daemon {
         } = self.clear(&mut request, &env, is_lenient).await?;
         let agents: BTreeSet<_> = wanted_agents(&plan, &entrants)
             .into_iter()
-            .filter_map(|it| it.or(agent.clone()))
+            // A template has no value yet. Unless it names another, it gives the run's own agent.
+            .filter_map(|it| it.filter(|id| !id.contains('{')).or(agent.clone()))
             .collect();
-        let runs_checks = plan.uses(Action::ProjectChecks) || plan.uses(Action::ContractVerify);
-        let resumable = if plan.keeps_record() { self.resumable(&projects)? } else { Vec::new() };
+        let resumable =
+            if plan.uses(Action::RecordOpen) { self.resumable(&projects)? } else { Vec::new() };
         let project = |(spec, detected): (ProjectSpec, bool)| ProjectPreview {
-            checks: runs_checks.then_some(spec.checks),
+            checks: runs_checks(&plan).then_some(spec.checks),
             name: spec.name,
             repo: spec.repo,
             base: spec.base,

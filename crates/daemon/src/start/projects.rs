@@ -107,7 +107,7 @@ impl Daemon {
         };
         self.require_trust(root, &config, plan.isolation == Isolation::Worktree)?;
         let is_detected = config.checks.is_none();
-        if plan.uses(Action::ProjectChecks) {
+        if super::runs_checks(plan) {
             spec.checks = config.checks.unwrap_or_else(|| detect::checks(root));
         }
         if plan.isolation == Isolation::None {

@@ -17,7 +17,8 @@ impl Daemon {
             let is_here = projects.iter().any(|(spec, _)| run.repos.contains(&spec.repo));
             is_here && run.status != RunStatus::Done && run.work == WorkState::Open
         });
-        let has_record = |it: &RunSummary| core.run(it.id).is_ok_and(|it| it.run.record().is_some());
+        let has_record =
+            |it: &RunSummary| core.run(it.id).is_ok_and(|it| it.run.record().is_some());
         let found = unfinished.take(LOOKED_AT).filter(has_record).take(OFFERED).collect();
         core.forget_idle();
         Ok(found)

@@ -14,30 +14,40 @@ fn registry() -> Registry {
         {"id": "plan", "kind": "Orchestrator", "layer": 1, "presence": {"built_in": true}, "depends_on": "talk"},
         {"id": "talk", "kind": "discipline", "layer": 3, "presence": {"built_in": true}},
         {"id": "judge", "layer": 3, "trigger": "debate, 辩论", "presence": {"skill": "judges"}, "excludes": ["TALK"]},
-        {"id": "web", "layer": 4, "trigger": ["url"], "presence": {"mcp": "fetch", "program": ["curl"]}},
+        {"id": "web", "layer": "4", "trigger": ["url"], "presence": {"mcp": "fetch", "program": ["curl"]}},
         {"id": "shots", "layer": 4, "presence": {"program": "chrome"}, "depends_on": ["web"], "routing": "A | B"},
     ]);
     extend(Registry::default(), entries).unwrap()
 }
 
-fn survey(registry: &Registry, task: &str, without: &[String]) -> Result<Vec<CapabilityRow>, String> {
+fn survey(
+    registry: &Registry,
+    task: &str,
+    without: &[String],
+) -> Result<Vec<CapabilityRow>, String> {
     let skills = ["kit:Judges", "pdf", "slides"].map(|it| (it.into(), "A skill.".into())).into();
-    let installed = Installed { skills, servers: BTreeSet::new(), has_program: &|it| it == "chrome" };
+    let installed =
+        Installed { skills, servers: BTreeSet::new(), has_program: &|it| it == "chrome" };
     registry.survey(task, without, &installed)
 }
 
 #[test]
 fn keywords_dependencies_and_exclusions_decide_the_rows() {
     expect![[r#"
-        | Capability | Layer | State | Use |
-        |---|---|---|---|
-        | plan plan | 1 | built-in |  |
-        | judge judge | 3 | present | It is the skill `judges`. |
-        | web web | 4 | missing | It needs the MCP server `fetch` or the program `curl`. |
-        | shots shots | 4 | missing | It depends on web, which is missing. |
-        | pdf |  | unlisted | A skill. |
+        The task calls for 5 of 7 capabilities.
 
-        The task calls for 5 of 7. Not called for: talk. Other installed skills: slides."#]]
+        | Capability | State | Use |
+        |---|---|---|
+        | judge | present | It is the skill `judges`. |
+        | web | missing | It needs the MCP server `fetch` or the program `curl`. |
+        | shots | missing | It depends on web, which is missing. |
+        | pdf | unlisted | A skill. |
+
+        Built in: plan.
+
+        Not called for: talk.
+
+        Other installed skills: slides."#]]
     .assert_eq(&matrix(&survey(&registry(), "先辩论再读这些URLs的PDF", &[]).unwrap()));
     let rows = survey(&registry(), "Undebated curling", &["SHOTS".into()]).unwrap();
     let applying: Vec<_> = rows.iter().filter(|it| it.applies).map(|it| &it.id).collect();
@@ -47,9 +57,13 @@ fn keywords_dependencies_and_exclusions_decide_the_rows() {
 
 #[test]
 fn a_later_file_changes_only_the_fields_that_it_has() {
-    let changed = extend(registry(), json!([{"id": "WEB", "presence": {"program": "chrome"}}])).unwrap();
+    let changed =
+        extend(registry(), json!([{"id": "WEB", "presence": {"program": "chrome"}}])).unwrap();
     let rows = survey(&changed, "No keyword", &[]).unwrap();
-    assert_eq!((rows[3].state, rows[3].applies, rows[3].layer), (CapabilityState::Present, false, 4));
+    assert_eq!(
+        (rows[3].state, rows[3].applies, rows[3].layer),
+        (CapabilityState::Present, false, 4)
+    );
     assert!(matrix(&rows).contains("| present | A \\| B It is the program `chrome`. |"));
 }
 

@@ -45,5 +45,7 @@ pub(super) fn parse(anchor: &str) -> Result<Option<Place<'_>>, String> {
         Some(Place { path, first, last: line(3).unwrap_or(first) })
     });
     let place = place.filter(|it| (1..=it.last).contains(&it.first));
-    place.map(Some).ok_or_else(|| format!("`{anchor}` is not one PATH:LINE, PATH:FIRST-LAST or URL"))
+    place
+        .map(Some)
+        .ok_or_else(|| format!("`{anchor}` is not one PATH:LINE, PATH:FIRST-LAST or URL"))
 }

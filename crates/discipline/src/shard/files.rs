@@ -26,7 +26,8 @@ impl Files {
             return path.into();
         }
         let path = path.trim().trim_matches(['`', '"']).replace('\\', "/");
-        let inside = path.strip_prefix(&self.root).filter(|it| it.is_empty() || it.starts_with('/'));
+        let inside =
+            path.strip_prefix(&self.root).filter(|it| it.is_empty() || it.starts_with('/'));
         let parts = inside.unwrap_or(&path).split('/');
         let mut parts: Vec<_> = parts.filter(|part| !["", "."].contains(part)).collect();
         while parts.pop_if(|last| ["*", "**"].contains(last)).is_some() {}

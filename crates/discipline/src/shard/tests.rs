@@ -16,7 +16,8 @@ fn ticked(paths: &[&str], report: Value) -> String {
     assert!(jsonschema::is_valid(&report_schema(), &report));
     let paths = paths.iter().map(|&it| it.into()).collect();
     let shard = Shard { id: "a".into(), title: "A".into(), paths, ..Shard::default() };
-    tick(shard, &report, &files(), |_| 10).map_or_else(|faults| faults.join("\n"), |it| findings(&it))
+    tick(shard, &report, &files(), |_| 10)
+        .map_or_else(|faults| faults.join("\n"), |it| findings(&it))
 }
 
 #[test]
@@ -54,7 +55,13 @@ fn faults_name_the_files_of_an_overlap_and_of_a_hole() {
 
 #[test]
 fn anchors_are_read_in_their_usual_forms() {
-    let anchors = ["`./src/a.rs:3`", "src\\b.rs#L2-L10", "/w/app/src/a.rs:4:17", "文档/说 明.md：1–2", "<HTTPS://example.org/a:1>"];
+    let anchors = [
+        "`./src/a.rs:3`",
+        "src\\b.rs#L2-L10",
+        "/w/app/src/a.rs:4:17",
+        "文档/说 明.md：1–2",
+        "<HTTPS://example.org/a:1>",
+    ];
     let mut said: Vec<_> = anchors.iter().map(|it| json!({"text": "Seen", "anchor": it})).collect();
     said.push(json!({"text": "Likely", "anchor": "src/none.rs:1", "is_guess": true}));
     let report = json!({"covered": ["src/", "文档/说 明.md"], "conclusions": said, "leads": ["README is old"]});
@@ -72,7 +79,14 @@ fn anchors_are_read_in_their_usual_forms() {
 
 #[test]
 fn a_thin_report_goes_back() {
-    let anchors = [json!(null), json!("src/a.rs"), json!("src/a.rs:0"), json!("src/a.rs:9-11"), json!("src/c.rs:1"), json!("README.md:1")];
+    let anchors = [
+        json!(null),
+        json!("src/a.rs"),
+        json!("src/a.rs:0"),
+        json!("src/a.rs:9-11"),
+        json!("src/c.rs:1"),
+        json!("README.md:1"),
+    ];
     let said: Vec<_> = anchors.iter().map(|it| json!({"text": "Seen", "anchor": it})).collect();
     expect![[r#"
         The report does not cover src/b.rs, src/cli/main.rs. Read all of the shard, and list it in `covered`.

@@ -24,13 +24,21 @@ pub async fn server_names(site: &Site, agent: Option<&str>) -> Result<BTreeSet<S
     let (site, agent) = (site.clone(), agent.map(layout).transpose()?);
     blocking(move || {
         let mut names = BTreeSet::new();
-        for (id, places) in SETTINGS.iter().filter(|(id, _)| agent.is_none_or(|it| it.agent == *id)) {
+        for (id, places) in SETTINGS.iter().filter(|(id, _)| agent.is_none_or(|it| it.agent == *id))
+        {
             for place in *places {
                 for file in layout(id)?.paths(place, &site)?.1.iter().filter_map(|it| read(it)) {
                     let of_project = &file["projects"][&*site.project().to_string_lossy()];
-                    let tables = [&file["mcpServers"], &file["mcp_servers"], &file["mcp"], &of_project["mcpServers"]];
+                    let tables = [
+                        &file["mcpServers"],
+                        &file["mcp_servers"],
+                        &file["mcp"],
+                        &of_project["mcpServers"],
+                    ];
                     let servers = tables.into_iter().filter_map(Value::as_object).flatten();
-                    let on = servers.filter(|(_, it)| it.is_object() && it["enabled"] != false && it["disabled"] != true);
+                    let on = servers.filter(|(_, it)| {
+                        it.is_object() && it["enabled"] != false && it["disabled"] != true
+                    });
                     names.extend(on.map(|(name, _)| name.clone()));
                 }
             }

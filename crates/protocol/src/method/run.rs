@@ -203,6 +203,10 @@ pub struct GateAsk {
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct WorkflowList {
     pub folder: PathBuf,
+    /// Only the one that a run would get for this name or file, which may be a part.
+    #[serde(default)]
+    #[ts(optional)]
+    pub only: Option<String>,
 }
 
 words! {
