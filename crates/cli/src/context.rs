@@ -28,11 +28,13 @@ pub struct Context<'a> {
     pub out: &'a Out,
     pub keyboard: Keyboard,
     pub daemon: Daemon,
+    /// Panes that open and close resize ours, which tears lines that are redrawn in place.
+    pub has_panes: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(out: &'a Out) -> Result<Self> {
-        Ok(Self { out, keyboard: Keyboard::new(), daemon: Daemon::new(paths()?) })
+        Ok(Self { out, keyboard: Keyboard::new(), daemon: Daemon::new(paths()?), has_panes: false })
     }
 }
 

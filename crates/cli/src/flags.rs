@@ -8,6 +8,17 @@ use clap::CommandFactory;
 
 use crate::args::Cli;
 
+/// With a workflow named, this is all that the workflow gets: it asks for that one's flags.
+pub const HELP: &str = "--help";
+
+/// Whether `run` itself takes this flag, given without its dashes.
+pub fn is_own(long: &str) -> bool {
+    let mut cli = Cli::command();
+    cli.build();
+    let run = cli.find_subcommand("run");
+    run.is_some_and(|run| run.get_arguments().any(|arg| arg.get_long() == Some(long)))
+}
+
 /// Returns the words for clap and the words for the workflow.
 pub fn split(mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
     let command = (1..words.len()).find(|&at| words[at] != "--json");
@@ -47,6 +58,13 @@ pub fn split(mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
             Some(_) => words.extend(pair),
             None => theirs.extend(pair.map(|word| word.to_string_lossy().into_owned())),
         }
+    }
+    let names_one = words
+        .iter()
+        .filter_map(flag)
+        .any(|(name, _)| name == "--workflow" || name.starts_with("-w"));
+    if names_one && words.extract_if(.., |word| word == HELP || word == "-h").count() > 0 {
+        theirs = vec![HELP.into()];
     }
     words.extend(task);
     (words, theirs)

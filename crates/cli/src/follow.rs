@@ -86,7 +86,7 @@ pub fn exit(run: Option<&RunView>) -> Exit {
 }
 
 pub async fn until_it_rests(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<RunView> {
-    let out = cx.out;
+    let (out, draws) = (cx.out, cx.out.can_draw && !cx.has_panes);
     let mut watch = Watch::new(&cx.daemon, RunWatch { run: id });
     let mut run = watch.next().await?;
     let (mut journal, mut live, mut activity) =
@@ -96,7 +96,7 @@ pub async fn until_it_rests(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Re
     let mut frames = interval(FRAME);
     frames.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
-        let news = journal.news(&run, out.can_draw, render::now());
+        let news = journal.news(&run, draws, render::now());
         if !news.is_empty() {
             live.clear();
             out.progress(&news);
@@ -124,12 +124,12 @@ pub async fn until_it_rests(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Re
             continue;
         }
         run = loop {
-            if out.can_draw {
+            if draws {
                 live.show(&progress::rows(&run, render::now(), |step| activity.line(step.log?)));
             }
             tokio::select! {
                 next = watch.next() => break next?,
-                _ = frames.tick(), if out.can_draw => activity.refresh(&mut cx.daemon, &run).await,
+                _ = frames.tick(), if draws => activity.refresh(&mut cx.daemon, &run).await,
             }
         };
     }

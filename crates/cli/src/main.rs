@@ -9,6 +9,8 @@ mod demo;
 mod flags;
 mod follow;
 mod hook;
+mod launch;
+mod panes;
 mod render;
 mod scripted;
 mod ui;

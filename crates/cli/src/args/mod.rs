@@ -5,6 +5,7 @@ mod health;
 mod inventory;
 mod library;
 mod memory;
+mod prompt;
 mod routing;
 mod run;
 mod search;
@@ -21,7 +22,7 @@ use clap::{
 use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier, method::HookAgent};
 
 pub use self::{
-    guard::*, health::*, inventory::*, library::*, memory::*, routing::*, run::*, search::*,
+    guard::*, health::*, inventory::*, library::*, memory::*, prompt::*, routing::*, run::*, search::*,
     stage::*, wiring::*, workspace::*,
 };
 
@@ -76,6 +77,9 @@ pub enum Command {
         /// On a terminal, ask gates in place and go on following
         #[arg(long)]
         ask: bool,
+        /// Inside tmux, show each lane's agent in a pane of its own
+        #[arg(long)]
+        panes: bool,
     },
     /// Print what the agents and commands of a run or a session said
     Logs(LogsArgs),
@@ -248,6 +252,9 @@ pub enum Command {
     Statusline,
     #[command(flatten)]
     Guard(GuardCommand),
+    /// Score a prompt, and find what it lacks
+    #[command(subcommand)]
+    Prompt(PromptCommand),
     #[command(flatten)]
     Routing(RoutingCommand),
     #[command(flatten)]
@@ -329,6 +336,12 @@ pub struct AgentArgs {
     /// The most handoffs that happen without asking [default: 3]
     #[arg(long, value_name = "N")]
     handoff_max: Option<u32>,
+    /// Hand a context off from 60% full, not 75%, and without asking
+    #[arg(long, conflicts_with = "no_auto_handoff")]
+    compact: bool,
+    /// Neither hand a full context off nor ask about it
+    #[arg(long, conflicts_with_all = ["compact", "auto_handoff"])]
+    no_context_guard: bool,
     /// The agents to go on with when a quota is spent; "" for none
     #[arg(long, value_name = "AGENT,...", value_delimiter = ',')]
     failover: Option<Vec<String>>,
@@ -343,8 +356,10 @@ pub struct AgentArgs {
 impl AgentArgs {
     pub fn continuity(&self) -> Continuity {
         Continuity {
-            auto_handoff: either(self.auto_handoff, self.no_auto_handoff),
+            auto_handoff: either(self.auto_handoff || self.compact, self.no_auto_handoff),
             handoff_max: self.handoff_max,
+            handoff_at: self.compact.then_some(60),
+            context_guard: self.no_context_guard.then_some(false),
             failover: self.failover.clone(),
             park: either(self.park, self.no_park),
         }

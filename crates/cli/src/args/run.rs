@@ -11,7 +11,7 @@ use super::{AgentArgs, either, pair, word};
 pub struct RunArgs {
     /// What to do, in your own words
     pub task: Option<String>,
-    /// The workflow to run [default: default]
+    /// The workflow to run; with --help, shows its own flags [default: default]
     #[arg(short, long, value_name = "NAME|FILE", value_hint = ValueHint::FilePath)]
     pub workflow: Option<String>,
     /// A repository to work on; repeat it for several [default: the one you stand in]
@@ -37,6 +37,9 @@ pub struct RunArgs {
     /// Return once the run has started
     #[arg(long)]
     pub detach: bool,
+    /// Inside tmux, show each lane's agent in a pane of its own
+    #[arg(long, conflicts_with = "detach")]
+    pub panes: bool,
     /// Show what would happen and change nothing
     #[arg(long)]
     pub dry_run: bool,

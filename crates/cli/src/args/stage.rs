@@ -20,13 +20,13 @@ pub enum StageCommand {
         #[arg(long)]
         lane: Option<String>,
     },
-    /// Print a document that a stage wrote
+    /// Print a document that a stage wrote, or one of a run's .plan files
     Document {
         run: RunId,
-        /// Its stage, file name or path [default: the last stage's]
+        /// Its stage, file name or path [default: the last stage's, or STATE.md]
         name: Option<String>,
     },
-    /// Print the review's verdict and findings
+    /// Print the findings of a run's reviews, with those that were decided for you
     Findings { run: RunId },
     /// Send findings to the stage that wrote the code
     Fix {

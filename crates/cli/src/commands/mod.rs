@@ -13,6 +13,7 @@ mod logs;
 mod mcp;
 mod memory;
 mod open;
+mod prompt;
 mod routing;
 pub mod run;
 mod say;
@@ -54,11 +55,11 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Run(args) => run::run(&mut cx()?, *args, workflow_flags).await,
         Command::Check { dry_run } => run::check(&mut cx()?, dry_run).await,
         Command::Status { subject, limit } => status(&mut cx()?, subject, limit).await,
-        Command::Wait { subject: Subject::Run(run), ask } => {
+        Command::Wait { subject: Subject::Run(run), ask, panes } => {
             let gates = if ask { Gates::Ask } else { Gates::Return };
-            Ok(follow::exit(follow::follow(&mut cx()?, run, gates).await?.as_ref()))
+            Ok(follow::exit(crate::panes::follow(&mut cx()?, run, gates, panes).await?.as_ref()))
         }
-        Command::Wait { subject: Subject::Session(session), ask } => {
+        Command::Wait { subject: Subject::Session(session), ask, .. } => {
             turn::wait(&mut cx()?, session, ask).await
         }
         Command::Logs(args) => logs::logs(&mut cx()?, &args).await,
@@ -115,7 +116,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             workspace::workspace(&mut cx()?, command.unwrap_or(WorkspaceCommand::List)).await
         }
         Command::Workflows => {
-            let all = cx()?.daemon.call(&WorkflowList { folder: folder()? }).await?;
+            let all = cx()?.daemon.call(&WorkflowList { folder: folder()?, only: None }).await?;
             out.result(&all, &render::workspace::workflows(&all)).map(|()| Exit::DONE)
         }
         Command::Library { command } => library::library(&mut cx()?, command).await,
@@ -127,6 +128,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Routing(command) => routing::execute(out, command).await,
         Command::Wiring(command) => wiring::execute(out, command).await,
         Command::Health(command) => health::execute(out, command).await,
+        Command::Prompt(command) => prompt::execute(out, command).await,
         Command::Guard(command) => guard::execute(out, command).await,
         Command::Hook { .. } | Command::Statusline => unreachable!("they need no runtime"),
         Command::Mcp => mcp::mcp().await,

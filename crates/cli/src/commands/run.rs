@@ -12,11 +12,18 @@ use crate::{
     args::{AgentArgs, RunArgs},
     context::{Context, absolute, command_id, environment, folder},
     follow::{self, Gates, follow},
-    render,
+    launch::{self, Offers},
+    panes, render,
     ui::{Text, Tone},
 };
 
 pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Result<Exit> {
+    if flags == [crate::flags::HELP]
+        && let Some(name) = &args.workflow
+    {
+        let workflow = launch::workflow(cx, name).await?;
+        return cx.out.result(&workflow, &render::workflow::help(&workflow)).map(|()| Exit::DONE);
+    }
     let continuity = args.who.continuity();
     let AgentArgs { agent, model, effort, tier, .. } = args.who;
     let request = RunRequest {
@@ -47,7 +54,7 @@ pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Res
         cx.out.result(&run, render::run::headline(&run).append(render::run::next(&run)))?;
         return Ok(Exit::DONE);
     }
-    Ok(follow::exit(follow(cx, run.id, Gates::Ask).await?.as_ref()))
+    Ok(follow::exit(panes::follow(cx, run.id, Gates::Ask, args.panes).await?.as_ref()))
 }
 
 pub async fn check(cx: &mut Context<'_>, is_dry: bool) -> Result<Exit> {
@@ -89,8 +96,9 @@ async fn dry_run(cx: &mut Context<'_>, request: RunRequest) -> Result<Exit> {
 }
 
 pub async fn start(cx: &mut Context<'_>, mut request: RunRequest) -> Result<RunView> {
+    let mut offers = Offers::default();
     loop {
-        let error = match try_start(cx, &request).await {
+        let error = match try_start(cx, &mut request, &mut offers).await {
             Err(error) if cx.out.can_ask => error,
             other => return other,
         };
@@ -104,9 +112,22 @@ pub async fn start(cx: &mut Context<'_>, mut request: RunRequest) -> Result<RunV
     }
 }
 
-async fn try_start(cx: &mut Context<'_>, request: &RunRequest) -> Result<RunView> {
-    if !cx.out.json {
-        let plan = cx.daemon.call(&RunPlan { lenient: None, request: request.clone() }).await?;
+async fn try_start(
+    cx: &mut Context<'_>,
+    request: &mut RunRequest,
+    offers: &mut Offers,
+) -> Result<RunView> {
+    // The default workflow has nothing to say to a script, which need not wait for a preview.
+    if !cx.out.json || request.workflow.is_some() {
+        let plan = loop {
+            let plan = cx.daemon.call(&RunPlan { lenient: None, request: request.clone() }).await?;
+            if let Some(run) = offers.resume(cx, &plan).await? {
+                return Ok(run);
+            }
+            if !offers.switch(cx, &plan, request).await? {
+                break plan;
+            }
+        };
         cx.out.progress(&render::plan::summary(&plan));
     }
     let run = cx.daemon.call(&RunStart { command: command_id(), request: request.clone() }).await?;

@@ -1,13 +1,15 @@
 //! The commands that steer a staged run, and read what its stages made.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use flowsmith_discipline::files::NAMES;
 use flowsmith_protocol::{
     Answer, Brief, DocumentView, GateKind, GateView, Handover, RunId, RunView,
     method::{Control, GateAnswer, GateList, RunDocument, RunGet},
     rpc::{Error, Reason},
 };
 use serde::Serialize;
+use serde_json::json;
 
 use super::{control::control, say};
 use crate::{
@@ -116,19 +118,42 @@ async fn document(cx: &mut Context<'_>, run: RunId, name: Option<&str>) -> Resul
     }
 
     let view = cx.daemon.call(&RunGet { run }).await?;
+    if let Some((path, file)) = find_of_record(&view, name)? {
+        let text = cx.daemon.call(&RunDocument { run, path: path.clone() }).await?;
+        print(cx, &json!({"path": path, "file": file, "text": text}), &text)?;
+        return Ok(Exit::DONE);
+    }
     let about = find_document(&view, name)?;
     let text = cx.daemon.call(&RunDocument { run, path: about.path.clone() }).await?;
-    if cx.out.json || cx.out.stdout_is_terminal {
-        cx.out
-            .result(&Whole { about, text: &text }, Text::default().block("", Tone::Plain, &text))?;
-    } else {
-        cx.out.raw(&format!("{}\n", text.trim_end()));
-    }
+    print(cx, &Whole { about, text: &text }, &text)?;
     if !about.sealed && view.gates.iter().any(|gate| gate.kind == GateKind::Stage) {
         let words = format!("Until its stage is left, you may edit {}", about.file.display());
         cx.out.progress(Text::default().end().append(Text::of(Tone::Dim, words)));
     }
     Ok(Exit::DONE)
+}
+
+fn print(cx: &Context<'_>, whole: &impl Serialize, text: &str) -> Result<()> {
+    if cx.out.json || cx.out.stdout_is_terminal {
+        return cx.out.result(whole, Text::default().block("", Tone::Plain, text));
+    }
+    cx.out.raw(&format!("{}\n", text.trim_end()));
+    Ok(())
+}
+
+/// The path and the file of one of the record's. A stage's document of the same name comes first.
+fn find_of_record(run: &RunView, name: Option<&str>) -> Result<Option<(String, PathBuf)>> {
+    let Some(record) = run.record.as_ref().filter(|_| find_document(run, name).is_err()) else {
+        return Ok(None);
+    };
+    let name = name.unwrap_or(NAMES[0]).trim();
+    let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().replace('-', "_");
+    match NAMES.iter().find(|own| own.eq_ignore_ascii_case(&format!("{stem}.md"))) {
+        Some(own) => Ok(Some((format!(".plan/{own}"), record.folder.join(own)))),
+        None if !run.documents.is_empty() => Ok(None),
+        None => Err(Error::new(Reason::NotFound, format!("{} has no document \"{name}\"", run.id))
+            .hint(format!("Give one of: {}.", NAMES.join(", ")))),
+    }
 }
 
 fn find_document<'a>(run: &'a RunView, name: Option<&str>) -> Result<&'a DocumentView> {
@@ -154,7 +179,13 @@ fn find_document<'a>(run: &'a RunView, name: Option<&str>) -> Result<&'a Documen
 }
 
 async fn findings(cx: &mut Context<'_>, run: RunId) -> Result<Exit> {
-    let Some(review) = cx.daemon.call(&RunGet { run }).await?.review else {
+    let RunView { review, record, .. } = cx.daemon.call(&RunGet { run }).await?;
+    let reviews = record.map(|record| record.reviews).unwrap_or_default();
+    if review.is_none() && !reviews.is_empty() {
+        let text = render::panel::whole(&reviews);
+        return cx.out.result(&json!({"reviews": reviews}), &text).map(|()| Exit::DONE);
+    }
+    let Some(review) = review else {
         return Err(Error::refused(format!("{run} has no review's report"))
             .hint(format!("`flowsmith status {run}` shows how far it is.")));
     };

@@ -1,18 +1,44 @@
 //! A gate, and the commands that answer it.
 
-use flowsmith_protocol::{Choice, GateAction, GateKind, GateView, ReviewView, RunId, RunView};
+use flowsmith_protocol::{
+    Choice, GateAction, GateKind, GateView, PanelFinding, ReviewView, RunId, RunView,
+};
 
-use super::{commands, race, review, stage, step_name, work};
+use super::{commands, markdown::markdown, race, record, review, stage, step_name, work};
 use crate::ui::{Text, Tone};
 
-fn question(gate: &GateView, run: Option<&RunView>) -> Text {
+const MARGIN: &str = "  │ ";
+
+/// What an agent asks for is shown byte for byte. What a workflow with a record says is Markdown.
+fn detail(gate: &GateView, run: Option<&RunView>) -> Text {
+    let record = run.and_then(|run| run.record.as_deref());
+    let result = record.and_then(|record| record.result.as_ref());
+    match gate.kind {
+        // The result has been shown above it.
+        GateKind::Approval if let Some(result) = result.filter(|it| it.status.is_some()) => {
+            markdown(MARGIN, &gate.detail.replace(&flowsmith_discipline::files::result(result), ""))
+        }
+        GateKind::Confirmation | GateKind::Decisions => markdown(MARGIN, &gate.detail),
+        GateKind::Approval | GateKind::Question if record.is_some() && gate.session.is_none() => {
+            markdown(MARGIN, &gate.detail)
+        }
+        _ => std::mem::take(Text::default().block(MARGIN, Tone::Plain, &gate.detail)),
+    }
+}
+
+pub fn title(gate: &GateView) -> Text {
     let mut text = Text::default();
     text.put(Tone::Warn, format!("Gate {} ({}", gate.id, gate.kind));
     if let Some(step) = &gate.step {
         text.put(Tone::Warn, format!(" at {}", step_name(step, gate.lane.as_deref())));
     }
     text.put(Tone::Warn, "): ").passage(Tone::Strong, gate.title.trim_end()).end();
-    text.block("  │ ", Tone::Plain, &gate.detail);
+    text
+}
+
+fn question(gate: &GateView, run: Option<&RunView>) -> Text {
+    let mut text = title(gate);
+    text.append(detail(gate, run));
     if let Some(handover) = &gate.handover {
         // A review's note repeats its findings.
         let with_note = run.and_then(|run| review_at(gate, run)).is_none();
@@ -36,7 +62,7 @@ pub fn with_work(gate: &GateView, run: Option<&RunView>) -> Text {
         let findings = review_at(gate, run).map(review::summary).unwrap_or_default();
         match gate.kind {
             GateKind::Approval => {
-                text.append(work::projects(run)).append(findings);
+                text.append(work::projects(run)).append(findings).append(record::summary(run));
                 text.append(work::verdict(run.verification)).end()
             }
             GateKind::Stage => text
@@ -66,6 +92,17 @@ pub fn with_commands(gate: &GateView, run: Option<&RunView>) -> Text {
             if can(GateAction::ApproveAnyway) {
                 offer(format!("approve {id} --anyway"), "approve although a check fails");
             }
+        }
+        (GateKind::Confirmation, _) => offer(format!("approve {id}"), "agree, and go on"),
+        (GateKind::Decisions, Some(owner)) => {
+            offer(format!("approve {id}"), "take every recommendation");
+            let asked = run.map(|run| super::panel::asked(gate, run)).unwrap_or_default();
+            let other =
+                |it: &&PanelFinding| super::panel::pick(it, usize::from(it.recommended == 0));
+            let picks: Vec<_> = asked.iter().take(2).map(other).collect();
+            let picks = if picks.is_empty() { "PICKS".into() } else { picks.join(" ") };
+            offer(format!("answer {id} \"{picks}\""), "choose otherwise, by number and letter");
+            offer(format!("findings {owner}"), "see what was decided for you");
         }
         (GateKind::Race, Some(run)) => {
             offer(format!("diff {run} --entrant RANK"), "see one entrant's changes");

@@ -5,7 +5,7 @@ use flowsmith_protocol::{
     StepView,
 };
 
-use super::{brief, stage::worker, step_name};
+use super::{brief, commands, outline, stage::worker, step_name};
 use crate::ui::{Text, Tone};
 
 pub fn summary(plan: &RunPreview) -> Text {
@@ -106,12 +106,23 @@ pub fn summary(plan: &RunPreview) -> Text {
 pub fn dry_run(plan: &RunPreview) -> Text {
     let mut text = Text::default();
     fact(&mut text, "Task", Tone::Plain, &brief(&plan.task));
-    let steps = plan.steps.iter().filter(|step| plan.stages.is_empty() || step.depth == 0);
+    let titled = outline::is_titled(&plan.steps)
+        .then(|| outline::only(&plan.steps, |it| it.heading.is_some()));
+    let steps = titled.as_ref().unwrap_or(&plan.steps).iter();
+    let steps = steps.filter(|step| plan.stages.is_empty() || step.depth == 0);
     let rows = steps.flat_map(|step| {
         let stage = plan.stages.iter().find(|stage| stage.id == step.id);
         match (stage, plan.hooks.iter().find(|hook| hook.id == step.id)) {
             (Some(stage), _) => stage_rows(plan, stage),
             (_, Some(hook)) => vec![hook_row(hook, step)],
+            _ if let Some(heading) = &step.heading => {
+                vec![row(
+                    "  ".repeat(step.depth) + &brief(heading),
+                    &step.id,
+                    String::new(),
+                    String::new(),
+                )]
+            }
             _ => {
                 let name = "  ".repeat(step.depth) + &step_name(&step.id, step.lane.as_deref());
                 vec![row(name, step.kind.as_str(), brief(&step.title), String::new())]
@@ -119,10 +130,48 @@ pub fn dry_run(plan: &RunPreview) -> Text {
         }
     });
     text.append(summary(plan)).end().table("  ", &rows.collect::<Vec<_>>()).end();
+    if titled.is_some() && plan.stages.is_empty() {
+        let words = format!(
+            "This is the outline of {} steps, which --json lists. Flags and results decide which run.",
+            plan.steps.len()
+        );
+        text.put(Tone::Dim, words).end();
+    }
+    text.append(unfinished(plan)).append(advice(plan));
     for message in &plan.warnings {
         text.append(super::warning(message));
     }
     text.put(Tone::Plain, "This was a dry run: nothing was started or changed.").end();
+    text
+}
+
+/// The runs that could go on in place of this one.
+pub fn unfinished(plan: &RunPreview) -> Text {
+    let mut text = Text::default();
+    for run in &plan.resumable {
+        let about = format!("{} ({}, {}): {}", run.id, run.workflow, run.status, brief(&run.task));
+        text.put(Tone::Warn, "Unfinished here: ").put(Tone::Plain, about).end();
+        let words = if run.status.has_ended() {
+            format!("resume {}", run.id)
+        } else {
+            format!("wait {} --ask", run.id)
+        };
+        text.append(commands([(words, "go on with it")]));
+    }
+    text
+}
+
+pub fn advice(plan: &RunPreview) -> Text {
+    let mut text = Text::default();
+    for advice in &plan.advice {
+        text.put(Tone::Warn, "Advice: ").passage(Tone::Plain, &advice.text);
+        if let Some(other) = &advice.workflow {
+            text.put(Tone::Plain, " Consider ")
+                .put(Tone::Command, format!("-w {other}"))
+                .put(Tone::Plain, ".");
+        }
+        text.end();
+    }
     text
 }
 

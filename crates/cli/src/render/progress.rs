@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use flowsmith_protocol::{FailedAttempt, RunView, StepKind, StepStatus, StepView, Timestamp};
 
-use super::{brief, duration, stage, step_name, warning};
+use super::{brief, duration, outline, stage, warning};
 use crate::ui::{Text, Tone};
 
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
@@ -51,7 +51,7 @@ impl Journal {
         {
             starts.append(stage::ribbon(ribbon));
         }
-        for step in &stage::steps(run) {
+        for step in &outline::followed(run) {
             self.tell_failure(&mut text, step);
             let text = if step.status == StepStatus::Running { &mut starts } else { &mut text };
             let activity = step.activity.clone().filter(|_| step.status == StepStatus::Running);
@@ -60,7 +60,9 @@ impl Journal {
             let is_told = match step.status {
                 StepStatus::Pending | StepStatus::Stale | StepStatus::Waiting => false,
                 StepStatus::Failed => true,
-                StepStatus::Running => !is_live && step.kind != StepKind::Group,
+                StepStatus::Running => {
+                    (!is_live || step.heading.is_some()) && step.kind != StepKind::Group
+                }
                 StepStatus::Done | StepStatus::Skipped => step.kind != StepKind::Group,
             };
             if is_told && before != Some(state) {
@@ -111,7 +113,7 @@ pub fn rows<'a>(
     if let Some(activity) = &run.activity {
         text.put(Tone::Command, spinner).put(Tone::Plain, format!(" {activity}")).end();
     }
-    for step in working(&stage::steps(run)) {
+    for step in working(&outline::followed(run)) {
         heading(&mut text, Tone::Command, spinner, step);
         text.put(Tone::Dim, format!("  {}", effort(step, now)));
         for words in step.activity.as_deref().into_iter().chain(latest(step)) {
@@ -124,8 +126,7 @@ pub fn rows<'a>(
 }
 
 fn heading(text: &mut Text, tone: Tone, mark: char, step: &StepView) {
-    text.put(tone, mark)
-        .put(Tone::Strong, format!(" {}", step_name(&step.id, step.lane.as_deref())));
+    text.put(tone, mark).put(Tone::Strong, format!(" {}", outline::name(step)));
     if !step.title.is_empty() {
         text.put(Tone::Plain, format!("  {}", brief(&step.title)));
     }

@@ -3,8 +3,8 @@
 use flowsmith_protocol::{Landing, RunAction, RunStatus, RunView, StepView, Timestamp, WorkState};
 
 use super::{
-    brief, commands, count, duration, gate, problem, progress, race, review, stage, step_name,
-    warning, work,
+    brief, commands, count, duration, gate, outline, problem, progress, race, record, review,
+    stage, warning, work,
 };
 use crate::ui::{Text, Tone};
 
@@ -55,6 +55,7 @@ fn standing(run: &RunView) -> Text {
 fn papers(run: &RunView) -> Text {
     let mut text = stage::documents(run, None);
     text.append(run.review.as_ref().map(review::summary).unwrap_or_default());
+    text.append(record::summary(run));
     text
 }
 
@@ -78,7 +79,7 @@ pub fn report(run: &RunView, now: Timestamp) -> Text {
     };
     text.table("  ", &facts.into_iter().filter_map(row).collect::<Vec<_>>()).end();
     let rows = if run.stages.is_empty() {
-        run.steps.iter().map(|step| step_row(step, now)).collect()
+        outline::listed(run).iter().map(|step| step_row(step, now)).collect()
     } else {
         stage::rows(run, now)
     };
@@ -136,7 +137,7 @@ fn usage(run: &RunView) -> String {
 
 pub fn step_row(step: &StepView, now: Timestamp) -> Vec<(Tone, String)> {
     let (tone, mark) = progress::mark(step.status);
-    let name = step_name(&step.id, step.lane.as_deref());
+    let name = outline::name(step);
     let note = step.error.as_ref().or(step.activity.as_ref());
     vec![
         (tone, format!("{}{mark} {name}", "  ".repeat(step.depth))),

@@ -69,7 +69,6 @@ pub fn chats(all: &[ChatMatch], now: Timestamp) -> Text {
 
 pub fn workflows(all: &[WorkflowView]) -> Text {
     let row = |workflow: &WorkflowView| {
-        let flags: Vec<_> = workflow.args.iter().map(|arg| format!("--{}", arg.name)).collect();
         vec![
             (Tone::Strong, workflow.name.clone()),
             (Tone::Dim, workflow.source.to_string()),
@@ -77,7 +76,7 @@ pub fn workflows(all: &[WorkflowView]) -> Text {
                 Some(problem) => (Tone::Bad, format!("invalid: {}", brief(problem))),
                 None => (Tone::Plain, brief(workflow.description.as_deref().unwrap_or_default())),
             },
-            (Tone::Dim, flags.join(" ")),
+            (Tone::Dim, super::workflow::flags(workflow)),
         ]
     };
     rows_or(all.iter().map(row).collect(), "No workflow was found.")

@@ -7,7 +7,9 @@ use flowsmith_protocol::{
 };
 
 use super::{
-    Text, Tone, handover,
+    Text, Tone,
+    decisions::Decisions,
+    handover,
     keyboard::require_whole,
     offers::{Pick, menu, parse},
 };
@@ -47,7 +49,10 @@ pub async fn gate<V: Send + 'static>(
     gates: fn(&V) -> &[GateView],
 ) -> Result<Asked> {
     cx.keyboard.forget().await;
-    cx.out.tell(Text::default().end().append(render::gate::with_work(gate, run)));
+    let mut decisions = run.and_then(|run| Decisions::of(gate, run));
+    let opening =
+        decisions.as_ref().map_or_else(|| render::gate::with_work(gate, run), Decisions::opening);
+    cx.out.tell(Text::default().end().append(opening));
     loop {
         let closed = async {
             while gates(view).iter().any(|open| open.id == gate.id) {
@@ -57,7 +62,7 @@ pub async fn gate<V: Send + 'static>(
         };
         let out = cx.out;
         let deed = tokio::select! {
-            deed = choose(cx, gate, run) => deed,
+            deed = choose(cx, gate, run, decisions.as_mut()) => deed,
             closed = closed => {
                 if out.can_draw {
                     console::Term::stderr().clear_line().ok();
@@ -119,13 +124,19 @@ async fn carry_out(
     Ok(None)
 }
 
-async fn choose(cx: &mut Context<'_>, gate: &GateView, run: Option<&RunView>) -> Deed {
+async fn choose(
+    cx: &mut Context<'_>,
+    gate: &GateView,
+    run: Option<&RunView>,
+    mut decisions: Option<&mut Decisions<'_>>,
+) -> Deed {
     loop {
-        cx.out.tell(&menu(gate, run));
+        cx.out.tell(&decisions.as_mut().map_or_else(|| menu(gate, run), |it| it.menu()));
         let Some(typed) = cx.keyboard.read(cx.out, &format!("{}>", gate.id)).await else {
             return Deed::Leave;
         };
-        if let Some(pick) = parse(gate, run, &typed)
+        if let Some(pick) =
+            decisions.as_mut().map_or_else(|| parse(gate, run, &typed), |it| it.take(&typed))
             && let Some(deed) = complete(cx, gate, run, pick).await
         {
             return deed;

@@ -1,6 +1,7 @@
 //! The terminal: what is printed where, and what is typed.
 
 pub mod ask;
+mod decisions;
 pub mod editor;
 pub mod handover;
 mod keyboard;

@@ -51,6 +51,8 @@ fn offers(gate: &GateView, run: Option<&RunView>) -> Vec<(String, String, Pick)>
         (at_stage && may, "e", "edit the note, then next", Pick::Edit),
         (at_stage && may_anyway, "anyway", "next all the same", next(true)),
         (at_approval && may, "a", "approve", approve(false)),
+        (gate.kind == GateKind::Confirmation, "a", "agree", approve(false)),
+        (gate.kind == GateKind::Decisions, "a", "take every recommendation", approve(false)),
         (at_approval && may_anyway, "anyway", "approve although a check fails", approve(true)),
         (talks || review.is_some(), "r", "read", Pick::Read),
         (can_fix, "f", "fix", Pick::Fix),
