@@ -2,6 +2,8 @@
 
 export type Action =
   | { say: string }
+  /** Part of the reply, in a code block. */
+  | { json: unknown }
   | { think: string }
   | { write: { path: string; text: string } }
   | { shell: string }

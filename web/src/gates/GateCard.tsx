@@ -35,14 +35,14 @@ import { useFreshRun } from './useFreshRun';
 const StageGate = lazy(async () => ({ default: (await import('../stages/StageGate')).StageGate }));
 const ReviewFold = lazy(async () => ({ default: (await import('../stages/ReviewFold')).ReviewFold }));
 const Permission = lazy(async () => ({ default: (await import('./Requests')).Permission }));
-const Question = lazy(async () => ({ default: (await import('./Requests')).Question }));
+const Question = lazy(async () => ({ default: (await import('./Question')).Question }));
 const Setback = lazy(async () => ({ default: (await import('./Requests')).Setback }));
 const Doubt = lazy(async () => ({ default: (await import('./Doubt')).Doubt }));
 const Winner = lazy(async () => ({ default: (await import('./Winner')).Winner }));
 const Proposal = lazy(async () => ({ default: (await import('../launch/Proposal')).Proposal }));
 const Confirmation = lazy(async () => ({ default: (await import('../record/Confirmation')).Confirmation }));
 const Decisions = lazy(async () => ({ default: (await import('../record/DecisionsGate')).DecisionsGate }));
-const Goal = lazy(async () => ({ default: (await import('../record/Goal')).Goal }));
+const GoalAtGate = lazy(async () => ({ default: (await import('../record/Goal')).GoalAtGate }));
 
 const KINDS: Record<GateKind | 'proposal', [LucideIcon, Tone, ComponentType<{ gate: GateView }>]> = {
   approval: [ScanEye, 'accent', Approval],
@@ -69,7 +69,10 @@ export function GateCard({ gate, origin }: { gate: GateView; origin?: boolean })
   const ribbon = useOverview().data?.runs.find(({ id }) => id === gate.run)?.ribbon;
   const isAtRibbon = origin && (gate.step === null || gate.step === ribbon?.stage);
   const where = useRibbonText()(isAtRibbon ? ribbon : null) ?? gate.step;
-  const facts = [t(`kind.${kind}`), where, gate.lane];
+  // The id of such a step says less than the gate's title.
+  const isTitled =
+    ['confirmation', 'decisions', 'question'].includes(kind) && gate.actions.includes('approve');
+  const facts = [t(`kind.${kind}`), !isTitled && where, gate.lane];
   // A permission's detail says it in full. Any other title may be all there is to read.
   const isRepeated = kind === 'permission' && !!gate.detail;
   return (
@@ -128,8 +131,11 @@ function Approval({ gate }: { gate: GateView }): ReactNode {
       {(run) => (
         <>
           <div className={css.body}>
-            {run.record?.contract && <Goal record={run.record} />}
-            {gate.detail && <Prose text={phrase(gate.detail)} />}
+            {run.record?.contract ? (
+              <GoalAtGate record={run.record} detail={gate.detail} />
+            ) : (
+              gate.detail && <Prose text={phrase(gate.detail)} />
+            )}
             <Evidence run={run} gate={gate} />
             {run.review && (
               <Suspense>

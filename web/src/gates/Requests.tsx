@@ -1,16 +1,14 @@
-// The gates that are not approvals: an agent's permission, a question, and a choice of how to go on.
+// Two kinds of gate: an agent's permission, and a choice of how to go on.
 
 import { Check, GitCommitHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Answer, GateView } from '../protocol/generated';
 import { Button } from '../ui/Button';
-import { Badge } from '../ui/Status';
 import { useAnswer, useDraft } from './answer';
 import css from './Gate.module.css';
 import { useT } from './messages';
 import { Intent, Output } from './Output';
 import { usePhrase } from './phrases';
-import { Prose, Ticked } from './Prose';
 import { Reply } from './Reply';
 
 /** The props of a button that answers with a choice. */
@@ -66,51 +64,6 @@ export function Permission({ gate }: { gate: GateView }): ReactNode {
         )}
       </div>
     </>
-  );
-}
-
-export function Question({ gate }: { gate: GateView }): ReactNode {
-  const t = useT();
-  const phrase = usePhrase();
-  const [draft, edit] = useDraft(gate);
-  const answer = useAnswer(gate);
-  const choose = chooser(answer);
-  // Numbered options are an agent's or a workflow's own words, and only such a question takes any other answer.
-  const isOpenEnded = gate.choices.every(({ id }) => /^\d+$/.test(id));
-  // An approval would take the first option.
-  const recommends = isOpenEnded && gate.actions.includes('approve');
-  const label = isOpenEnded ? (gate.choices.length > 0 ? 'ownAnswer' : 'yourAnswer') : 'note';
-  return (
-    <div className={css.body}>
-      {gate.detail && <Prose text={gate.session ? gate.detail : phrase(gate.detail)} />}
-      {gate.choices.length > 0 && (
-        <div className={css.options}>
-          {gate.choices.map(({ id, label }, index) => (
-            // The daemon tries a text as an option's words before it tries it as a number.
-            <Button key={id} {...choose(isOpenEnded && label.trim() ? label : id)}>
-              <span>
-                <Ticked text={isOpenEnded && gate.session ? label : phrase(label)} />
-              </span>
-              {recommends && index === 0 && <Badge tone="good">{t('recommended')}</Badge>}
-            </Button>
-          ))}
-        </div>
-      )}
-      {(isOpenEnded || gate.actions.includes('send-back')) && (
-        <Reply
-          label={t(label)}
-          value={draft.note}
-          onChange={(note) => edit({ note })}
-          action={t(isOpenEnded ? 'answer' : 'sendBack')}
-          busy={answer.isPending}
-          onSubmit={() =>
-            answer.mutate(
-              isOpenEnded ? { type: 'text', text: draft.note } : { type: 'send_back', message: draft.note },
-            )
-          }
-        />
-      )}
-    </div>
   );
 }
 

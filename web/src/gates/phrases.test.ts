@@ -20,8 +20,9 @@ test('the daemon still says every phrase that is translated', () => {
   const source = files
     .join('\n')
     .replace(/\\\n\s*/g, '')
-    .replaceAll('\\"', '"');
+    .replaceAll('\\"', '"')
+    .toLowerCase();
   const isSaid = (phrase: string) =>
-    phrase.split(/["`]?\*["`]?/).every((part) => source.toLowerCase().includes(part.trim().toLowerCase()));
+    phrase.split(/:\*\*|["`]?\*["`]?/).every((part) => source.includes(part.trim().toLowerCase()));
   expect(Object.keys(CHINESE).filter((phrase) => !isSaid(phrase))).toEqual([]);
 });

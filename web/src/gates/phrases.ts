@@ -3,7 +3,7 @@
 import { create } from 'zustand';
 import { usePreferences } from '../state/preferences';
 
-/** Each `*` stands for any text, which `$1`, `$2` and so on put back. */
+/** Each `*` that is not Markdown's `**` stands for any text, which `$1`, `$2` and so on put back. */
 export const CHINESE: Record<string, string> = {
   'Review the work': '审阅改动',
   'Review the work again': '再次审阅改动',
@@ -134,7 +134,9 @@ const inEnglish: Translator = (text) => text;
 
 function translator(phrases: Record<string, string>): Translator {
   const patterns = Object.entries(phrases).map(([english, chinese]) => {
-    const source = english.replace(/[.()?+]/g, '\\$&').replaceAll('*', '(.+)');
+    const source = english
+      .replace(/[.()?+]/g, '\\$&')
+      .replace(/\*\*?/g, (stars) => (stars === '*' ? '(.+)' : '\\*\\*'));
     return [new RegExp(`^${source}$`), chinese] as const;
   });
   const inChinese = (line: string) => {

@@ -79,17 +79,18 @@ function Controls({ args, values, onChange }: Props): ReactNode {
         const hint = [description && phrase(description), kind === 'list' && t('listHint')]
           .filter(Boolean)
           .join(' ');
+        const label = name.replaceAll('_', '-');
         return kind === 'boolean' ? (
           <div key={name}>
             <Checkbox
-              label={name}
+              label={label}
               checked={isOn(values[name] ?? usual)}
               onChange={(checked) => onChange(name, String(checked))}
             />
             <small className="dim">{hint}</small>
           </div>
         ) : (
-          <Field key={name} label={name} hint={hint}>
+          <Field key={name} label={label} hint={hint}>
             <Input
               value={values[name] ?? ''}
               placeholder={usual ?? t('required')}

@@ -31,13 +31,20 @@ export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?:
   const projects = plan.projects
     .filter(({ repo }, at) => plan.projects.findIndex((it) => it.repo === repo) === at)
     .map((it) => (plan.entrants.length > 0 ? { ...it, name: it.name.replace(/@.*/, '') } : it));
+  const hasGoal = plan.steps.some(({ kind, title }) => kind === 'action' && title === 'contract.verify');
   const unchecked = own.length > 0 ? [] : projects.filter(({ checks }) => !checks?.length);
   return (
     <>
       {plan.route && <Routed route={plan.route} />}
       <div className={css.plan}>
         {plan.stages.length === 0 && plan.entrants.length === 0 && (
-          <div className={css.chain} role="group" aria-label={t('steps')} tabIndex={0}>
+          <div
+            className={css.chain}
+            role="group"
+            aria-label={t('steps')}
+            tabIndex={0}
+            data-outline={outline.length > 0}
+          >
             {outline.map(({ key, heading }, index) => (
               <Fragment key={key}>
                 {index > 0 && <ChevronRight className="dim" />}
@@ -95,7 +102,9 @@ export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?:
         <Note tone="warn" icon={CircleHelp}>
           {unchecked.every(({ checks }) => checks === null)
             ? t('runsNoChecks')
-            : t('unchecked', { names: unchecked.map(({ name }) => name).join(', ') })}
+            : t(hasGoal ? 'checkedByGoal' : 'unchecked', {
+                names: unchecked.map(({ name }) => name).join(', '),
+              })}
         </Note>
       )}
       {plan.isolation === 'none' && <Note icon={TriangleAlert}>{t('editsInPlace')}</Note>}

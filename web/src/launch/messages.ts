@@ -38,8 +38,8 @@ export const { useT, t } = defineMessages('launch', {
   options: ['{{count}} options', '{{count}} 个选项'],
   findOption: ['Find an option', '查找选项'],
   flagsHint: [
-    'You can also type them before or after the task: --name, --no-name or --name VALUE.',
-    '也可以写在任务的开头或结尾：--name、--no-name 或 --name 值。',
+    'You can also type them as flags, before or after the task.',
+    '也可以按命令行参数的写法，写在任务的开头或结尾。',
   ],
   stray: [
     '{{flag}} is no option of this workflow, or lacks its value. It will be part of the task.',
@@ -65,6 +65,10 @@ export const { useT, t } = defineMessages('launch', {
   unchecked: [
     'Nothing will check the work in {{names}}, so it will be unverified. List your checks in .flowsmith/config.yaml.',
     '{{names}} 中的改动不会经过任何检查，将标记为“未验证”。可在 .flowsmith/config.yaml 中列出检查命令。',
+  ],
+  checkedByGoal: [
+    'There are no checks in {{names}}, so only the commands of a contract or a plan can verify the work. List yours in .flowsmith/config.yaml.',
+    '{{names}} 中没有检查，只有契约或计划里的命令能验证改动。可在 .flowsmith/config.yaml 中列出检查命令。',
   ],
   runsNoChecks: [
     'This workflow runs no check, so the work will be unverified.',

@@ -39,7 +39,7 @@ export function Decisions({ record: { questions, reviews } }: { record: RunRecor
 }
 
 function Answered({ asked }: { asked: AskedQuestion }): ReactNode {
-  const t = useT();
+  const [t, phrase] = [useT(), usePhrase()];
   const title = (
     <>
       <Ticked text={asked.question} />
@@ -55,7 +55,7 @@ function Answered({ asked }: { asked: AskedQuestion }): ReactNode {
     >
       <Details
         of={[
-          [t('topic'), asked.topic],
+          [t('topic'), phrase(asked.topic)],
           [t('changed'), asked.changed],
           [t('stakes'), asked.stakes],
           [t('options'), asked.options],

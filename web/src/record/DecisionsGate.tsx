@@ -6,11 +6,11 @@ import gateCss from '../gates/Gate.module.css';
 import { usePhrase } from '../gates/phrases';
 import { Prose, Ticked } from '../gates/Prose';
 import { useFreshRun } from '../gates/useFreshRun';
-import type { GateView, PanelFinding } from '../protocol/generated';
+import type { GateView, PanelFinding, PanelReport } from '../protocol/generated';
 import { Fold } from '../ui/Fold';
 import { Card } from '../ui/Page';
 import { Loaded } from '../ui/States';
-import { Badge } from '../ui/Status';
+import { Badge, Note } from '../ui/Status';
 import { Consent } from './Confirmation';
 import { Background, Finding, FindingMarks, letter } from './Finding';
 import { useT } from './messages';
@@ -19,13 +19,15 @@ import css from './Record.module.css';
 export function DecisionsGate({ gate }: { gate: GateView }): ReactNode {
   return (
     <Loaded from={useFreshRun(gate.run)}>
-      {(run) => <Choices gate={gate} all={run.record?.reviews.at(-1)?.findings ?? []} />}
+      {(run) => <Choices gate={gate} report={run.record?.reviews.at(-1)} />}
     </Loaded>
   );
 }
 
-function Choices({ gate, all }: { gate: GateView; all: PanelFinding[] }): ReactNode {
-  const t = useT();
+function Choices({ gate, report }: { gate: GateView; report?: PanelReport }): ReactNode {
+  const [t, phrase] = [useT(), usePhrase()];
+  const { findings: all = [], seats = [] } = report ?? {};
+  const silent = seats.flatMap(({ role, verdict }) => (verdict ? [] : phrase(role)));
   const [draft, edit] = useDraft(gate);
   const asked = (gate.findings ?? []).flatMap((wanted) => all.filter(({ number }) => number === wanted));
   const settled = all.filter((it) => it.chosen !== null && !it.is_by_person && !asked.includes(it));
@@ -47,6 +49,7 @@ function Choices({ gate, all }: { gate: GateView; all: PanelFinding[] }): ReactN
       <div className={gateCss.body}>
         {/* The run's view can be a moment behind the list of gates. */}
         {asked.length === 0 && <Prose text={gate.detail} />}
+        {silent.length > 0 && <Note tone="warn">{t('silentSeats', { roles: silent.join(', ') })}</Note>}
         {asked.map((it) => (
           <Choice key={it.number} finding={it} value={pickOf(it)} onChange={(place) => pick(it, place)} />
         ))}

@@ -1,6 +1,6 @@
 // The files that are written from the record, for people and for the agents that take over.
 
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Prose } from '../gates/Prose';
 import { call } from '../protocol/client';
@@ -14,6 +14,7 @@ import { useT } from './messages';
 import css from './Record.module.css';
 
 const NAMES = ['STATE.md', 'spec.md', 'task_plan.md', 'findings.md', 'progress.md', 'HANDOFF.md'] as const;
+type Name = (typeof NAMES)[number];
 
 export function Files({ run, record }: { run: RunView; record: RunRecord }): ReactNode {
   const t = useT();
@@ -27,7 +28,7 @@ export function Files({ run, record }: { run: RunView; record: RunRecord }): Rea
             title={<code>{name}</code>}
             marks={<span className={css.aside}>{t(`file.${name}`)}</span>}
           >
-            <File run={run} path={`.plan/${name}`} />
+            <File run={run} name={name} />
           </Fold>
         ))}
       </Card>
@@ -35,9 +36,12 @@ export function Files({ run, record }: { run: RunView; record: RunRecord }): Rea
   );
 }
 
-function File({ run: { id, seq }, path }: { run: RunView; path: string }): ReactNode {
-  const t = useT();
-  const text = useQuery({
+const pathOf = (name: Name) => `.plan/${name}`;
+
+/** Empty while the record has nothing for it. */
+export function useFile({ id, seq }: RunView, name: Name): UseQueryResult<string> {
+  const path = pathOf(name);
+  return useQuery({
     queryKey: ['run/document', id, path, seq],
     queryFn: ({ signal }) =>
       call('run/document', { run: id, path }, signal).catch((error: unknown) => {
@@ -47,8 +51,12 @@ function File({ run: { id, seq }, path }: { run: RunView; path: string }): React
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
+}
+
+function File({ run, name }: { run: RunView; name: Name }): ReactNode {
+  const [t, path] = [useT(), pathOf(name)];
   return (
-    <Loaded from={text}>
+    <Loaded from={useFile(run, name)}>
       {(text) =>
         text ? (
           <section className={css.file} aria-label={path}>

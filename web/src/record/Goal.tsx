@@ -3,7 +3,7 @@
 import { Ban, CircleCheck, CircleDashed, CircleX, Contrast, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePhrase } from '../gates/phrases';
-import { Ticked } from '../gates/Prose';
+import { Prose, Ticked } from '../gates/Prose';
 import type { Contract, CriterionRow, CriterionStatus, GoalStatus, RunRecord } from '../protocol/generated';
 import { Fold } from '../ui/Fold';
 import { Card } from '../ui/Page';
@@ -31,15 +31,31 @@ export function GoalBadge({ status }: { status: GoalStatus }): ReactNode {
   );
 }
 
+/** A gate's message may hold the result as Markdown, for clients that cannot draw it. */
+const RESULT_IN_WORDS =
+  /^\*\*(DONE|PARTIAL|BLOCKED|Not yet verified)\*\*$(\n+\|.*)*(\n+What remains:(\n+- .*)+)?/gm;
+
+export function GoalAtGate({ record, detail }: { record: RunRecord; detail: string }): ReactNode {
+  const phrase = usePhrase();
+  const rest = detail.replace(RESULT_IN_WORDS, '').trim();
+  return (
+    <>
+      {rest && <Prose text={phrase(rest)} />}
+      <Goal record={record} />
+    </>
+  );
+}
+
 export function Goal({ record: { contract, result } }: { record: RunRecord }): ReactNode {
   const [t, phrase] = [useT(), usePhrase()];
   if (!contract) return null;
   const { status = null, rows = [], remains = [] } = result ?? {};
+  const isLong = contract.objective.length > 200 || contract.objective.includes('\n');
   const passed = rows.filter((row) => row.status === 'pass').length;
   return (
     <Card className={css.goal}>
       <div className={css.objective}>
-        <p>
+        <p tabIndex={isLong ? 0 : undefined} className={isLong ? css.long : undefined}>
           <Ticked text={contract.objective} />
         </p>
         <div>
@@ -92,7 +108,7 @@ function Criterion({ row, contract }: { row: CriterionRow; contract: Contract })
         </p>
         <p className={css.how}>
           {command ? command !== text && <code>{command}</code> : t('byYou')}
-          {target && ` ${target.direction === 'up' ? '≥' : '≤'} ${figure(target.value)}`}
+          {target && ` · ${t(`bound.${target.direction}`, { value: figure(target.value) })}`}
         </p>
       </th>
       <td>

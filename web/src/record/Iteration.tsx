@@ -128,15 +128,13 @@ function Plot({
         <line className={css.target} {...level(target)} />
         {kept.map(({ round, value }, index) => {
           const to = kept[index + 1] ?? { round: rounds.length, value };
+          // The value stands through the rounds that were reverted.
+          const turn = x(Math.max(to.round - 1, round));
           return (
-            <line
-              key={round}
-              className={css.path}
-              x1={x(round)}
-              y1={y(value)}
-              x2={x(to.round)}
-              y2={y(to.value)}
-            />
+            <g key={round} className={css.path}>
+              <line x1={x(round)} y1={y(value)} x2={turn} y2={y(value)} />
+              <line x1={turn} y1={y(value)} x2={x(to.round)} y2={y(to.value)} />
+            </g>
           );
         })}
         {points.map(({ round, value, is_kept }) => (

@@ -35,14 +35,15 @@ export function Outline({ parts }: { parts: Part[] }): ReactNode {
           );
           return (
             <li key={key} aria-current={isPresent ? 'step' : undefined}>
-              {work.length + bookkeeping.length > 0 ? (
+              {(part.branches.length > 0 ? work.length + bookkeeping.length > 0 : step.log || step.error) ? (
                 <Fold row lead={mark} title={title} marks={time} open={isPresent}>
                   <Work part={part} />
                 </Fold>
               ) : (
-                <p className={css.idle}>
+                <p className={clsx(css.plain, (step.status === 'pending' || isSkipped(part)) && css.idle)}>
                   {mark}
-                  {title}
+                  <span className="spacer">{title}</span>
+                  {time}
                 </p>
               )}
             </li>

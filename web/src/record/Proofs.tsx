@@ -93,7 +93,7 @@ function Seen({ proof: { kind, text, command, object, log } }: { proof: Proof })
         <p className={css.aside}>
           {command && <code>{command}</code>}
           {command && tree && ' · '}
-          {tree && gateWords('tree', { tree })}
+          {tree && <span className="figures">{gateWords('tree', { tree })}</span>}
         </p>
       </div>
       {isKept && object && <CopyButton text={object} label={t('copyCommit')} />}

@@ -17,6 +17,7 @@ import { Goal } from './Goal';
 import { Groundwork } from './Groundwork';
 import { Iteration } from './Iteration';
 import { useT } from './messages';
+import { Notes } from './Notes';
 import { Outline, StepLine } from './Outline';
 import { isLive, isSkipped, outlineOf, type Part, presentIn } from './headings';
 import './phrases';
@@ -69,11 +70,13 @@ export function RecordView({ run, children }: { run: RunView; children?: ReactNo
 function Chapters({ run, record }: { run: RunView; record: RunRecord }): ReactNode {
   return (
     <>
+      {!record.contract && <Notes run={run} notes={record.notes} />}
       <Decisions record={record} />
       <Plan run={run} record={record} />
       <Shards shards={record.shards} />
       <Proofs record={record} />
       {record.iteration && <Iteration iteration={record.iteration} />}
+      {record.contract && <Notes run={run} notes={record.notes} />}
       <Groundwork record={record} />
       <Files run={run} record={record} />
     </>

@@ -36,6 +36,8 @@ export const { useT } = defineMessages('record', {
   'criterion.needs-review': ['Needs review', '待你确认'],
   'criterion.unrun': ['To be run', '待运行'],
   'criterion.blocked': ['Blocked', '受阻'],
+  'bound.up': ['at least {{value}}', '不低于 {{value}}'],
+  'bound.down': ['at most {{value}}', '不高于 {{value}}'],
   byYou: ['You judge this', '由你判断'],
   remains: ['What remains', '尚未完成'],
   terms: ['Constraints and strategy', '约束与策略'],
@@ -94,6 +96,10 @@ export const { useT } = defineMessages('record', {
   undecided: ['Undecided', '未决定'],
   chosen: ['Chosen', '已选'],
 
+  silentSeats: [
+    'This review is incomplete: {{roles}} gave no report.',
+    '这次评审不完整：{{roles}} 没有给出报告。',
+  ],
   agree: ['Agree', '同意'],
   takeRecommended: ['Take the recommendations', '全部按推荐'],
   applyChoices: ['Apply my choices', '按我的选择'],
@@ -186,6 +192,7 @@ export const { useT } = defineMessages('record', {
   leads: ['Leads elsewhere', '分片之外的线索'],
   guess: ['A guess', '推测'],
 
+  notes: ['Notes', '笔记'],
   groundwork: ['Groundwork', '准备工作'],
   prompt: ['The task as a prompt', '任务的提示词质量'],
   quadrant: ['Quadrant', '象限'],

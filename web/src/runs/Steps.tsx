@@ -9,8 +9,10 @@ import { LogDialog, showLog } from '../gates/LogDialog';
 import { call } from '../protocol/client';
 import type { LaneView, RunView } from '../protocol/generated';
 import { useAction, useAgentName } from '../protocol/queries';
+import { hasOutline } from '../record/outlined';
 import { useRoomy } from '../state/preferences';
 import { Button } from '../ui/Button';
+import { Checkbox } from '../ui/Field';
 import { Card, Row, Section, Sheet } from '../ui/Page';
 import { Split } from '../ui/Split';
 import { StatusIcon } from '../ui/Status';
@@ -25,25 +27,39 @@ import { flatten, type StepNode, treeOf } from './tree';
 const SETUP = 'set-up';
 
 /** What is at work, or else what failed, or else the agent's last words. None while only the set-up has a log. */
-function telling(nodes: StepNode[], hasSetup: boolean): StepNode | undefined {
+function telling(nodes: StepNode[], hasSetup: boolean, isMended: boolean): StepNode | undefined {
   const logged = nodes.filter(({ step }) => step.log);
   const [latest] = logged.toSorted((a, b) => (b.step.started_at ?? 0) - (a.step.started_at ?? 0));
   return (
     logged.find(
       ({ step }) => step.status === 'running' || (step.status === 'waiting' && step.kind !== 'gate'),
     ) ??
-    logged.findLast(({ step }) => step.status === 'failed') ??
+    logged.findLast(({ step }) => step.status === 'failed' && !isMended) ??
     logged.findLast(({ step }) => step.kind === 'agent' && step.status === 'done') ??
     latest ??
     (hasSetup ? undefined : nodes.find(({ branches }) => branches.length === 0))
   );
 }
 
+function withoutSkipped(nodes: StepNode[]): StepNode[] {
+  return nodes.flatMap((node) => {
+    const inner = node.branches.map((branch) => ({ ...branch, nodes: withoutSkipped(branch.nodes) }));
+    const branches = inner.filter(({ nodes }) => nodes.length > 0);
+    const isIdle = node.step.status === 'skipped' || (inner.length > 0 && branches.length === 0);
+    return isIdle ? [] : { ...node, branches };
+  });
+}
+
 export function Steps({ run }: { run: RunView }): ReactNode {
   const t = useT();
   const isRoomy = useRoomy();
   const [pinned, setPinned] = useState<string | null>(null);
-  const tree = useMemo(() => treeOf(run.steps), [run.steps]);
+  const isLong = hasOutline(run.steps);
+  const [showsSkipped, setShowsSkipped] = useState(!isLong);
+  const tree = useMemo(() => {
+    const whole = treeOf(run.steps);
+    return showsSkipped ? whole : withoutSkipped(whole);
+  }, [run.steps, showsSkipped]);
   const nodes = useMemo(() => flatten(tree), [tree]);
   // A new log shows on its step. The set-up has no step, so before the first one any change may bring a log.
   const newest = run.steps.flatMap(({ log }) => log ?? []).join() || run.seq;
@@ -55,7 +71,7 @@ export function Steps({ run }: { run: RunView }): ReactNode {
   });
   const hasSetup = !!logs.data?.some(({ step }) => step === null);
 
-  const followed = isRoomy ? telling(nodes, hasSetup) : undefined;
+  const followed = isRoomy ? telling(nodes, hasSetup, isLong && run.status === 'done') : undefined;
   const node = pinned === SETUP ? undefined : (nodes.find(({ key }) => key === pinned) ?? followed);
   const key = node?.key ?? SETUP;
   const title = node ? [node.step.id, node.step.lane].filter(Boolean).join(' · ') : t('setup');
@@ -112,7 +128,17 @@ export function Steps({ run }: { run: RunView }): ReactNode {
             </Card>
           </Section>
         )}
-        <Section title={t('steps')} action={setup}>
+        <Section
+          title={t('steps')}
+          action={
+            <>
+              {isLong && (
+                <Checkbox label={t('showSkipped')} checked={showsSkipped} onChange={setShowsSkipped} />
+              )}
+              {setup}
+            </>
+          }
+        >
           <Graph
             nodes={tree}
             chosen={node?.key ?? null}

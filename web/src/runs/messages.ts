@@ -104,6 +104,7 @@ export const { useT, t } = defineMessages('runs', {
   delegates: ['Delegates', '委派任务'],
   delegates_one: ['{{count, number}} delegate', '{{count, number}} 个委派任务'],
   delegates_other: ['{{count, number}} delegates', '{{count, number}} 个委派任务'],
+  showSkipped: ['Show skipped steps', '显示跳过的步骤'],
   setup: ['Set-up', '初始化'],
   setupLog: ['Set-up log', '初始化日志'],
   log: ['Log', '日志'],
