@@ -23,13 +23,13 @@ pub(super) fn apply(it: Traits) -> (Principle, Disposition, Option<TasteTag>) {
     };
     if it.risk == Risk::Critical || it.blocks {
         (Principle::Risk, Disposition::Blocker, it.is_security.then_some(TasteTag::Security))
-    } else if it.is_security && it.risk != Risk::Low {
+    } else if it.is_security {
         ask(Principle::Security, TasteTag::Security)
     } else if it.is_disputed {
         ask(Principle::Dispute, TasteTag::Disagreement)
     } else if it.is_irreversible {
         ask(Principle::Reversibility, TasteTag::Irreversible)
-    } else if it.is_practice && it.has_fix && !it.is_security && !it.contradicts {
+    } else if it.is_practice && it.has_fix && !it.contradicts {
         take(Principle::Practice)
     } else if it.risk == Risk::High {
         ask(Principle::Risk, TasteTag::CloseApproach)

@@ -28,7 +28,7 @@ fn each_principle_decides_its_case() {
         (json!({"risk": "Critical", "practice": true}), "risk blocker -"),
         (json!({"risk": "high"}), "risk taste close-approach"),
         (json!({"risk": "low"}), "risk applied -"),
-        (json!({"risk": "low", "security": true, "practice": true}), "risk applied -"),
+        (json!({"risk": "low", "security": true, "practice": true}), "security taste security"),
         (json!({"contradicts": "No paging", "practice": true}), "earlier-decision logged -"),
         (json!({"adds_complexity": true}), "simplicity taste yagni"),
         (json!({"security": true, "practice": true}), "security taste security"),
@@ -56,7 +56,7 @@ proptest! {
     ) {
         let (mut first, mut second) = (Vec::new(), Vec::new());
         for (n, &(cause, risk, [practice, complex, against])) in cases.iter().enumerate() {
-            let risk = ["critical", "high", "medium", "low"][if cause == 0 { risk % 3 } else { risk }];
+            let risk = ["critical", "high", "medium", "low"][risk];
             first.push(json!({
                 "title": format!("point{n}"), "risk": risk, "fix": "Do it", "subject": format!("part{n}"),
                 "stance": "add", "security": cause == 0, "touches": (cause == 1).then_some(["schema"]),
