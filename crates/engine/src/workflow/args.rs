@@ -121,8 +121,14 @@ impl Plan {
     }
 
     fn no_such(&self, name: &str, dashes: &str) -> String {
-        let known: Vec<_> = self.args.iter().map(|arg| arg.name.as_str()).collect();
-        let help = suggestion(name, &known);
+        // A flag is written with dashes, and one that is on by default can only be turned off.
+        let spelled = |arg: &Arg| match (dashes, &arg.default) {
+            ("", _) => arg.name.clone(),
+            (_, Some(Value::Bool(true))) => format!("no-{}", arg.name.replace('_', "-")),
+            _ => arg.name.replace('_', "-"),
+        };
+        let known: Vec<_> = self.args.iter().map(spelled).collect();
+        let help = suggestion(name, &known.iter().map(String::as_str).collect::<Vec<_>>());
         format!("the workflow \"{}\" has no argument \"{dashes}{name}\"{help}", self.name)
     }
 }

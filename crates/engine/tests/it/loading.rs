@@ -166,7 +166,7 @@ fn the_published_schema_has_the_loaders_keys_and_takes_our_workflows() {
         .filter(|path| !path.ends_with("capabilities.yaml"))
         .map(|path| std::fs::read_to_string(path).unwrap());
     let pages =
-        [include_str!("../../../../docs/workflows.md"), include_str!("../../../../docs/stages.md")];
+        [include_str!("../../../../docs/workflows.md"), include_str!("../../../../docs/stages.md"), include_str!("../../../../docs/discipline.md")];
     let manual = pages.iter().flat_map(|page| page.split("```yaml\n").skip(1));
     for yaml in files.chain(manual.map(|rest| rest.split("```").next().unwrap().into())) {
         plan(&yaml, &["api"]).unwrap();

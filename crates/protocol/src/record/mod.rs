@@ -36,7 +36,7 @@ pub struct RunRecord {
     pub hypotheses: Vec<Hypothesis>,
     pub iteration: Option<Iteration>,
     pub shards: Vec<Shard>,
-    /// A run's view leaves out their text, which `findings.md` has.
+    /// A run's view leaves out their text, which `findings.md` has, but for a note with which the run ended.
     pub notes: Vec<RecordNote>,
 }
 
