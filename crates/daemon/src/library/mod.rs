@@ -99,9 +99,10 @@ impl Library {
 
     fn called(&self, name: &str, caller: &Source) -> Result<Source> {
         if caller.label.starts_with(BUILTIN) {
-            // A part is there to be overridden. Any other shipped workflow is called as it is.
+            // A person may override a part. A repository may not, as its files run only when they are named.
             let shipped = find(LibraryKind::Workflow, name, &[Shelf::SHIPPED])?.source;
-            let nearest = find(LibraryKind::Workflow, name, &self.shelves()).map(|it| it.source);
+            let nearest =
+                find(LibraryKind::Workflow, name, &self.behind(&self.user)).map(|it| it.source);
             let is_same = nearest.as_ref().is_ok_and(|it| it.label == shipped.label);
             return if !is_same && !self.keeps_parts && is_part(&shipped) {
                 nearest

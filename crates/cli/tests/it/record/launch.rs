@@ -99,7 +99,7 @@ fn a_person_can_switch_to_the_suggested_workflow_and_later_resume_it() {
 }
 
 #[test]
-fn a_shipped_part_is_hidden_and_can_be_overridden() {
+fn a_shipped_part_is_hidden_and_only_its_user_can_override_it() {
     let world = world();
     assert!(!world.sh("flowsmith workflows").contains("flow-execute"));
     let part = world.sh("flowsmith library show workflow flow-execute");
@@ -109,6 +109,8 @@ fn a_shipped_part_is_hidden_and_can_be_overridden() {
         1,
     );
     world.write(".flowsmith/workflows/flow-execute.yaml", &own);
+    assert!(!world.sh("flowsmith run 'add paging' -w flow --dry-run").contains("My own step"));
+    world.sh("mv .flowsmith/workflows \"$FLOWSMITH_HOME\"");
     world.run("flowsmith run 'add paging' -w flow --dry-run").exits(0).says("My own step");
     assert!(
         !world.sh("flowsmith run 'add paging' -w builtin:flow --dry-run").contains("My own step")
