@@ -3,14 +3,12 @@
 import {
   ChevronRight,
   CirclePause,
-  ClipboardCheck,
   Flag,
   KeyRound,
   type LucideIcon,
   MessageCircleQuestionMark,
   MessageCircleWarning,
   Play,
-  Scale,
   ScanEye,
   TriangleAlert,
   Trophy,
@@ -54,8 +52,8 @@ const KINDS: Record<GateKind | 'proposal', [LucideIcon, Tone, ComponentType<{ ga
   doubt: [MessageCircleWarning, 'warn', Doubt],
   paused: [CirclePause, 'neutral', Setback],
   race: [Trophy, 'accent', Winner],
-  confirmation: [ClipboardCheck, 'accent', Confirmation],
-  decisions: [Scale, 'accent', Decisions],
+  confirmation: [Flag, 'accent', Confirmation],
+  decisions: [MessageCircleQuestionMark, 'accent', Decisions],
   proposal: [Play, 'accent', Proposal],
 };
 

@@ -4,7 +4,6 @@ import { CircleStop, CircleX, Compass, Pause, Play, Rewind, Trash2, Undo2 } from
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useCommands } from '../app/commands';
 import { ConfinementBadge, VerificationBadge, WorkBadge } from '../gates/labels';
-import { ReviewBar } from '../gates/ReviewBar';
 import { useFreshRun } from '../gates/useFreshRun';
 import { useCommon } from '../i18n/common';
 import type { RunAction, RunView } from '../protocol/generated';
@@ -24,6 +23,7 @@ import css from './Run.module.css';
 
 const Changes = lazy(() => import('../changes/Changes').then((it) => ({ default: it.Changes })));
 const Files = lazy(() => import('../changes/Files').then((it) => ({ default: it.Files })));
+const ReviewBar = lazy(() => import('../gates/ReviewBar').then((it) => ({ default: it.ReviewBar })));
 const Steps = lazy(() => import('./Steps').then((it) => ({ default: it.Steps })));
 const Stages = lazy(() => import('../stages/Stages').then((it) => ({ default: it.Stages })));
 const RecordView = lazy(() => import('../record/RecordView').then((it) => ({ default: it.RecordView })));
