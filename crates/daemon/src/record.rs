@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::Write,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -68,15 +68,25 @@ pub(crate) fn add_last_word(view: &mut RunView, run: &Run) {
     }
 }
 
+pub(crate) fn has_files(run: &Run) -> bool {
+    run.spec.plan.uses(Action::RecordOpen)
+}
+
 /// The fact to commit with the run's events.
 pub(crate) fn owed_by(run: &Run) -> Option<(String, Option<String>)> {
-    (run.record().is_some() && run.is_at_rest()).then(|| (OWED.into(), Some(run.id.to_string())))
+    (has_files(run) && run.is_at_rest()).then(|| (OWED.into(), Some(run.id.to_string())))
 }
 
 impl Daemon {
+    pub(crate) fn handoff_file(&self, id: RunId) -> Option<PathBuf> {
+        let mut core = self.core.lock();
+        let run = Some(&core.run(id).ok()?.run).filter(|run| has_files(run))?;
+        Some(run.record()?.folder.join("HANDOFF.md"))
+    }
+
     /// A run that waits or has ended has its files before anyone hears of that. Otherwise they follow, off the lock.
     pub(crate) fn write_record(self: &Arc<Self>, live: &LiveRun, ledger: &mut Ledger) {
-        if live.run.record().is_none() {
+        if !has_files(&live.run) {
             return;
         }
         if live.run.status() != RunStatus::Running {

@@ -155,7 +155,9 @@ impl Setting {
         let files = changes.iter().flat_map(|(name, changes)| {
             changes.files.iter().map(move |file| format!("{name}{} ({})", file.path, file.kind))
         });
-        Surroundings { changed_files: files.collect(), checks: self.checks().unwrap_or_default() }
+        let handoff = self.session.run.and_then(|run| self.daemon.handoff_file(run));
+        let checks = self.checks().unwrap_or_default();
+        Surroundings { changed_files: files.collect(), checks, handoff }
     }
 }
 

@@ -18,7 +18,7 @@ impl Daemon {
             is_here && run.status != RunStatus::Done && run.work == WorkState::Open
         });
         let has_record =
-            |it: &RunSummary| core.run(it.id).is_ok_and(|it| it.run.record().is_some());
+            |it: &RunSummary| core.run(it.id).is_ok_and(|it| crate::record::has_files(&it.run));
         let found = unfinished.take(LOOKED_AT).filter(has_record).take(OFFERED).collect();
         core.forget_idle();
         Ok(found)

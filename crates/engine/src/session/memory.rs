@@ -1,6 +1,6 @@
 //! What has been said, for an agent that was not there: all that matters, or only what it missed.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, path::PathBuf};
 
 use flowsmith_protocol::{Notes, TurnEnd, TurnOutcome};
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,8 @@ pub struct Surroundings {
     pub changed_files: Vec<String>,
     /// A passage for each check, with the output of one that failed.
     pub checks: Vec<String>,
+    /// The file that says where its run stands.
+    pub handoff: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -115,12 +117,16 @@ impl Memory {
         let section = |(title, body): (&str, String)| {
             (!body.trim().is_empty()).then(|| format!("## {title}\n\n{}\n\n", clip(&body)))
         };
+        let whole = surroundings.handoff.as_ref().map(|file| {
+            format!("You do one step of a longer run. {} says where that stands.", file.display())
+        });
         let facts = [
             ("Notes from the agent before you", notes.summary.clone()),
             ("Decisions", list(&notes.decisions)),
             ("Open steps", list(&notes.open_steps)),
             ("Files changed", list(&surroundings.changed_files)),
             ("Last check results", surroundings.checks.join("\n\n")),
+            ("The run", whole.unwrap_or_default()),
         ];
         let facts: String = facts.into_iter().filter_map(section).collect();
         let mut room = BUDGET_BYTES.saturating_sub(facts.len() + self.goal.len());

@@ -52,6 +52,7 @@ fn a_vague_task_reaches_a_merge_across_a_handoff_and_a_killed_daemon() {
         let successor = rig.model.wait_for(|it| it.prompt.contains("My NOTES"));
         assert!(
             successor.prompt.contains("Explore this task")
+                && successor.prompt.contains(".plan/HANDOFF.md")
                 && !successor.body.contains("context is nearly full")
         );
 
