@@ -259,8 +259,8 @@ impl Entry {
         let Presence { built_in, skill, mcp, program } = self.presence.clone().unwrap_or_default();
         let has_skill = |it: &str| installed.skills.keys().any(|name| is_named(name, it));
         let has_server = |it: &str| installed.servers.iter().any(|name| is_named(name, it));
-        let ways: [(_, _, &dyn Fn(&str) -> bool); 3] = [
-            ("skill", skill, &has_skill),
+        let ways = [
+            ("skill", skill, &has_skill as &dyn Fn(&str) -> bool),
             ("MCP server", mcp, &has_server),
             ("program", program, installed.has_program),
         ];

@@ -106,8 +106,8 @@ impl<'a> Halves<'a> {
 pub(super) fn declared_module(line: &str) -> Option<&str> {
     let (before, name) = line.trim().strip_suffix(';')?.split_once("mod ")?;
     let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    (is_name && among(before.trim(), "pub pub(crate) pub(super)") || is_name && before.is_empty())
-        .then_some(name)
+    let is_item = before.is_empty() || among(before.trim(), "pub pub(crate) pub(super)");
+    (is_name && is_item).then_some(name)
 }
 
 fn nesting(byte: u8) -> i64 {

@@ -85,7 +85,9 @@ pub(super) fn read(
     if writes && item.list("files").is_empty() && item.list("tests").is_empty() {
         fault("name the `files` that it changes. If it changes none, its `kind` is research or code-review.".into());
     }
-    contract::objection(&task.check).map(|why| fault(format!("in `check`, {why}")));
+    if let Some(why) = contract::objection(&task.check) {
+        fault(format!("in `check`, {why}"));
+    }
     wording::faults(&task).into_iter().for_each(&mut fault);
     if test_first {
         task.test_first = needs_red(&task).map_err(&mut fault).unwrap_or(false);
