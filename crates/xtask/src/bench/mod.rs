@@ -2,6 +2,7 @@
 
 mod hooks;
 mod memory;
+mod plan;
 mod routing;
 mod search;
 mod speed;
@@ -17,9 +18,10 @@ const HEADING: &str = "| Benchmark | Flowsmith | Baseline | Ratio |\n|---|---|--
 
 type Bench = fn(&Rig) -> Result<()>;
 
-const ALL: [(&str, Bench); 4] = [
+const ALL: [(&str, Bench); 5] = [
     ("turn", speed::warm_turn),
     ("steps", speed::steps),
+    ("plan", plan::plan),
     ("idle", memory::idle),
     ("log", memory::long_log),
 ];
