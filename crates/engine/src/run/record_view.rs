@@ -184,21 +184,47 @@ impl Run {
             names.iter().any(|name| is_part(name, &path) || is_part(&path, name))
         };
         let record = &self.dossier.record;
-        let mut value = json!(record);
-        if is_named("result") {
-            value["result"] = json!(self.goal_result());
-        }
-        value["fallback"] = json!(
-            record.fallbacks.iter().filter(|it| !it.is_amended).max_by_key(|it| it.is_second)
-        );
-        value["open_tasks"] =
-            self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done).count().into();
-        let texts = RECORD_TEXTS.iter().filter(|name| is_named(&format!("text.{name}")));
         let text = |name: &&str| {
             (name.to_string(), self.record_text(node, name).unwrap_or_default().into())
         };
-        value["text"] = texts.map(text).collect::<Map<_, _>>().into();
-        value
+        let field = |name: &str| match name {
+            "folder" => json!(record.folder),
+            "copy_to" => json!(record.copy_to),
+            "capabilities" => json!(record.capabilities),
+            "prompt" => json!(record.prompt),
+            "contract" => json!(record.contract),
+            "result" => json!(self.goal_result()),
+            "questions" => json!(record.questions),
+            "plan" => json!(record.plan),
+            "fallbacks" => json!(record.fallbacks),
+            "reviews" => json!(record.reviews),
+            "proofs" => json!(record.proofs),
+            "hypotheses" => json!(record.hypotheses),
+            "iteration" => json!(record.iteration),
+            "shards" => json!(record.shards),
+            "notes" => json!(record.notes),
+            "fallback" => {
+                json!(
+                    record
+                        .fallbacks
+                        .iter()
+                        .filter(|it| !it.is_amended)
+                        .max_by_key(|it| it.is_second)
+                )
+            }
+            "open_tasks" => {
+                json!(self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done).count())
+            }
+            _ => {
+                let named = RECORD_TEXTS.iter().filter(|name| is_named(&format!("text.{name}")));
+                named.map(text).collect::<Map<_, _>>().into()
+            }
+        };
+        RECORD_FIELDS
+            .iter()
+            .filter(|name| is_named(name))
+            .map(|name| (*name, field(name)))
+            .collect()
     }
 
     pub(super) fn record_text(&self, node: NodeId, name: &str) -> Option<String> {
