@@ -6,6 +6,8 @@ mod draft;
 pub mod failure;
 pub mod fence;
 pub mod files;
+#[cfg(test)]
+mod honest;
 pub mod iteration;
 mod likeness;
 mod markdown;

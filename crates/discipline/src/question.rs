@@ -95,8 +95,13 @@ pub fn check(
         None => fault(true, "Set `recommended` to one of the `options`, word for word."),
     }
     fault(it.reason.is_empty(), "Say in `reason` why you recommend that answer.");
+    unlabel(&mut it);
     let words = Words::of(&it.question);
-    if let Some(earlier) = asked.iter().find(|it| Words::of(&it.question).likeness(&words) > 0.8) {
+    // One word in place of another makes another question, however long the rest is.
+    let is_same = |other: Words| {
+        other.likeness(&words) > 0.8 && (other.is_within(&words) || words.is_within(&other))
+    };
+    if let Some(earlier) = asked.iter().find(|it| is_same(Words::of(&it.question))) {
         faults.push(format!(
             "\"{}\" has been asked, and the answer was \"{}\". Ask something new, or stop.",
             short(&earlier.question, 120),
@@ -106,10 +111,33 @@ pub fn check(
     if faults.is_empty() { Ok(it) } else { Err(faults) }
 }
 
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\(?[A-Da-d1-4]([.):] +|[、）：] *)").expect("the pattern is fixed")
+});
+static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r" *[(（]([Rr]ecommended|推荐)[)）]$").expect("the pattern is fixed")
+});
+
+/// The gate numbers the options, in another order, and says which is recommended.
+fn unlabel(question: &mut AskedQuestion) {
+    let is_labelled = question.options.iter().all(|it| LABEL.is_match(it));
+    let plain = |option: &String| {
+        let text = MARK.replace(option, "");
+        if is_labelled { LABEL.replace(&text, "").into_owned() } else { text.into_owned() }
+    };
+    let options: Vec<String> = question.options.iter().map(plain).collect();
+    let is_sound = |(at, it): (usize, &String)| !it.is_empty() && !options[..at].contains(it);
+    if !options.is_empty() && options.iter().enumerate().all(is_sound) {
+        question.recommended = plain(&question.recommended);
+        question.options = options;
+    }
+}
+
 /// By its words, its number or letter, or words that it alone starts with or is the start of.
 fn option<'a>(options: &'a [String], named: &str) -> Option<&'a String> {
     let named = named.to_lowercase();
     let labelled = || {
+        let named = named.trim_start_matches("option").trim_start_matches("选项").trim();
         let place = ["1", "2", "3", "4", "a", "b", "c", "d"].iter().position(|it| *it == named)?;
         options.get(place % MAX_OPTIONS)
     };
@@ -127,12 +155,35 @@ fn option<'a>(options: &'a [String], named: &str) -> Option<&'a String> {
 }
 
 static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"`[^`]*`|"[^"]*"|“[^”]*”|\?[a-z0-9_]+="#).expect("the pattern is fixed")
+    Regex::new(
+        r#"`[^`]*`|"[^"]*"|“[^”]*”|\([^()]*\)|（[^（）]*）|\?[a-z0-9_]+=|\?[.:][ a-z(\[]| \?\?? "#,
+    )
+    .expect("the pattern is fixed")
 });
+/// Two clauses that each ask. A clause that only sets the scene is no question.
 static JOINED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("(, and|; also,?| and also) (what|which|how|when|where|who|why|should|do|does|is|are|can) |，(另外|还有)")
-        .expect("the pattern is fixed")
+    let asks = "(what|which|how|where|who|why|should|do|does|is|are|can|when (should|do|does|is))";
+    let pattern = format!(
+        r"(^|[.:] )\s*{asks} [^.]*(, and|; also,?| and also) {asks} |(吗|呢|哪|什么|怎|如何|是否|多少)[^。]*，(另外|还有)"
+    );
+    Regex::new(&pattern).expect("the pattern is fixed")
 });
+/// How a part starts that puts the same question in other words.
+const RESTATES: [&str; 13] = [
+    "for example",
+    "for instance",
+    "e.g.",
+    "i.e.",
+    "that is",
+    "in other words",
+    "specifically",
+    "say,",
+    "比如",
+    "例如",
+    "也就是",
+    "换句话说",
+    "即",
+];
 
 /// "Which store? Redis or SQLite?" is one question: its second part only offers answers.
 fn is_several(question: &str) -> bool {
@@ -147,7 +198,10 @@ fn is_several(question: &str) -> bool {
             .split(' ')
             .any(|it| it == first);
         let offers = first == "or" || part.contains(" or ") || part.contains("还是");
-        part.contains(char::is_alphanumeric) && (opens || !offers)
+        let restates = RESTATES.iter().any(|it| part.starts_with(it));
+        // "What happens at zero? Should it throw or return nothing?" offers answers too.
+        let is_choice = offers && ["should", "do", "does", "is", "are"].contains(&first);
+        part.contains(char::is_alphanumeric) && !restates && !is_choice && (opens || !offers)
     };
     asks.iter().skip(1).any(is_new) || asks.iter().any(|it| JOINED.is_match(it))
 }

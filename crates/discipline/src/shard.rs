@@ -55,7 +55,7 @@ pub fn report_schema() -> Value {
             "text": {"type": "string"},
             "anchor": {
                 "type": ["string", "null"],
-                "description": "One `PATH:LINE` or `PATH:FIRST-LAST` inside the shard, or one URL. Only a guess may lack it.",
+                "description": "`PATH:LINE` or `PATH:FIRST-LAST` inside the shard, with commas between several, or one URL. Only a guess may lack it.",
             },
             "is_guess": {"type": ["boolean", "null"], "description": "True if you did not see it for yourself."},
         },
@@ -143,7 +143,7 @@ pub fn tick(
     }
     let mut lengths = BTreeMap::new();
     let mut check = |anchor: &str| {
-        let Some(place) = anchor::parse(anchor)? else {
+        let Some(mut place) = anchor::parse(anchor)? else {
             return Ok(anchor::bare(anchor).to_owned());
         };
         let path = files.plain(place.path);
@@ -154,6 +154,10 @@ pub fn tick(
             return Err(format!("{path} is outside the shard, so this belongs under `leads`"));
         }
         let length = *lengths.entry(path.clone()).or_insert_with(|| count_lines(&path).max(1));
+        // Many viewers number the empty line after the last line end.
+        if place.first <= length && place.last == length + 1 {
+            place.last = length;
+        }
         if place.last > length {
             return Err(format!("{path} ends at line {length}"));
         }
@@ -165,7 +169,9 @@ pub fn tick(
         if claim.is_empty() {
             faults.push(format!("Conclusion {number} has no text."));
         }
-        let anchor = check(&text(&said["anchor"])).unwrap_or_else(|why| {
+        let anchors = anchor::each(&text(&said["anchor"]));
+        let anchors: Result<Vec<_>, _> = anchors.iter().map(|it| check(it)).collect();
+        let anchor = anchors.map(|it| it.join(", ")).unwrap_or_else(|why| {
             // A guess keeps no anchor that leads nowhere.
             faults.extend((!is_guess).then(|| {
                 format!("Conclusion {number}: {why}. Anchor it to what you saw, or set `is_guess`.")

@@ -60,9 +60,10 @@ fn shown(command: &str) -> String {
     code(&short(command, 80))
 }
 
-/// Without the backticks that a model may put around it, which would run what it prints.
+/// Without the backticks that a model may put around it, which would run what it prints, and with the line ends that
+/// [`code`] showed it as a mark.
 pub(crate) fn read(item: Draft<'_>, name: &str) -> Option<String> {
-    let text = item.text(name);
+    let text = item.text(name).replace(" ⏎ ", "\n");
     let inner =
         text.strip_prefix('`').and_then(|it| it.strip_suffix('`')).filter(|it| !it.contains('`'));
     (text == "false" || item.optional(name).is_some())

@@ -17,7 +17,10 @@ pub(super) fn page(record: &RunRecord) -> String {
 
 /// Markdown for gates and prompts.
 pub fn contract(contract: &Contract) -> String {
-    let criteria = contract.criteria.iter().map(|it| [line(&it.id), line(&it.text), proof(it)]);
+    // No table: that escapes each `|` of a command, which an agent would copy into its next draft.
+    let criteria = (contract.criteria.iter()).map(|it| {
+        format!("**{}** {}\n  - Verified by {}", line(&it.id), line(&it.text), proof(it))
+    });
     let stories = contract.stories.iter().map(|story| {
         let cases: String =
             story.acceptance.iter().map(|it| format!("\n  - {}", line(it))).collect();
@@ -32,7 +35,7 @@ pub fn contract(contract: &Contract) -> String {
         contract.requirements.iter().map(|it| format!("**{}** {}", line(&it.id), line(&it.text)));
     paragraphs([
         section("## Objective", block(&contract.objective)),
-        section("## Success criteria", table(["Id", "Criterion", "Verified by"], criteria)),
+        section("## Success criteria", bullets(criteria)),
         section("## Constraints", list(&contract.constraints)),
         section("## Non-goals", list(&contract.non_goals)),
         section("## Strategy", block(&contract.strategy)),
@@ -46,7 +49,7 @@ pub fn contract(contract: &Contract) -> String {
 }
 
 fn proof(criterion: &Criterion) -> String {
-    let Some(command) = &criterion.command else { return "A person".into() };
+    let Some(command) = &criterion.command else { return "a person".into() };
     let project = criterion.project.as_ref().map(|it| format!(" in {}", line(it)));
     let target = criterion.target.map(|it| format!(", which must print {}", bound(it)));
     code(command) + &project.unwrap_or_default() + &target.unwrap_or_default()

@@ -9,6 +9,9 @@ use unicode_normalization::UnicodeNormalization;
 use super::{MAX_BLOCKERS, MAX_TASTE};
 use crate::markdown::{bullets, codes, line, paragraphs, section, short};
 
+/// Of the findings that one principle settled.
+const MAX_EXAMPLES: usize = 5;
+
 /// The numbers of the undecided findings for the next gate: at most 5 blockers and 8 taste decisions.
 pub fn next_page(report: &PanelReport) -> Vec<usize> {
     let open = |kind| {
@@ -40,10 +43,15 @@ pub fn gate_text(report: &PanelReport, page: &[usize]) -> String {
         settled.entry(finding.principle).or_default().push(finding);
     }
     let counts = settled.iter().map(|(principle, all)| {
-        let example =
-            |it: &&PanelFinding| format!("{} ({})", line(&short(&it.title, 80)), it.disposition);
-        let examples: Vec<_> = all.iter().take(2).map(example).collect();
-        format!("{principle}: {}. {}", all.len(), examples.join("; "))
+        let example = |it: &&PanelFinding| {
+            let title = line(&short(&it.title, 100));
+            match it.disposition {
+                Disposition::Logged => format!("\n  - {title} → only logged"),
+                _ => format!("\n  - {title} → will be done: {}", line(&short(outcome(it), 200))),
+            }
+        };
+        let examples: String = all.iter().take(MAX_EXAMPLES).map(example).collect();
+        format!("{} by the principle `{principle}`{examples}", all.len())
     });
     let asked: Vec<_> = report.findings.iter().filter(|it| page.contains(&it.number)).collect();
     let later = report
@@ -79,6 +87,11 @@ fn decision(finding: &PanelFinding) -> String {
     } else {
         format!(", at {}", codes(&finding.places))
     };
+    let why = if finding.principle == Principle::Reversibility {
+        " It is yours because the fix reaches 3 or more files, a schema, a protocol or a public signature."
+    } else {
+        ""
+    };
     let options = finding.options.iter().enumerate().map(|(place, option)| {
         let mark = if place == finding.recommended { " **(recommended)**" } else { "" };
         format!("**{}{}** {}{mark}", finding.number, letter(place), line(&option.text))
@@ -91,7 +104,7 @@ fn decision(finding: &PanelFinding) -> String {
             line(&finding.title)
         ),
         line(&short(&finding.detail, 1500)),
-        format!("From {}; {} risk{places}.", line(&finding.sources.join(", ")), finding.risk),
+        format!("From {}; {} risk{places}.{why}", line(&finding.sources.join(", ")), finding.risk),
         bullets(options),
     ])
 }

@@ -34,11 +34,8 @@ pub fn schema() -> Value {
             ("kind", string(&format!("One of: {}", PlanTaskKind::WORDS.join(", ")))),
             ("project", string("Needed if there are several projects")),
             ("role", string("The kind of agent that suits it")),
-            (
-                "files",
-                strings("Exact paths that it makes or changes, relative to the project; no tests"),
-            ),
-            ("tests", strings("Exact paths of its test files")),
+            ("files", strings("Exact paths that it makes or changes, relative to the project")),
+            ("tests", strings("Exact paths of the files whose tests it adds or changes")),
             ("place", string("A line range or a signature")),
             ("change", string("Exactly what to write, complete in itself")),
             ("check", string("A command that fails before the change and exits with 0 after it")),
@@ -136,6 +133,20 @@ pub fn check(
         violations: draft.list("violations"),
         ..TaskPlan::default()
     };
+    // An amendment need not repeat what still holds.
+    if let Some(earlier) = &record.plan {
+        for (name, now, before) in [
+            ("risks", &mut plan.risks, &earlier.risks),
+            ("violations", &mut plan.violations, &earlier.violations),
+        ] {
+            if draft.get(name).0.is_null() {
+                now.clone_from(before);
+            }
+        }
+        if plan.summary.is_empty() {
+            plan.summary.clone_from(&earlier.summary);
+        }
+    }
     (plan.score, plan.weaknesses) = score::of(&plan, record.contract.as_ref());
     plan.weaknesses.extend(notes);
     Ok(plan)

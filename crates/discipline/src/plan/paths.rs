@@ -18,7 +18,7 @@ pub(super) fn of(task: &PlanTask) -> impl Iterator<Item = &String> {
 
 /// With `/` between its parts, and without a line number or a test's name. The error follows the path.
 pub(super) fn normal(written: &str) -> Result<String, &'static str> {
-    let path = written.trim().trim_matches('`').replace('\\', "/");
+    let path = without_remark(written.trim()).trim_matches('`').replace('\\', "/");
     let path = path.split("::").next().unwrap_or_default();
     let is_lines =
         |it: &str| !it.is_empty() && it.chars().all(|it| it.is_ascii_digit() || "-:".contains(it));
@@ -34,11 +34,17 @@ pub(super) fn normal(written: &str) -> Result<String, &'static str> {
         Err("is git's own. Leave it out.")
     } else if path.len() > MAX_BYTES || path.contains(char::is_control) {
         Err("is too long, or is not one line. Give one path to an item.")
-    } else if path.ends_with(')') && path.contains(" (") {
-        Err("has a remark after it. Give the path alone.")
     } else {
         Ok(parts.join("/"))
     }
+}
+
+/// As in `src/a.js (new)`. A name such as `a (1).js` or `app/(shop)` is left whole.
+fn without_remark(path: &str) -> &str {
+    let remark = [(" (", ')'), ("（", '）')].into_iter().find_map(|(open, close)| {
+        path.strip_suffix(close)?.split_once(open).filter(|(_, rest)| !rest.contains(close))
+    });
+    remark.map_or(path, |(path, _)| path.trim_end())
 }
 
 /// Neither a test nor prose nor a picture.

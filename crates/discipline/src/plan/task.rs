@@ -92,7 +92,7 @@ pub(super) fn read(
     if test_first {
         task.test_first = needs_red(&task).map_err(&mut fault).unwrap_or(false);
     }
-    if !test_first || task.test_first {
+    if !test_first || task.test_first || !paths::of(&task).any(|it| paths::is_production(it)) {
         task.exempt = None;
     }
     task
@@ -118,6 +118,9 @@ fn kind(text: &str) -> PlanTaskKind {
 
 /// Goes by the files that it changes, since the kind is only its author's claim.
 fn needs_red(task: &PlanTask) -> Result<bool, String> {
+    if !paths::of(task).any(|it| paths::is_production(it)) {
+        return Ok(false);
+    }
     if let Some(reason) = &task.exempt {
         let is_reason = length(reason) >= 8;
         return is_reason

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use flowsmith_protocol::PlanTask;
 use regex::Regex;
 
+use crate::likeness::length;
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is fixed")
 }
@@ -13,12 +15,24 @@ fn pattern(text: &str) -> Regex {
 static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?s)```.*?```|`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|「[^」\n]*」"#));
 
+/// With this much said beside it, a loose phrase such as "update the callers accordingly" has its meaning.
+const ENOUGH: usize = 60;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Placeholder,
+    Loose,
+    Pointer,
+}
+
 /// These match lower-case text. `\b` is ASCII's, so that Chinese may stand next to a word.
-static BANNED: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
-    let rule =
-        |parts: &[&str], advice| (pattern(&parts.join("|").replace(r"\b", r"(?-u:\b)")), advice);
+static BANNED: LazyLock<[(Kind, Regex, &str); 3]> = LazyLock::new(|| {
+    let rule = |kind, parts: &[&str], advice| {
+        (kind, pattern(&parts.join("|").replace(r"\b", r"(?-u:\b)")), advice)
+    };
     [
         rule(
+            Kind::Placeholder,
             &[
                 r"^(todo|fixme|xxx|wip|placeholder|\.\.\.|…+|\?+|略|待定)[.。]?$",
                 r"^(todo|fixme)[:：]|[(\[<（](todo|fixme|placeholder|待定)[)\]>）]|\btbd\b",
@@ -30,6 +44,7 @@ static BANNED: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
             "is a placeholder. Write what belongs there.",
         ),
         rule(
+            Kind::Loose,
             &[
                 r"\b(add|with|do) (appropriate|proper|suitable|necessary) (error handling|validation|tests|checks|changes)([.,;]|$)",
                 r"\bhandle (all |the |any )?(edge cases|errors)( properly| appropriately)?([.;]|$)",
@@ -40,6 +55,7 @@ static BANNED: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
             "leaves the decision open. Say exactly what is to happen.",
         ),
         rule(
+            Kind::Pointer,
             &[
                 r"\b(like|similar to|same as|as in|same way as) (task|step) #?t?-?[0-9]+",
                 r"\b(like|similar to|same as) t-?[0-9]+\b|\bsame as above\b|^ditto\b",
@@ -74,11 +90,22 @@ pub(super) fn faults(task: &PlanTask) -> Vec<String> {
         if field == "check" && text.contains(' ') {
             continue;
         }
+        let said = length(text);
         let text = QUOTED.replace_all(text, "_").to_lowercase();
-        for (pattern, advice) in &*BANNED {
-            faults.extend(
-                pattern.find(&text).map(|it| format!("in `{field}`, \"{}\" {advice}", it.as_str())),
-            );
+        for (kind, pattern, advice) in &*BANNED {
+            let Some(found) = pattern.find(&text) else { continue };
+            // A title sums up and an impact describes. Neither tells an agent what to do.
+            let is_fault = match kind {
+                Kind::Placeholder => true,
+                Kind::Loose => {
+                    let loose: usize = pattern.find_iter(&text).map(|it| length(it.as_str())).sum();
+                    !matches!(field, "title" | "impact") && said.saturating_sub(loose) < ENOUGH
+                }
+                Kind::Pointer => field != "impact",
+            };
+            if is_fault {
+                faults.push(format!("in `{field}`, \"{}\" {advice}", found.as_str()));
+            }
         }
         if field == "change" && VAGUE.is_match(&text) {
             faults.push(format!(

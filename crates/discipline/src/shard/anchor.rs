@@ -4,6 +4,9 @@ use std::{fmt, sync::LazyLock};
 
 use regex::Regex;
 
+/// In one anchor.
+const MAX_PLACES: usize = 50;
+
 /// Also `PATH#L1-L2` and `PATH:LINE:COLUMN`.
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(.+?)\s*[:：#]\s*[Ll]?([0-9]{1,9})(?:\s*[-–—]\s*[Ll]?([0-9]{1,9})|:[0-9]+)?$")
@@ -14,7 +17,7 @@ static URL: LazyLock<Regex> =
 
 pub(super) struct Place<'a> {
     pub(super) path: &'a str,
-    first: usize,
+    pub(super) first: usize,
     pub(super) last: usize,
 }
 
@@ -28,6 +31,21 @@ impl fmt::Display for Place<'_> {
 
 pub(super) fn bare(anchor: &str) -> &str {
     anchor.trim_matches(['`', '<', '>', ' '])
+}
+
+/// `a.rs:2, 5` and `a.rs:2; b.rs:4` as one anchor each. Anything else is one anchor.
+pub(super) fn each(anchor: &str) -> Vec<String> {
+    let mut anchors: Vec<String> = Vec::new();
+    for part in anchor.split([',', ';', '，', '；', '、']).map(bare) {
+        let earlier = anchors.last().and_then(|it| parse(it).ok()?);
+        let lines = earlier.map(|it| format!("{}:{part}", it.path));
+        let mut readings = [part.to_owned()].into_iter().chain(lines);
+        match readings.find(|it| matches!(parse(it), Ok(Some(_)))) {
+            Some(one) if anchors.len() < MAX_PLACES => anchors.push(one),
+            _ => return vec![anchor.into()],
+        }
+    }
+    anchors
 }
 
 /// `None` for a URL, which is never fetched.

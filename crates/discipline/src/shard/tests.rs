@@ -61,6 +61,8 @@ fn anchors_are_read_in_their_usual_forms() {
         "/w/app/src/a.rs:4:17",
         "文档/说 明.md：1–2",
         "<HTTPS://example.org/a:1>",
+        "src/a.rs:2,5-6; `src/b.rs:1`",
+        "src/a.rs:1-11",
     ];
     let mut said: Vec<_> = anchors.iter().map(|it| json!({"text": "Seen", "anchor": it})).collect();
     said.push(json!({"text": "Likely", "anchor": "src/none.rs:1", "is_guess": true}));
@@ -72,6 +74,8 @@ fn anchors_are_read_in_their_usual_forms() {
         - Seen (src/a.rs:4)
         - Seen (文档/说 明.md:1-2)
         - Seen (HTTPS://example.org/a:1)
+        - Seen (src/a.rs:2, src/a.rs:5-6, src/b.rs:1)
+        - Seen (src/a.rs:1-10)
         - Guess: Likely
         - Lead: README is old"#]]
     .assert_eq(&ticked(&["src", "文档"], report));
@@ -83,9 +87,10 @@ fn a_thin_report_goes_back() {
         json!(null),
         json!("src/a.rs"),
         json!("src/a.rs:0"),
-        json!("src/a.rs:9-11"),
+        json!("src/a.rs:9-12"),
         json!("src/c.rs:1"),
         json!("README.md:1"),
+        json!("src/a.rs:2, 11"),
     ];
     let said: Vec<_> = anchors.iter().map(|it| json!({"text": "Seen", "anchor": it})).collect();
     expect![[r#"
@@ -95,7 +100,8 @@ fn a_thin_report_goes_back() {
         Conclusion 3: `src/a.rs:0` is not one PATH:LINE, PATH:FIRST-LAST or URL. Anchor it to what you saw, or set `is_guess`.
         Conclusion 4: src/a.rs ends at line 10. Anchor it to what you saw, or set `is_guess`.
         Conclusion 5: there is no file src/c.rs. Anchor it to what you saw, or set `is_guess`.
-        Conclusion 6: README.md is outside the shard, so this belongs under `leads`. Anchor it to what you saw, or set `is_guess`."#]]
+        Conclusion 6: README.md is outside the shard, so this belongs under `leads`. Anchor it to what you saw, or set `is_guess`.
+        Conclusion 7: src/a.rs ends at line 10. Anchor it to what you saw, or set `is_guess`."#]]
     .assert_eq(&ticked(&["src"], json!({"covered": ["src/a.rs"], "conclusions": said})));
 }
 
