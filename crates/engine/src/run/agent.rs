@@ -363,9 +363,5 @@ fn fitting(reply: &str, schema: &Value, weight: fn(&Value) -> usize) -> Result<V
     {
         return Ok(value.clone());
     }
-    let last = values.last().ok_or("it holds no JSON value")?;
-    let errors = validator.iter_errors(last).take(10).map(|error| {
-        crate::text::headline(&format!("at \"{}\": {error}", error.instance_path()), 300)
-    });
-    Err(errors.collect::<Vec<_>>().join("; "))
+    Err(super::misfit::of(reply, &values, &validator))
 }

@@ -22,6 +22,7 @@ mod hold;
 mod landing;
 mod lifecycle;
 mod markup;
+mod misfit;
 mod moment;
 mod pace;
 mod papers;
