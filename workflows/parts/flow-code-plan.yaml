@@ -30,7 +30,11 @@ steps:
             {{ record.text.contract }}
 
             {{ record.text.plan }}
+            {% if record.text.decisions %}
+            ## Decisions to respect
 
+            {{ record.text.decisions }}
+            {% endif %}
             Read each file that a task names. Then break the task into steps of two to five minutes. A step names
             its file and place, and holds its complete code in the manner of the code around it: no ellipsis, no
             "and so on", no reference to another task's steps. Put a task's tests first and its check last. Keep

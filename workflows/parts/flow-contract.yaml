@@ -12,6 +12,8 @@ steps:
   - id: clarify
     if: profile.is_vague and not (steps.terms.attempts or args.change or record.iteration)
     retry: 2
+    # The contract can be drafted without them, and a person must still agree to it.
+    on_failure: continue
     steps:
       - id: clarifier
         agent:
@@ -82,14 +84,15 @@ steps:
             {% endif %}
             ## How to write it
 
-            Read the code and find out how its tests are run. Say what and why, never how.
+            Read the code and find out how its tests are run. Outside `strategy`, say what and why, never how.
 
             - The objective is one sentence about the outcome.
             - A success criterion is something that can be observed. Give it a `command` wherever one can decide it.
-              The engine runs that command with /bin/sh in the project's root, with no network, and the criterion
-              holds if it exits with 0. It must fail while the goal is unmet: `true`, `echo` and `|| true` are
-              refused. It may name a test file that does not exist yet.
-            - For a number, add a `target`: the last number that the command prints must reach it.
+              The engine runs that command with /bin/sh in the project's root, and the criterion holds if it exits
+              with 0. It must be able to fail, so `true`, and `|| true`, `; echo` or `| tail` at its end, are refused.
+              At least one should fail as long as the goal is unmet. It may name a test file that does not exist yet.
+            - For a number, add a `target`: the last number that the command prints must reach it. A test run
+              needs none.
             - Leave out the command only where it takes a person's eye, as for wording or looks. They will be asked.
             - Constraints say what must stay true. Non-goals name the nearby work that is not part of this.
             - Set `low_risk` only for a small change that is easy to undo. It then needs just the objective and one

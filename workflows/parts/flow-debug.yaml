@@ -31,7 +31,9 @@ steps:
                 properties: { assumed: { type: string, minLength: 1 }, found: { type: string, minLength: 1 } }
           prompt: |
             Find the root cause of this failure of {{ args.subject }}. Change nothing yet.
-
+            {% if round > 1 %}
+            This is how it failed at first. A fix that the list below calls mended was kept, so go by the last try.
+            {% endif %}
             {{ args.failure }}
             {% if record.text.hypotheses %}
             ## Tried so far
@@ -43,8 +45,9 @@ steps:
             Read the whole output. Trace the wrong value back to where it first goes wrong, and compare that with
             code nearby that works. Then give one `hypothesis`: the cause, with its file and line; the evidence; and a
             reproduction, which is one /bin/sh command that fails now through this cause and will pass once it is
-            mended. The engine runs it in the project's root before and after the fix. The narrowest failing test is
-            often the best. No fix is allowed until it has failed, and three failed hypotheses go to the person.
+            mended. The engine runs it in the project's root before and after the fix, so you need not. No other fault
+            may keep it failing, or a right fix is reverted: the narrowest failing test is often the best. No fix is
+            allowed until it has failed, and three failed hypotheses go to the person.
             {% if args.in_task %}If no fix within the task's files can work, give `wrong_assumption` in its place.
             {%- else %}Give a `hypothesis`, not a `wrong_assumption`: the person decides whether to plan again.{% endif %}
 
@@ -79,7 +82,7 @@ steps:
             Evidence: {{ steps.diagnosis.data.hypothesis.evidence }}
             The engine has seen this command fail: {{ steps.diagnosis.data.hypothesis.reproduction }}
 
-            {{ args.failure }}
+            {{ steps.reproduce.output }}
 
             Mend nothing else, and silence no error. The engine takes back edits to tests and to what the checks run,
             and reverts your fix unless that command then passes. A fix of more than five files needs the person's

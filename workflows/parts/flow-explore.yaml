@@ -35,7 +35,7 @@ steps:
                       assumptions: { type: array, items: { type: string }, description: Not yet tested }
                       key_variable: { type: string, minLength: 1, description: What is most likely to change the answer }
                       next_question: { type: string, minLength: 1, description: One that design can act on }
-                      goal_change: { type: [string, "null"], description: Only if the contract no longer fits }
+                      goal_change: { type: [string, "null"], description: "Null, unless the contract no longer fits" }
               prompt: |
                 Explore this task with the person who set it, until you both mean the same by it.
 
@@ -98,7 +98,9 @@ steps:
 
   - id: new_goal
     title: Update the contract
-    if: steps.explorer.data.summary.goal_change
+    if: >-
+      (steps.explorer.data.summary.goal_change or '') | lower | trim(' .。')
+      not in ['', '-', 'none', 'null', 'n/a', 'no', 'no change', 'unchanged', '无', '没有', '不变']
     call: flow-contract
     with:
       change: "{{ steps.explorer.data.summary.goal_change }}"

@@ -41,9 +41,10 @@ steps:
 
                 {{ record.text.plan }}
 
-                Give the whole plan again. Tasks that are done stay as they are and never run again, so further work
-                on their files needs a new task with a new id. Rewrite only what is affected; if that is over half of
-                what is left, plan the rest anew.
+                Give every task that is not done again, changed or not; one that you leave out is dropped. Leave out
+                those that are done. They stay and never run again, so further work on their files needs a new task
+                with a new id. Rewrite only what is affected; if that is over half of what is left, plan the rest
+                anew. `summary` and `risks` are about the whole plan: leave them out to keep them.
                 {% endif %}{% if record.fallback %}
                 ## An assumption was wrong
 
@@ -62,12 +63,18 @@ steps:
                 {% if args.minimal %}Keep it to one task if one will do.
                 {% endif %}
                 - Name exact paths from the project's root: `files` for what a task makes or changes, `tests` for its
-                  tests. A task may change existing tests, or a file that a check runs, only if it lists them.
+                  tests. A file that holds both, as in Rust, goes in both. A task may change existing tests, or a file
+                  that a check runs, only if it lists them, so find the tests that its change will break.
                 - `place` is a line range or a signature, and `change` says what the code will do, with the names and
                   types that other tasks rely on. No placeholder, no "handle" or "improve", no "like task 2".
-                - `check` is one /bin/sh command, run in the project's root with no network, that fails unless this
-                  task is done, and needs no later task. It must still pass when all are done. `expect` is what it prints.
-                  For a task that only reads, name a command that passes already, such as the project's tests.
+                - `check` is one /bin/sh command, run in the project's root, that fails unless this task is done, and
+                  needs no later task. Only its exit status counts, so put no `| tail` or `; echo` after it. It must still
+                  pass when all are done. `expect` tells the reader what it prints. A task that only reads has the
+                  `kind` research, and a check that passes already, such as the project's tests.
+                {%- if record.contract and record.contract.criteria %}
+                - The goal's commands must pass at the end, and only tasks can add tests. If one names a file or a test
+                  that does not exist yet, a task must make it under that very name.
+                {%- endif %}
                 - Tasks with no dependency between them run at once in separate worktrees, so they must share no
                   file. List every real dependency in `depends_on`, and no other.
                 - `covers` holds the ids of the goal that a task serves. Each requirement needs a task, and each task

@@ -4,6 +4,14 @@ description: Scores the task from its text, and has an agent rewrite it only if 
 listed: false
 args:
   confirm: { type: boolean, default: true, description: Show the rewrite }
+instructions: |
+  {% if record.contract and record.contract.criteria %}
+  The author has since agreed to what follows. It changes no rating. In the rewrite, use it in place of a blank.
+
+  {{ record.text.contract }}
+
+  {{ record.text.decisions }}
+  {% endif %}
 steps:
   - { id: as_written, action: prompt.score, with: { text: "{{ task }}" } }
   - id: rewriting
@@ -23,3 +31,5 @@ steps:
             Later stages are given this wording:
 
             {{ record.prompt.rewrite }}
+
+            To correct it, or to fill in a blank, send it back with your words.

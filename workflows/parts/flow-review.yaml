@@ -40,8 +40,7 @@ steps:
                     security; whether its tests would catch a wrong implementation; and the interfaces that it changes.
                     {%- elif args.panel -%}
                     Review the plan as the panel's {{ item.name }}. Your field: {{ item.focus }}
-                    Others cover the other fields. Like them, also look at edge cases, untested assumptions, and whether
-                    an agent could carry out each task from its text alone.
+                    Others cover the other fields.
                     {%- else -%}
                     Review the plan with fresh eyes, before any of it is built. Look at its architecture, edge cases,
                     security, performance and untested assumptions, and at whether an agent could carry out each task
@@ -67,7 +66,7 @@ steps:
                     {% endfor %}
                     ## How to report
 
-                    Check each claim against the code. A finding names its file and line, what goes wrong and when, and
+                    Check each claim against the code. A finding names {{ 'its file and line' if args.code else 'its task' }}, what goes wrong and when, and
                     the fix. Report no matter of mere taste, and nothing that is already decided; no findings is a fine
                     report. A program routes each finding by its fields, so fill them truthfully: those that touch
                     security, a schema, a protocol or a public signature go to a person, and the fixes of most others

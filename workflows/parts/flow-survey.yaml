@@ -55,12 +55,17 @@ steps:
                     {{ task }}
                     </task>
 
+                    {% if item.paths -%}
                     Your shard: {{ item.paths | join(', ') }}
 
-                    Read every file of it whole, with no sampling, and list those that you covered. Anchor each
-                    conclusion to PATH:LINE or a URL, and mark as a guess whatever you did not see for yourself. What you
-                    notice outside the shard is a lead: report it, and do not follow it. The engine checks that no file is
-                    left out and that each anchor exists.
+                    Read every file of it whole, with no sampling, and list those that you covered.
+                    {%- else -%}
+                    Your shard is that topic, and has no files of its own.
+                    {%- endif %}
+                    Anchor each conclusion to PATH:LINE, PATH:FIRST-LAST or a URL. A path alone is refused: for something
+                    that a file lacks, give the lines that you read. Mark as a guess whatever you did not see for
+                    yourself. What you notice outside the shard is a lead: report it, and do not follow it. The engine
+                    checks that no file is left out and that each anchor exists.
                     {% if steps.tick.error %}
                     Your last report was sent back: {{ steps.tick.error }}
                     {% endif %}

@@ -46,6 +46,7 @@ steps:
               summary: { type: string, description: "What you did or found, and what you could not do" }
               wrong_assumption:
                 type: [object, "null"]
+                description: Null, unless the task cannot be done as planned. Otherwise your edits are set aside
                 required: [assumed, found]
                 properties:
                   assumed: { type: string, minLength: 1 }
@@ -55,16 +56,18 @@ steps:
 
             Test the behaviour that the task describes, through its public interface, with its edge cases. Write them
             so that a wrong or hard-coded implementation would fail. Run the task's check, and see it fail because
-            the behaviour is missing, by an assertion wherever the language allows.
+            the behaviour is missing. A function or module that does not exist yet is such a failure, also where it
+            stops the build. Where the task changes behaviour, change the listed tests that expect the old one.
 
             When you finish, the engine takes back any edit to production code, and any existing test that you
             weakened. It then runs the check itself. A pass, a syntax error or a run of no tests is refused. After
-            that your tests are sealed, so get them right now.
+            that your tests are sealed, and not even their layout can change. So get them right now, and run the
+            project's formatter and linter on them, if it has any.
 
             - "It is too simple to test." Then the test takes a minute.
             - "I will write the code first, to see its shape." It will be taken back. The test is where you pick the shape.
             - "Tests afterwards come to the same." A test that has never failed may be unable to.
-            - "It needs a stub to load." Import inside the test, or assert that the name exists.
+            - "It needs a stub to load." It does not: the missing name is the failure. A stub is taken back.
             - "There is no test framework." The language's own runner or a script with assertions will do.
             - "I tried it by hand." Nobody can run that again.
             - "It is only a refactoring", or "it works already." If no test can fail, report a wrong assumption.
@@ -117,7 +120,7 @@ steps:
         {{ steps.red.output }}
         {% if steps.test_writer.ok and not args.dual %}
         Their author says: {{ steps.test_writer.data.summary }}
-        {% endif %}{% else %}
+        {% endif %}{% elif record.plan.tasks | selectattr('id', 'eq', args.id) | selectattr('tests') | list %}
         Add or update the tests that it lists.
         {% endif %}
         Mend your own slips as you go, and run the check after your last edit.

@@ -124,6 +124,9 @@ impl Job {
             ));
         }
         std::fs::remove_file(&path).cannot("remove", &path)?;
+        if start.is_empty() {
+            return Ok("\n\nNo file has been changed so far.".into());
+        }
         Ok(format!(
             "\n\nThe change, against each base branch:\n\n{}",
             flowsmith_engine::run::fenced(&String::from_utf8_lossy(&start))

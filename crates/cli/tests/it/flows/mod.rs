@@ -2,6 +2,7 @@
 
 mod cheats;
 mod deep;
+mod honest;
 mod light;
 mod real;
 mod setbacks;
