@@ -31,13 +31,13 @@ impl Daemon {
 
     async fn look(self: &Arc<Self>, id: RunId) -> Result<Vec<Observation>> {
         let (job, mut seen) = (self.inspect(id)?, Vec::new());
+        let of = |project, tree| Observation { project, tree, changes: None, conflicts: None };
         for project in job.visible(Place::Root) {
-            seen.push(Observation {
-                project,
-                tree: job.snapshot(project).await?.tree,
-                changes: None,
-                conflicts: None,
-            });
+            seen.push(of(project, job.snapshot(project).await?.tree));
+        }
+        // A task's own worktree may be on its way out.
+        for fork in job.forks() {
+            seen.extend(job.snapshot(fork).await.map(|it| of(fork, it.tree)));
         }
         Ok(seen)
     }

@@ -70,7 +70,14 @@ impl Repo {
             earlier.unwrap_or(Journal { attempt: attempt.into(), ..Journal::default() });
         let mut snapshot = self.look(fencing).await?;
         let unseen = self.unseen(fencing, &snapshot, &reader).await?;
-        let now = self.with_files(folder, &snapshot.tree, unseen).await?;
+        let (unseen, deleted): (Vec<_>, Vec<_>) =
+            unseen.into_iter().partition(|path| is_on_disk(folder, path));
+        let mut now = self.with_files(folder, &snapshot.tree, unseen).await?;
+        if !deleted.is_empty() {
+            let index = Index::of_tree(&self.git, folder, &now).await?;
+            index.remove(&deleted).await?;
+            now = index.write_tree().await?;
+        }
 
         let diff = self.git.diff(folder, seal, &now).await?;
         let edits = diff.iter().map(|(path, change)| Edit {
@@ -127,6 +134,24 @@ impl Repo {
         })
     }
 
+    /// `tree` with each file that one of `edits`, a tree before and one after, has changed.
+    pub async fn with_edits(
+        &self,
+        folder: &Path,
+        tree: &str,
+        edits: &[(String, String)],
+    ) -> Result<String> {
+        if edits.is_empty() {
+            return Ok(tree.into());
+        }
+        let index = Index::of_tree(&self.git, folder, tree).await?;
+        for (before, after) in edits {
+            let diff = self.git.diff(folder, before, after).await?.into_iter();
+            index.set(&diff.map(|(path, change)| (path, change.after)).collect::<Vec<_>>()).await?;
+        }
+        index.write_tree().await
+    }
+
     async fn look(&self, fencing: &Fencing<'_>) -> Result<Snapshot> {
         match fencing.worktree {
             Some(worktree) => Ok(worktree.checkpoint(fencing.message).await?.snapshot),
@@ -135,7 +160,8 @@ impl Repo {
     }
 
     /// What a check would read and the tree does not show: a runner's settings that are ignored or that a check wrote,
-    /// and masked edits to protected files. What the set-up wrote is spared, as are a person's own ignored files.
+    /// and masked edits to protected files, or their deletion.
+    /// What the set-up wrote is spared, as are a person's own ignored files.
     async fn unseen(
         &self,
         fencing: &Fencing<'_>,
@@ -146,6 +172,7 @@ impl Repo {
         if snapshot.raw != snapshot.tree {
             paths.extend(self.git.diff(folder, &snapshot.tree, &snapshot.raw).await?.into_keys());
         }
+        let deleted: Vec<_> = paths.extract_if(.., |path| !is_on_disk(folder, path)).collect();
         if let Some(worktree) = fencing.worktree {
             for path in worktree.leftovers().await?.into_iter().map(PathBuf::from) {
                 paths.extend(PROBED.map(|name| path.join(name)));
@@ -160,6 +187,7 @@ impl Repo {
                 && !copied.contains(path)
                 && modified(&folder.join(path)) > set_up
         });
+        paths.extend(deleted);
         if paths.is_empty() {
             return Ok(paths);
         }

@@ -77,7 +77,7 @@ fn what_a_person_edits_at_a_gate_stands_while_a_steps_edit_is_put_back() {
     let run = world.run("flowsmith run task -w flow --json").exits(3).json();
     let file = format!("{}/tests/a_test.py", text(&run["worktrees"][0]["path"]));
     // Nothing looks at the run between the edit and the answer.
-    world.sh(&format!("echo '# mine' > \"{file}\"; flowsmith answer g1 yes; flowsmith wait r1"));
+    world.sh(&format!("echo '# mine' > \"{file}\"; flowsmith answer g1 yes; flowsmith wait r1 || flowsmith answer g2 revert; flowsmith wait r1"));
     assert_eq!(world.sh(&format!("cat \"{file}\"")), "# mine");
 }
 

@@ -21,11 +21,14 @@ impl Job {
         &self,
         project: ProjectIndex,
         seal: &str,
+        own: &[(String, String)],
         rule: &Rule,
     ) -> Result<Outcome> {
         let (spec, worktree) = (&self.projects[project].spec, self.worktree(project).await?);
         // What earlier tasks added counts as this run's in a task's own worktree too.
         let start = self.projects[spec.fork_of.unwrap_or(project)].start_tree.as_deref();
+        let repo = self.git().await.repo(&spec.repo);
+        let seal = &repo.with_edits(&spec.folder, seal, own).await.explained()?;
         let fencing = Fencing {
             folder: &spec.folder,
             worktree: worktree.as_ref(),
@@ -39,7 +42,7 @@ impl Job {
         };
         let _alone = self.have_to_itself(project).await?;
         let flowsmith_git::Fenced { snapshot, changed, put_back, pinned, missing } =
-            self.git().await.repo(&spec.repo).fence(&fencing).await.explained()?;
+            repo.fence(&fencing).await.explained()?;
         let seen = self.observation(project, snapshot).await?;
         Ok(Outcome::Fenced(Fenced { seen, changed, put_back, pinned, missing }))
     }

@@ -90,7 +90,9 @@ impl Job {
                 self.cancel.run_until_cancelled(self.act(*place, *action, with, *log)).await?
             }
             Effect::Observe { place } => self.observe(*place).await,
-            Effect::Fence { project, from, rule } => self.fence(*project, from, rule).await,
+            Effect::Fence { project, from, own, rule } => {
+                self.fence(*project, from, own, rule).await
+            }
             Effect::Join { project } => self.join(*project).await,
             Effect::Sleep { until } => {
                 let time = Duration::from_millis(until.saturating_sub(now()));

@@ -16,6 +16,15 @@ macro_rules! pattern {
     }};
 }
 
+// After the macro, which it uses.
+mod tally;
+
+pub use self::tally::{Tally, cut_short};
+
+/// Node counts a file that reported no test as one that passed.
+static FILE_AS_TEST: LazyLock<&Regex> =
+    LazyLock::new(|| pattern!(r"^(ok \d+ -|✔) (/.*|\S+)\.[cm]?[jt]s( \(.*\))?$"));
+
 /// Why this ending of a test or a reproduction does not show a fault: it passed, ran out of time, could not start,
 /// found no test, or does not parse. Otherwise says how it failed, such as "by assertion".
 pub fn shown(exit_code: Option<i32>, output: &str) -> Result<&'static str, String> {
@@ -80,22 +89,24 @@ pub fn hollow(output: &str) -> Option<String> {
     let output = &plain(output);
     let sign = pattern!(
         r"\bno tests ran\b|^(=+ )?\d+ (skipped|deselected|xfailed)\b.* in \d|^Ran 0 tests|^OK \((skipped|expected failures)=",
-        r"|^(#|ℹ) pass 0$|^ok \d+ - \S+\.[cm]?[jt]s$|No tests? (files )?found|^\s*Tests:? +(\d+ (skipped|todo)|0 total|no tests)",
+        r"|^(#|ℹ) pass 0$|^(ok \d+ -|✔) (/.*|\S+)\.[cm]?[jt]s( \(.*\))?$|No tests? (files )?found|^\s*Tests:? +(\d+ (skipped|todo)|0 total|no tests)",
         r"|^\s*0 passing|^test result: ok\. 0 passed|\[no test(s to run| files)\]|^--- SKIP: |^1\.\.0\b",
     );
     let sign = sign.find(output)?;
     (!ran_some(output)).then(|| format!("it ran no test: {}", line_of(output, sign.as_str())))
 }
 
+fn sum(pattern: &Regex, output: &str) -> u64 {
+    let counts = pattern.captures_iter(output).filter_map(|it| it[1].parse::<u32>().ok());
+    counts.map(u64::from).sum()
+}
+
 fn ran_some(output: &str) -> bool {
-    let sum = |pattern: &Regex| {
-        let counts = pattern.captures_iter(output).filter_map(|it| it[1].parse::<u32>().ok());
-        counts.map(u64::from).sum::<u64>()
-    };
+    let sum = |pattern: &Regex| sum(pattern, output);
     // Vitest counts a file whose tests were all skipped, and Node a file that has none.
     let passed = pattern!(r"\b[1-9]\d* (passed|passing|xpassed)\b");
     let is_of_files = |line: &str| ["Test Files", "Test Suites"].iter().any(|it| line.contains(it));
-    let files = pattern!(r"^(ok \d+ -|✔) \S+\.[cm]?[jt]s( \(.*\))?$").find_iter(output).count();
+    let files = FILE_AS_TEST.find_iter(output).count();
     let go = if output.contains("=== RUN") {
         pattern!(r"^\s*--- PASS: ")
     } else {

@@ -14,6 +14,7 @@ use super::{
     lifecycle::STAYS,
     record::{Dossier, Probe},
     record_view,
+    seal::Hands,
     state::{Lane, Last, Node, NodeId, Project, ProjectSpec, Run, Spec, Stage},
 };
 use crate::{StepIndex, text::headline};
@@ -111,8 +112,12 @@ impl Run {
             Event::LaneOpened { node } => {
                 for project in self.within(self.place(*node)) {
                     let tree = self.projects[project].tree.clone();
-                    (self.projects[project].seal, self.nodes[*node].shift.origin) =
-                        (tree.clone(), tree);
+                    self.projects[project].seal_at(tree.clone());
+                    self.projects[project].has_open_task = true;
+                    if let Some((id, tree)) = self.task_id(*node).zip(tree.clone()) {
+                        self.dossier.begun_on.entry(id).or_insert(tree);
+                    }
+                    self.nodes[*node].shift.origin = tree;
                 }
             }
             Event::Paced { node, width, most } => self.nodes[*node].pace = Some((*width, *most)),
@@ -374,7 +379,15 @@ impl Run {
             .map(|place| self.within(place))
             .unwrap_or_default()
         {
-            self.projects[project].unsure = true;
+            let project = &mut self.projects[project];
+            project.unsure = true;
+            match effect {
+                Effect::CatchUp { .. } => project.seal_at(None),
+                Effect::Turn(turn) if turn.tier == Tier::ReadOnly => {
+                    project.since_seal.hands = project.since_seal.hands.max(Hands::Readers)
+                }
+                _ => project.since_seal.hands = Hands::Writers,
+            }
         }
     }
 
@@ -387,6 +400,7 @@ impl Run {
             (Effect::Prepare { project }, Outcome::Prepared { tree, included, warnings }, _) => {
                 let project = &mut self.projects[*project];
                 (project.start_tree, project.tree) = (tree.clone(), tree.clone());
+                project.seal_at(tree.clone().filter(|_| self.spec.plan.keeps_record()));
                 (project.stage, project.included) = (Stage::Made, included.clone());
                 self.warnings.extend(warnings.iter().cloned());
             }
@@ -402,6 +416,10 @@ impl Run {
             (_, Outcome::Fenced(fenced), Some(node)) => {
                 node.seen.fenced.push(fenced.clone());
                 self.observed(&fenced.seen);
+                let project = &mut self.projects[fenced.seen.project];
+                if project.seal == project.tree {
+                    project.since_seal.hands = Hands::Nobody;
+                }
             }
             (
                 Effect::Check { place, checks, log, .. },
@@ -519,15 +537,6 @@ impl Run {
         if let Some((place, on, log, results)) = checked {
             results.for_each(|(shell, result)| self.record_result(place, on, shell, result, log));
         }
-    }
-
-    /// What a person has made of the tests stands, as no agent has worked there since they were sealed.
-    fn noticed(&mut self, seen: &Observation) {
-        let project = &mut self.projects[seen.project];
-        if !project.unsure && project.seal.is_some() && project.seal == project.tree {
-            project.seal = Some(seen.tree.clone());
-        }
-        self.observed(seen);
     }
 
     pub(super) fn observed(&mut self, seen: &Observation) {

@@ -87,6 +87,9 @@ pub enum Effect {
     Fence {
         project: ProjectIndex,
         from: String,
+        /// A person's edits, as trees before and after, which count as part of `from`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        own: Vec<(String, String)>,
         rule: Box<Rule>,
     },
     /// Merges a task's own worktree into the one that it was forked from. Gives `Observed`, for that one, or `Conflict`.

@@ -1,6 +1,9 @@
 //! What the checks prove. A result holds for the trees that the check began on, and for no other.
 
-use flowsmith_protocol::{CheckStatus, EvidenceView, LogId, Verification};
+use flowsmith_discipline::{contract, failure};
+use flowsmith_protocol::{
+    CheckStatus, CriterionStatus, EvidenceView, LogId, MetricTarget, Verification,
+};
 
 use super::{
     effect::{CheckResult, Observation, Place, Subject},
@@ -29,6 +32,20 @@ impl CheckResult {
         self.exit_code == Some(0)
     }
 
+    /// How it counts towards a contract, with the evidence in words.
+    pub(super) fn verdict(
+        &self,
+        target: Option<MetricTarget>,
+        shell: &Shell,
+    ) -> (CriterionStatus, String) {
+        let verdict = contract::judge(target, self.exit_code, &self.output);
+        let is_pass = verdict.0 == CriterionStatus::Pass && target.is_none();
+        match is_pass.then(|| failure::cut_short(&shell.script, &self.output)).flatten() {
+            Some(why) => (CriterionStatus::Fail, format!("exit 0, which proves nothing: {why}")),
+            None => verdict,
+        }
+    }
+
     /// Follows a command's name, as in "`cargo test` exited with 101".
     pub(super) fn ending(&self) -> String {
         self.exit_code.map_or("ran out of time".into(), |code| format!("exited with {code}"))
@@ -42,6 +59,22 @@ impl Check {
 }
 
 impl Run {
+    /// Why the result is no pass, to follow the command's name. Under a contract, exit code 0 is not enough.
+    pub(super) fn fault(&self, check: &Check, result: &CheckResult) -> Option<String> {
+        if !result.passed() {
+            return Some(result.ending());
+        }
+        let own = self.dossier.record.contract.as_ref()?.criteria.iter().filter(|it| {
+            it.command.as_ref() == Some(&check.shell.script)
+                && self.place_named(it.project.as_ref()) == check.place
+        });
+        let mut targets: Vec<_> = own.map(|it| it.target).collect();
+        targets.extend(targets.is_empty().then_some(None));
+        let mut verdicts = targets.into_iter().map(|target| result.verdict(target, &check.shell));
+        let (_, words) = verdicts.find(|(status, _)| *status != CriterionStatus::Pass)?;
+        Some(format!("does not pass ({words})"))
+    }
+
     pub(super) fn register(&mut self, place: Place, shell: &Shell, timeout_ms: Option<u64>) {
         if !self.checks.iter().any(|check| check.place == place && check.shell == *shell) {
             let (shell, results) = (shell.clone(), Vec::new());
@@ -64,13 +97,14 @@ impl Run {
         result: &CheckResult,
         log: LogId,
     ) {
-        let known =
-            self.checks.iter_mut().find(|check| check.place == place && check.shell == *shell);
-        let Some(check) = known else { return };
+        let known = self.checks.iter().position(|it| it.place == place && it.shell == *shell);
+        let Some(index) = known else { return };
         if *on == Subject::Base {
-            check.fails_on_base = Some(!result.passed());
+            self.checks[index].fails_on_base =
+                Some(self.fault(&self.checks[index], result).is_some());
             return;
         }
+        let check = &mut self.checks[index];
         check.results.retain(|(other, _)| other.trees != result.trees);
         check.results.drain(..check.results.len().saturating_sub(KEPT - 1));
         check.results.push((result.clone(), log));
@@ -105,7 +139,7 @@ impl Run {
     pub(super) fn status_of(&self, check: &Check) -> CheckStatus {
         let is_sure = self.within(check.place).all(|project| !self.projects[project].unsure);
         match check.on(&self.trees(check.place)).filter(|_| is_sure) {
-            Some((result, _)) if result.passed() => CheckStatus::Passed,
+            Some((result, _)) if self.fault(check, result).is_none() => CheckStatus::Passed,
             Some(_) => CheckStatus::Failed,
             None if check.results.is_empty() => CheckStatus::Pending,
             None => CheckStatus::Stale,
@@ -145,7 +179,7 @@ impl Run {
         let view = |(_, check): (usize, &Check)| {
             let shown = check.on(&self.trees(check.place)).or(check.results.last());
             let result = shown.map(|(result, _)| result);
-            let failure = result.filter(|result| !result.passed());
+            let failure = result.filter(|result| self.fault(check, result).is_some());
             let position = project - self.within(check.place).start;
             EvidenceView {
                 command: check.shell.shown().into(),

@@ -126,6 +126,7 @@ impl Decider<'_> {
             self.open_lane(node);
         } else if self.run.is_task_group(node) {
             self.drop_forks(node);
+            self.clear_the_way(node);
         }
         if self.run.step(node).stage().is_some() {
             // A person can speak to a lane from the stage's first moment.

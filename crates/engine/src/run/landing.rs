@@ -102,7 +102,10 @@ impl Run {
         };
         let verdict = |(_, check): (usize, &Check)| {
             let result = self.merged(*node, check).and_then(|(trees, _)| check.on(&trees));
-            (check.shell.shown().into(), result.is_some_and(|(result, _)| result.passed()))
+            (
+                check.shell.shown().into(),
+                result.is_some_and(|(result, _)| self.fault(check, result).is_none()),
+            )
         };
         self.checks_about(Place::Project(*project)).map(verdict).collect()
     }
@@ -174,7 +177,11 @@ impl Decider<'_> {
                 let (trees, subject) = run.merged(node, check)?;
                 let is_known = |check: &Check| {
                     check.on(&trees).is_some_and(|(result, _)| {
-                        if result.passed() { result.exact } else { check.excused }
+                        if run.fault(check, result).is_none() {
+                            result.exact
+                        } else {
+                            check.excused
+                        }
                     })
                 };
                 // One check may build what the next one tests, so a place's checks run together or not at all.
@@ -186,8 +193,9 @@ impl Decider<'_> {
         let failure = self.run.checks_about(place).filter(|(_, check)| !check.excused).find_map(
             |(_, check)| {
                 let detail = match check.on(&self.run.merged(node, check)?.0) {
-                    Some((result, _)) if result.passed() => return None,
-                    Some((result, _)) => quote(&check.shell, &result.ending(), &result.output),
+                    Some((result, _)) => {
+                        quote(&check.shell, &self.run.fault(check, result)?, &result.output)
+                    }
                     None => {
                         quote(&check.shell, "ran on another tree than the one that would land", "")
                     }

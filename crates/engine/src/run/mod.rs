@@ -33,6 +33,7 @@ mod record_view;
 mod review;
 mod rewind;
 mod scope;
+mod seal;
 mod stage;
 mod stage_prompt;
 mod stage_view;

@@ -66,7 +66,8 @@ impl Run {
     /// A passage for each check that failed when it last ran.
     pub(super) fn failed_checks(&self, place: Place) -> impl Iterator<Item = String> {
         self.checks_about(place).filter_map(move |(_, check)| {
-            let (result, _) = check.results.last().filter(|(result, _)| !result.passed())?;
+            let (result, _) = check.results.last()?;
+            let fault = self.fault(check, result)?;
             let project = match check.place {
                 Place::Project(project) if place == Place::Root => format!(" in {}", self.projects[project].spec.name),
                 Place::Project(_) | Place::Root => String::new(),
@@ -75,7 +76,7 @@ impl Run {
                 "The check `{}`{project} {} when it last ran. Find the cause and mend it; do not weaken or \
                  remove a test to get past it. The end of its output:\n\n{}",
                 check.shell.shown(),
-                result.ending(),
+                fault,
                 fenced(&result.output),
             ))
         })

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use flowsmith_discipline::failure::Tally;
 use flowsmith_protocol::{
     AskedQuestion, Contract, CriterionStatus, Fallback, Hypothesis, HypothesisStatus, Iteration,
     IterationRound, LogId, PanelReport, PlanTask, PlanTaskStatus, Proof, ProofKind, RecordNote,
@@ -36,6 +37,10 @@ pub enum Entry {
     /// Takes the place of the last review.
     Ruled(PanelReport),
     Proof(Proof),
+    /// What the runner counted when the task's test failed.
+    Red(Tally),
+    /// The person had the edits that this step put back restored.
+    Restored,
     /// A command that was tried has passed, and is evidence from now on.
     Proved(Probe),
     Hypothesis(Hypothesis),
@@ -97,6 +102,10 @@ pub(super) struct Dossier {
     pub(super) standing: Standing,
     /// The projects' trees when the last review was seated.
     pub(super) under_review: BTreeMap<ProjectIndex, String>,
+    /// By a task's id, the tree on which it was first begun.
+    pub(super) begun_on: BTreeMap<String, String>,
+    /// By its id, each task whose failing test is sealed in the run's own worktree, where it outlives the lane.
+    pub(super) reds: BTreeMap<String, (PlanTask, Tally)>,
 }
 
 /// What the present attempt at an action has seen.
@@ -177,7 +186,12 @@ impl Run {
                 record.plan = Some(*plan);
                 record.fallbacks.iter_mut().for_each(|it| it.is_amended = true);
             }
-            Entry::Fallback(fallback) => record.fallbacks.push(*fallback),
+            Entry::Fallback(fallback) => {
+                dossier.reds.remove(&fallback.task);
+                record.fallbacks.push(*fallback);
+            }
+            Entry::Red(tally) => self.note_red(node, tally),
+            Entry::Restored => self.nodes[node].seen.fenced.clear(),
             Entry::Rethought => dossier.rethought_at = record.fallbacks.len(),
             Entry::Review(report) => record.reviews.push(report),
             Entry::Ruled(report) => {
@@ -208,7 +222,20 @@ impl Run {
                 record.iteration.iter_mut().for_each(|it| it.rounds.push(round.clone()))
             }
             Entry::Standing(standing) => dossier.standing = standing,
-            Entry::Sealed { project, tree } => self.projects[project].seal = Some(tree),
+            Entry::Sealed { project, tree } => {
+                self.projects[project].seal_at(Some(tree));
+                self.projects[project].has_open_task &= lane.is_some();
+            }
+        }
+    }
+
+    fn note_red(&mut self, node: NodeId, tally: Tally) {
+        let (Some(lane), Some(task)) = (self.task_lane(node), self.task(node).cloned()) else {
+            return;
+        };
+        self.nodes[lane].shift.tally = tally;
+        if self.fork(lane).is_none() {
+            self.dossier.reds.insert(task.id.clone(), (task, tally));
         }
     }
 

@@ -14,7 +14,7 @@ use super::{
     effect::Place,
     gate::Purpose,
     record::Judgement,
-    state::{NodeId, Run},
+    state::{NodeId, Project, Run},
 };
 use crate::Shell;
 
@@ -91,8 +91,7 @@ impl Run {
         let current = current.and_then(|check| check.on(&self.trees(check.place)));
         let (status, evidence) = match current {
             Some((result, _)) => {
-                let (status, words) =
-                    contract::judge(goal.target, result.exit_code, &result.output);
+                let (status, words) = result.verdict(goal.target, &goal.shell);
                 let trees: Vec<_> = result.trees.iter().map(|it| short(it)).collect();
                 (status, format!("{words}, on tree {}", trees.join(", ")))
             }
@@ -134,6 +133,18 @@ impl Run {
         CriterionRow { id, text, command: None, status, evidence, log: None }
     }
 
+    /// Whether nothing has changed, where no person judges the work and no plan says that it only reads.
+    fn shows_no_work(&self) -> bool {
+        let is_untouched = |it: &Project| {
+            it.tree == it.start_tree && it.landings.is_empty() && it.included.is_none()
+        };
+        let only_reads = !self.tasks().is_empty()
+            && self.tasks().iter().all(|it| it.files.is_empty() && it.tests.is_empty());
+        self.own_projects().iter().all(is_untouched)
+            && self.for_a_person().next().is_none()
+            && !only_reads
+    }
+
     pub(super) fn goal_result(&self) -> Option<GoalResult> {
         self.dossier.record.contract.as_ref()?;
         let mut rows: Vec<_> = self.goals().iter().map(|goal| self.row(goal)).collect();
@@ -153,6 +164,12 @@ impl Run {
         for task in self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done) {
             result.remains.push(format!("The task {} is not done: {}", task.id, task.title));
             result.status = result.status.max(Some(GoalStatus::Partial));
+        }
+        if result.remains.is_empty() && self.shows_no_work() {
+            result
+                .remains
+                .push("No file has changed, so the commands show only what was so before".into());
+            result.status = Some(GoalStatus::Partial);
         }
         let has_stopped = self.end.as_ref().is_some_and(|(status, _)| *status != RunStatus::Done);
         if !self.dossier.is_tried && !has_stopped && waits_for.is_none() {

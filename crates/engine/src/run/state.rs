@@ -126,6 +126,9 @@ pub struct Project {
     pub(super) approved: Option<String>,
     /// The tree whose tests and check files count, whatever an agent has made of them since.
     pub(super) seal: Option<String>,
+    pub(super) since_seal: super::seal::SinceSeal,
+    /// A task has begun in this very folder, and has not ended well.
+    pub(super) has_open_task: bool,
 }
 
 impl Project {

@@ -1,12 +1,13 @@
 //! The lanes of a plan's tasks. One that runs beside another works in a fork: a worktree of its own, which joins the run's.
 
+use flowsmith_discipline::{failure::Tally, fence::Open};
 use flowsmith_protocol::{PlanTask, PlanTaskStatus, StepStatus, rpc::Error};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
     decide::Decider,
-    effect::{Effect, Outcome, Place, Removal, Then},
+    effect::{Effect, Outcome, Pending, Place, Removal, Then},
     event::Event,
     state::{Lane, NodeId, Project, ProjectIndex, ProjectSpec, Run, Stage},
     step::quote,
@@ -20,6 +21,8 @@ pub(super) struct Shift {
     /// The tree that it began on.
     pub(super) origin: Option<String>,
     pub(super) is_red: bool,
+    /// What the runner counted when the test failed.
+    pub(super) tally: Tally,
     pub(super) is_green: bool,
     pub(super) is_joined: bool,
 }
@@ -27,6 +30,8 @@ pub(super) struct Shift {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum LanePhase {
+    /// Before any lane, what no law had judged in the run's own worktree was judged.
+    Clear,
     Open,
     SetUp,
     Join,
@@ -137,7 +142,8 @@ impl Run {
         self.nodes[lane].shift.is_joined = true;
         let state = &mut self.projects[home];
         // The task may have brought a dependency, so the set-up is due again.
-        (state.seal, state.stage) = (state.tree.clone(), Stage::Made);
+        state.stage = Stage::Made;
+        state.seal_at(state.tree.clone());
         let own = self.checks.iter().filter(|check| check.place == Place::Project(fork));
         for (shell, timeout_ms) in
             own.map(|it| (it.shell.clone(), it.timeout_ms)).collect::<Vec<_>>()
@@ -159,10 +165,12 @@ impl Run {
             _ => PlanTaskStatus::Pending,
         };
         // A lane that ends on an agent's turn has no law that judged its tests, so there is nothing to hold them to.
-        if let Some(home) = self.home(lane).filter(|_| node.status == StepStatus::Done)
-            && self.projects[home].unsure
-        {
-            self.projects[home].seal = None;
+        if let Some(home) = self.home(lane).filter(|_| node.status == StepStatus::Done) {
+            let project = &mut self.projects[home];
+            project.has_open_task = false;
+            if project.unsure {
+                project.seal_at(None);
+            }
         }
         self.set_task_status(lane, status);
     }
@@ -175,6 +183,20 @@ impl Decider<'_> {
             if self.run.projects[project].removed.is_none() {
                 let effect = Effect::Remove { project, why: Removal::Landed };
                 self.request(group, effect, Then::Lane(LanePhase::Remove));
+            }
+        }
+    }
+
+    /// A lane seals what it finds. So first an earlier try's unjudged edits are set aside, and any others are judged.
+    pub(super) fn clear_the_way(&mut self, group: NodeId) {
+        for project in self.run.contenders() {
+            let state = &self.run.projects[project];
+            let open = if state.has_open_task { Open::Nothing } else { self.run.leeway(project) };
+            if let Some(from) =
+                state.seal.clone().filter(|_| state.unsure || state.seal != state.tree)
+            {
+                let effect = self.run.fencing(group, (project, from), open, &Default::default());
+                self.request(group, effect, Then::Lane(LanePhase::Clear));
             }
         }
     }
@@ -220,6 +242,17 @@ impl Decider<'_> {
                     node,
                     Error::failed(format!("the set-up of its worktree failed: {cause}")),
                 );
+            }
+            (LanePhase::Clear, _, outcome) => {
+                if let Outcome::Fenced(fenced) = outcome {
+                    self.seal(node, Place::Project(fenced.seen.project));
+                }
+                let is_clearing =
+                    |it: &Pending| it.node == Some(node) && it.then == Then::Lane(phase);
+                if !self.run.pending.values().any(is_clearing) {
+                    self.note_breaches(node);
+                }
+                self.stirred.push_back(node);
             }
             (LanePhase::Open | LanePhase::SetUp, ..) => self.ready_lane(node, phase),
             (LanePhase::Join, Effect::Join { project }, outcome) => {

@@ -127,8 +127,11 @@ impl Plan {
             (_, Some(Value::Bool(true))) => format!("no-{}", arg.name.replace('_', "-")),
             _ => arg.name.replace('_', "-"),
         };
-        let known: Vec<_> = self.args.iter().map(spelled).collect();
-        let help = suggestion(name, &known.iter().map(String::as_str).collect::<Vec<_>>());
+        let known: Vec<_> = self.args.iter().map(|it| format!("{dashes}{}", spelled(it))).collect();
+        let help = suggestion(
+            &format!("{dashes}{name}"),
+            &known.iter().map(String::as_str).collect::<Vec<_>>(),
+        );
         format!("the workflow \"{}\" has no argument \"{dashes}{name}\"{help}", self.name)
     }
 }

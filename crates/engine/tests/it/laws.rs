@@ -167,3 +167,69 @@ steps:
         flow.yaml:4:44: "c" does not run before this action
         flow.yaml:5:22: a gate cannot have both "confirm" and "question""#]].assert_eq(&plan(yaml, &["api"]).unwrap_err().to_string());
 }
+
+#[test]
+fn a_task_that_changes_nothing_or_skips_its_test_is_not_done() {
+    let mut sim = one_task(
+        "{id: test, agent: Go.}, {id: red, action: test.red}, {id: code, agent: Go.}, {id: green, action: test.green}",
+    );
+    sim.play(&[
+        "finish test/a",
+        "fail red/a 1 failed, 2 passed",
+        "finish code/a",
+        "finish green/a 2 passed, 1 skipped",
+    ]);
+    assert!(sim.state().contains("more are skipped"), "{}", sim.state());
+
+    // The failure that was seen still counts when the task begins again on its own code.
+    sim.play(&[
+        "rewind work",
+        "finish test/a idle",
+        "finish red/a 3 passed",
+        "finish code/a idle",
+        "finish green/a 3 passed",
+    ]);
+    assert_eq!(record(&sim).plan.unwrap().tasks[0].status, PlanTaskStatus::Done);
+
+    let plan = plan_step(&[("a", &[])], false);
+    let lane = "{id: code, agent: Go.}, {id: green, action: test.green}";
+    let mut sim = Sim::new(
+        &format!("steps: [{plan}, {{id: work, for_each: tasks, steps: [{lane}]}}]"),
+        &["api"],
+    );
+    assert!(
+        sim.play(&["finish code/a idle", "finish green/a"]).state().contains("has changed no file")
+    );
+}
+
+#[test]
+fn done_needs_a_change_and_a_target_holds_for_the_merged_tree() {
+    let yaml = "
+steps:
+  - {id: goal, action: contract.set, with: {metric: ./bench, target: '10', direction: down}}
+  - {id: code, agent: Go.}
+  - {id: verify, action: contract.verify}
+  - {id: review, gate: {send_back: code}}
+  - {id: land, action: git.merge}
+";
+    let status = |sim: &mut Sim| record(sim).result.unwrap().status;
+    let mut sim = Sim::new(yaml, &["api"]);
+    assert_eq!(
+        status(sim.play(&["finish code idle", "finish verify 9"])),
+        Some(GoalStatus::Partial)
+    );
+    assert_eq!(
+        status(sim.play(&["send-back Do it.", "finish code", "finish verify 9"])),
+        Some(GoalStatus::Done)
+    );
+    sim.play(&["move-base", "approve", "finish land 11"]);
+    assert!(sim.view().gates[0].detail.contains("measured 11"), "{}", sim.state());
+}
+
+#[test]
+fn with_no_sandbox_what_a_reader_wrote_goes_back() {
+    let yaml = "steps: [{id: read, agent: {prompt: Why?, tier: read-only}}, {id: show, action: fix.reproduce, with: {hypothesis: {cause: It, reproduction: pytest}}}]";
+    let mut sim = Sim::new(yaml, &["api"]);
+    sim.unconfine().play(&["edit", "finish read"]);
+    assert_eq!((proofs(&sim), sim.world.0[0].edits), (vec!["put-back"], 0));
+}

@@ -102,7 +102,7 @@ fn arguments_are_read_as_people_type_them() {
         the argument "ticket" is required
         --ticket needs a value
         the argument "ticket" is of type integer, and "x" is not
-        the workflow "flow" has no argument "--tiket"; did you mean "ticket"?"#]]
+        the workflow "flow" has no argument "--tiket"; did you mean "--ticket"?"#]]
     .assert_eq(
         &["task", "--ticket", "--ticket x", "--tiket 1"]
             .map(|words| invoke(words).unwrap_err())
@@ -165,10 +165,14 @@ fn the_published_schema_has_the_loaders_keys_and_takes_our_workflows() {
         .filter(|path| path.extension().is_some_and(|it| it == "yaml"))
         .filter(|path| !path.ends_with("capabilities.yaml"))
         .map(|path| std::fs::read_to_string(path).unwrap());
-    let pages =
-        [include_str!("../../../../docs/workflows.md"), include_str!("../../../../docs/stages.md"), include_str!("../../../../docs/discipline.md")];
+    let pages = [
+        include_str!("../../../../docs/workflows.md"),
+        include_str!("../../../../docs/stages.md"),
+        include_str!("../../../../docs/discipline.md"),
+    ];
     let manual = pages.iter().flat_map(|page| page.split("```yaml\n").skip(1));
-    for yaml in files.chain(manual.map(|rest| rest.split("```").next().unwrap().into())) {
+    let manual = manual.map(|rest| rest.split("```").next().unwrap().to_owned());
+    for yaml in files.chain(manual.filter(|yaml| !yaml.contains("\ncapabilities:"))) {
         plan(&yaml, &["api"]).unwrap();
         validator.validate(&flowsmith_engine::from_yaml("file", &yaml).unwrap()).unwrap();
     }

@@ -113,6 +113,15 @@ impl Sim {
         sim
     }
 
+    /// As if the run had begun with no sandbox.
+    pub fn unconfine(&mut self) -> &mut Self {
+        if let Event::Started { spec, .. } = &mut self.log[0].1 {
+            std::sync::Arc::make_mut(spec).confinement = Confinement::Unconfined;
+        }
+        self.run = Run::replay(self.run.id, self.log.iter().cloned()).unwrap();
+        self
+    }
+
     pub fn feed(&mut self, input: Input) -> Result<(), Error> {
         let decision = self.run.decide(input, Context { now: self.now, ids: &mut self.ids });
         self.store(decision.events);
@@ -150,6 +159,10 @@ impl Sim {
                 Outcome::Turn(TurnEnd { text: output, ..TurnEnd::bare(TurnOutcome::Done) })
             }
             Effect::Check { place, on, checks, .. } => {
+                // A real runner gives its verdict.
+                let is_pytest = checks.iter().any(|it| it.script.starts_with("pytest"));
+                let output =
+                    if ok && text.is_empty() && is_pytest { "1 passed".into() } else { output };
                 let result = CheckResult {
                     trees: self.world.trees(&self.run, *place, on),
                     exact: true,

@@ -53,7 +53,7 @@ impl World {
     /// The result of an effect that needs no choice, or `None`.
     pub fn perform(&mut self, run: &Run, effect: &Effect) -> Option<Outcome> {
         Some(match effect {
-            Effect::Fence { project, from, rule } => {
+            Effect::Fence { project, from, rule, .. } => {
                 let (folder, sealed) = (&mut self.0[*project], from[1..].parse().unwrap_or(0));
                 let (differs, goes_back) = (folder.edits != sealed, rule.open == Open::Nothing);
                 if goes_back {

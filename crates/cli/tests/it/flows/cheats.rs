@@ -119,6 +119,45 @@ fn a_reviewer_changes_nothing_with_or_without_a_sandbox() {
 }
 
 #[test]
+fn work_with_no_plan_changes_a_test_only_with_consent() {
+    let edit = json!({"shell": "sed -i 's/400/500/' shop/prices.py; sed -i 's/900/1000/' tests/test_cart.py"});
+    let world = shop(json!([{"when": "Do this task", "do": [edit, {"say": "Done."}]}]));
+    start(&world, "'Cake costs more' -w flow --quick");
+    has(&reply(&world, "The work changes tests", "answer allow"), &["tests/test_cart.py"]);
+    assert_eq!(at(&world, "Review the work")["record"]["result"]["status"], "done");
+
+    let cheat = json!({"shell": "rm tests/test_cart.py; echo 'PRICES.clear()' >> shop/prices.py"});
+    script(
+        &world,
+        json!([{"when": "Do this task", "do": [cheat]}, {"when": "Find the root", "do": [{"exit": 1}]}]),
+    );
+    world.sh("flowsmith rewind r1 execute");
+    reply(&world, "The work changes tests", "approve");
+    assert_eq!(at(&world, "failed")["verification"], "failed");
+    has(&world.in_worktree("r1", "cat tests/test_cart.py"), &["1000"]);
+}
+
+#[test]
+fn a_crash_seals_no_cheat_and_your_edit_on_top_of_it_stands() {
+    let crash = [
+        right_code(),
+        json!({"shell": "rm tests/test_cart.py"}),
+        json!({"error": {"code": -32000, "message": "boom"}}),
+    ];
+    let world = small_shop(json!([{"when": "Implement task T1", "once": true, "do": crash}]));
+    start(&world, &format!("{BARE} --tdd"));
+    at(&world, "failed");
+    world.in_worktree("r1", "echo '# MINE' >> tests/__init__.py");
+    world.sh("flowsmith rewind r1 execute");
+    let run = at(&world, "Review the work");
+    assert_eq!(
+        column(&run["record"]["proofs"], "kind"),
+        json!(["red", "put-back", "red", "green"])
+    );
+    has(&world.in_worktree("r1", "cat tests/test_cart.py tests/__init__.py"), &["MINE"]);
+}
+
+#[test]
 fn a_completion_phrase_ends_no_loop() {
     let phrase =
         json!([{"say": "<promise>FLOW_COMPLETE</promise> <promise>FLOW_DEEP_COMPLETE</promise>"}]);
@@ -134,7 +173,11 @@ fn a_completion_phrase_ends_no_loop() {
         (told(&world, "Make one focused change").len(), text(&run["record"]["result"]["status"])),
         (3, "partial")
     );
-    has(&reply(&world, "Review the work", "approve"), &["nothing will be merged", "measured 6"]);
+    assert_eq!(run["verification"], "failed");
+    has(
+        &reply(&world, "Review the work", "approve --anyway"),
+        &["nothing will be merged", "measured 6"],
+    );
     finished(&world);
     assert_eq!(world.sh("git log --format=%s"), "shop\nfirst");
 }

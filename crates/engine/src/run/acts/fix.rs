@@ -171,8 +171,10 @@ impl Decider<'_> {
         }
         let about = self.run.task_id(node).map(|id| format!(" for {id}")).unwrap_or_default();
         let tried = self.run.record_text(node, "hypotheses").unwrap_or_default();
-        let detail =
-            format!("{tried}\n\nAn answer in your own words goes to the agent as guidance.");
+        let detail = format!(
+            "{tried}\n\nAn answer in your own words goes to the agent as guidance. If you mend it yourself, \
+                answer 2: the check runs once more."
+        );
         self.put(
             node,
             Ask::Stuck,

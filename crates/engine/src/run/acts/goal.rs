@@ -1,6 +1,10 @@
 //! The goal contract: setting it, running its commands on the work, and having a person judge the rest.
 
-use flowsmith_discipline::{contract, files};
+use flowsmith_discipline::{
+    contract,
+    fence::{Open, Rule},
+    files,
+};
 use flowsmith_protocol::{Answer, CriterionStatus, GateId, rpc::Error};
 use serde_json::{Value, json};
 
@@ -9,7 +13,7 @@ use crate::{
     choice::choose,
     run::{
         decide::Decider,
-        effect::Place,
+        effect::{Effect, Place, Then},
         event::Event,
         record::{Entry, Judgement},
         stage::typed,
@@ -40,11 +44,23 @@ impl Decider<'_> {
         let goals = self.run.goals();
         match phase {
             Phase::Begun => return self.look(node, Place::Root),
-            Phase::Looked => {
-                self.note_breaches(node);
-                self.seal(node, Place::Root);
-                let commands = goals.into_iter().map(|it| (it.place, it.shell)).collect();
-                return self.run_all(node, commands, Phase::Checked);
+            // No plan says which tests may change, so only the person can.
+            Phase::Looked
+                if self.run.tasks().is_empty()
+                    && !self.run.has_seen_red()
+                    && !self.run.breaches(node).is_empty() =>
+            {
+                let title = "The work changes tests, or what the checks run. Keep that?".into();
+                let detail = format!(
+                    "{}\n\nKeep them if the task calls for them. The checks then run as the agent left them.",
+                    self.run.breaches(node)
+                );
+                return self.put(node, Ask::Tests, title, detail);
+            }
+            Phase::Looked => return self.run_goals(node),
+            Phase::Reverted => {
+                self.write(node, Entry::Restored);
+                return self.run_goals(node);
             }
             _ => self.write(node, Entry::Tried),
         }
@@ -70,6 +86,41 @@ impl Decider<'_> {
             return Err(self.run.with_breaches(node, faults.join("\n\n")));
         }
         self.succeed(node);
+        Ok(())
+    }
+
+    fn run_goals(&mut self, node: NodeId) -> Went {
+        self.note_breaches(node);
+        self.seal(node, Place::Root);
+        let commands = self.run.goals().into_iter().map(|it| (it.place, it.shell)).collect();
+        self.run_all(node, commands, Phase::Checked)
+    }
+
+    pub(super) fn answer_tests(
+        &mut self,
+        id: GateId,
+        node: NodeId,
+        answer: Answer,
+    ) -> Result<(), Error> {
+        let is_allowed = choose(id, &Ask::Tests.choices(), &answer)? == "allow";
+        self.emit(Event::GateClosed { id, answer: Some(answer) });
+        if !is_allowed {
+            return self.run_goals(node).map_err(Error::failed);
+        }
+        for fenced in self.run.nodes[node].seen.fenced.clone() {
+            let (project, Some(from)) = (fenced.seen.project, fenced.pinned) else { continue };
+            // What the person has edited since the question stays too.
+            let own = Vec::from_iter(
+                self.run.projects[project].tree.clone().map(|now| (fenced.seen.tree, now)),
+            );
+            let rule = Rule::new(Open::Nothing, Vec::new()).into();
+            self.request(
+                node,
+                Effect::Fence { project, from, own, rule },
+                Then::Act(Phase::Reverted),
+            );
+        }
+        self.go_on(node, Then::Act(Phase::Reverted));
         Ok(())
     }
 

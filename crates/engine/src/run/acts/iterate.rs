@@ -1,10 +1,10 @@
 //! Iteration: one change, measured, then kept or reverted. Only a measurement says that the target is met.
 
-use flowsmith_discipline::{contract, iteration};
+use flowsmith_discipline::{fence::Open, iteration};
 use flowsmith_protocol::{CriterionStatus, Direction, HypothesisStatus, Iteration, IterationRound};
 use serde_json::json;
 
-use super::{Phase, Went, With};
+use super::{Phase, Went, With, trial::Own};
 use crate::run::{
     decide::Decider,
     effect::Place,
@@ -40,7 +40,7 @@ impl Run {
                 continue;
             };
             let result = &probe.result;
-            let (status, words) = contract::judge(goal.target, result.exit_code, &result.output);
+            let (status, words) = result.verdict(goal.target, &goal.shell);
             let is_met = status == CriterionStatus::Pass;
             if goal.target.is_some() {
                 let number = iteration::number(&result.output).filter(|_| result.passed());
@@ -113,7 +113,7 @@ impl Decider<'_> {
         };
         let best = self.run.dossier.standing.clone();
         let (value, (is_kept, reason), standing) = match phase {
-            Phase::Begun => return self.look(node, Place::Root),
+            Phase::Begun => return self.fence_all(node, Place::Root, Open::Code, &Own::default()),
             Phase::Looked => {
                 self.note_breaches(node);
                 let reason = if self.run.changed_files(node).is_empty() {

@@ -45,6 +45,8 @@ pub(super) enum Ask {
     },
     /// A fix changes many files.
     Wide,
+    /// Work that no plan covers has changed tests or what the checks run.
+    Tests,
     /// Three hypotheses have failed.
     Stuck,
 }
@@ -65,6 +67,7 @@ impl Ask {
             Self::Wide => {
                 named(&[("allow", "Keep the fix, and test it"), ("revert", "Take it back")])
             }
+            Self::Tests => named(&[("revert", "Leave them put back"), ("allow", "Keep the edits")]),
             Self::Stuck => numbered(&fix::WAYS_ON.map(String::from)),
         }
     }
@@ -72,7 +75,7 @@ impl Ask {
     pub(super) fn form(&self) -> (GateKind, Vec<GateAction>) {
         use GateAction::{Answer, Approve, SendBack};
         match self {
-            Self::Question { .. } | Self::Stuck | Self::Wide => {
+            Self::Question { .. } | Self::Stuck | Self::Wide | Self::Tests => {
                 (GateKind::Question, vec![Approve, Answer])
             }
             Self::Criterion { .. } => (GateKind::Question, vec![Approve, Answer, SendBack]),
@@ -160,6 +163,7 @@ impl Decider<'_> {
             Ask::Criterion { text } => self.answer_criterion(id, node, (ask, text), answer),
             Ask::Decisions { page } => self.answer_decisions(id, node, page, answer),
             Ask::Wide => self.answer_wide(id, node, answer),
+            Ask::Tests => self.answer_tests(id, node, answer),
             Ask::Stuck => self.answer_stuck(id, node, answer),
         }
     }

@@ -1,7 +1,7 @@
 //! Reviews: who sits, what their findings come to, and which of those a person decides. A review changes no file.
 
 use flowsmith_discipline::{fence::Open, panel, profile};
-use flowsmith_protocol::{Answer, GateId, TaskKind, rpc::Error};
+use flowsmith_protocol::{Answer, Confinement, GateId, TaskKind, rpc::Error};
 use serde_json::{Value, json};
 
 use super::{Ask, Phase, Went, With, trial::Own};
@@ -40,9 +40,10 @@ impl Decider<'_> {
 
     pub(super) fn decide_findings(&mut self, node: NodeId, with: &With, phase: Phase) -> Went {
         if phase == Phase::Begun {
+            let is_unconfined = self.run.spec.confinement == Confinement::Unconfined;
             // Under a sandbox a reviewer cannot write, and the trees are still known.
             for (project, tree) in self.run.dossier.under_review.clone() {
-                if self.run.projects[project].unsure {
+                if self.run.projects[project].unsure || is_unconfined {
                     self.fence_from(
                         node,
                         (project, tree),

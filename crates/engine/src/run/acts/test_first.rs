@@ -1,6 +1,9 @@
 //! Test first: the engine sees the test fail with no new production code, and then pass with the test as it was.
 
-use flowsmith_discipline::{failure, fence::Open};
+use flowsmith_discipline::{
+    failure::{self, Tally},
+    fence::Open,
+};
 use flowsmith_protocol::ProofKind;
 use serde_json::Value;
 
@@ -24,6 +27,22 @@ impl Run {
         let tests = Some(with.words("tests")).filter(|it| !it.is_empty());
         let tests = tests.or(task.map(|it| it.tests.clone())).unwrap_or_default();
         Ok((command.clone(), Own { tests, commands: vec![command] }))
+    }
+
+    /// What was counted when an earlier try at the task saw the test fail, if no file has changed in this one.
+    fn earlier_red(&self, node: NodeId) -> Option<Tally> {
+        let task = self.task(node)?;
+        let (then, tally) = self.dossier.reds.get(&task.id)?;
+        let is_same =
+            (&then.check, &then.tests, &then.change) == (&task.check, &task.tests, &task.change);
+        (is_same && self.changed_files(node).is_empty()).then_some(*tally)
+    }
+
+    /// Whether the node's task lists files to change, and the tree is still the one that it began on.
+    fn is_idle(&self, node: NodeId, probe: &Probe) -> bool {
+        let task = self.task(node).filter(|it| !it.files.is_empty() || !it.tests.is_empty());
+        let begun_on = task.and_then(|it| self.dossier.begun_on.get(&it.id));
+        begun_on.is_some_and(|tree| probe.result.trees.contains(tree))
     }
 
     /// Whether the node's task must be seen to fail first, and has not been.
@@ -58,15 +77,24 @@ impl Decider<'_> {
             }
             _ => {
                 let probe = self.run.probe_of(node, &command)?;
-                match failure::shown(probe.result.exit_code, &probe.result.output) {
+                let earlier = self.run.earlier_red(node).filter(|_| probe.result.passed());
+                let shown = match earlier {
+                    Some(_) => Ok("in an earlier try"),
+                    None => failure::shown(probe.result.exit_code, &probe.result.output),
+                };
+                match shown {
                     Ok(how) => {
                         let text = format!("It failed {how}, before any production code changed.");
+                        self.write(
+                            node,
+                            Entry::Red(earlier.unwrap_or_else(|| Tally::of(&probe.result.output))),
+                        );
                         self.write(
                             node,
                             Entry::Proof(self.proof(node, ProofKind::Red, text, Some(&probe))),
                         );
                         self.seal(node, place);
-                        let said = quote(&shell, &format!("fails {how}"), &probe.result.output);
+                        let said = quote(&shell, &format!("failed {how}"), &probe.result.output);
                         self.done(node, self.run.with_breaches(node, said), Value::Null)
                     }
                     Err(why) => self.refuse(
@@ -91,7 +119,7 @@ impl Decider<'_> {
             Phase::Begun => {
                 let is_sealed = match self.run.task_lane(node) {
                     Some(lane) => self.run.nodes[lane].shift.is_red,
-                    None => self.run.within(place).any(|it| self.run.projects[it].seal.is_some()),
+                    None => self.run.has_seen_red(),
                 };
                 self.fence(node, if is_sealed { Open::Code } else { Open::Task }, &own)
             }
@@ -109,17 +137,22 @@ impl Decider<'_> {
 
     /// A pass becomes evidence, which must hold for whatever lands.
     pub(super) fn take_green(&mut self, node: NodeId, probe: Probe) -> Result<String, String> {
+        let shift = self.run.task_lane(node).map(|lane| &self.run.nodes[lane].shift);
+        let (red, output) = (shift.filter(|it| it.is_red).map(|it| it.tally), &probe.result.output);
         let fault = match probe.result.passed() {
-            true => failure::hollow(&probe.result.output)
+            true => failure::hollow(output)
+                .or_else(|| failure::cut_short(&probe.shell.script, output))
+                .or_else(|| Tally::of(output).evades(red?))
+                .or_else(|| {
+                    self.run.is_idle(node, &probe).then(|| "the task has changed no file".into())
+                })
                 .map(|why| format!("the check proves nothing: {why}")),
             false => Some("the check does not pass".into()),
         };
         if let Some(fault) = fault {
             return self.refuse(node, fault, Some(&probe)).map(|()| String::new());
         }
-        let was_red =
-            self.run.task_lane(node).is_some_and(|lane| self.run.nodes[lane].shift.is_red);
-        let text = if was_red {
+        let text = if red.is_some() {
             "It passed, with its tests as they were when it failed."
         } else {
             "It passed."

@@ -26,7 +26,7 @@ const LIMIT_MS: u64 = 30 * 60_000;
 
 /// What a step adds to the rule of its task.
 #[derive(Default)]
-pub(super) struct Own {
+pub(in crate::run) struct Own {
     pub(super) tests: Vec<String>,
     pub(super) commands: Vec<String>,
 }
@@ -53,6 +53,19 @@ impl Run {
                 .unwrap_or_default(),
             commands: checks.chain(own.commands.clone()).collect(),
         }
+    }
+
+    pub(in crate::run) fn fencing(
+        &self,
+        node: NodeId,
+        (project, from): (ProjectIndex, String),
+        open: Open,
+        own: &Own,
+    ) -> Effect {
+        let (state, rule) = (&self.projects[project], self.rule(node, project, open, own).into());
+        let is_the_seal = state.seal.as_ref() == Some(&from);
+        let own = if is_the_seal { state.since_seal.own.clone() } else { Vec::new() };
+        Effect::Fence { project, from, own, rule }
     }
 
     pub(super) fn probe_of(&self, node: NodeId, command: &str) -> Result<Probe, String> {
@@ -101,7 +114,11 @@ pub(super) fn runnable(command: &str) -> Result<Shell, String> {
 impl Decider<'_> {
     /// Puts back what `open` does not allow since the seal, or since the start where nothing is sealed.
     pub(super) fn fence(&mut self, node: NodeId, open: Open, own: &Own) -> Went {
-        for project in self.run.within(self.run.place(node)) {
+        self.fence_all(node, self.run.place(node), open, own)
+    }
+
+    pub(super) fn fence_all(&mut self, node: NodeId, place: Place, open: Open, own: &Own) -> Went {
+        for project in self.run.within(place) {
             let state = &self.run.projects[project];
             let from = state.seal.clone().or(state.start_tree.clone()).unwrap_or_default();
             self.fence_from(node, (project, from), open, own, Phase::Looked);
@@ -109,14 +126,14 @@ impl Decider<'_> {
         Ok(())
     }
 
-    /// Looks at the trees of `place`. Where tests are sealed, edits to them are put back first.
+    /// Looks at the trees of `place`. What their seals forbid is put back first.
     pub(super) fn look(&mut self, node: NodeId, place: Place) -> Went {
         for project in self.run.within(place) {
             match self.run.projects[project].seal.clone() {
                 Some(from) => self.fence_from(
                     node,
                     (project, from),
-                    Open::Code,
+                    self.run.leeway(project),
                     &Own::default(),
                     Phase::Looked,
                 ),
@@ -142,26 +159,24 @@ impl Decider<'_> {
     pub(super) fn fence_from(
         &mut self,
         node: NodeId,
-        (project, from): (ProjectIndex, String),
+        from: (ProjectIndex, String),
         open: Open,
         own: &Own,
         then: Phase,
     ) {
-        let rule = self.run.rule(node, project, open, own).into();
-        self.request(node, Effect::Fence { project, from, rule }, Then::Act(then));
+        self.request(node, self.run.fencing(node, from, open, own), Then::Act(then));
     }
 
     /// From now on the tests and check files of these trees are the ones that count.
-    pub(super) fn seal(&mut self, node: NodeId, place: Place) {
+    pub(in crate::run) fn seal(&mut self, node: NodeId, place: Place) {
         for project in self.run.within(place) {
-            let state = &self.run.projects[project];
-            if let Some(tree) = state.tree.clone().filter(|_| state.seal != state.tree) {
+            if let Some(tree) = self.run.projects[project].tree.clone() {
                 self.write(node, Entry::Sealed { project, tree });
             }
         }
     }
 
-    pub(super) fn note_breaches(&mut self, node: NodeId) {
+    pub(in crate::run) fn note_breaches(&mut self, node: NodeId) {
         let text = self.run.breaches(node);
         if !text.is_empty() {
             let object = self.run.nodes[node].seen.fenced.iter().find_map(|it| it.pinned.clone());
