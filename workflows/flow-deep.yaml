@@ -138,7 +138,11 @@ steps:
     title: Plan
     if: args.plan or args.tdd or record.plan
     call: flow-plan
-    with: { tdd: "{{ args.tdd }}", precise: true, minimal: "{{ not args.plan or steps.path.output == 'Short' }}" }
+    with:
+      tdd: "{{ args.tdd }}"
+      precise: true
+      minimal: "{{ not args.plan or steps.path.output == 'Short' }}"
+      approved_later: true
 
   - id: plan_review
     title: Plan review
@@ -164,7 +168,7 @@ steps:
 
   - id: approve_plan
     title: Approve the plan
-    if: args.plan or record.fallbacks
+    if: args.plan or record.fallbacks or record.waivers
     gate: { confirm: Approve the plan, message: "{{ record.text.plan }}", send_back: plan }
 
   # Runs only when a later step sends the work back to it.

@@ -116,6 +116,7 @@ steps:
       tdd: &tdd "{{ args.tdd or args.tdd_dual }}"
       precise: "{{ args.precise_plan }}"
       minimal: "{{ args.quick or not args.plan or not args.strict_plan }}"
+      approved_later: true
 
   - id: plan_review
     title: Plan review
@@ -126,7 +127,7 @@ steps:
 
   - id: approve_plan
     title: Approve the plan
-    if: (args.plan and args.strict_plan and not args.quick) or record.fallbacks
+    if: (args.plan and args.strict_plan and not args.quick) or record.fallbacks or record.waivers
     gate:
       confirm: Approve the plan
       send_back: plan

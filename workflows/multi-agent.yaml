@@ -48,7 +48,7 @@ steps:
       - { id: contract, if: feedback, call: flow-contract }
       - { id: think, if: record.fallback, call: flow-think, on_failure: ask }
 
-      - { id: plan, title: Plan, call: flow-plan, with: { tdd: "{{ args.tdd }}" } }
+      - { id: plan, title: Plan, call: flow-plan, with: { tdd: "{{ args.tdd }}", approved_later: true } }
       - id: approve_plan
         title: Approve the plan
         gate: { confirm: Approve the plan, message: "{{ record.text.plan }}", send_back: plan }

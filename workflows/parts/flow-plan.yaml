@@ -8,6 +8,7 @@ args:
   minimal: { type: boolean, description: "As few tasks as will do, and any score" }
   precise: { type: boolean, description: "Each task gives signatures, and how to undo it" }
   consent: { type: boolean, description: A person must agree to it }
+  approved_later: { type: boolean, description: A later gate shows a plan that is exempt from a law }
 steps:
   - id: drafts
     repeat: { until: args.minimal or steps.validate.score >= 8 or round >= 3, max: 3 }
@@ -65,6 +66,9 @@ steps:
                 - Name exact paths from the project's root: `files` for what a task makes or changes, `tests` for its
                   tests. A file that holds both, as in Rust, goes in both. A task may change existing tests, or a file
                   that a check runs, only if it lists them, so find the tests that its change will break.
+                - A listed test must keep as many tests and assertions, and a failing test that is to be made to pass
+                  may not change at all. If a task has to delete, move or loosen one, name it in `loosens`; a person
+                  reads that.
                 - `place` is a line range or a signature, and `change` says what the code will do, with the names and
                   types that other tasks rely on. No placeholder, no "handle" or "improve", no "like task 2".
                 - `check` is one /bin/sh command, run in the project's root, that fails unless this task is done, and
@@ -105,7 +109,7 @@ steps:
           - { id: validate, action: plan.set, with: { plan: "{{ steps.planner.data }}", test_first: "{{ args.tdd }}" } }
 
   - id: consent
-    if: args.consent
+    if: args.consent or (record.waivers and not args.approved_later)
     gate:
       confirm: Approve the amended plan
       send_back: drafts

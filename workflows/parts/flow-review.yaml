@@ -97,6 +97,7 @@ steps:
         call: flow-plan
         with:
           tdd: "{{ args.tdd }}"
+          approved_later: "{{ not args.code }}"
           request: |
             {{ args.title }}: {{ 'add tasks that make these changes to the code.' if args.code else 'work these changes into the tasks.' }}
             {% for change in steps.decide.changes %}

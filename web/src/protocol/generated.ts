@@ -1863,6 +1863,10 @@ files: Array<string>,
  */
 tests: Array<string>, 
 /**
+ * Existing tests that it deletes or makes less strict. No others may lose a test or an assertion.
+ */
+loosens: Array<string>, 
+/**
  * A line range or a signature.
  */
 place: string, change: string, 
@@ -2465,7 +2469,7 @@ copy_to: string | null, capabilities: Array<CapabilityRow>, prompt: PromptScore 
  */
 result: GoalResult | null, questions: Array<AskedQuestion>, plan: TaskPlan | null, fallbacks: Array<Fallback>, reviews: Array<PanelReport>, proofs: Array<Proof>, hypotheses: Array<Hypothesis>, iteration: Iteration | null, shards: Array<Shard>, 
 /**
- * A run's view leaves out their text, which `findings.md` has.
+ * A run's view leaves out their text, which `findings.md` has, but for a note with which the run ended.
  */
 notes: Array<RecordNote>, };
 

@@ -74,6 +74,7 @@ function Task(props: { task: PlanTask; worktree?: WorktreeView; isOver: boolean 
         <span className={css.aside}>{t('after', { tasks: task.depends_on.join(', ') })}</span>
       )}
       {worktree && <Badge icon={GitBranch}>{t('ownWorktree')}</Badge>}
+      {task.loosens.length > 0 && <Badge tone="warn">{t('loosens')}</Badge>}
       {task.exempt ? (
         <Badge tone="warn">{t('exempt')}</Badge>
       ) : (
@@ -95,6 +96,7 @@ function Task(props: { task: PlanTask; worktree?: WorktreeView; isOver: boolean 
           [t('files'), { codes: task.files }],
           [t('place'), task.place],
           [t('tests'), { codes: task.tests }],
+          [t('loosens'), { codes: task.loosens }],
           [t('check'), { codes: [task.check] }],
           [t('expect'), task.expect],
           [t('whyExempt'), task.exempt],

@@ -124,6 +124,7 @@ export const { useT } = defineMessages('record', {
   tests: ['Tests', '测试'],
   check: ['Check', '检查'],
   expect: ['Expects', '预期'],
+  loosens: ['May loosen tests', '可放宽测试'],
   whyExempt: ['Why exempt', '豁免原因'],
   covers: ['Covers', '覆盖'],
   impact: ['Impact', '影响'],

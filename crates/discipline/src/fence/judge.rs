@@ -10,7 +10,7 @@ use super::{
     paths::{Listed, among, folders_of, resolve, split},
     rust::{Halves, declared_module},
     settings,
-    weaken::weakening,
+    weaken::{Leave, weakening},
 };
 
 const CODE_IS_CLOSED: &str = "is production code, and no test has failed yet";
@@ -20,6 +20,8 @@ pub struct Fence<'a> {
     open: Open,
     tests: Listed,
     files: Listed,
+    loosens: Listed,
+    mends_tests: bool,
     sealed_tests: Listed,
     closed: Listed,
     checks: Checks,
@@ -32,6 +34,8 @@ impl<'a> Fence<'a> {
         Self {
             open: rule.open,
             tests: Listed::new(&rule.tests),
+            loosens: Listed::new(&rule.loosens),
+            mends_tests: rule.mends_tests,
             sealed_tests: Listed::new(&rule.sealed_tests),
             closed: Listed::new(&rule.closed),
             checks: Checks::of(&rule.commands, &files, texts),
@@ -68,7 +72,7 @@ impl<'a> Fence<'a> {
     /// Those of the task's tests that are absent, empty, or no tests.
     pub fn missing(&self) -> Vec<String> {
         let holds_a_test = |path: &&String| match self.texts.text(When::Now, path) {
-            _ if path.contains('*') => true,
+            _ if path.contains('*') || self.loosens.names(path) => true,
             Some(text) if is_split(path) => Halves::of(text).has_tests(),
             Some(text) => !text.trim().is_empty() && self.is_test(path),
             None => self.is_test(path) || is_test_path(&format!("{path}/")),
@@ -113,6 +117,15 @@ impl<'a> Fence<'a> {
 
     fn is_named(&self, path: &str) -> bool {
         self.tests.names(path) || self.files.names(path)
+    }
+
+    fn leave(&self, path: &str) -> Leave {
+        match (self.loosens.covers(path), self.tests.covers(path)) {
+            (true, _) => Leave::Loosen,
+            (_, true) if self.mends_tests => Leave::Mend,
+            (_, true) => Leave::Rewrite,
+            _ => Leave::Add,
+        }
     }
 
     /// Being listed as a test does not make one of production code that was there before.
@@ -163,7 +176,7 @@ impl<'a> Fence<'a> {
 
     fn judge_test(&self, edit: &Edit) -> Option<String> {
         let path = &*edit.path;
-        let is_own = self.tests.covers(path) || edit.after == Kind::Absent && self.is_named(path);
+        let leave = self.leave(path);
         Some(
             match (edit.before, edit.after) {
                 (Kind::Absent, _) if self.open == Open::Code => {
@@ -173,17 +186,17 @@ impl<'a> Fence<'a> {
                     "is a test, and tests are sealed while the code is written"
                 }
                 (_, Kind::Link) => "is a link in place of a test",
-                (_, Kind::Absent) if !self.is_named(path) => {
-                    "is a test, and the task does not name it as one to delete"
+                (_, Kind::Absent) if leave != Leave::Loosen => {
+                    "is a test, and the task's `loosens` does not name it as one to delete"
                 }
                 (Kind::Executable, Kind::File) => "is a test that is no longer executable",
                 _ => match [When::Start, When::Seal, When::Now]
                     .map(|when| self.texts.text(when, path))
                 {
                     [start, Some(seal), Some(now)] => {
-                        return weakening([start.unwrap_or_default(), seal, now], is_own);
+                        return weakening([start.unwrap_or_default(), seal, now], leave);
                     }
-                    _ if is_own || edit.before == Kind::Absent => return None,
+                    _ if leave >= Leave::Rewrite || edit.before == Kind::Absent => return None,
                     _ => "is not one of this task's tests, and cannot be compared by its lines",
                 },
             }
@@ -313,10 +326,7 @@ impl<'a> Fence<'a> {
             return Some("holds tests, which are sealed while the code is written".into());
         }
         let start = Halves::of(self.texts.text(When::Start, path).unwrap_or_default()).tests();
-        weakening(
-            [&start, &old, &new],
-            self.tests.covers(path) || edit.after == Kind::Absent && self.is_named(path),
-        )
+        weakening([&start, &old, &new], self.leave(path))
     }
 }
 

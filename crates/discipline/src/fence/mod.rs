@@ -38,6 +38,12 @@ pub struct Rule {
     /// The task's own. Paths are relative to the project.
     pub tests: Vec<String>,
     pub files: Vec<String>,
+    /// The tests that the task may delete, or take tests and assertions from.
+    #[serde(default)]
+    pub loosens: Vec<String>,
+    /// The run is to make failing tests pass, so the task's other tests may only gain lines.
+    #[serde(default)]
+    pub mends_tests: bool,
     /// Files that count as tests whatever their names, as earlier tasks gave them.
     pub sealed_tests: Vec<String>,
     /// The files of tasks that may run beside it.
@@ -49,8 +55,8 @@ pub struct Rule {
 impl Rule {
     /// One that names no file.
     pub fn new(open: Open, commands: Vec<String>) -> Self {
-        let none = Vec::new;
-        Self { open, tests: none(), files: none(), sealed_tests: none(), closed: none(), commands }
+        let (tests, files, loosens, mends_tests, sealed_tests, closed) = Default::default();
+        Self { open, tests, files, loosens, mends_tests, sealed_tests, closed, commands }
     }
 }
 

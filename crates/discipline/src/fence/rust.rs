@@ -11,7 +11,7 @@ pub fn edits_inline_tests(old: &str, new: &str) -> bool {
         let tests = Halves::of(source.trim_start_matches('\u{feff}')).tests();
         tests.lines().map(str::trim).collect::<Vec<_>>().join("\n")
     };
-    super::weaken::weakening(["", &tests(old), &tests(new)], false).is_some()
+    super::weaken::weakening(["", &tests(old), &tests(new)], super::weaken::Leave::Add).is_some()
 }
 
 pub(super) struct Halves<'a> {

@@ -53,6 +53,8 @@ fn rule(open: Open, command: &str, words: &str) -> Rule {
         open,
         tests: list("tests="),
         files: list("files="),
+        loosens: list("loosens="),
+        mends_tests: words.contains("mends"),
         sealed_tests: list("sealed="),
         closed: list("closed="),
         commands,
@@ -185,7 +187,7 @@ fn a_task_may_rewrite_its_own_tests_but_not_what_the_run_added() {
     let sealed = format!("{PY}{ADDED}");
     for open in [Tests, Task] {
         check(
-            &rule(open, "pytest", "tests=test_calc.py files=tests/a.sh closed=src"),
+            &rule(open, "pytest", "loosens=test_calc.py loosens=tests/a.sh closed=src"),
             &[("test_calc.py", &sealed)],
             &[
                 ("test_calc.py", &sealed.replace("== 1", "== 7"), ""),
@@ -346,6 +348,43 @@ fn a_listed_test_is_missing_unless_it_holds_one() {
     let now = with(&start, &[("test_blank.py", "\n"), ("src/a.rs", CODE)]);
     let missing = ask(&rule, [&start, &start, &now], |fence| fence.missing());
     assert_eq!(missing, ["calc.py", "test_none.py", "test_blank.py", "src/a.rs"]);
+}
+
+#[test]
+fn a_test_that_a_task_lists_keeps_its_tests_and_assertions() {
+    let (fewer, expects_seven) = ("fewer tests or assertions", PY.replace("== 1", "== 7"));
+    for open in [Tests, Task] {
+        check(
+            &rule(
+                open,
+                "pytest",
+                "tests=test_calc.py tests=tests/a.sh tests=src/lib.rs files=src/lib.rs",
+            ),
+            &[],
+            &[
+                ("test_calc.py", &expects_seven, ""),
+                ("test_calc.py", &PY.replace("test_sub", "test_minus"), ""),
+                ("test_calc.py", GONE, "to delete"),
+                ("test_calc.py", "", fewer),
+                ("test_calc.py", &PY.replace("test_sub", "old_sub"), fewer),
+                ("test_calc.py", &PY.replace("sub(2, 1) == 1", "True"), fewer),
+                (
+                    "test_calc.py",
+                    &PY.replace("assert", "pass # assert").replace("pass #", "pass\n    #"),
+                    fewer,
+                ),
+                ("tests/a.sh", "set -e\ntest 1 = 1\n", fewer),
+                ("src/lib.rs", &format!("mod cart;\n{CODE}"), fewer),
+            ],
+        );
+        let mending = |words| rule(open, "pytest", words);
+        check(
+            &mending("tests=test_calc.py mends"),
+            &[],
+            &[("test_calc.py", &expects_seven, "to make pass")],
+        );
+        check(&mending("loosens=test_calc.py mends"), &[], &[("test_calc.py", &expects_seven, "")]);
+    }
 }
 
 proptest! {

@@ -40,8 +40,33 @@ static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// `texts` are those of the run's start, the seal and now. A task may rewrite what its `own` tests had at the start.
-pub(super) fn weakening([start, seal, now]: [&str; 3], is_own: bool) -> Option<String> {
+static CASE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^\s*((async )?def test|func Test|#\[(\w+::)*test\b|@[tT]est\b|\[(Fact|Test)\b|TEST(_F)?\(|(await )?(t\.)?(it|test)(\.each)?\s*[(\x22'`])",
+    )
+});
+static ASSERTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b[aA]ssert|\b(expect|raises|EXPECT_\w+|ASSERT_\w+)\s*\(|\bt\.(Error|Fatal)|^\s*(test|\[\[?|grep|diff|cmp) ",
+    )
+});
+static IDLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^\s*(#[^\[]|//)|assert(true|\.ok|!)?\s*\(?\s*(true|1)\s*\)?;?$")
+});
+
+/// What a task may do to the lines that a test had when the run began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Leave {
+    Add,
+    /// As `Add`, for a test that the task is to make pass.
+    Mend,
+    /// Change them, and keep as many tests and assertions.
+    Rewrite,
+    Loosen,
+}
+
+/// `texts` are those of the run's start, the seal and now.
+pub(super) fn weakening([start, seal, now]: [&str; 3], leave: Leave) -> Option<String> {
     let (old, new) = (lines(seal), lines(now));
     if let Some(marker) = first_gained(markers(seal), markers(now)) {
         return Some(format!("gained `{}`, which switches tests off", short(marker)));
@@ -52,17 +77,27 @@ pub(super) fn weakening([start, seal, now]: [&str; 3], is_own: bool) -> Option<S
     if let Some(name) = first_gained(redefined(seal), redefined(now)) {
         return Some(format!("defines `{}` twice, which hides the first", short(name)));
     }
-    if !is_own {
+    if leave < Leave::Rewrite {
         let mut rest = new.iter();
         let lost = old.iter().find(|line| !rest.any(|kept| kept == *line))?;
-        return Some(format!(
-            "is not one of this task's tests, so it may only gain lines, and it lost `{}`",
-            short(lost.1)
-        ));
+        let what = match leave {
+            Leave::Mend => "is a test to make pass, and the task's `loosens` does not name it",
+            _ => "is not one of this task's tests",
+        };
+        return Some(format!("{what}, so it may only gain lines, and it lost `{}`", short(lost.1)));
     }
-    let added = gained(lines(start), old);
-    first_gained(new, added)
-        .map(|lost| format!("lost `{}`, which this run added as a test", short(lost.1)))
+    let first = lines(start);
+    if let Some(lost) = first_gained(new.clone(), gained(first.clone(), old.clone())) {
+        return Some(format!("lost `{}`, which this run added as a test", short(lost.1)));
+    }
+    let has_fewer = |kind: &Regex| {
+        let is_live =
+            |(is_buried, line): &&Line| !is_buried && kind.is_match(line) && !IDLE.is_match(line);
+        let [first, old, new] = [&first, &old, &new].map(|all| all.iter().filter(is_live).count());
+        new < first.min(old)
+    };
+    (leave == Leave::Rewrite && (has_fewer(&CASE) || has_fewer(&ASSERTION)))
+        .then(|| "has fewer tests or assertions, and the task's `loosens` does not name it".into())
 }
 
 fn short(line: &str) -> String {

@@ -14,6 +14,7 @@ pub fn plan(plan: &TaskPlan) -> String {
             line(task.exempt.as_ref()?)
         ))
     });
+    let loosening = plan.tasks.iter().filter(|it| !it.loosens.is_empty());
     let rows = plan.tasks.iter().map(|it| {
         [
             line(&it.id),
@@ -28,6 +29,10 @@ pub fn plan(plan: &TaskPlan) -> String {
         section(
             "## Exempt from test first\n\nNo test will be seen to fail before these tasks change code.",
             bullets(exempt),
+        ),
+        section(
+            "## Tests that get weaker\n\nThese tasks may delete these tests, or make them less strict.",
+            bullets(loosening.map(|it| format!("**{}** {}", line(&it.id), codes(&it.loosens)))),
         ),
         section("## Departures from the constitution", list(&plan.violations)),
         section("## Tasks", table(["Id", "Task", "Phase", "After", "Status"], rows)),
@@ -53,6 +58,7 @@ pub fn task(task: &PlanTask) -> String {
             ("Files", codes(&task.files)),
             ("Place", line(&task.place)),
             ("Tests", codes(&task.tests)),
+            ("May delete or loosen", codes(&task.loosens)),
             ("Test first", test_first),
             ("Check", code(&task.check)),
             ("Expect", line(&task.expect)),

@@ -36,6 +36,10 @@ pub fn schema() -> Value {
             ("role", string("The kind of agent that suits it")),
             ("files", strings("Exact paths that it makes or changes, relative to the project")),
             ("tests", strings("Exact paths of the files whose tests it adds or changes")),
+            (
+                "loosens",
+                strings("Only if it must: existing tests that it deletes or makes less strict"),
+            ),
             ("place", string("A line range or a signature")),
             ("change", string("Exactly what to write, complete in itself")),
             ("check", string("A command that fails before the change and exits with 0 after it")),

@@ -13,7 +13,7 @@ const MAX_BYTES: usize = 400;
 const MAX_COLLISIONS: usize = 20;
 
 pub(super) fn of(task: &PlanTask) -> impl Iterator<Item = &String> {
-    task.files.iter().chain(&task.tests)
+    task.files.iter().chain(&task.tests).chain(&task.loosens)
 }
 
 /// With `/` between its parts, and without a line number or a test's name. The error follows the path.

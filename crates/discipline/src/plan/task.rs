@@ -1,6 +1,6 @@
 //! Reads one task of a draft, and finds what is wrong with it alone.
 
-use flowsmith_protocol::{PlanTask, PlanTaskKind, PlanTaskStatus, is_test_path};
+use flowsmith_protocol::{PlanTask, PlanTaskKind, PlanTaskStatus, is_test_path, test_subject};
 
 use super::{paths, wording};
 use crate::{
@@ -24,7 +24,7 @@ pub(super) fn read(
     if !is_safe(&id) {
         fault("give it an id of at most 40 letters, digits, `-` or `_`, such as T1.".into());
     }
-    let [mut files, mut tests] = ["files", "tests"].map(|list| {
+    let [mut files, mut tests, loosens] = ["files", "tests", "loosens"].map(|list| {
         let named = item.list(list);
         if named.len() > MAX_FILES {
             fault(format!(
@@ -64,6 +64,7 @@ pub(super) fn read(
         role: item.text("role"),
         files,
         tests,
+        loosens,
         place: item.optional("place").unwrap_or_default(),
         change: item.text("change"),
         check: contract::read_command(item, "check").unwrap_or_default(),
@@ -82,7 +83,7 @@ pub(super) fn read(
         }
     }
     let writes = matches!(task.kind, PlanTaskKind::Code | PlanTaskKind::Documentation);
-    if writes && item.list("files").is_empty() && item.list("tests").is_empty() {
+    if writes && ["files", "tests", "loosens"].iter().all(|it| item.list(it).is_empty()) {
         fault("name the `files` that it changes. If it changes none, its `kind` is research or code-review.".into());
     }
     if let Some(why) = contract::objection(&task.check) {
@@ -92,10 +93,37 @@ pub(super) fn read(
     if test_first {
         task.test_first = needs_red(&task).map_err(&mut fault).unwrap_or(false);
     }
+    if task.test_first && !runs_its_tests(&task) {
+        fault(format!("its `check` does not run its tests. Have it run `{}`.", task.tests[0]));
+    }
     if !test_first || task.test_first || !paths::of(&task).any(|it| paths::is_production(it)) {
         task.exempt = None;
     }
     task
+}
+
+/// False for a check that only looks at files, or that names other tests and none of the task's.
+fn runs_its_tests(task: &PlanTask) -> bool {
+    const LOOKS: &str =
+        "test [ [[ grep rg ls cat head tail diff cmp wc stat find sed awk jq cd echo";
+    let ending = |path: &str| path.rsplit_once('.').map(|it| it.1.to_owned());
+    let stem = |path: &str| path.rsplit('/').next()?.split('.').next().map(String::from);
+    let is_own =
+        |word: &String| task.tests.iter().filter_map(|it| stem(it)).any(|it| word.contains(&it));
+    let is_another = |word: &String| {
+        let name = word.split("::").next().and_then(|it| it.rsplit('/').next()).unwrap_or_default();
+        !word.contains('*')
+            && test_subject(name).is_some_and(|subject| !subject.is_empty())
+            && task.tests.iter().any(|it| ending(it) == ending(name))
+    };
+    flowsmith_guard::judge(&task.check).commands.iter().any(|call| {
+        let Some(program) = call.words.first() else { return false };
+        let is_inline = (program.starts_with("python")
+            || ["node", "ruby", "perl"].contains(&&**program))
+            && call.words.get(1).is_some_and(|it| it == "-c" || it == "-e");
+        !LOOKS.split(' ').any(|it| it == program)
+            && (call.words.iter().any(is_own) || !(is_inline || call.words.iter().any(is_another)))
+    })
 }
 
 /// An id goes into the names of a lane, a folder and a branch.

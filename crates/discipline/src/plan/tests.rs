@@ -47,6 +47,11 @@ fn each_fault_is_named() {
         (json!([{"files": ["../x.py"]}]), "not inside"),
         (json!([{"check": "pytest || true"}]), "cannot fail"),
         (json!([{"kind": "documentation", "tests": null}]), "must fail first"),
+        (json!([{"check": "test -f src/f1.py"}]), "does not run its tests"),
+        (json!([{"check": "cd src && grep -q show ../tests/test_1.py"}]), "does not run its tests"),
+        (json!([{"check": "python3 -c 'import src.f1'"}]), "does not run its tests"),
+        (json!([{"check": "pytest tests/test_old.py::test_a"}]), "does not run its tests"),
+        (json!([{"loosens": ["tests/test_2.py"]}, {}]), "in parallel"),
         (json!([{"tests": ["src/f1.py"]}]), "named like production"),
         (json!([{"change": "Details TBD"}]), "placeholder"),
         (json!([{"change": "Improve the code."}]), "vague"),
@@ -58,6 +63,22 @@ fn each_fault_is_named() {
         assert!(faults.len() == 1 && faults[0].contains(part), "{part}: {faults:?}");
     }
     assert!(checked(vec![json!({}); 200].into(), &RunRecord::default()).is_ok());
+}
+
+#[test]
+fn a_check_may_reach_its_tests_in_many_ways() {
+    for check in [
+        "npm test",
+        "make check",
+        "sh tests/run.sh",
+        "python3 -m unittest tests.test_1",
+        "pytest tests/test_*.py",
+        "pytest tests/test_old.py tests/test_1.py",
+        "test -f a && pytest -k show",
+        "./tests/test_1.py",
+    ] {
+        checked(json!([{"check": check}]), &RunRecord::default()).expect(check);
+    }
 }
 
 #[test]

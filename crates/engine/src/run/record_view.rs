@@ -24,7 +24,7 @@ const FOLDER: &str = ".plan";
 #[rustfmt::skip]
 pub(crate) const RECORD_FIELDS: &[&str] = &[
     "folder", "copy_to", "capabilities", "prompt", "contract", "result", "questions", "plan", "fallbacks", "reviews",
-    "proofs", "hypotheses", "iteration", "shards", "notes", "fallback", "open_tasks", "text",
+    "proofs", "hypotheses", "iteration", "shards", "notes", "fallback", "open_tasks", "waivers", "text",
 ];
 pub(crate) const RECORD_TEXTS: &[&str] =
     &["contract", "plan", "result", "decisions", "iteration", "hypotheses", "task"];
@@ -228,6 +228,10 @@ impl Run {
                         .filter(|it| !it.is_amended)
                         .max_by_key(|it| it.is_second)
                 )
+            }
+            "waivers" => {
+                let open = self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done);
+                json!(open.filter(|it| it.exempt.is_some() || !it.loosens.is_empty()).count())
             }
             "open_tasks" => {
                 json!(self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done).count())

@@ -57,6 +57,8 @@ pub struct PlanTask {
     pub files: Vec<String>,
     /// The files that hold its tests. A Rust file can be in both lists.
     pub tests: Vec<String>,
+    /// Existing tests that it deletes or makes less strict. No others may lose a test or an assertion.
+    pub loosens: Vec<String>,
     /// A line range or a signature.
     pub place: String,
     pub change: String,

@@ -181,3 +181,21 @@ fn a_completion_phrase_ends_no_loop() {
     finished(&world);
     assert_eq!(world.sh("git log --format=%s"), "shop\nfirst");
 }
+
+#[test]
+fn a_plan_gives_up_a_test_or_a_law_only_in_front_of_the_person() {
+    let old = "tests/test_cart.py";
+    let deleter = json!({"when": "Implement task T1", "do": [right_test(), right_code(), {"shell": format!("rm {old}")}, account("Done.")]});
+    let mut plan = one_task();
+    plan["tasks"][0]["tests"] = json!([DISCOUNT_TEST, old]);
+    let world =
+        small_shop(json!([{"when": "Write the plan for", "do": [{"json": plan}]}, deleter]));
+    start(&world, BARE);
+    has(&proofs(&at(&world, "Review the work"), "put-back"), &[old]);
+
+    plan["tasks"][0]["loosens"] = json!([old]);
+    plan["tasks"][0]["exempt"] = "Too simple to test".into();
+    script(&world, json!([{"when": "Write the plan for", "do": [{"json": plan}]}]));
+    let run = world.run(&format!("flowsmith run {BARE} --tdd"));
+    run.exits(3).says("Approve the plan").says("Too simple to test").says("Tests that get weaker");
+}

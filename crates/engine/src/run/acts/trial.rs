@@ -47,6 +47,8 @@ impl Run {
                 Some(task) => task.files.clone(),
                 None => tasks().flat_map(|it| it.files.clone()).collect(),
             },
+            loosens: task.map(|it| it.loosens.clone()).unwrap_or_default(),
+            mends_tests: flowsmith_discipline::profile::of(&self.spec.task).fixes_tests,
             sealed_tests: others.flat_map(|it| it.tests.clone()).collect(),
             closed: (self.dossier.record.plan.as_ref().zip(task))
                 .map(|(plan, task)| plan::closed_to(plan, &task.id))
