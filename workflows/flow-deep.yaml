@@ -80,7 +80,9 @@ steps:
         action: capabilities.check
         with: { task: "{{ task }}", without: "{{ [] if args.prime else ['C34'] }}" }
       - id: preflight_report
-        if: args.confirm or steps.capabilities.missing
+        if: >-
+          steps.capabilities.missing or (args.confirm and record.notes | selectattr('title', 'startingwith', 'Relevant history')
+          | rejectattr('text', 'eq', 'No learning matches the task.') | list)
         gate:
           confirm: "{{ 'Go on without ' ~ steps.capabilities.missing | join(', ') if steps.capabilities.missing else 'Confirm the preflight' }}"
           message: |

@@ -8,7 +8,7 @@ args:
   agent: { type: string, default: "", description: Who mends it }
   in_task: { type: boolean, default: true, description: "Go on until the task's check passes. Otherwise try once, for `iteration.judge`" }
 steps:
-  # Each third failed hypothesis goes to a person. The caller's next check tells whether the fault is gone.
+  # Each third failed hypothesis goes to a person.
   - id: hypotheses
     repeat:
       until: not args.in_task or steps.confirm.ok or steps.reproduce.given_up or steps.confirm.given_up or round >= 9
@@ -91,3 +91,5 @@ steps:
         if: args.in_task and steps.reproduce.ok
         action: fix.confirm
         on_failure: continue
+  # A confirmed fix has passed the task's check already. Otherwise this tells whether the fault is gone.
+  - { id: green_at_last, if: args.in_task and not steps.confirm.ok, action: test.green }

@@ -68,8 +68,14 @@ steps:
                     checks that no file is left out and that each anchor exists.
                     {% if steps.tick.error %}
                     Your last report was sent back: {{ steps.tick.error }}
-                    {% endif %}
+                    {% endif %}{% for note in record.notes if note.title == 'A failed reading of ' ~ item.id %}
+                    An earlier reader of this shard failed: {{ note.text }}
+                    {% endfor %}
               - { id: tick, action: shards.tick, with: { shard: "{{ item }}", report: "{{ steps.reader.data }}" } }
+          - id: setback
+            if: not steps.coverage.ok
+            action: record.note
+            with: { title: "A failed reading of {{ item.id }}", text: "{{ steps.coverage.error }}" }
 
   - id: answerer
     title: Synthesis

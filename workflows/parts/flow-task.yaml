@@ -151,10 +151,7 @@ steps:
       found: "{{ steps.implementer.data.wrong_assumption.found }}"
 
   - { id: green, action: test.green, on_failure: continue }
-  - id: mending
+  - id: debug
     if: not steps.green.ok
-    steps:
-      - id: debug
-        call: flow-debug
-        with: { subject: "task {{ args.id }}", failure: "{{ steps.green.error }}", agent: "{{ args.agent }}" }
-      - { id: green_at_last, action: test.green }
+    call: flow-debug
+    with: { subject: "task {{ args.id }}", failure: "{{ steps.green.error }}", agent: "{{ args.agent }}" }

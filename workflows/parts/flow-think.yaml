@@ -93,9 +93,9 @@ steps:
             In `coverage`, rate how well the goal settles each of the eight areas. In `questions`, ask about the
             gaps: at most five, ordered by impact times uncertainty, and none that the code can answer. Each asks
             one thing, with two to four options and a recommended one. None is better than an idle one.
-            {% endif %}{% if args.skill_match %}
+            {% endif %}{% if args.skill_match and record.capabilities | selectattr('applies') | selectattr('state', 'eq', 'present') | list %}
             In `capabilities`, assign each of these that would help to the phase of the work that needs it:
-            {% for it in record.capabilities if it.applies and it.state != 'missing' %}
+            {% for it in record.capabilities if it.applies and it.state == 'present' %}
             - {{ it.id }} {{ it.name }}: {{ it.note }}{% endfor %}
             {% endif %}{% if steps.gap.error %}
             A question of your last reply was refused: {{ steps.gap.error }}
@@ -131,14 +131,17 @@ steps:
         {% endfor %}{% endif %}{% if args.clarify %}
         **Coverage:** {% for area, rating in (it.coverage or {}) | items %}{{ area | replace('_', ' ') }}: {{ rating }}{{ '.' if loop.last else '; ' }}{% else %}the agent rated none.{% endfor %}
         {% endif %}{% if args.skill_match %}
-        {% set apply = record.capabilities | selectattr('applies') | rejectattr('state', 'eq', 'missing') | map(attribute='id') | list -%}
+        {% set apply = record.capabilities | selectattr('applies') | selectattr('state', 'eq', 'present') | map(attribute='id') | list -%}
         {% set used = (it.capabilities or []) | selectattr('id', 'in', apply) | list -%}
         {% set ids = used | map(attribute='id') | unique | list -%}
-        **Skill match:** {{ ids | length }} of {{ apply | length }} capabilities that apply are assigned{% if apply %} ({{ 100 * (ids | length) // (apply | length) }}%){% endif %}.
+        {% if apply -%}
+        **Skill match:** {{ ids | length }} of {{ apply | length }} installed skills and tools that apply are assigned ({{ 100 * (ids | length) // (apply | length) }}%).
         {% for one in used %}
         - {{ one.id }}: {{ one.phase }}{% endfor %}
         - Unused: {{ apply | reject('in', ids) | join(', ') or 'none' }}
-        {% endif %}
+        {% else -%}
+        **Skill match:** no installed skill or tool applies.
+        {% endif %}{% endif %}
 
   - id: discussion
     title: Discussion

@@ -18,7 +18,7 @@ use crate::{
     config::read_text,
     daemon::{Core, Daemon},
     failure::{Explained, Result},
-    record::FOLDER,
+    record::{FOLDER, carryover},
 };
 
 impl Daemon {
@@ -29,11 +29,14 @@ impl Daemon {
         let mut core = self.core.lock();
         // A file that cannot be read is reported when the stage is to be left.
         let _ = self.take_edits(&mut core, run);
-        let state = &core.run(run)?.run;
+        core.run(run)?;
+        let state = &core.runs[&run].run;
         let of_record = NAMES.map(|name| format!("{FOLDER}/{name}"));
         if let Some(at) = of_record.iter().position(|own| *own == path) {
             let absent = || Error::new(Reason::NotFound, format!("{run} has no {path} so far"));
-            return state.record_file(NAMES[at]).ok_or_else(absent);
+            return state
+                .record_file(NAMES[at], &carryover(state, &core.ledger))
+                .ok_or_else(absent);
         }
         let papers = || state.papers();
         let found = papers().find(|(own, ..)| *own == path).map(|(_, text, _)| text.to_owned());

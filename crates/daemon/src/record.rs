@@ -11,7 +11,7 @@ use std::{
     time::Duration,
 };
 
-use flowsmith_discipline::files::NAMES;
+use flowsmith_discipline::files::{Carryover, NAMES};
 use flowsmith_engine::{Action, run::Run};
 use flowsmith_protocol::{RunId, RunStatus, RunView, StepKind, StepStatus, StepView, rpc::Error};
 use parking_lot::Mutex;
@@ -45,11 +45,11 @@ impl RecordFiles {
         problem.as_ref().map(|error| format!("The plan's files are not up to date: {error}"))
     }
 
-    fn write(&self, paths: &Paths, run: &Run) {
+    fn write(&self, paths: &Paths, run: &Run, carryover: &Carryover) {
         let mut seq = self.seq.lock();
         if *seq <= run.seq {
             *seq = run.seq;
-            let problem = write_all(paths, run).err();
+            let problem = write_all(paths, run, carryover).err();
             *self.problem.lock() = problem;
         }
     }
@@ -72,16 +72,31 @@ pub(crate) fn has_files(run: &Run) -> bool {
     run.spec.plan.uses(Action::RecordOpen)
 }
 
+pub(crate) fn carryover(run: &Run, ledger: &Ledger) -> Carryover {
+    let task = flowsmith_text::redact(&run.spec.task).0.into_owned();
+    run.carryover(task, |id| ledger.load_session(id).ok())
+}
+
 /// The fact to commit with the run's events.
 pub(crate) fn owed_by(run: &Run) -> Option<(String, Option<String>)> {
     (has_files(run) && run.is_at_rest()).then(|| (OWED.into(), Some(run.id.to_string())))
 }
 
 impl Daemon {
+    /// Writes it first, since a handoff is no event of the run.
     pub(crate) fn handoff_file(&self, id: RunId) -> Option<PathBuf> {
-        let mut core = self.core.lock();
-        let run = Some(&core.run(id).ok()?.run).filter(|run| has_files(run))?;
-        Some(run.record()?.folder.join("HANDOFF.md"))
+        Some(self.refresh_record(id)?.join("HANDOFF.md"))
+    }
+
+    /// Writes the files off the lock, and gives their folder.
+    fn refresh_record(&self, id: RunId) -> Option<PathBuf> {
+        let core = self.core.lock();
+        let live = core.runs.get(&id).filter(|live| has_files(&live.run))?;
+        let (run, files) = (live.run.clone(), live.files.clone());
+        let carryover = carryover(&run, &core.ledger);
+        drop(core);
+        files.write(&self.paths, &run, &carryover);
+        Some(run.record()?.folder.clone())
     }
 
     /// A run that waits or has ended has its files before anyone hears of that. Otherwise they follow, off the lock.
@@ -90,7 +105,7 @@ impl Daemon {
             return;
         }
         if live.run.status() != RunStatus::Running {
-            live.files.write(&self.paths, &live.run);
+            live.files.write(&self.paths, &live.run, &carryover(&live.run, ledger));
             if live.run.is_at_rest() {
                 // If this fails, the next start writes the same files again.
                 let _ = ledger.set_facts(vec![(OWED.into(), None)]);
@@ -101,8 +116,7 @@ impl Daemon {
                 tokio::time::sleep(GATHER).await;
                 tokio::task::spawn_blocking(move || {
                     files.is_due.store(false, Ordering::Release);
-                    let run = daemon.core.lock().runs.get(&id).map(|live| live.run.clone());
-                    run.iter().for_each(|run| files.write(&daemon.paths, run));
+                    daemon.refresh_record(id);
                 });
             });
         }
@@ -119,10 +133,10 @@ impl Daemon {
     }
 }
 
-fn write_all(paths: &Paths, run: &Run) -> Result<()> {
+fn write_all(paths: &Paths, run: &Run, carryover: &Carryover) -> Result<()> {
     let Some(record) = run.record() else { return Ok(()) };
     let files: Vec<_> =
-        NAMES.iter().filter_map(|name| Some((*name, run.record_file(name)?))).collect();
+        NAMES.iter().filter_map(|name| Some((*name, run.record_file(name, carryover)?))).collect();
     let write = |base: &Path, folder: &Path| {
         // In a folder of the person's, what is there before this run's first write is not ours.
         let claim = (folder.parent() != Some(&paths.workspace(run.spec.workspace))).then(|| {

@@ -25,7 +25,7 @@ import { writes } from './tailoring';
 /** The card lists the stages itself. */
 export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?: boolean }): ReactNode {
   const [t, phrase] = [useT(), usePhrase()];
-  const outline = outlineOf(plan.steps);
+  const outline = outlineOf(plan.steps).filter(({ step }) => step.status !== 'skipped');
   const own = plan.steps.filter(({ kind }) => kind === 'check').map(({ title }) => title);
   // A race has each repository once for every entrant.
   const projects = plan.projects

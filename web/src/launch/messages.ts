@@ -50,10 +50,7 @@ export const { useT, t } = defineMessages('launch', {
   unfinished_other: ['{{count}} unfinished runs could go on instead', '有 {{count}} 个未完成的运行可以继续'],
   open: ['Open', '打开'],
   resume: ['Resume', '继续'],
-  mayBeSkipped: [
-    'The options and the task decide which of these run.',
-    '具体运行哪些阶段，取决于选项和任务。',
-  ],
+  mayBeSkipped: ['Results decide which of these run.', '具体运行哪些阶段，取决于运行结果。'],
   required: ['Required', '必填'],
   routed: ['Routing chooses {{who}}', '路由选择了 {{who}}'],
   routedLater: ['Routing chooses the agent by the task.', '路由会根据任务选择智能体。'],

@@ -13,13 +13,15 @@ const MARGIN: &str = "  │ ";
 fn detail(gate: &GateView, run: Option<&RunView>) -> Text {
     let record = run.and_then(|run| run.record.as_deref());
     let result = record.and_then(|record| record.result.as_ref());
+    // A list of gates has not read their runs.
+    let is_markdown = record.is_some() || (run.is_none() && gate.run.is_some());
     match gate.kind {
         // The result has been shown above it.
         GateKind::Approval if let Some(result) = result.filter(|it| it.status.is_some()) => {
             markdown(MARGIN, &gate.detail.replace(&flowsmith_discipline::files::result(result), ""))
         }
         GateKind::Confirmation | GateKind::Decisions => markdown(MARGIN, &gate.detail),
-        GateKind::Approval | GateKind::Question if record.is_some() && gate.session.is_none() => {
+        GateKind::Approval | GateKind::Question if is_markdown && gate.session.is_none() => {
             markdown(MARGIN, &gate.detail)
         }
         _ => std::mem::take(Text::default().block(MARGIN, Tone::Plain, &gate.detail)),

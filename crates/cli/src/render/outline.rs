@@ -60,7 +60,7 @@ pub fn listed(run: &RunView) -> Vec<StepView> {
     }
     let is_shown = |step: &StepView| match step.status {
         StepStatus::Skipped => false,
-        StepStatus::Pending if run.status == flowsmith_protocol::RunStatus::Done => false,
+        StepStatus::Pending if run.status.has_ended() => false,
         _ => step.heading.is_some() || is_work(step),
     };
     let mut steps = only(&run.steps, is_shown);

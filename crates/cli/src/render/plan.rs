@@ -109,6 +109,7 @@ pub fn dry_run(plan: &RunPreview) -> Text {
     let titled = outline::is_titled(&plan.steps)
         .then(|| outline::only(&plan.steps, |it| it.heading.is_some()));
     let steps = titled.as_ref().unwrap_or(&plan.steps).iter();
+    let steps = steps.filter(|step| step.status != flowsmith_protocol::StepStatus::Skipped);
     let steps = steps.filter(|step| plan.stages.is_empty() || step.depth == 0);
     let rows = steps.flat_map(|step| {
         let stage = plan.stages.iter().find(|stage| stage.id == step.id);
@@ -132,7 +133,7 @@ pub fn dry_run(plan: &RunPreview) -> Text {
     text.append(summary(plan)).end().table("  ", &rows.collect::<Vec<_>>()).end();
     if titled.is_some() && plan.stages.is_empty() {
         let words = format!(
-            "This is the outline of {} steps, which --json lists. Flags and results decide which run.",
+            "This is the outline of {} steps, which --json lists. Results decide which of these run.",
             plan.steps.len()
         );
         text.put(Tone::Dim, words).end();

@@ -45,6 +45,19 @@ fn the_files_follow_the_log_and_outlive_a_restart_and_the_merge() {
 }
 
 #[test]
+fn a_successor_reads_how_the_run_hands_off_and_no_secret() {
+    let world = world();
+    world.workflow(NOTED);
+    let task = "'Log in with password=hunter2hunter2'";
+    world.run(&format!("flowsmith run {task} -w flow --no-auto-handoff --handoff-max 5")).exits(3);
+    for name in ["STATE.md", "HANDOFF.md"] {
+        let page = world.sh(&format!("cat \"{}/{name}\"", folder(&world)));
+        let has_all = ["Log in", "Auto handoff: off", "0 of 5"].iter().all(|it| page.contains(it));
+        assert!(has_all && !page.contains("hunter2"), "{page}");
+    }
+}
+
+#[test]
 fn no_file_is_written_outside_the_checkout_or_through_a_link() {
     let world = world();
     world.workflow(NOTED);
@@ -55,7 +68,7 @@ fn no_file_is_written_outside_the_checkout_or_through_a_link() {
         "ln -sf \"$PWD/../victim\" \"{findings}\"; flowsmith approve g1; flowsmith wait r1"
     ));
     world.sh(&format!("grep SECOND \"{findings}\""));
-    world.run("flowsmith run task -w flow --to ../outside").exits(1).says("not a folder inside");
+    world.run("flowsmith run task -w flow --to ../outside").exits(2).says("not a folder inside");
     assert_eq!(world.sh("ls -A ../outside; cat ../victim"), "safe");
 }
 

@@ -78,7 +78,7 @@ impl Ledger {
         self.fact(&native_key(id)).is_ok_and(|session| session.is_some())
     }
 
-    pub(super) fn load_session(&self, id: SessionId) -> Result<Session> {
+    pub(crate) fn load_session(&self, id: SessionId) -> Result<Session> {
         let copy = self
             .fact(&copy_key(id))?
             .and_then(|text| serde_json::from_str::<(u32, Session)>(&text).ok());

@@ -13,8 +13,8 @@ mod workspace;
 use std::{collections::BTreeSet, fmt::Display, path::PathBuf, sync::Arc};
 
 use flowsmith_engine::{
-    Action, Context, Invocation, Plan,
-    run::{Entrant, ProjectSpec, Run, Spec, outline},
+    Action, Context, Invocation, Plan, StepIndex,
+    run::{Entrant, ProjectSpec, Run, Spec, forecast, outline},
 };
 use flowsmith_host::Env;
 use flowsmith_protocol::{
@@ -55,6 +55,8 @@ struct Cleared {
     /// The end of the chat that it is started from.
     background: String,
     advice: Vec<LaunchAdvice>,
+    /// The steps that the task and the flags rule out.
+    skipped: BTreeSet<StepIndex>,
     warnings: Vec<String>,
 }
 
@@ -123,6 +125,8 @@ impl Daemon {
         for project in &found {
             projects.push(self.describe(&git, project, &plan, request).await?);
         }
+        let specs: Vec<_> = projects.iter().map(|(spec, _)| spec).collect();
+        let skipped = forecast(&plan, &invocation, &specs).map_err(Error::invalid)?;
         if plan.uses(Action::GitMerge) && plan.landing == flowsmith_protocol::Landing::PullRequest {
             for (spec, _) in &projects {
                 crate::effects::require_pull_requests(&git, env, spec).await?;
@@ -188,6 +192,7 @@ impl Daemon {
             is_merge,
             entrants,
             advice,
+            skipped,
             warnings,
         })
     }
@@ -211,6 +216,7 @@ impl Daemon {
             confinement,
             entrants,
             advice,
+            skipped,
             warnings,
             ..
         } = self.clear(&mut request, &env, is_lenient).await?;
@@ -237,7 +243,7 @@ impl Daemon {
             agents: agents.into_iter().collect(),
             route,
             projects: projects.into_iter().map(project).collect(),
-            steps: outline(&plan, agent.as_deref()),
+            steps: outline(&plan, agent.as_deref(), &skipped),
             stages: plan.stages_under(request.tier).collect(),
             hooks: plan.hooks().cloned().collect(),
             auto: plan.auto,

@@ -20,12 +20,26 @@ use crate::markdown::paragraphs;
 pub const NAMES: [&str; 6] =
     ["STATE.md", "HANDOFF.md", "spec.md", "task_plan.md", "findings.md", "progress.md"];
 
+/// What a successor is told beyond the record.
+#[derive(Clone, Debug, Default)]
+pub struct Carryover {
+    /// With its secrets hidden.
+    pub task: String,
+    /// Whether a full context is handed off unasked.
+    pub is_automatic: bool,
+    /// Those of the latest session. Each session has the maximum to itself.
+    pub handoffs: u32,
+    pub handoff_max: u32,
+    /// How full a context was when last seen, in percent.
+    pub context: Option<u64>,
+}
+
 /// One of `NAMES`. Here `run.record` has the text of its notes.
-pub fn file(name: &str, run: &RunView) -> Option<String> {
+pub fn file(name: &str, run: &RunView, carryover: &Carryover) -> Option<String> {
     let record = run.record.as_deref()?;
     let (title, body) = match name {
-        "STATE.md" => ("State", state::state(run, record)),
-        "HANDOFF.md" => ("Handoff", state::handoff(run, record)),
+        "STATE.md" => ("State", state::state(run, record, carryover)),
+        "HANDOFF.md" => ("Handoff", state::handoff(run, record, carryover)),
         "spec.md" => ("Spec", spec::page(record)),
         "task_plan.md" => ("Plan", record.plan.as_ref().map(plan).unwrap_or_default()),
         "findings.md" => ("Findings", findings::page(record)),

@@ -5,7 +5,7 @@ use flowsmith_protocol::{
     RunStatus, RunView, StepStatus, StepView,
 };
 
-use super::{findings, spec, time};
+use super::{Carryover, findings, spec, time};
 use crate::{
     iteration,
     markdown::{bullets, facts, line, paragraphs, short, table},
@@ -33,7 +33,15 @@ fn capped(mut items: Vec<String>, most: usize) -> String {
 /// The steps that have a heading, but for those inside lanes.
 pub(super) fn outline(run: &RunView) -> Vec<(&str, &StepView)> {
     let outer = run.steps.iter().filter(|step| step.lane.is_none());
-    outer.filter_map(|step| Some((step.heading.as_deref()?, step))).collect()
+    let all: Vec<_> = outer.filter_map(|step| Some((step.heading.as_deref()?, step))).collect();
+    // A part that is called twice has its headings twice. Those that did not run are listed once at most.
+    let is_idle = |status| matches!(status, StepStatus::Pending | StepStatus::Skipped);
+    let is_listed = |&at: &usize| {
+        let (heading, step) = all[at];
+        let mut twins = all.iter().enumerate().filter(|(_, it)| it.0 == heading);
+        !is_idle(step.status) || twins.all(|(other, it)| other >= at && is_idle(it.1.status))
+    };
+    (0..all.len()).filter(is_listed).map(|at| all[at]).collect()
 }
 
 fn is_over(step: &StepView) -> bool {
@@ -131,13 +139,22 @@ fn skills(record: &RunRecord) -> String {
     brief(&usable.map(|it| it.name.as_str()).collect::<Vec<_>>().join(", "))
 }
 
-pub(super) fn state(run: &RunView, record: &RunRecord) -> String {
+fn continuity(it: &Carryover) -> String {
+    let facts = facts([
+        ("Auto handoff", if it.is_automatic { "on" } else { "off" }.into()),
+        ("Handoffs", format!("{} of {} in the latest session", it.handoffs, it.handoff_max)),
+        ("Context", it.context.map(|it| format!("{it}% full when last seen")).unwrap_or_default()),
+    ]);
+    part("Continuity", facts)
+}
+
+pub(super) fn state(run: &RunView, record: &RunRecord, carryover: &Carryover) -> String {
     let (stages, tasks, phases) = (outline(run), tasks(record), phases(record));
     let ended = phases.iter().take_while(|it| it.1.iter().all(|it| is_done(it))).count();
     let times = run.steps.iter().flat_map(|it| [it.started_at, it.ended_at]).chain([run.ended_at]);
     let reference = facts([
         ("Run", format!("{}, workflow {}", run.id, brief(&run.workflow))),
-        ("Task", brief(&run.task)),
+        ("Task", brief(&carryover.task)),
         ("Folder", brief(&record.folder.to_string_lossy())),
     ]);
     let position = facts([
@@ -205,6 +222,7 @@ pub(super) fn state(run: &RunView, record: &RunRecord) -> String {
     paragraphs([
         part("Task", reference),
         part("Position", position),
+        continuity(carryover),
         part("Blockers", capped(blockers(run, record), 6)),
         part("Conclusions", conclusions),
         part("Phases", capped(shown.map(phase).collect(), 8)),
@@ -237,7 +255,7 @@ fn evidence(record: &RunRecord) -> String {
 }
 
 /// It holds no command's output, which is where a secret would be.
-pub(super) fn handoff(run: &RunView, record: &RunRecord) -> String {
+pub(super) fn handoff(run: &RunView, record: &RunRecord, carryover: &Carryover) -> String {
     let (stages, phases) = (outline(run), phases(record));
     let names = |names: Vec<&str>| line(&short(&names.join(", "), 400));
     let stages_that = |test: fn(StepStatus) -> bool| {
@@ -253,7 +271,7 @@ pub(super) fn handoff(run: &RunView, record: &RunRecord) -> String {
         )
     };
     let position = facts([
-        ("Task", brief(&run.task)),
+        ("Task", brief(&carryover.task)),
         ("Stages done", stages_that(|it| it == StepStatus::Done)),
         ("Now", brief(stage(run).unwrap_or(run.status.as_str()))),
         ("Stages to come", stages_that(|it| matches!(it, StepStatus::Pending | StepStatus::Stale))),
@@ -266,6 +284,7 @@ pub(super) fn handoff(run: &RunView, record: &RunRecord) -> String {
         3. `findings.md`: what was learned and decided.\n\n`spec.md` has the contract, and `progress.md` the evidence.";
     paragraphs([
         position,
+        continuity(carryover),
         part("Read, in this order", reading.into()),
         part("Open issues", capped(blockers(run, record), 10)),
     ])

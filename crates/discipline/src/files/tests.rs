@@ -8,6 +8,11 @@ use serde_json::json;
 
 use super::*;
 
+fn file(name: &str, run: &RunView) -> Option<String> {
+    let carryover = Carryover { task: run.task.clone(), context: Some(9), ..Carryover::default() };
+    super::file(name, run, &carryover)
+}
+
 fn run(record: RunRecord) -> RunView {
     let step = json!({"id": "a", "status": "waiting", "attempts": 1, "kind": "gate", "depth": 0, "title": "", "heading": "Plan"});
     let gate = json!({"id": "g4", "kind": "confirmation", "title": "Agree?", "detail": "", "choices": [], "actions": ["approve"]});

@@ -365,7 +365,9 @@ impl Decider<'_> {
         let text = prompt::resolve(
             &self.run.spec.task,
             &conflicts.collect::<Vec<_>>(),
-            self.run.failed_checks(place).chain(self.run.contract_passage()),
+            self.run
+                .failed_checks(place, flowsmith_protocol::Tier::WorkspaceWrite)
+                .chain(self.run.contract_passage()),
         );
         let step = Agent { agent: self.mender(), ..Agent::default() };
         if let Err(error) = self.ask(node, &step, place, text, Then::Reland) {

@@ -35,7 +35,7 @@ impl Run {
                 ));
             }
         }
-        parts.extend(self.failed_checks(place));
+        parts.extend(self.failed_checks(place, tier));
         parts.extend(document.map(|path| match tier {
             Tier::ReadOnly => {
                 format!("Your final reply is saved as {path}, so make it the whole document.")
@@ -64,7 +64,13 @@ impl Run {
     }
 
     /// A passage for each check that failed when it last ran.
-    pub(super) fn failed_checks(&self, place: Place) -> impl Iterator<Item = String> {
+    pub(super) fn failed_checks(&self, place: Place, tier: Tier) -> impl Iterator<Item = String> {
+        let advice = match tier {
+            Tier::ReadOnly => "Take that into account; you are to change no file.",
+            Tier::WorkspaceWrite | Tier::FullAccess => {
+                "Find the cause and mend it; do not weaken or remove a test to get past it."
+            }
+        };
         self.checks_about(place).filter_map(move |(_, check)| {
             let (result, _) = check.results.last()?;
             let fault = self.fault(check, result)?;
@@ -73,8 +79,7 @@ impl Run {
                 Place::Project(_) | Place::Root => String::new(),
             };
             Some(format!(
-                "The check `{}`{project} {} when it last ran. Find the cause and mend it; do not weaken or \
-                 remove a test to get past it. The end of its output:\n\n{}",
+                "The check `{}`{project} {} when it last ran. {advice} The end of its output:\n\n{}",
                 check.shell.shown(),
                 fault,
                 fenced(&result.output),

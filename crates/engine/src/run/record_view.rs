@@ -17,6 +17,7 @@ use super::{
     state::{NodeId, Project, Run},
 };
 use crate::Shell;
+use crate::session::{DEFAULT_HANDOFFS, Session};
 
 /// In the run's root.
 const FOLDER: &str = ".plan";
@@ -185,10 +186,29 @@ impl Run {
     }
 
     /// One of the record's files, by its name.
-    pub fn record_file(&self, name: &str) -> Option<String> {
+    pub fn record_file(&self, name: &str, carryover: &files::Carryover) -> Option<String> {
         let mut view = self.view(Vec::new());
         view.record.as_mut()?.notes.clone_from(&self.dossier.record.notes);
-        files::file(name, &view)
+        files::file(name, &view, carryover)
+    }
+
+    /// Read from the two sessions that began last, since the newest may have reported nothing yet.
+    pub fn carryover(
+        &self,
+        task: String,
+        load: impl FnMut(flowsmith_protocol::SessionId) -> Option<Session>,
+    ) -> files::Carryover {
+        let ids: BTreeSet<_> = self.nodes.iter().filter_map(|it| Some(it.session?.0)).collect();
+        let mut sessions = ids.into_iter().rev().take(2).filter_map(load);
+        let (newest, settings) = (sessions.next(), &self.spec.continuity);
+        files::Carryover {
+            task,
+            is_automatic: settings.auto_handoff != Some(false)
+                && settings.context_guard != Some(false),
+            handoffs: newest.as_ref().map_or(0, Session::handoffs),
+            handoff_max: settings.handoff_max.unwrap_or(DEFAULT_HANDOFFS),
+            context: newest.into_iter().chain(sessions).find_map(|it| it.last_percent()),
+        }
     }
 
     /// Only the fields that the template names.

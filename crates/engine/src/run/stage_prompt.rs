@@ -86,7 +86,7 @@ impl Run {
         if tier != Tier::ReadOnly && stage.is_none() {
             parts.push("Do only what the hook says.".into());
         } else if stage.is_some() {
-            parts.extend(self.failed_checks(place));
+            parts.extend(self.failed_checks(place, tier));
         }
         parts.push(BLOCKED.into());
         parts.extend(

@@ -1,6 +1,6 @@
 //! What clients are shown of a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use flowsmith_protocol::{
     ChangeSize, GateView, ProjectView, RunAction, RunStatus, RunSummary, RunView, SessionId,
@@ -11,7 +11,7 @@ use super::{
     effect::{Effect, Pending, Subject, Then},
     state::{NodeId, ROOT, Run},
 };
-use crate::{Action, Items, Kind, Plan, StepIndex, text};
+use crate::{Action, Items, Kind, Plan, StepIndex, lineage, text};
 
 const ACTIONS: [RunAction; 7] = [
     RunAction::Abort,
@@ -24,9 +24,9 @@ const ACTIONS: [RunAction; 7] = [
 ];
 
 /// A plan's steps before any has run. `agent` serves the steps that name none.
-pub fn outline(plan: &Plan, agent: Option<&str>) -> Vec<StepView> {
+pub fn outline(plan: &Plan, agent: Option<&str>, skipped: &BTreeSet<StepIndex>) -> Vec<StepView> {
     let mut views = Vec::new();
-    members(plan, 0, 0, agent, &mut views);
+    members(plan, 0, 0, agent, skipped, &mut views);
     views
 }
 
@@ -35,11 +35,16 @@ fn members(
     group: StepIndex,
     depth: usize,
     agent: Option<&str>,
+    skipped: &BTreeSet<StepIndex>,
     views: &mut Vec<StepView>,
 ) {
     for &step in plan.steps[group].group().map_or(&[][..], |group| &group.steps) {
-        views.push(blank(plan, step, depth, agent));
-        members(plan, step, depth + 1, agent, views);
+        let mut view = blank(plan, step, depth, agent);
+        if lineage(&plan.steps, step).any(|it| skipped.contains(&it)) {
+            view.status = StepStatus::Skipped;
+        }
+        views.push(view);
+        members(plan, step, depth + 1, agent, skipped, views);
     }
 }
 
@@ -305,7 +310,7 @@ impl Run {
         let outer = &self.nodes[group];
         if self.fan(group).is_some() && outer.children.is_empty() {
             let first = views.len();
-            members(plan, outer.step, depth, agent, views);
+            members(plan, outer.step, depth, agent, &BTreeSet::new(), views);
             if matches!(outer.status, StepStatus::Done | StepStatus::Skipped) {
                 views[first..].iter_mut().for_each(|view| view.status = StepStatus::Skipped);
             }

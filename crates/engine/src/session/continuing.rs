@@ -14,7 +14,7 @@ use crate::text::tail;
 /// How full a context is, in percent, when a person is asked, and when a handoff happens unasked.
 const ASK_AT: u64 = 70;
 const HAND_OFF_AT: u64 = 75;
-const DEFAULT_HANDOFFS: u32 = 3;
+pub(crate) const DEFAULT_HANDOFFS: u32 = 3;
 const MAX_PARKS: u32 = 3;
 /// How often one turn goes on to bring an agent the results of its tools.
 const MAX_FOLLOW_UPS: u32 = 50;
@@ -140,6 +140,15 @@ impl Session {
     fn may_hand_off(&self) -> bool {
         self.is_guarded()
             && self.handoffs < self.message.continuity.handoff_max.unwrap_or(DEFAULT_HANDOFFS)
+    }
+
+    pub fn handoffs(&self) -> u32 {
+        self.handoffs
+    }
+
+    /// How full a context was, in percent, when an agent last said.
+    pub fn last_percent(&self) -> Option<u64> {
+        self.last_fill.filter(|fill| fill.window.is_some()).map(|fill| percent(Some(fill)))
     }
 
     /// Whether a context this full is handed off without asking.

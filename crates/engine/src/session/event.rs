@@ -241,6 +241,7 @@ impl Session {
         self.asks.clear();
         self.progress.usage += end.usage;
         self.spend(end.usage, at - at % SLOT_MS);
+        self.last_fill = end.context.or(self.last_fill);
         let (count, thread) = (self.memory.count(), self.thread_mut());
         thread.context = end.context.or(thread.context);
         if !matches!(end.outcome, TurnOutcome::Failed { .. })

@@ -20,6 +20,7 @@ use flowsmith_protocol::{
 };
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::continuing::DEFAULT_HANDOFFS;
 pub use self::{
     continuing::Leg,
     decide::Input,
@@ -127,7 +128,7 @@ struct Progress {
 
 /// Names the shape and meaning of a [`Session`]'s fields. Raise it with any change to them or to the fold, so that
 /// saved copies of the state are passed over.
-pub const STATE_FORMAT: u32 = 2;
+pub const STATE_FORMAT: u32 = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Session {
@@ -172,6 +173,8 @@ pub struct Session {
     /// The agent itself has asked for a successor.
     wants_successor: bool,
     handoffs: u32,
+    /// The last that an agent reported. It outlives a handoff.
+    last_fill: Option<flowsmith_protocol::ContextFill>,
     usage: Usage,
 }
 

@@ -3,9 +3,23 @@
 use super::*;
 
 #[test]
+fn a_preflight_with_nothing_to_decide_asks_nothing() {
+    let world = shop(json!([]));
+    start(&world, "'Improve the shop' -w flow-deep");
+    let run = at(&world, "Which quality matters most?");
+    has(&record_file(&run, "findings.md"), &["Capabilities that apply", "C06"]);
+}
+
+#[test]
 fn a_vague_task_goes_through_every_stage_to_a_merge() {
     let world = shop(json!([]));
     world.sh("flowsmith memory store -k shop-money --value 'The shop keeps money in WHOLE cents'");
+    world.write(
+        ".flowsmith/capabilities.yaml",
+        "version: 1\ncapabilities:\n  - { id: shell, layer: 4, presence: { program: sh } }\n  \
+         - { id: vcs, layer: 4, presence: { program: git } }\n",
+    );
+    world.sh("git add -A; git commit -q --amend --no-edit");
     start(&world, "'Improve the shop' -w flow-deep --lang zh");
     has(&reply(&world, "Confirm the preflight", "approve"), &["shop-money", "C06"]);
     approve(&world, &["Which quality matters most?"]);
@@ -19,7 +33,13 @@ fn a_vague_task_goes_through_every_stage_to_a_merge() {
     let thinking = reply(&world, "Confirm the thinking", "approve");
     has(
         &thinking,
-        &["```mermaid", "cart -> discount", "edge cases: partial", "2 of ", "Still open"],
+        &[
+            "```mermaid",
+            "cart -> discount",
+            "edge cases: partial",
+            "1 of 2 installed",
+            "Still open",
+        ],
     );
 
     // A medium risk, but it changes a schema. The other finding is applied unasked.
@@ -36,6 +56,10 @@ fn a_vague_task_goes_through_every_stage_to_a_merge() {
     assert_eq!(record["result"]["status"], "done", "{:#}", record["result"]);
     has(&proofs(&run, "put-back"), &[DISCOUNT]);
     assert_eq!(column(&record["hypotheses"], "status"), json!(["confirmed"]));
+    assert_eq!(proofs(&run, "green").lines().count(), 2);
+    assert_eq!(record_file(&run, "progress.md").matches("Amend the plan").count(), 1);
+    let diagnosis = &told(&world, "Find the root cause")[0];
+    assert!(!diagnosis.contains("and mend it"), "{diagnosis}");
     let rounds = &record["iteration"]["rounds"];
     assert_eq!(
         json!([column(rounds, "value"), column(rounds, "is_kept")]),

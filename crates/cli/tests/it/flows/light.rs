@@ -18,6 +18,8 @@ fn quick_spends_one_turn_and_a_send_back_adds_a_task() {
         (&at(&world, "Review the work")["record"]["result"]["status"], world.prompts().len()),
         (&json!("done"), 1)
     );
+    let all = world.sh("flowsmith status");
+    assert!(all.contains("Review the work") && !all.contains("|---"), "{all}");
     reply(&world, "Review the work", "send-back -m 'Add a RECEIPT too'");
     approve(&world, &["Review the work"]);
     finished(&world);
@@ -59,6 +61,10 @@ fn a_launch_refuses_flags_that_clash_and_suggests_the_workflow_that_fits() {
         ("flow --metric 'sh bench.sh' --target 2", "go together"),
         ("flow --iterate 0", "from 1 to 1000"),
         ("flow-deep --panel-depth huge", "quick, basic or advanced"),
+        ("flow-deep --panel-roles R99", "R99"),
+        ("flow --guard true", "true"),
+        ("flow-deep --metric 'sh bench.sh' --target soon --direction up", "soon"),
+        ("multi-agent --plan-dir ../plans", "not a folder inside"),
         ("multi-agent --route slow", "auto, fast or full"),
     ] {
         world.run(&format!("flowsmith run task -w {arguments}")).exits(2).says(words);
@@ -72,8 +78,18 @@ fn a_launch_refuses_flags_that_clash_and_suggests_the_workflow_that_fits() {
         .run("flowsmith run 'Fix a typo in the README' -w flow-deep --dry-run")
         .exits(0)
         .says("easy to undo");
-    world.run("flowsmith run task -w flow-deep --panel-roles R99").exits(1).says("R99");
+    assert!(world.sh("flowsmith status").contains("No runs yet"));
+    for (arguments, listed, left_out) in [
+        ("flow --quick", "Verify", &["Plan", "plan", "Think", "Prompt"][..]),
+        ("flow --think --plan-only", "Think", &["Discussion", "Execute"]),
+        ("flow-deep --no-panel", "Code plan", &["Panel"]),
+        ("multi-agent --route fast", "Synthesis", &["Full path"]),
+    ] {
+        let shown = world.sh(&format!("flowsmith run task -w {arguments} --dry-run | grep '^  '"));
+        assert!(shown.contains(listed) && !left_out.iter().any(|it| shown.contains(it)), "{shown}");
+    }
     world.run("flowsmith run task -w flow --agents scripted,nobody").exits(1).says("nobody");
+    assert!(!world.sh("flowsmith status r1").contains("Execute"));
     assert!(world.prompts().is_empty());
     assert!(!world.sh("flowsmith workflows").contains("flow-task"));
 }

@@ -29,6 +29,7 @@ fn reading_takes_the_fast_path_and_a_thin_report_goes_back() {
     has(&told(&world, "Cut this read-only task")[1], &["tests/test_cart.py"]);
     let shop = told(&world, "Read shard shop");
     has(&shop[1], &["sent back", "shop/prices.py"]);
+    has(&shop[2], &["An earlier reader", "ends at line 5"]);
     assert_eq!((shop.len(), told(&world, "Read shard tests").len()), (3, 1));
     has(&told(&world, "Answer this task")[0], &["shop/cart.py:5", "tests/test_cart.py:8"]);
     has(&record_file(&run, "findings.md"), &["Only TOTAL"]);

@@ -128,10 +128,13 @@ fn compact_hands_off_sooner_and_no_context_guard_never() {
             {"when": "began earlier", "do": [{"say": "Done."}]},
             {"do": [{"say": "Half done."}, {"context": {"used": percent, "size": 100}}]},
         ]));
-        world.workflow("steps: [{id: twice, repeat: {until: 'false', max: 2}, on_failure: continue, steps: [{id: work, agent: Work.}]}]");
+        world.workflow("steps: [{id: open, action: record.open}, {id: twice, repeat: {until: 'false', max: 2}, on_failure: continue, steps: [{id: work, agent: Work.}]}]");
         world.run(&format!("flowsmith run task -w flow {flag}")).exits(0);
         let mut sessions: Vec<_> = world.prompts().iter().map(|it| it["session"].clone()).collect();
         sessions.dedup();
         assert_eq!(sessions.len(), generations, "{flag}");
+        let handoff = world.sh("flowsmith document r1 HANDOFF");
+        let facts = [format!("Handoffs: {} of 3", generations - 1), format!("{percent}% full")];
+        assert!(facts.iter().all(|it| handoff.contains(it)), "{handoff}");
     }
 }
