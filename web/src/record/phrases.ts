@@ -67,7 +67,8 @@ const GATES = {
   'It is not met': '未满足',
   'I cannot tell yet': '暂时无法判断',
   'This fix changes * files. Keep it?': '这个修复改动了 $1 个文件。要保留吗？',
-  'The work changes tests, or what the checks run. Keep that?': '这次改动修改了测试或检查所运行的内容。要保留吗？',
+  'The work changes tests, or what the checks run. Keep that?':
+    '这次改动修改了测试或检查所运行的内容。要保留吗？',
   'Keep them if the task calls for them. The checks then run as the agent left them.':
     '如果任务需要这些修改，请保留。之后检查会按智能体修改后的内容运行。',
   'Leave them put back': '维持还原',

@@ -79,7 +79,7 @@ export function rewrite(text: string, change: (document: Document, root: YAMLMap
   if (document.errors[0]) throw document.errors[0];
   const source = plain(text);
   keepBesideKeys(document, source);
-  const write = writer(source);
+  const write = writer(document, source);
   const before = write(document);
   const root = (document.contents = mapFor(document, document.contents));
   change(document, root);
@@ -180,15 +180,23 @@ function commented(comments: (string | null)[]): string {
 }
 
 /** Writes with the indentation of `source`. */
-function writer(source: string): (document: Document) => string {
-  const bare = source.replace(/(^| ) *#.*/gm, '').replace(/\n+/g, '\n');
+function writer(parsed: Document, source: string): (document: Document) => string {
+  const bare = withoutBlocks(parsed, source)
+    .replace(/(^| ) *#.*/gm, '')
+    .replace(/\n+/g, '\n');
   // Only what is right under a top key tells: the keys of a list's item are deeper by the dash.
   const under = /^[^\s-].*:\n( +)[^\s-]/m.exec(bare) ?? /^[^\s-].*:\n( +)- /m.exec(bare);
   const indent = Math.max(under?.[1]?.length ?? 2, 2);
   const indentSeq = !/^( *)[^\s-].*:\n\1- /m.test(bare);
   return (document) => {
     if (isCollection(document.contents) && document.contents.items.length === 0) return '';
-    const tight = document.toString({ indent, indentSeq, lineWidth: 0, flowCollectionPadding: false });
+    const tight = document.toString({
+      indent,
+      indentSeq,
+      lineWidth: 0,
+      flowCollectionPadding: false,
+      doubleQuotedMinMultiLineLength: Infinity,
+    });
     const text = /[:-] +\{ \S/.test(source) ? padded(tight) : tight;
     // The library puts a blank line above the last comment.
     const last = `\n\n${commented([document.comment])}`;
@@ -196,6 +204,19 @@ function writer(source: string): (document: Document) => string {
       ? text.slice(0, -last.length) + last.slice(1)
       : text;
   };
+}
+
+/** A list inside a prompt says nothing of how the file indents its own. */
+function withoutBlocks(parsed: Document, source: string): string {
+  let [kept, from] = ['', 0];
+  visit(parsed, {
+    Scalar(_, { type, range }) {
+      if (!range || !type?.startsWith('BLOCK')) return;
+      kept += `${source.slice(from, range[0])}|\n`;
+      from = range[1];
+    },
+  });
+  return kept + source.slice(from);
 }
 
 /** Writes `{ a: [b] }`. The library pads both kinds of bracket, or neither. */

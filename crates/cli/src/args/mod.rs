@@ -22,8 +22,8 @@ use clap::{
 use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier, method::HookAgent};
 
 pub use self::{
-    guard::*, health::*, inventory::*, library::*, memory::*, prompt::*, routing::*, run::*, search::*,
-    stage::*, wiring::*, workspace::*,
+    guard::*, health::*, inventory::*, library::*, memory::*, prompt::*, routing::*, run::*,
+    search::*, stage::*, wiring::*, workspace::*,
 };
 
 const AFTER_HELP: &str = "\

@@ -25,8 +25,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    daemon::*, health::*, index::*, inventory::*, library::*, memory::*, outside::*, prompt::*, reflection::*,
-    routing::*, run::*, session::*, sharing::*, terminal::*, wiring::*, workspace::*,
+    daemon::*, health::*, index::*, inventory::*, library::*, memory::*, outside::*, prompt::*,
+    reflection::*, routing::*, run::*, session::*, sharing::*, terminal::*, wiring::*,
+    workspace::*,
 };
 use crate::{
     ChatMatch, ChatSummary, CodeMap, CoveringTest, EditorView, FileContent, FileDiff, FolderView,
