@@ -63,7 +63,7 @@ test('a vague task goes from the slash menu through every gate to a merge', asyn
   await pictures(page, 'question');
   await press(vague, /Recommended$/);
   const contract = gate(page, 'Agree to the goal contract');
-  await expect(contract.getByRole('table')).toContainText('SC-001');
+  await expect(contract.getByRole('listitem').first()).toContainText('SC-001');
   await expect(region(page, 'Contract')).toContainText('Not verified yet');
   await pictures(page, 'contract', 1500);
   await press(contract, 'Send back');

@@ -81,7 +81,7 @@ fn bad_usage_exits_2_and_is_json_when_json_was_asked_for() {
     world.run("flowsmith run add paging").exits(2).says("quotes");
     world.run("flowsmith run task --agent cluade").exits(2).says("cluade");
     world.run("flowsmith run task --agent claude").exits(1).says("Claude Code is not installed");
-    world.run("flowsmith run task --ronds 2").exits(2).says("did you mean \"rounds\"?");
+    world.run("flowsmith run task --ronds 2").exits(2).says("did you mean \"--rounds\"?");
     world.run("flowsmith approve r1").exits(2).says("not a gate id");
     world.run("flowsmith approve g9").exits(1).says("there is no gate g9");
     assert_eq!(

@@ -206,7 +206,10 @@ fn workflows_are_listed_by_the_names_that_start_them_with_their_problems() {
             "standard built-in true",
             "race built-in true",
             "builtin:check built-in true",
-            "builtin:merge built-in true"
+            "builtin:merge built-in true",
+            "builtin:flow built-in true",
+            "flow-deep built-in true",
+            "multi-agent built-in true"
         ]
     );
     assert_eq!(

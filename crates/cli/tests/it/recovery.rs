@@ -85,7 +85,7 @@ fn run_and_undo(crash_at: &str) -> [usize; 2] {
         // The command was asked for and had not begun, which only a person can tell. Its file shows one run.
         let was_retried = matches!(
             (crash_at, text(&step["id"])),
-            ("command.requested" | "document.recorded", "make") | ("catch_up.recorded", "after")
+            ("command.requested" | "document.recorded", "make")
         );
         assert_eq!(step["attempts"], 1 + u8::from(was_retried), "{crash_at}: {step}");
     }

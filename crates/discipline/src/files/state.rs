@@ -157,6 +157,9 @@ pub(super) fn state(run: &RunView, record: &RunRecord, carryover: &Carryover) ->
         ("Task", brief(&carryover.task)),
         ("Folder", brief(&record.folder.to_string_lossy())),
     ]);
+    // A stage that failed is behind a run that has gone on from it.
+    let reached = stages.iter().rposition(|it| it.1.status == StepStatus::Done).unwrap_or(0);
+    let behind = reached + stages[reached..].iter().filter(|it| is_over(it.1)).count();
     let position = facts([
         ("Stage", brief(stage(run).unwrap_or_default())),
         ("Phase", phases.get(ended).map(|it| brief(it.0)).unwrap_or_default()),
@@ -169,10 +172,7 @@ pub(super) fn state(run: &RunView, record: &RunRecord, carryover: &Carryover) ->
                 time(times.flatten().fold(run.started_at, u64::max))
             ),
         ),
-        (
-            "Progress",
-            progress(stages.iter().filter(|it| is_over(it.1)).count(), stages.len(), "stages"),
-        ),
+        ("Progress", progress(behind, stages.len(), "stages")),
         ("Done", progress(tasks.iter().filter(|it| is_done(it)).count(), tasks.len(), "tasks")),
         ("Error", brief(run.error.as_deref().unwrap_or_default())),
         ("Next action", next_action(run)),

@@ -94,6 +94,7 @@ fn a_vague_task_goes_through_every_stage_to_a_merge() {
         &record_file(&finished(&world), "findings.md"),
         &["Exploration", "Discussion", "no field for its discount"],
     );
+    has(&record_file(&finished(&world), "STATE.md"), &["stages (100%)"]);
     has(&world.sh("flowsmith memory list"), &["shop-price-lookups"]);
     assert_eq!(
         world.sh("python3 -B -m unittest -q 2>/dev/null; python3 -B bench.py; git status -s"),
