@@ -7,7 +7,7 @@ use std::{
 };
 
 use flowsmith_discipline::files::NAMES;
-use flowsmith_engine::run::Input;
+use flowsmith_engine::run::{Input, RECORD_FOLDER};
 use flowsmith_protocol::{
     RunId,
     method::RunDocument,
@@ -18,7 +18,7 @@ use crate::{
     config::read_text,
     daemon::{Core, Daemon},
     failure::{Explained, Result},
-    record::{FOLDER, carryover},
+    record::carryover,
 };
 
 impl Daemon {
@@ -31,7 +31,7 @@ impl Daemon {
         let _ = self.take_edits(&mut core, run);
         core.run(run)?;
         let state = &core.runs[&run].run;
-        let of_record = NAMES.map(|name| format!("{FOLDER}/{name}"));
+        let of_record = NAMES.map(|name| format!("{RECORD_FOLDER}/{name}"));
         if let Some(at) = of_record.iter().position(|own| *own == path) {
             let absent = || Error::new(Reason::NotFound, format!("{run} has no {path} so far"));
             return state

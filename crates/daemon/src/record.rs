@@ -25,7 +25,6 @@ use crate::{
     runs::LiveRun,
 };
 
-pub(crate) const FOLDER: &str = ".plan";
 /// The run at rest whose files may not have been written. A restart goes through the others anyway.
 const OWED: &str = "record/owed";
 /// Commits that come this close together share one write.

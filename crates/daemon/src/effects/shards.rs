@@ -55,7 +55,7 @@ impl Job {
         let own: Vec<_> = self.own_projects().iter().map(|it| &it.spec).collect();
         let (mut paths, mut folders) = (Vec::new(), Vec::new());
         // In place, the record's own files lie among the work.
-        let record = self.root.join(crate::record::FOLDER);
+        let record = self.root.join(flowsmith_engine::run::RECORD_FOLDER);
         for (index, spec) in own.iter().enumerate() {
             let prefix = if own.len() > 1 { format!("{}/", spec.name) } else { String::new() };
             let tree = self.snapshot(index).await?.tree;

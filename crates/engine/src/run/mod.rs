@@ -53,6 +53,7 @@ pub use forecast::forecast;
 pub use moment::{Moment, Sign};
 pub use prompt::fenced;
 pub use race::Entrant;
+pub use record_view::RECORD_FOLDER;
 pub(crate) use record_view::{RECORD_FIELDS, RECORD_TEXTS};
 pub use state::{Project, ProjectIndex, ProjectSpec, Run, Spec};
 pub use view::outline;

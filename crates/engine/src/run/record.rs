@@ -140,6 +140,10 @@ impl Run {
         self.dossier.record.plan.as_ref().map_or(&[], |plan| &plan.tasks)
     }
 
+    pub(super) fn open_tasks(&self) -> impl Iterator<Item = &PlanTask> {
+        self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done)
+    }
+
     /// Those of the node's task, or of no task.
     pub(super) fn hypotheses(&self, node: NodeId) -> impl DoubleEndedIterator<Item = &Hypothesis> {
         let task = self.task_id(node);

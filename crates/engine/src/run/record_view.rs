@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use flowsmith_discipline::{contract, files, iteration};
 use flowsmith_protocol::{
     CheckStatus, Criterion, CriterionRow, CriterionStatus, GoalResult, GoalStatus,
-    HypothesisStatus, MetricTarget, PlanTaskStatus, RunRecord, RunStatus,
+    HypothesisStatus, MetricTarget, RunRecord, RunStatus,
 };
 use serde_json::{Map, Value, json};
 
@@ -20,7 +20,7 @@ use crate::Shell;
 use crate::session::{DEFAULT_HANDOFFS, Session};
 
 /// In the run's root.
-const FOLDER: &str = ".plan";
+pub const RECORD_FOLDER: &str = ".plan";
 
 #[rustfmt::skip]
 pub(crate) const RECORD_FIELDS: &[&str] = &[
@@ -41,7 +41,7 @@ pub(super) struct Goal {
 }
 
 pub(super) fn folder(root: &std::path::Path) -> std::path::PathBuf {
-    root.join(FOLDER)
+    root.join(RECORD_FOLDER)
 }
 
 impl Run {
@@ -162,7 +162,7 @@ impl Run {
         });
         let is_verified = self.verification() == flowsmith_protocol::Verification::Verified;
         let mut result = contract::result(rows, is_verified, waits_for);
-        for task in self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done) {
+        for task in self.open_tasks() {
             result.remains.push(format!("The task {} is not done: {}", task.id, task.title));
             result.status = result.status.max(Some(GoalStatus::Partial));
         }
@@ -250,11 +250,11 @@ impl Run {
                 )
             }
             "waivers" => {
-                let open = self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done);
+                let open = self.open_tasks();
                 json!(open.filter(|it| it.exempt.is_some() || !it.loosens.is_empty()).count())
             }
             "open_tasks" => {
-                json!(self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done).count())
+                json!(self.open_tasks().count())
             }
             _ => {
                 let named = RECORD_TEXTS.iter().filter(|name| is_named(&format!("text.{name}")));

@@ -75,7 +75,7 @@ impl Run {
             let item = json!(PlanTask { status: PlanTaskStatus::Pending, ..task.clone() });
             Ok(Lane { label: text::headline(&task.id, 40), item, project: Some(project) })
         };
-        self.tasks().iter().filter(|it| it.status != PlanTaskStatus::Done).map(lane).collect()
+        self.open_tasks().map(lane).collect()
     }
 
     /// Whether its dependencies are behind it, and no lane has the run's own worktree to itself.

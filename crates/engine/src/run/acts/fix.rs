@@ -103,6 +103,7 @@ impl Decider<'_> {
         match phase {
             Phase::Begun => self.fence(
                 node,
+                place,
                 Open::Code,
                 &Own { tests, commands: command.into_iter().collect() },
             ),

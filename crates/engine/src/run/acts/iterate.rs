@@ -113,7 +113,7 @@ impl Decider<'_> {
         };
         let best = self.run.dossier.standing.clone();
         let (value, (is_kept, reason), standing) = match phase {
-            Phase::Begun => return self.fence_all(node, Place::Root, Open::Code, &Own::default()),
+            Phase::Begun => return self.fence(node, Place::Root, Open::Code, &Own::default()),
             Phase::Looked => {
                 self.note_breaches(node);
                 let reason = if self.run.changed_files(node).is_empty() {

@@ -57,7 +57,7 @@ impl Decider<'_> {
         let (place, (command, own)) = (self.run.place(node), self.run.tested(node, with)?);
         let shell = runnable(&command)?;
         match phase {
-            Phase::Begun => self.fence(node, Open::Tests, &own),
+            Phase::Begun => self.fence(node, place, Open::Tests, &own),
             Phase::Looked => {
                 self.note_breaches(node);
                 let fenced = &self.run.nodes[node].seen.fenced;
@@ -121,7 +121,7 @@ impl Decider<'_> {
                     Some(lane) => self.run.nodes[lane].shift.is_red,
                     None => self.run.has_seen_red(),
                 };
-                self.fence(node, if is_sealed { Open::Code } else { Open::Task }, &own)
+                self.fence(node, place, if is_sealed { Open::Code } else { Open::Task }, &own)
             }
             Phase::Looked => {
                 self.note_breaches(node);

@@ -115,15 +115,12 @@ pub(super) fn runnable(command: &str) -> Result<Shell, String> {
 
 impl Decider<'_> {
     /// Puts back what `open` does not allow since the seal, or since the start where nothing is sealed.
-    pub(super) fn fence(&mut self, node: NodeId, open: Open, own: &Own) -> Went {
-        self.fence_all(node, self.run.place(node), open, own)
-    }
-
-    pub(super) fn fence_all(&mut self, node: NodeId, place: Place, open: Open, own: &Own) -> Went {
+    pub(super) fn fence(&mut self, node: NodeId, place: Place, open: Open, own: &Own) -> Went {
+        let then = if open == Open::Nothing { Phase::Reverted } else { Phase::Looked };
         for project in self.run.within(place) {
             let state = &self.run.projects[project];
             let from = state.seal.clone().or(state.start_tree.clone()).unwrap_or_default();
-            self.fence_from(node, (project, from), open, own, Phase::Looked);
+            self.fence_from(node, (project, from), open, own, then);
         }
         Ok(())
     }
@@ -150,12 +147,7 @@ impl Decider<'_> {
 
     /// Takes back everything since the seal.
     pub(super) fn revert(&mut self, node: NodeId, place: Place) -> Went {
-        for project in self.run.within(place) {
-            let state = &self.run.projects[project];
-            let from = state.seal.clone().or(state.start_tree.clone()).unwrap_or_default();
-            self.fence_from(node, (project, from), Open::Nothing, &Own::default(), Phase::Reverted);
-        }
-        Ok(())
+        self.fence(node, place, Open::Nothing, &Own::default())
     }
 
     pub(super) fn fence_from(
