@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use flowsmith_protocol::{GateId, RunId, SessionId, Timestamp, WorkspaceId};
 use serde::{Deserialize, Serialize};
 pub use shell::Shell;
-pub use text::{closest, digest, headline, parse_time, tail};
+pub use text::{closest, digest, headline, parse_time, suggestion, tail};
 pub use workflow::*;
 
 /// The last ids given out. They are shared by all runs and sessions.

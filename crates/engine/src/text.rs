@@ -43,7 +43,7 @@ pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 }
 
 /// Follows a complaint about `word`: the likely slip, or else what there is.
-pub(crate) fn suggestion(word: &str, known: &[&str]) -> String {
+pub fn suggestion(word: &str, known: &[&str]) -> String {
     match closest(word, known.iter().copied()) {
         Some(other) => format!("; did you mean \"{other}\"?"),
         None if known.is_empty() || known.len() > 24 => String::new(),

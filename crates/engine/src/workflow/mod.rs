@@ -21,4 +21,5 @@ pub use file::{Catalog, Source, load};
 pub use launch::Remark;
 pub use library::{load_hook, load_stage, workspace_hooks};
 pub use plan::*;
-pub use yaml::{MAX_FILE_BYTES, Problem, Problems, from_yaml};
+pub use reader::{Fields, Reader};
+pub use yaml::{MAX_FILE_BYTES, Node, Problem, Problems, Yaml, from_yaml};

@@ -8,39 +8,39 @@ use serde_saphyr::{Location, Spanned};
 use super::yaml::{Node, Problem, Yaml};
 use crate::text::{parse_time, suggestion};
 
-pub(super) struct Reader<'a> {
-    pub(super) file: &'a str,
-    pub(super) source: &'a str,
-    pub(super) problems: Vec<Problem>,
+pub struct Reader<'a> {
+    pub file: &'a str,
+    pub source: &'a str,
+    pub problems: Vec<Problem>,
 }
 
 /// The entries of a map whose keys have been checked.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Fields<'n>(pub(super) &'n [(Spanned<String>, Node)]);
+pub struct Fields<'n>(pub &'n [(Spanned<String>, Node)]);
 
 impl<'n> Fields<'n> {
-    pub(super) fn get(self, key: &str) -> Option<&'n Node> {
+    pub fn get(self, key: &str) -> Option<&'n Node> {
         self.0.iter().find(|(name, _)| name.value == key).map(|(_, node)| node)
     }
 
-    pub(super) fn key(self, key: &str) -> Option<Location> {
+    pub fn key(self, key: &str) -> Option<Location> {
         self.0.iter().find(|(name, _)| name.value == key).map(|(name, _)| name.referenced)
     }
 }
 
 impl Reader<'_> {
     /// Returns `None`, so that a reader can end with it.
-    pub(super) fn problem<T>(&mut self, at: Location, message: impl Into<String>) -> Option<T> {
+    pub fn problem<T>(&mut self, at: Location, message: impl Into<String>) -> Option<T> {
         self.problems.push(Problem::new(self.file, Some(at), message.into()));
         None
     }
 
-    pub(super) fn note(&mut self, at: Location, message: impl Into<String>) {
+    pub fn note(&mut self, at: Location, message: impl Into<String>) {
         self.problem::<()>(at, message);
     }
 
     /// A map with keys of the author's choosing. An empty value counts as an empty map.
-    pub(super) fn map<'n>(&mut self, node: &'n Node, what: &str) -> Option<Fields<'n>> {
+    pub fn map<'n>(&mut self, node: &'n Node, what: &str) -> Option<Fields<'n>> {
         match &node.value {
             Yaml::Map(entries) => Some(Fields(entries)),
             Yaml::Scalar(Value::Null) => Some(Fields::default()),
@@ -48,7 +48,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn fields<'n>(&mut self, node: &'n Node, what: &str, known: &[&str]) -> Fields<'n> {
+    pub fn fields<'n>(&mut self, node: &'n Node, what: &str, known: &[&str]) -> Fields<'n> {
         let fields = self.map(node, what).unwrap_or_default();
         for (key, _) in fields.0.iter().filter(|(key, _)| !known.contains(&key.value.as_str())) {
             let help = suggestion(&key.value, known);
@@ -58,7 +58,7 @@ impl Reader<'_> {
     }
 
     /// Any scalar, as it was typed: `run: true` is a command, and `1.10` keeps its zero.
-    pub(super) fn text(&mut self, node: &Node) -> Option<String> {
+    pub fn text(&mut self, node: &Node) -> Option<String> {
         match &node.value {
             Yaml::Scalar(Value::String(text)) => Some(text.clone()),
             Yaml::Scalar(Value::Null) => self.problem(node.referenced, "a value is missing here"),
@@ -77,7 +77,7 @@ impl Reader<'_> {
     }
 
     /// A list, or one item that stands for a list of one.
-    pub(super) fn items<'n>(&self, node: &'n Node) -> &'n [Node] {
+    pub fn items<'n>(&self, node: &'n Node) -> &'n [Node] {
         match &node.value {
             Yaml::List(items) => items,
             Yaml::Scalar(Value::Null) => &[],
@@ -85,30 +85,30 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn word<T: FromStr<Err = String>>(&mut self, node: &Node) -> Option<T> {
+    pub fn word<T: FromStr<Err = String>>(&mut self, node: &Node) -> Option<T> {
         self.text(node)?.parse().map_or_else(|error| self.problem(node.referenced, error), Some)
     }
 
-    pub(super) fn boolean(&mut self, node: &Node) -> Option<bool> {
+    pub fn boolean(&mut self, node: &Node) -> Option<bool> {
         super::args::boolean(&self.text(node)?)
             .or_else(|| self.problem(node.referenced, "expected true or false"))
     }
 
-    pub(super) fn count(&mut self, node: &Node, range: RangeInclusive<u32>) -> Option<u32> {
+    pub fn count(&mut self, node: &Node, range: RangeInclusive<u32>) -> Option<u32> {
         self.text(node)?.parse().ok().filter(|count| range.contains(count)).or_else(|| {
             let (least, most) = range.into_inner();
             self.problem(node.referenced, format!("expected a whole number from {least} to {most}"))
         })
     }
 
-    pub(super) fn amount(&mut self, node: &Node) -> Option<f64> {
+    pub fn amount(&mut self, node: &Node) -> Option<f64> {
         let amount = self.text(node)?.parse().ok();
         amount
             .filter(|amount: &f64| amount.is_finite() && *amount > 0.0)
             .or_else(|| self.problem(node.referenced, "expected a number above 0"))
     }
 
-    pub(super) fn milliseconds(&mut self, node: &Node) -> Option<u64> {
+    pub fn milliseconds(&mut self, node: &Node) -> Option<u64> {
         match parse_time(&self.text(node)?) {
             Ok(time) => Some(time.as_millis() as u64),
             Err(error) => self.problem(node.referenced, error),
@@ -117,7 +117,7 @@ impl Reader<'_> {
 }
 
 /// The one of `known` that `name` is, in any letter case.
-pub(super) fn spelling(name: &str, known: &[&str]) -> Option<String> {
+pub fn spelling(name: &str, known: &[&str]) -> Option<String> {
     let exact = known.iter().find(|other| **other == name);
     exact
         .or_else(|| known.iter().find(|other| other.eq_ignore_ascii_case(name)))

@@ -24,7 +24,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(super) fn new(file: &str, at: Option<Location>, message: String) -> Self {
+    pub fn new(file: &str, at: Option<Location>, message: String) -> Self {
         let (line, column) = at.map_or((1, 1), |at| (at.line().max(1), at.column().max(1)));
         Self { file: file.into(), line, column, message }
     }
@@ -180,17 +180,18 @@ fn starts_template(at: Option<Location>, text: &str) -> bool {
     line.chars().skip((at.column() as usize).saturating_sub(2)).take(2).eq(['{', '{'])
 }
 
-pub(super) type Node = Spanned<Yaml>;
+/// A value with its place in a file.
+pub type Node = Spanned<Yaml>;
 
 #[derive(Clone, Debug)]
-pub(super) enum Yaml {
+pub enum Yaml {
     Scalar(Value),
     List(Vec<Node>),
     Map(Vec<(Spanned<String>, Node)>),
 }
 
 impl Yaml {
-    pub(super) fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         match self {
             Self::Scalar(value) => value.clone(),
             Self::List(items) => items.iter().map(|item| item.value.json()).collect(),

@@ -1,0 +1,1 @@
+//! Lowers a MoFlo spell to a workflow. No IO.
