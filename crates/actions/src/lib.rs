@@ -1,11 +1,24 @@
 //! Built-in steps that reach outside. Each takes values and a [`Reach`], and touches nothing that it does not allow.
 
+pub mod browser;
+mod child;
+pub mod connector;
+mod draft;
+mod given;
+pub mod github;
+pub mod http;
+pub mod issues;
+mod mail;
+pub mod mcp;
 mod reach;
+pub mod slack;
+pub mod value;
 
 use flowsmith_protocol::rpc::Error;
 use serde_json::Value;
 
-pub use self::reach::Reach;
+pub use self::mail::{graph, imap};
+pub use self::reach::{Proxy, Reach, line_to_add, resolve, scoped_paths, undeclared};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -1,8 +1,12 @@
 //! Scratch worlds and a scripted model server, for tests and benchmarks.
 
+pub mod github;
 mod installed;
 pub mod model;
 pub mod real;
+mod served;
+pub mod services;
 pub mod world;
 
-pub use installed::model_folder;
+pub use installed::{mcp_sdk, model_folder};
+pub use served::Served;

@@ -22,7 +22,8 @@ use axum::{
 pub use mcp::{MCP_TOKEN, MCP_TOOL};
 use parking_lot::{Condvar, Mutex};
 pub use script::{Failure, Step, Tool};
-use tokio::{net::TcpListener, sync::oneshot};
+
+use crate::Served;
 
 /// What a reply reports as its input, cached tokens included, unless [`Step::Tokens`] says otherwise.
 pub const INPUT_TOKENS: u64 = 3000;
@@ -70,44 +71,29 @@ struct Shared {
 
 /// The server. It has a thread of its own, and stops when dropped.
 pub struct Model {
-    url: String,
+    served: Served,
     shared: Arc<Shared>,
-    _stop: oneshot::Sender<()>,
 }
 
 impl Model {
     pub fn start() -> Self {
-        let listener =
-            std::net::TcpListener::bind("127.0.0.1:0").expect("loopback has a free port");
-        listener.set_nonblocking(true).expect("a socket can be non-blocking");
-        let url = format!("http://{}", listener.local_addr().expect("the socket is bound"));
         let shared = Arc::<Shared>::default();
         let app = Router::new()
             .route("/mcp", post(mcp::answer))
             .route("/control", get(control::requests).post(control::script))
             .fallback(server::answer);
         let app = app.layer(DefaultBodyLimit::disable()).with_state(shared.clone());
-        let (stop, stopped) = oneshot::channel();
-        std::thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            runtime.expect("a runtime starts").block_on(async {
-                let listener =
-                    TcpListener::from_std(listener).expect("the runtime takes the socket");
-                tokio::spawn(axum::serve(listener, app).into_future());
-                let _ = stopped.await;
-            });
-        });
-        Self { url, shared, _stop: stop }
+        Self { served: Served::start(app), shared }
     }
 
     /// Such as `http://127.0.0.1:4321`.
     pub fn url(&self) -> &str {
-        &self.url
+        &self.served.url
     }
 
     /// The address of an MCP server that has [`MCP_TOOL`] and demands [`MCP_TOKEN`].
     pub fn mcp_url(&self) -> String {
-        format!("{}/mcp", self.url)
+        format!("{}/mcp", self.served.url)
     }
 
     /// Scripts every turn whose prompt contains `text`. Where several scripts fit, the one added last
