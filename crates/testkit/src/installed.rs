@@ -13,6 +13,12 @@ pub fn model_folder() -> PathBuf {
     folder_from("model").into()
 }
 
+/// The `node_modules` that holds MCP's official TypeScript SDK.
+pub fn mcp_sdk() -> PathBuf {
+    let script = PathBuf::from(folder_from("mcp-conformance"));
+    script.ancestors().nth(2).expect("the script is in node_modules/.bin").into()
+}
+
 /// Runs a script of `tools/`, which prints the folder that it has filled.
 pub(crate) fn folder_from(name: &str) -> String {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tools").join(name);

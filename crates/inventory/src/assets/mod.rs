@@ -10,7 +10,7 @@ pub(crate) mod table;
 use flowsmith_protocol::inventory::{AssetKind, AssetView, Expansion};
 
 use self::document::Document;
-pub use self::servers::server_names;
+pub use self::servers::{server_names, servers_in};
 use crate::{Result, Site, run::blocking, text::is_same_name};
 
 /// The agents whose files are known.
