@@ -1,14 +1,19 @@
 //! The command line. Doc comments here are the help text.
 
+mod credentials;
+mod github;
 mod guard;
 mod health;
 mod inventory;
+mod issue;
 mod library;
 mod memory;
 mod prompt;
 mod routing;
 mod run;
+mod schedule;
 mod search;
+mod spell;
 mod stage;
 mod wiring;
 mod workspace;
@@ -21,9 +26,10 @@ use clap::{
 };
 use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier, method::HookAgent};
 
+pub use self::spell::*;
 pub use self::{
-    guard::*, health::*, inventory::*, library::*, memory::*, prompt::*, routing::*, run::*,
-    search::*, stage::*, wiring::*, workspace::*,
+    credentials::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*, memory::*, prompt::*, routing::*, run::*,
+    schedule::*, search::*, stage::*, wiring::*, workspace::*,
 };
 
 const AFTER_HELP: &str = "\
@@ -56,6 +62,8 @@ pub enum Command {
     /// Have an agent do a task in a new worktree, check the work and merge it
     #[command(after_help = "A workflow's args are flags too: `--ticket 12` is `--arg ticket=12`.")]
     Run(Box<RunArgs>),
+    #[command(flatten)]
+    Issue(IssueCommand),
     /// Run the project's checks on this folder and record the evidence
     Check {
         /// Show the checks and run nothing
@@ -185,6 +193,9 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<WorkspaceCommand>,
     },
+    /// Cast, list, check and convert spells: small automations in YAML
+    #[command(subcommand)]
+    Spell(SpellCommand),
     /// List the workflows that a run here can name
     Workflows,
     /// List, make and check workflows, stages and hooks, and show the templates
@@ -241,6 +252,8 @@ pub enum Command {
     },
     #[command(flatten)]
     Wiring(WiringCommand),
+    #[command(flatten)]
+    Github(GithubCommand),
     /// Answer one event of your own agent, from standard input; `init` wires this
     Hook {
         #[arg(ignore_case = true, value_parser = word::<HookAgent>(HookAgent::WORDS))]
@@ -259,9 +272,15 @@ pub enum Command {
     Routing(RoutingCommand),
     #[command(flatten)]
     Health(HealthCommand),
+    /// Keep the secrets that steps name, in an encrypted store
+    #[command(subcommand)]
+    Credentials(CredentialsCommand),
     /// Serve Flowsmith's tools over MCP on standard input and output
     Mcp,
-    /// Allow the set-up command and the sandbox grants that a repository brings
+    /// Run spells and workflows at set times
+    #[command(subcommand)]
+    Schedule(ScheduleCommand),
+    /// Allow the set-up command, the sandbox grants and the schedules that a repository brings
     Trust {
         /// The repository [default: the one you stand in]
         #[arg(value_hint = ValueHint::DirPath)]
@@ -295,10 +314,29 @@ pub enum DaemonCommand {
     Stop,
     /// Show it, without starting it
     Status,
+    /// List what it does by itself
+    Workers,
+    /// Have it start at login, as a service of your own
+    Install {
+        /// Show the service's file and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Stop and remove that service
+    Uninstall {
+        /// Show what would go and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Run it in the foreground; if another is running, take over when that one ends
+    Run,
     #[command(hide = true)]
     Guard,
     #[command(hide = true)]
-    Serve,
+    Serve {
+        #[arg(long)]
+        wait: bool,
+    },
     #[command(hide = true)]
     Keep { program: OsString, args: Vec<OsString> },
 }

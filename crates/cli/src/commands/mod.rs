@@ -2,12 +2,15 @@
 
 pub mod chat;
 mod control;
+pub mod credentials;
 pub mod daemon;
 pub mod diff;
+mod github;
 mod guard;
 mod health;
 mod index;
 mod inventory;
+mod issue;
 mod library;
 mod logs;
 mod mcp;
@@ -17,8 +20,11 @@ mod prompt;
 mod routing;
 pub mod run;
 mod say;
+pub mod schedule;
 mod search;
+mod service;
 mod sharing;
+mod spell;
 pub mod stage;
 mod trust;
 mod turn;
@@ -53,6 +59,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Open(args) => open::open(&mut cx()?, args).await,
         Command::Demo { yes } => demo::demo(&mut cx()?, yes).await,
         Command::Run(args) => run::run(&mut cx()?, *args, workflow_flags).await,
+        Command::Issue(command) => issue::execute(&mut cx()?, command).await,
         Command::Check { dry_run } => run::check(&mut cx()?, dry_run).await,
         Command::Status { subject, limit } => status(&mut cx()?, subject, limit).await,
         Command::Wait { subject: Subject::Run(run), ask, panes } => {
@@ -115,6 +122,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Workspace { command } => {
             workspace::workspace(&mut cx()?, command.unwrap_or(WorkspaceCommand::List)).await
         }
+        Command::Spell(command) => spell::execute(&mut cx()?, command).await,
         Command::Workflows => {
             let all = cx()?.daemon.call(&WorkflowList { folder: folder()?, only: None }).await?;
             out.result(&all, &render::workspace::workflows(&all)).map(|()| Exit::DONE)
@@ -127,6 +135,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Meters { command, from } => inventory::meters(&mut cx()?, command, from).await,
         Command::Routing(command) => routing::execute(out, command).await,
         Command::Wiring(command) => wiring::execute(out, command).await,
+        Command::Github(command) => github::execute(out, command).await,
         Command::Health(command) => health::execute(out, command).await,
         Command::Prompt(command) => prompt::execute(out, command).await,
         Command::Guard(command) => guard::execute(out, command).await,
@@ -151,9 +160,11 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             );
             Ok(if models.fault.is_some() { Exit::FAILED } else { Exit::DONE })
         }
+        Command::Credentials(command) => credentials::execute(&mut cx()?, command).await,
         Command::Trust { path, yes, revoke } => {
             trust::trust(&mut cx()?, path.as_deref(), yes, revoke).await
         }
+        Command::Schedule(command) => schedule::execute(&mut cx()?, command).await,
         Command::Daemon(command) => daemon::manage(&mut cx()?, &command).await,
         Command::Schema => {
             out.raw(&format!("{}\n", flowsmith_daemon::WORKFLOW_SCHEMA.trim_end()));

@@ -1,9 +1,11 @@
 //! Turns views into text for people. No IO.
 
 pub mod gate;
+pub mod github;
 pub mod health;
 pub mod index;
 pub mod inventory;
+pub mod issue;
 pub mod library;
 pub mod list;
 pub mod markdown;
@@ -20,8 +22,10 @@ pub mod routing;
 pub mod run;
 #[cfg(test)]
 pub mod samples;
+pub mod schedule;
 pub mod search;
 pub mod sharing;
+pub mod spell;
 pub mod stage;
 pub mod transcript;
 pub mod wiring;
@@ -117,7 +121,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// The start of a text, short enough for a row.
-fn brief(text: &str) -> String {
+pub fn brief(text: &str) -> String {
     const LONGEST: usize = 72;
     let text = text.trim();
     let line: String = text.lines().next().unwrap_or_default().chars().take(LONGEST).collect();

@@ -64,17 +64,28 @@ fn defines(runner: &str, line: &str, target: &str) -> bool {
     }
 }
 
-struct Files<'a>(&'a Path);
+pub(crate) struct Files<'a>(pub(crate) &'a Path);
 
 impl Files<'_> {
-    fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         self.0.join(name).exists()
     }
 
-    fn text(&self, name: &str) -> Option<String> {
+    pub(crate) fn text(&self, name: &str) -> Option<String> {
         let path = self.0.join(name);
         let bytes = path.is_file().then(|| std::fs::read(path).ok())??;
         Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+    }
+
+    /// The package manager that `package.json` names, or else the one whose lock file is there.
+    pub(crate) fn manager(&self) -> &'static str {
+        let package = self.text("package.json").unwrap_or_default();
+        let package: Value = serde_json::from_str(&package).unwrap_or_default();
+        let declared = package["packageManager"].as_str().and_then(|text| text.split('@').next());
+        let manager = MANAGERS.iter().find(|(name, ..)| Some(*name) == declared);
+        let manager = manager
+            .or(MANAGERS.iter().find(|(_, locks, _)| locks.iter().any(|lock| self.has(lock))));
+        manager.map_or("npm", |(name, ..)| name)
     }
 
     fn node(&self) -> Option<String> {
@@ -83,11 +94,7 @@ impl Files<'_> {
         package["scripts"]["test"]
             .as_str()
             .filter(|script| !script.trim().is_empty() && !script.contains("no test specified"))?;
-        let declared = package["packageManager"].as_str().and_then(|text| text.split('@').next());
-        let manager = MANAGERS.iter().find(|(name, ..)| Some(*name) == declared);
-        let manager = manager
-            .or(MANAGERS.iter().find(|(_, locks, _)| locks.iter().any(|lock| self.has(lock))));
-        Some(match manager.map_or("npm", |(name, ..)| name) {
+        Some(match self.manager() {
             // `bun test` is Bun's own runner, not the script.
             "bun" => "bun run test".into(),
             manager => format!("{manager} test"),
