@@ -4,6 +4,7 @@
 //! decision and no effect.
 
 mod choice;
+mod deferred;
 pub mod run;
 pub mod session;
 mod shell;
@@ -13,6 +14,8 @@ mod workflow;
 
 use std::path::{Path, PathBuf};
 
+pub use deferred::Deferred;
+pub use flowsmith_protocol::Capability;
 use flowsmith_protocol::{GateId, RunId, SessionId, Timestamp, WorkspaceId};
 use serde::{Deserialize, Serialize};
 pub use shell::Shell;

@@ -5,12 +5,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::deferred::{self, Deferred};
+
 /// Linux refuses a larger environment variable.
 const MAX_VALUE_BYTES: usize = 120 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shell {
     pub script: String,
+    /// It is for bash, not `/bin/sh`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bash: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     values: Vec<String>,
     /// The command with its values in place, when it has any. For people; never run.
@@ -25,12 +30,26 @@ pub(crate) enum Piece<'a> {
 
 impl Shell {
     pub fn plain(script: impl Into<String>) -> Self {
-        Self { script: script.into(), values: Vec::new(), shown: None }
+        Self { script: script.into(), bash: false, values: Vec::new(), shown: None }
     }
 
-    /// What the script needs in its environment.
+    pub fn program(&self) -> &'static str {
+        if self.bash { "bash" } else { "/bin/sh" }
+    }
+
+    /// What the script needs in its environment, but for the values that only the daemon knows.
     pub fn variables(&self) -> impl Iterator<Item = (String, &str)> {
-        self.values.iter().enumerate().map(|(index, value)| (variable(index), value.as_str()))
+        let known = self.values.iter().enumerate().filter(|(_, it)| !deferred::is_marked(it));
+        known.map(|(index, value)| (variable(index), value.as_str()))
+    }
+
+    /// All that the script needs in its environment.
+    pub fn variables_with<E>(
+        &self,
+        mut value: impl FnMut(Deferred<'_>) -> Result<String, E>,
+    ) -> Result<Vec<(String, String)>, E> {
+        let all = self.values.iter().enumerate();
+        all.map(|(index, it)| Ok((variable(index), deferred::fill(it, &mut value)?))).collect()
     }
 
     pub fn shown(&self) -> &str {
@@ -50,14 +69,42 @@ impl Shell {
                     scanner.catch_up(&shell.script);
                     shell.script += &scanner.reference(&variable(shell.values.len()), &value)?;
                     scanner.read = shell.script.len();
-                    shown += &value;
+                    shown += &deferred::shown(&value);
                     shell.values.push(value);
                 }
             }
         }
+        if may_calculate(&shell.script) && shell.values.iter().any(|it| has_live_subscript(it)) {
+            return Err("a value looks like `name[$(…)]`, which bash would run where this command does arithmetic".into());
+        }
         shell.shown = (!shell.values.is_empty()).then_some(shown);
         Ok(shell)
     }
+}
+
+/// Bash reads a variable's text as an expression in many places, and reaches them through other variables too.
+fn may_calculate(script: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "let", "declare", "typeset", "local", "read", "unset", "-v", "-eq", "-ne", "-lt", "-le",
+        "-gt", "-ge",
+    ];
+    let has_operator =
+        |after: &str| after.split('}').next().is_some_and(|it| it.contains([':', '[', '!']));
+    ["((", "$[", "]="].iter().any(|it| script.contains(it))
+        || script.split("${").skip(1).any(has_operator)
+        || script
+            .split(|c: char| c.is_whitespace() || ";&|(".contains(c))
+            .any(|it| WORDS.contains(&it))
+}
+
+/// In an expression, only an array's subscript runs commands.
+fn has_live_subscript(value: &str) -> bool {
+    let is_name = |before: &str| before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let first = value.match_indices('[').find(|(at, _)| is_name(&value[..*at]));
+    first.is_some_and(|(at, _)| {
+        let inside = value[at..].rsplit_once(']').map_or("", |(inside, _)| inside);
+        ["$(", "${", "`", "<(", ">("].iter().any(|it| inside.contains(it))
+    })
 }
 
 fn variable(index: usize) -> String {

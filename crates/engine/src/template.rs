@@ -7,7 +7,10 @@ use minijinja::{
     value::ValueKind,
 };
 
-use crate::shell::{Piece, Shell};
+use crate::{
+    deferred::{Marker, disarm},
+    shell::{Piece, Shell},
+};
 
 /// Instructions that one template may execute.
 const FUEL: u64 = 200_000;
@@ -31,6 +34,9 @@ fn environment(form: Form) -> Environment<'static> {
     let mut env = Environment::new();
     env.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     env.set_fuel(Some(FUEL));
+    env.add_filter("from_json", from_json);
+    env.add_filter("fenced", |value: Value| crate::run::fenced(&plain(&value)));
+    env.add_filter("without_closings", |value: Value| without_closings(&plain(&value)));
     let mut syntax = SyntaxConfig::builder();
     syntax.keep_trailing_newline(true);
     if form == Form::Command {
@@ -39,7 +45,8 @@ fn environment(form: Form) -> Environment<'static> {
     }
     env.set_syntax(syntax.build().expect("the delimiters differ"));
     env.set_formatter(move |out, _, value| {
-        let text = plain(value);
+        let is_marker = value.downcast_object_ref::<Marker>().is_some();
+        let text = if is_marker { value.to_string() } else { disarm(plain(value)) };
         if text.len() > MAX_OUTPUT_BYTES {
             return Err(Error::new(ErrorKind::InvalidOperation, "a value is larger than 8 MB"));
         }
@@ -49,6 +56,33 @@ fn environment(form: Form) -> Environment<'static> {
         Ok(out.write_str(&text)?)
     });
     env
+}
+
+/// The list or map that a text spells. Any other value stays as it is.
+fn from_json(value: Value) -> Value {
+    let read = value.as_str().and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
+    read.filter(|it| it.is_array() || it.is_object())
+        .map_or(value, |it| minijinja::value::Serde(it).into())
+}
+
+/// Puts a word between "fixes" and "#7", after which a commit or pull request with this text closes no issue.
+fn without_closings(text: &str) -> String {
+    const VERBS: &str = "close closes closed fix fixes fixed resolve resolves resolved";
+    let (mut safe, mut follows_a_verb) = (String::new(), false);
+    for piece in text.split_inclusive([' ', '\t', '\r', '\n', ':']) {
+        let word = piece.trim_end_matches([' ', '\t', '\r', '\n', ':']).to_ascii_lowercase();
+        let is_reference =
+            word.contains('#') || word.starts_with("http") || word.starts_with("gh-");
+        if follows_a_verb && is_reference {
+            safe += "issue ";
+        }
+        if !word.is_empty() {
+            let last = word.split(|c: char| !c.is_ascii_alphabetic()).rfind(|it| !it.is_empty());
+            follows_a_verb = VERBS.split(' ').any(|verb| Some(verb) == last);
+        }
+        safe += piece;
+    }
+    safe
 }
 
 /// A value as it appears in text: nothing for null, and JSON for lists and maps.
@@ -87,6 +121,27 @@ pub(crate) fn sole_expression(source: &str) -> Option<&str> {
 
 /// The dotted names that `source` reads, such as `steps.test.ok`. Fails on bad syntax.
 pub(crate) fn names(source: &str, form: Form) -> Result<BTreeSet<String>, String> {
+    let mut names = undeclared(source, form)?;
+    // MiniJinja does not look at what is sliced, so each slice is read again as an index.
+    let indexed = as_indexes(source);
+    names.extend(
+        (indexed != source).then(|| undeclared(&indexed, form).ok()).flatten().unwrap_or_default(),
+    );
+    Ok(names)
+}
+
+fn as_indexes(source: &str) -> String {
+    let index = |part: &str| match part.split_once(']') {
+        Some((slice, after)) if slice.contains(':') && !slice.contains(['"', '\'', '{', '}']) => {
+            format!("0]{after}")
+        }
+        _ => part.into(),
+    };
+    let mut parts = source.split('[');
+    parts.next().map(String::from).into_iter().chain(parts.map(index)).collect::<Vec<_>>().join("[")
+}
+
+fn undeclared(source: &str, form: Form) -> Result<BTreeSet<String>, String> {
     let found = match form {
         Form::Text | Form::Command if !source.contains('{') => return Ok(BTreeSet::new()),
         Form::Text => TEXT.template_from_str(source).map(|it| it.undeclared_variables(true)),

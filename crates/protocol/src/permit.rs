@@ -1,6 +1,6 @@
 //! What a step may touch.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -46,6 +46,12 @@ impl Permit {
         self.0.get(&capability)?.last().map(Vec::as_slice)
     }
 
+    /// Whether it goes beyond the sandbox that any command gets, or spends tokens.
+    pub fn is_wide(&self) -> bool {
+        use Capability::{FsRead, FsWrite, Memory, Shell};
+        self.0.keys().any(|it| ![Shell, FsRead, FsWrite, Memory].contains(it))
+    }
+
     pub fn allows(&self, capability: Capability, covers: impl Fn(&str) -> bool) -> bool {
         let scopes = self.0.get(&capability);
         scopes.is_some_and(|all| all.iter().all(|scope| scope.iter().any(|entry| covers(entry))))
@@ -58,6 +64,16 @@ impl Permit {
     /// For a connection whose paths cannot be seen. An entry with a path opens its whole host.
     pub fn allows_host(&self, host: &str, port: u16) -> bool {
         self.allows(Capability::Net, |entry| NetScope::parse(entry).is_ok_and(|it| it.covers_host(host, port)))
+    }
+}
+
+impl fmt::Display for Permit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = |&capability: &Capability| match self.scope(capability) {
+            Some(scope) => format!("{capability} ({})", scope.join(", ")),
+            None => capability.to_string(),
+        };
+        f.write_str(&self.0.keys().map(words).collect::<Vec<_>>().join(", "))
     }
 }
 

@@ -156,6 +156,10 @@ pub struct RunView {
     /// The delegates of the agents that are at work.
     #[serde(default)]
     pub delegates: Vec<LaneView>,
+    /// The runs that its `run.start` steps have started or taken up. Their open gates are among its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<RunId>>", optional)]
+    pub children: Vec<RunId>,
     pub worktrees: Vec<WorktreeView>,
     pub projects: Vec<ProjectView>,
     /// The first and last port set aside for this workspace.
@@ -325,6 +329,12 @@ pub struct RunPreview {
     /// Unfinished runs with a record in these repositories, newest first, which could go on in its place.
     #[serde(default)]
     pub resumable: Vec<RunSummary>,
+    /// Of each step that has any.
+    #[serde(default)]
+    pub permissions: Vec<crate::StepPermit>,
+    /// Those that its steps name, and that neither the store nor the environment has.
+    #[serde(default)]
+    pub credentials: Vec<String>,
     #[serde(default)]
     pub warnings: Vec<String>,
 }

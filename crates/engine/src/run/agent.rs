@@ -138,6 +138,12 @@ impl Decider<'_> {
         };
         let (agent, model) = self.run.or_the_runs(own.agent, own.model);
         let (spec, agent) = (&self.run.spec, agent.ok_or("no agent is installed")?);
+        let permit = self.run.step(node).permit();
+        if permit.scope(Capability::Agent).is_some()
+            && !permit.allows(Capability::Agent, |it| it.eq_ignore_ascii_case(&agent))
+        {
+            return Err(format!("\"{agent}\" is outside the step's scope of `agent`"));
+        }
         let effort = chosen(&step.effort)?
             .or(spec.effort.clone().filter(|_| spec.agent.as_ref() == Some(&agent)));
         let (session, turns) =
@@ -151,7 +157,7 @@ impl Decider<'_> {
             model,
             effort,
             tier: self.tier(step),
-            needs_git: self.run.step(node).needs.contains(&Capability::Git),
+            needs_git: permit.has(Capability::Git),
             prompt,
             typed,
             skills: step.skills.clone(),

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{Items, OnFailure, text};
 
+pub(super) const TIMED_OUT: &str = "timed out after";
 const MAX_LANES: usize = 1_000;
 const MAX_NODES: usize = 100_000;
 /// Stops a workflow whose loops multiply.
@@ -243,7 +244,9 @@ impl Decider<'_> {
         let step = self.run.step(node);
         let growth =
             step.retry_growth.max(1).saturating_pow(self.run.nodes[node].tries.saturating_sub(1));
-        let (retries, delay_ms) = (step.retries, step.retry_delay_ms.saturating_mul(growth));
+        let most = step.retry_max_delay_ms.unwrap_or(u64::MAX);
+        let (retries, delay_ms) =
+            (step.retries, step.retry_delay_ms.saturating_mul(growth).min(most));
         if self.run.nodes[node].lane.is_some() || self.run.nodes[node].tries > retries {
             return self.give_up(node, error);
         }
@@ -341,6 +344,6 @@ impl Decider<'_> {
             return self.sleep(node, 1_000, Then::TimeOut);
         }
         let limit = text::duration(self.run.step(node).timeout_ms.unwrap_or_default());
-        self.fail(node, Error::failed(format!("timed out after {limit}")));
+        self.fail(node, Error::failed(format!("{TIMED_OUT} {limit}")));
     }
 }

@@ -35,6 +35,8 @@ pub(super) enum Purpose {
     Approval(Shown),
     Question {
         options: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        default: Option<String>,
     },
     Confirm {
         send_back: Option<StepIndex>,
@@ -85,7 +87,7 @@ impl Purpose {
             ],
             Self::Paused => vec![choice("resume", "Go on")],
             Self::Race { ranked } => ranked.clone(),
-            Self::Question { options } => return numbered(options),
+            Self::Question { options, .. } => return numbered(options),
             Self::Failed | Self::Interrupted => {
                 vec![choice("retry", "Run the step again"), choice("skip", "Go on without it")]
             }
@@ -143,6 +145,7 @@ impl Gate {
                         .collect(),
                 )
             }
+            Purpose::Question { default: Some(_), .. } => (GateKind::Question, choose),
             Purpose::Question { .. } => (GateKind::Question, vec![GateAction::Answer]),
             Purpose::Confirm { send_back } => {
                 let back = send_back.map(|_| GateAction::SendBack);
@@ -175,6 +178,10 @@ impl Gate {
             findings: match &self.purpose {
                 Purpose::Ask(Ask::Decisions { page }) => page.clone(),
                 _ => Vec::new(),
+            },
+            default: match &self.purpose {
+                Purpose::Question { default, .. } => default.clone(),
+                _ => None,
             },
             digest: if let Purpose::Approval(shown) = &self.purpose {
                 Some(shown.digest())
@@ -216,6 +223,11 @@ impl Decider<'_> {
         }
     }
 
+    pub(super) fn take_reply(&mut self, node: NodeId, reply: String) {
+        self.emit(Event::StepGave { node, output: Some(reply), data: None });
+        self.succeed(node);
+    }
+
     pub(super) fn answer(&mut self, id: GateId, answer: Answer) -> Result<(), Error> {
         let Some(gate) = self.run.gates.get(&id).cloned() else {
             let hint = format!("`flowsmith status {}` shows the gates that are open.", self.run.id);
@@ -234,11 +246,16 @@ impl Decider<'_> {
             (Purpose::Approval(shown), Some(node), _) => {
                 return self.answer_approval(id, node, shown, answer);
             }
-            (Purpose::Question { options }, Some(node), _) => {
-                let output = Some(reply_to_question(id, options, &answer)?);
+            (Purpose::Question { options, default }, Some(node), _) => {
+                let reply = match (default, &answer) {
+                    (Some(default), Answer::Approve { .. }) => default.clone(),
+                    (Some(default), Answer::Text { text }) if text.trim().is_empty() => {
+                        default.clone()
+                    }
+                    _ => reply_to_question(id, options, &answer)?,
+                };
                 self.emit(Event::GateClosed { id, answer: Some(answer) });
-                self.emit(Event::StepGave { node, output, data: None });
-                self.succeed(node);
+                self.take_reply(node, reply);
                 return Ok(());
             }
             (Purpose::Ask(ask), Some(node), _) => return self.answer_action(id, node, ask, answer),

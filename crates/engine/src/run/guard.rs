@@ -15,7 +15,7 @@ const REMEDY: &str = "If that is meant, give the step `needs: [unguarded]`.";
 
 /// `None` if the command may start.
 fn objection(step: &Step, shell: &Shell, around: &Around) -> Option<Verdict> {
-    let is_guarded = !step.needs.contains(&Capability::Unguarded);
+    let is_guarded = !step.permit().has(Capability::Unguarded);
     let verdict =
         is_guarded.then(|| flowsmith_guard::judge_with(&shell.script, around, shell.variables()));
     verdict.filter(|verdict| verdict.decision != Decision::Allow)
@@ -25,7 +25,7 @@ impl Plan {
     /// The steps that the guard will stop, of those whose commands are known before the run.
     pub fn guard_warnings(&self) -> impl Iterator<Item = String> {
         self.steps.iter().filter_map(|step| {
-            let Kind::Run { command } = &step.kind else { return None };
+            let Kind::Run { command, .. } = &step.kind else { return None };
             if command.contains("{{") || command.contains("{%") {
                 return None;
             }
@@ -59,8 +59,8 @@ impl Decider<'_> {
 
     pub(super) fn run_command(&mut self, node: NodeId, shell: Shell) {
         let (place, step) = (self.run.place(node), self.run.step(node));
-        let (idempotent, needs) = (step.idempotent, step.needs.clone());
-        let effect = Effect::Command { place, shell, log: self.new_log(), idempotent, needs };
+        let (idempotent, permit) = (step.idempotent, step.permit());
+        let effect = Effect::Command { place, shell, log: self.new_log(), idempotent, permit };
         self.request(node, effect, Then::Judge);
     }
 }

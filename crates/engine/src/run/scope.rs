@@ -18,7 +18,9 @@ use super::{
     state::{NodeId, ProjectSpec, Run},
 };
 use crate::{
-    Action, Shell, StepIndex, lineage,
+    Action, Kind, Shell, StepIndex,
+    deferred::{self, Marker},
+    lineage,
     template::{self, Form},
 };
 
@@ -47,7 +49,7 @@ impl Run {
     pub(super) fn value(&self, node: NodeId, source: &str) -> Result<Json, String> {
         match template::sole_expression(source).map(|_| self.evaluate(node, source)).transpose()? {
             Some(value) if value.kind() != ValueKind::Plain && !value.is_undefined() => {
-                json(&value)
+                json(&value).map(deferred::disarm_all)
             }
             _ => self.text(node, source).map(Json::from),
         }
@@ -64,7 +66,12 @@ impl Run {
         for parameter in action.signature().takes {
             let Some(source) = with.get(parameter.name) else { continue };
             let value = self.rendered(node, source)?;
-            values.extend(parameter.accept(value)?.map(|value| (parameter.name.into(), value)));
+            // Reading a text as a list undoes its escapes, which could spell a marker.
+            let value = match deferred::has_marker(&value) {
+                true => Some(value),
+                false => parameter.accept(value)?.map(deferred::disarm_all),
+            };
+            values.extend(value.map(|value| (parameter.name.into(), value)));
         }
         Ok(values)
     }
@@ -129,11 +136,7 @@ impl Run {
                 "item" => nearest()
                     .find_map(|node| node.lane.as_ref())
                     .map(|lane| Serde(&lane.item).into()),
-                "index" => self.lineage(node).find_map(|lane| {
-                    let group =
-                        self.nodes[lane].parent.filter(|_| self.nodes[lane].lane.is_some())?;
-                    self.nodes[group].children.iter().position(|&it| it == lane).map(Value::from)
-                }),
+                "index" => self.lane_index(node).map(Value::from),
                 "profile" => Some(Serde(flowsmith_discipline::profile::of(&self.spec.task)).into()),
                 "record" => Some(Serde(self.record_value(node, &names)).into()),
                 "feedback" => Some(self.feedback(node).unwrap_or_default().into()),
@@ -147,11 +150,17 @@ impl Run {
                     self.project_value(node, names.iter().any(|name| name.starts_with("project.")))
                 }
                 "steps" => Some(Serde(self.steps_value(node, &names)).into()),
+                "credentials" | "env" => Some(Value::from_object(Marker(root.into()))),
                 _ => None,
             };
             scope.extend(value.map(|value: Value| (root, value)));
         }
         Ok(Value::from_pairs(scope))
+    }
+
+    fn lane_index(&self, node: NodeId) -> Option<usize> {
+        let lane = self.lineage(node).find(|&it| self.nodes[it].lane.is_some())?;
+        self.nodes[self.nodes[lane].parent?].children.iter().position(|&it| it == lane)
     }
 
     /// The project's name, which can be compared; or, where a template asks for fields, an object that prints as it.
@@ -188,6 +197,8 @@ impl Run {
             "ok": all("ok").all(|ok| ok == true),
             "status": worst.unwrap_or("skipped"),
             "output": all("output").filter_map(Json::as_str).collect::<Vec<_>>().join("\n"),
+            "stderr": all("stderr").filter_map(Json::as_str).collect::<Vec<_>>().join("\n"),
+            "timed_out": all("timed_out").any(|it| it == true),
             "data": all("data").collect::<Vec<_>>(),
             "exit_code": all("exit_code").max_by_key(|code| code.as_i64()),
             "attempts": all("attempts").filter_map(Json::as_u64).sum::<u64>(),
@@ -207,14 +218,27 @@ impl Run {
             "ok": node.last.ok,
             "status": node.last.status.filter(|_| is_between_rounds).unwrap_or(node.status),
             "output": node.last.output,
+            "stderr": node.last.stderr,
+            "timed_out": node.last.error.as_ref().is_some_and(|it| it.message.starts_with(super::flow::TIMED_OUT)),
             "data": node.last.data,
             "exit_code": node.last.exit_code,
             "attempts": node.attempts,
             "error": node.last.error.as_ref().map(|error| &error.message),
             "item": self.lineage(id).find_map(|node| self.nodes[node].lane.as_ref()).map(|lane| &lane.item),
+            "index": self.lane_index(id),
         });
         for field in self.step(id).gives() {
             value[field] = value["data"][field].clone();
+        }
+        if let Kind::Action { action: Action::GitMerge, .. } = self.step(id).kind {
+            let mut proposed =
+                self.within(self.place(id)).flat_map(|it| &self.projects[it].proposed);
+            value["url"] = proposed.next().map(|(url, _)| url.as_str()).into();
+            let commit = |it: usize| {
+                let project = &self.projects[it];
+                project.pushed.as_deref().or(project.landings.last().map(|it| &*it.commit))
+            };
+            value["commit"] = self.within(self.place(id)).find_map(commit).into();
         }
         value
     }

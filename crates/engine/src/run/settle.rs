@@ -52,6 +52,13 @@ impl Run {
                 (self.nodes[node].log, self.nodes[node].title) = (Some(log), Some(title));
             }
         }
+        // One that runs out of time has no result, and an earlier try's must not pass for it.
+        if let (Effect::Command { .. } | Effect::Act { .. }, Some(node)) =
+            (&pending.effect, pending.node)
+        {
+            let last = &mut self.nodes[node].last;
+            (last.output, last.stderr, last.data, last.exit_code) = Default::default();
+        }
         if let Effect::Check { place, checks, timeout_ms, .. } = &pending.effect
             && pending.then != Then::Act(Phase::Probed)
         {
@@ -111,8 +118,9 @@ impl Run {
                 (node.last.exit_code, node.last.data) =
                     (ran.exit_code, serde_json::from_str(&ran.stdout).ok());
                 node.last.output = ran.stdout.trim_end_matches(['\r', '\n']).into();
+                node.last.stderr = ran.stderr.trim_end_matches(['\r', '\n']).into();
             }
-            (_, Outcome::Acted { output, data, found }, Some(node)) => {
+            (_, Outcome::Acted { output, data, found, .. }, Some(node)) => {
                 (node.last.output, node.last.data) = (output.clone(), Some(data.clone()));
                 found.iter().for_each(|found| self.enter_found(found));
             }
@@ -135,10 +143,6 @@ impl Run {
                     result: result.clone(),
                     log: *log,
                 }));
-            }
-            // What an earlier round found must not pass for this one's.
-            (Effect::Act { .. }, _, Some(node)) => {
-                (node.last.output, node.last.data) = Default::default();
             }
             (Effect::Turn(_), Outcome::Turn(end), Some(node)) => {
                 node.last.output.clone_from(&end.text);
@@ -205,6 +209,7 @@ impl Run {
             }
             (Effect::Propose { project, candidate }, Outcome::Proposed { url }, _) => {
                 self.projects[*project].proposed = Some((url.clone(), candidate.work.clone()));
+                self.projects[*project].pushed = Some(candidate.commit.clone());
             }
             // The approval holds, as it is for the same work.
             (Effect::Unland { project, landing }, Outcome::Unlanded { .. }, Some(node)) => {

@@ -57,6 +57,9 @@ pub struct Spec {
     pub chat: Option<SessionId>,
     #[serde(default)]
     pub background: String,
+    /// Nobody is there to ask.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unattended: bool,
     pub ports: Option<(u16, u16)>,
     /// Names its private refs. Unlike its id, no run of another home has it.
     pub key: String,
@@ -114,6 +117,8 @@ pub struct Project {
     pub halfway: usize,
     /// The address of its pull request, and the work that is in it.
     pub proposed: Option<(String, String)>,
+    /// The commit that its pull request was last given.
+    pub(super) pushed: Option<String>,
     pub removed: Option<Removal>,
     /// How its last landing was taken back.
     pub undone: Option<String>,
@@ -211,6 +216,7 @@ pub(super) struct Last {
     pub(super) status: Option<StepStatus>,
     pub(super) ok: bool,
     pub(super) output: String,
+    pub(super) stderr: String,
     pub(super) data: Option<Value>,
     pub(super) exit_code: Option<i32>,
     pub(super) error: Option<Error>,

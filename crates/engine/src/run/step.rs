@@ -81,7 +81,11 @@ impl Decider<'_> {
         let place = self.run.place(node);
         match kind {
             Kind::Agent(agent) => self.brief(node, agent)?,
-            Kind::Run { command } => self.guard(node, self.run.command(node, command)?),
+            Kind::Run { command, bash } => {
+                let mut shell = self.run.command(node, command)?;
+                shell.bash = *bash;
+                self.guard(node, shell)
+            }
             Kind::Check { command } => {
                 let shells = vec![self.run.command(node, command)?];
                 self.check(
@@ -112,7 +116,10 @@ impl Decider<'_> {
             }
             Kind::Action { action, with } => {
                 let with = self.run.values(node, *action, with)?;
-                let effect = Effect::Act { place, action: *action, with, log: self.new_log() };
+                let step = self.run.step(node);
+                let (permit, once) = (step.permit(), action.is_once(&with) && !step.idempotent);
+                let effect =
+                    Effect::Act { place, action: *action, with, log: self.new_log(), permit, once };
                 self.request(node, effect, Then::Judge)
             }
             Kind::Gate(_) if self.run.stage_of(node).is_some() => {
@@ -122,18 +129,45 @@ impl Decider<'_> {
                 Some(title) => {
                     let detail =
                         self.run.text(node, gate.message.as_deref().unwrap_or_default())?;
-                    let purpose = match gate.confirm {
-                        Some(_) => Purpose::Confirm { send_back: gate.send_back },
-                        None => Purpose::Question { options: gate.options.clone() },
+                    let default =
+                        gate.default.as_ref().map(|it| self.run.text(node, it)).transpose()?;
+                    let purpose = match default {
+                        _ if gate.confirm.is_some() => {
+                            Purpose::Confirm { send_back: gate.send_back }
+                        }
+                        Some(answer) if self.run.spec.unattended => {
+                            self.take_reply(node, answer);
+                            return Ok(());
+                        }
+                        default => Purpose::Question {
+                            options: self.options(node, &gate.options)?,
+                            default,
+                        },
                     };
                     self.open_gate(node, purpose, self.run.text(node, title)?, detail);
                 }
                 None => self.review(node),
             },
-            Kind::Wait { ms } => self.sleep(node, *ms, Then::Judge),
+            Kind::Wait { ms, template: None } => self.sleep(node, *ms, Then::Judge),
+            Kind::Wait { template: Some(source), .. } => {
+                let time = text::parse_time(&self.run.text(node, source)?)?;
+                self.sleep(node, time.as_millis() as u64, Then::Judge)
+            }
             Kind::Group(_) => self.enter(node)?,
         }
         Ok(())
+    }
+
+    fn options(&self, node: NodeId, sources: &[String]) -> Result<Vec<String>, String> {
+        let mut options = Vec::new();
+        for source in sources {
+            let value = self.run.value(node, source)?;
+            let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+            options.extend(
+                items.iter().map(|it| it.as_str().map_or_else(|| it.to_string(), Into::into)),
+            );
+        }
+        Ok(options)
     }
 
     fn arguments(&self, node: NodeId, call: &Call) -> Result<BTreeMap<String, Value>, String> {
@@ -214,6 +248,7 @@ impl Decider<'_> {
                     )
                 })
             }
+            (_, Outcome::Acted { failure, .. }) => failure.clone(),
             (Effect::Check { checks, .. }, _) => self.failed_check(node, place, checks),
             (Effect::Observe { .. }, _) => {
                 // Where no step edits files, the work is what the run was started with.

@@ -56,14 +56,14 @@ fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>
             "next".into()
         }
         Kind::Agent(agent) => agent.agent.as_deref().or(default_agent).unwrap_or_default().into(),
-        Kind::Run { command } | Kind::Check { command } => text::headline(command, 200),
+        Kind::Run { command, .. } | Kind::Check { command } => text::headline(command, 200),
         Kind::Action { action, .. } => action.to_string(),
         Kind::Gate(gate) => match (&gate.question, &gate.confirm) {
             (Some(_), _) => "question".into(),
             (_, Some(_)) => "confirmation".into(),
             _ => "approval".into(),
         },
-        Kind::Wait { ms } => text::duration(*ms),
+        Kind::Wait { ms, template } => template.clone().unwrap_or_else(|| text::duration(*ms)),
         Kind::Group(group) => match (&group.call, &group.for_each, &group.repeat) {
             (Some(call), ..) => call.workflow.clone(),
             (_, Some(Items::Projects), _) => "for each project".into(),
@@ -274,6 +274,7 @@ impl Run {
             held_up: false,
             confinement: self.spec.confinement,
             delegates: Vec::new(),
+            children: Vec::new(),
             warnings: self.warnings.iter().cloned().chain(self.left_halfway()).collect(),
             steps,
             record: self.record_view(),

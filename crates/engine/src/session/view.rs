@@ -46,6 +46,7 @@ impl Session {
                 handover: None,
                 proposal: None,
                 findings: Vec::new(),
+                default: None,
             }
         };
         let asked = self.asks.iter().map(|(id, (_, ask))| match ask {

@@ -46,8 +46,32 @@ impl Arg {
             }
             _ => None,
         };
-        accepted.ok_or_else(|| {
+        let accepted = accepted.ok_or_else(|| {
             format!("the argument \"{}\" is of type {}, and {value} is not", self.name, self.kind)
+        })?;
+        match accepted {
+            _ if self.options.is_empty() || Some(&accepted) == self.default.as_ref() => {
+                Ok(accepted)
+            }
+            Value::Array(items) => items.iter().map(|item| self.option(item)).collect(),
+            one => self.option(&one),
+        }
+    }
+
+    /// The option that the value is, in any letter case.
+    fn option(&self, value: &Value) -> Result<Value, String> {
+        let is_meant = |option: &&Value| match option.as_f64() {
+            Some(number) => value.as_f64() == Some(number),
+            None => option.to_string().eq_ignore_ascii_case(&value.to_string()),
+        };
+        let exact = self.options.iter().find(|option| *option == value);
+        exact.or_else(|| self.options.iter().find(is_meant)).cloned().ok_or_else(|| {
+            let all: Vec<_> = self.options.iter().map(Value::to_string).collect();
+            format!(
+                "the argument \"{}\" is one of {}, and {value} is not",
+                self.name,
+                all.join(", ")
+            )
         })
     }
 

@@ -8,6 +8,7 @@ use serde_saphyr::Location;
 use super::{
     Action,
     links::Mention,
+    needs::Needs,
     plan::{Arg, ArgType, Budget, Group, Items, Kind, Plan, Step, StepIndex, lineage},
     reader::{Fields, Reader},
     yaml::{Node, Problem, Problems, Yaml, from_yaml, lookalike},
@@ -17,10 +18,10 @@ use crate::template::Form;
 #[rustfmt::skip]
 pub(super) const TOP_KEYS: &[&str] = &[
     "version", "name", "description", "task", "args", "isolation", "budget", "landing", "race", "steps", "stages",
-    "hooks", "auto", "listed", "instructions", "launch",
+    "hooks", "auto", "listed", "instructions", "launch", "needs", "sandbox", "abbreviation", "schedule",
 ];
-pub(super) const ARG_KEYS: &[&str] = &["type", "default", "required", "description"];
-pub(super) const BUDGET_KEYS: &[&str] = &["turns", "minutes", "usd"];
+pub(super) const ARG_KEYS: &[&str] = &["type", "default", "required", "description", "options"];
+pub(super) const BUDGET_KEYS: &[&str] = &["turns", "minutes", "usd", "daily_turns"];
 
 /// The one version of the format so far.
 const FORMAT: &str = "1";
@@ -34,12 +35,16 @@ pub struct Source {
     pub text: String,
 }
 
+/// The workflow that a file of another format stands for. `None` for a file in ours.
+pub type Lowered = Option<Result<Node, Problems>>;
+
 /// What a workflow may refer to outside itself.
 pub struct Catalog<'a> {
     /// Finds what a `call` names, given the calling file.
     pub find: &'a (dyn Fn(&str, &Source) -> Result<Source, String> + Sync),
     /// Finds a stage of the library, given the file that refers to it.
     pub stage: &'a (dyn Fn(&str, &Source) -> Result<Source, String> + Sync),
+    pub lower: &'a (dyn Fn(&Source, &Node) -> Lowered + Sync),
     /// The hooks of the workspace, which join a staged workflow's own.
     pub hooks: &'a [Source],
     pub tailoring: &'a Tailoring,
@@ -57,6 +62,10 @@ pub(super) struct Shared<'a> {
     pub(super) references: Vec<String>,
     /// A stage or hook is being checked outside any workflow.
     pub(super) is_fragment: bool,
+    /// The `needs` of the files and groups being read, outermost first.
+    pub(super) ceilings: Vec<Needs>,
+    /// One of the files says so.
+    pub(super) needs_sandbox: bool,
 }
 
 /// The reading of one file.
@@ -76,8 +85,17 @@ impl<'a> Shared<'a> {
     pub(super) fn new(catalog: &'a Catalog<'a>) -> Self {
         let root = Kind::Group(Group { width: 1, ..Group::default() });
         let steps = vec![Step { kind: root, ..Step::default() }];
-        let (callers, isolation, references, is_fragment) = Default::default();
-        Self { catalog, steps, callers, isolation, references, is_fragment }
+        let (callers, isolation, references, is_fragment, ceilings) = Default::default();
+        Self {
+            catalog,
+            steps,
+            callers,
+            isolation,
+            references,
+            is_fragment,
+            ceilings,
+            needs_sandbox: false,
+        }
     }
 }
 
@@ -94,7 +112,18 @@ pub(super) fn read(
     shared: &mut Shared<'_>,
     root: StepIndex,
 ) -> Result<Plan, Problems> {
-    within(source, shared, root, |file, top| file.top(top))
+    within(source, shared, root, |file, top| match (file.shared.catalog.lower)(source, top) {
+        None => file.top(top),
+        Some(Ok(lowered)) => {
+            // Its values are no longer those that were typed at its places.
+            file.read.source = "";
+            file.top(&lowered)
+        }
+        Some(Err(problems)) => {
+            file.read.problems = problems.0;
+            Plan::default()
+        }
+    })
 }
 
 /// Opens a file of any kind for `take`, and fails with the problems that it noted.
@@ -154,11 +183,14 @@ impl File<'_, '_> {
         if self.root == 0 {
             self.shared.isolation = isolation;
         }
-        let needs_task = top.get("task").and_then(|node| self.needs_task(node));
+        let needs_task = top.get("task").and_then(|node| self.is_required("task", node));
+        self.shared.needs_sandbox |=
+            top.get("sandbox").and_then(|node| self.is_required("sandbox", node)) == Some(true);
         let args = top.get("args").and_then(|node| self.read.map(node, "args")).unwrap_or_default();
         self.args = args.0.iter().map(|(name, node)| self.arg(&name.value, node)).collect();
         let budget = top.get("budget").map(|node| self.budget(node)).unwrap_or_default();
-        self.members(node, top);
+        let needs = top.get("needs").map(|node| self.needs(node));
+        self.under(needs, |file| file.members(node, top));
         let instructions =
             top.get("instructions").and_then(|node| self.template(node, Form::Text, self.root));
         if let Kind::Group(group) = &mut self.shared.steps[self.root].kind {
@@ -179,8 +211,24 @@ impl File<'_, '_> {
             race: self.race(node, top),
             is_part: top.get("listed").and_then(|node| self.read.boolean(node)) == Some(false),
             launch,
+            abbreviation: top.get("abbreviation").and_then(|node| self.read.text(node)),
+            needs_sandbox: self.shared.needs_sandbox,
+            schedule: top.get("schedule").map(|node| self.schedule(node)),
             ..Plan::default()
         }
+    }
+
+    /// Reads steps that may have no more than `ceiling`.
+    pub(super) fn under<T>(
+        &mut self,
+        ceiling: Option<Needs>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let depth = self.shared.ceilings.len();
+        self.shared.ceilings.extend(ceiling);
+        let read = read(self);
+        self.shared.ceilings.truncate(depth);
+        read
     }
 
     fn members(&mut self, node: &Node, top: Fields<'_>) {
@@ -253,11 +301,11 @@ impl File<'_, '_> {
         self.read.problem(race.referenced, fault)
     }
 
-    fn needs_task(&mut self, node: &Node) -> Option<bool> {
+    fn is_required(&mut self, key: &str, node: &Node) -> Option<bool> {
         match self.read.text(node)?.to_lowercase().as_str() {
             "required" => Some(true),
             "optional" => Some(false),
-            _ => self.read.problem(node.referenced, "\"task\" is required or optional"),
+            _ => self.read.problem(node.referenced, format!("\"{key}\" is required or optional")),
         }
     }
 
@@ -267,7 +315,15 @@ impl File<'_, '_> {
         let description = fields.get("description").and_then(|node| self.read.text(node));
         let required = fields.get("required").and_then(|node| self.read.boolean(node));
         let kind = kind.unwrap_or(ArgType::String);
-        let mut arg = Arg { name: name.into(), kind, default: None, description };
+        let mut arg = Arg { name: name.into(), kind, description, ..Arg::default() };
+        let item =
+            Arg { kind: if kind == ArgType::List { ArgType::String } else { kind }, ..arg.clone() };
+        for node in fields.get("options").map_or(&[][..], |node| self.read.items(node)) {
+            match self.read.text(node).map(|text| item.accept(text.into())) {
+                Some(Err(error)) => self.read.note(node.referenced, error),
+                option => arg.options.extend(option.and_then(Result::ok)),
+            }
+        }
         let empty = match kind {
             ArgType::Boolean => false.into(),
             ArgType::Number | ArgType::Integer => 0.into(),
@@ -282,6 +338,10 @@ impl File<'_, '_> {
                 Yaml::Scalar(_) => self.read.text(node).map(Into::into),
                 other => Some(other.json()),
             },
+            (None, Some(false)) if !arg.options.is_empty() => {
+                arg.default = Arg { options: Vec::new(), ..arg.clone() }.accept(empty).ok();
+                return arg;
+            }
             (None, Some(false)) => Some(empty),
             (None, None) if kind == ArgType::Boolean => Some(empty),
             (None, _) => None,
@@ -299,6 +359,7 @@ impl File<'_, '_> {
             turns: fields.get("turns").and_then(|node| self.read.count(node, 1..=100_000)),
             minutes: fields.get("minutes").and_then(|node| self.read.amount(node)),
             usd: fields.get("usd").and_then(|node| self.read.amount(node)),
+            daily_turns: fields.get("daily_turns").and_then(|it| self.read.count(it, 1..=100_000)),
         }
     }
 

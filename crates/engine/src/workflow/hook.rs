@@ -1,12 +1,13 @@
 //! Reads a hook, and makes the step that it is.
 
-use flowsmith_protocol::{Grant, HookInfo, HookMoment, Tier, Worker};
+use flowsmith_protocol::{Capability, Grant, HookInfo, HookMoment, Tier, Worker};
 use serde_saphyr::Location;
 
 use super::{
     file::File,
     links::Mention,
-    plan::{Agent, Capability, Kind, OnFailure, Role, Step, StepIndex},
+    needs::{Need, Needs},
+    plan::{Agent, Kind, OnFailure, Role, Step, StepIndex},
     reader::Fields,
     yaml::Node,
 };
@@ -22,7 +23,7 @@ pub(super) struct Hook {
     /// Where its command or prompt is.
     pub(super) at: Location,
     prompt: String,
-    needs: Vec<Capability>,
+    needs: Needs,
     timeout_ms: Option<u64>,
 }
 
@@ -113,7 +114,7 @@ impl File<'_, '_> {
             info,
             at: body.referenced,
             prompt,
-            needs: items(self, "needs").iter().filter_map(|it| self.read.word(it)).collect(),
+            needs: fields.get("needs").map(|node| self.needs(node)).unwrap_or_default(),
             timeout_ms: fields.get("timeout").and_then(|node| self.read.milliseconds(node)),
         })
     }
@@ -127,9 +128,9 @@ impl File<'_, '_> {
             self.assign(&mut worker, choice);
             (info.agent, info.model) = (worker.agent, worker.model);
         }
-        let mut step = Step { needs: hook.needs.clone(), ..Step::default() };
+        let (mut step, mut needs) = (Step::default(), hook.needs.clone());
         let form = if info.command.is_some() {
-            step.kind = Kind::Run { command: hook.prompt.clone() };
+            step.kind = Kind::Run { command: hook.prompt.clone(), bash: false };
             Form::Command
         } else {
             let writes =
@@ -143,12 +144,14 @@ impl File<'_, '_> {
                 tools: Some(info.tools.clone()),
                 ..Agent::default()
             });
-            step.needs.extend(info.tools.contains(&Grant::Git).then_some(Capability::Git));
+            let git = (Capability::Git, Need { at: hook.at, scope: Some(Vec::new()) });
+            needs.0.extend(info.tools.contains(&Grant::Git).then_some(git));
             Form::Text
         };
         (step.on_failure, step.timeout_ms) = (OnFailure::Ask, hook.timeout_ms);
         let id = info.id.clone();
         step.role = Some(Role::Hook(info.into()));
+        self.grant(&mut step, &needs, hook.at);
         let index = self.append(self.root, id, step, hook.at);
         self.mentions.push((index, hook.at, Mention::Template(hook.prompt.clone(), form)));
         index

@@ -9,16 +9,40 @@ use super::{
     plan::{Group, Kind, Step, StepIndex, has_agent, lineage},
 };
 use crate::{
+    deferred,
     run::{RECORD_FIELDS, RECORD_TEXTS},
     template::{self, Form},
     text::suggestion,
 };
 
 const VARIABLES: &[&str] = &[
-    "task", "args", "project", "item", "index", "steps", "round", "feedback", "profile", "record",
+    "task",
+    "args",
+    "project",
+    "item",
+    "index",
+    "steps",
+    "round",
+    "feedback",
+    "profile",
+    "record",
+    "credentials",
+    "env",
 ];
-const STEP_FIELDS: &[&str] =
-    &["ok", "status", "output", "data", "exit_code", "attempts", "error", "lanes"];
+const STEP_FIELDS: &[&str] = &[
+    "ok",
+    "status",
+    "output",
+    "data",
+    "exit_code",
+    "attempts",
+    "error",
+    "lanes",
+    "stderr",
+    "timed_out",
+    "item",
+    "index",
+];
 const PROJECT_FIELDS: &[&str] = &["name", "path", "branch", "base"];
 
 pub(super) enum Mention {
@@ -53,7 +77,10 @@ impl File<'_, '_> {
                 Mention::DependsOn(_) => {}
                 Mention::SendBack(name) => self.aim(step, at, name.as_deref()),
                 Mention::Template(source, form) => match template::names(&source, form) {
-                    Ok(names) => names.iter().for_each(|name| self.variable(step, at, name)),
+                    Ok(names) => {
+                        names.iter().for_each(|name| self.variable(step, at, name));
+                        self.defer(step, at, (&source, form), &names);
+                    }
                     Err(error) => self.read.note(at, error),
                 },
             }
@@ -111,6 +138,39 @@ impl File<'_, '_> {
         };
         if let Kind::Gate(gate) = &mut steps[gate].kind {
             gate.send_back = target;
+        }
+    }
+
+    /// The daemon fills in credentials and the environment, so only what it performs can have them, and no
+    /// template can work on them.
+    fn defer(
+        &mut self,
+        step: StepIndex,
+        at: Location,
+        (source, form): (&str, Form),
+        names: &BTreeSet<String>,
+    ) {
+        let root = |names: &BTreeSet<String>| {
+            deferred::ROOTS
+                .into_iter()
+                .find(|root| names.iter().any(|it| it.split('.').next() == Some(root)))
+        };
+        let Some(named) = root(names) else { return };
+        let is_performed = match (&self.shared.steps[step].kind, form) {
+            (Kind::Run { .. }, Form::Command) => true,
+            (Kind::Action { action, .. }, Form::Text) => action.is_outside(),
+            _ => false,
+        };
+        if !is_performed {
+            let message = format!(
+                "\"{named}\" has values only in a \"run\" command, and for an action that reaches outside"
+            );
+            return self.read.note(at, message);
+        }
+        if let Some(named) =
+            template::names(&deferred::references(source).1, form).ok().as_ref().and_then(root)
+        {
+            self.read.note(at, format!("write {{{{ {named}.NAME }}}} alone between its braces"));
         }
     }
 

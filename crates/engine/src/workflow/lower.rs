@@ -57,9 +57,12 @@ impl File<'_, '_> {
         &mut self,
         parent: StepIndex,
         id: String,
-        step: Step,
+        mut step: Step,
         at: Location,
     ) -> StepIndex {
+        if step.hook().is_none() {
+            self.grant(&mut step, &super::needs::Needs::default(), at);
+        }
         let index = self.shared.steps.len();
         if self.ids.insert(id.clone(), index).is_some() {
             self.read.note(at, format!("the id \"{id}\" is taken, by a stage, a hook or a step that every staged run has"));

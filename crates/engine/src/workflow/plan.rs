@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use flowsmith_protocol::{
-    Grant, HookInfo, Isolation, Landing, StageInfo, StageScope, StepKind, Tier, words,
+    Grant, HookInfo, Isolation, Landing, Permit, StageInfo, StageScope, StepKind, Tier, words,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Action, Remark};
+use super::{Action, FileSchedule, Remark};
 
 /// A place in [`Plan::steps`].
 pub type StepIndex = usize;
@@ -38,12 +38,21 @@ pub struct Plan {
     pub is_part: bool,
     #[serde(default)]
     pub launch: Vec<Remark>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub abbreviation: Option<String>,
+    /// It does not start where it would be unconfined.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_sandbox: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<FileSchedule>,
     /// Every step at any depth. The first is a group that stands for the workflow itself.
     pub steps: Vec<Step>,
 }
 
 words! {
+    #[derive(Default)]
     ArgType {
+        #[default]
         String = "string",
         Number = "number",
         Integer = "integer",
@@ -52,13 +61,16 @@ words! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Arg {
     pub name: String,
     pub kind: ArgType,
     /// Without one, the argument is required.
     pub default: Option<Value>,
     pub description: Option<String>,
+    /// The values that it, or each item of a list, may have. Without any, all of its type.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<Value>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -66,6 +78,9 @@ pub struct Budget {
     pub turns: Option<u32>,
     pub minutes: Option<f64>,
     pub usd: Option<f64>,
+    /// For a schedule: across its runs of 24 hours.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub daily_turns: Option<u32>,
 }
 
 words! {
@@ -75,15 +90,6 @@ words! {
         Fail = "fail",
         Continue = "continue",
         Ask = "ask",
-    }
-}
-
-words! {
-    Capability {
-        Net = "net",
-        Git = "git",
-        /// The command starts whatever the guard would say.
-        Unguarded = "unguarded",
     }
 }
 
@@ -104,8 +110,12 @@ pub struct Step {
     pub retry_delay_ms: u64,
     /// Above 1, each delay is this many times the last.
     pub retry_growth: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_max_delay_ms: Option<u64>,
     pub timeout_ms: Option<u64>,
-    pub needs: Vec<Capability>,
+    /// `None` where it has just what its kind has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) permit: Option<Permit>,
     pub on_failure: OnFailure,
     pub project: Option<String>,
     /// Safe to run again when it is not known whether it finished.
@@ -127,11 +137,25 @@ pub enum Role {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Kind {
     Agent(Agent),
-    Run { command: String },
-    Check { command: String },
-    Action { action: Action, with: BTreeMap<String, Value> },
+    Run {
+        command: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        bash: bool,
+    },
+    Check {
+        command: String,
+    },
+    Action {
+        action: Action,
+        with: BTreeMap<String, Value>,
+    },
     Gate(Gate),
-    Wait { ms: u64 },
+    Wait {
+        ms: u64,
+        /// Gives the time in place of `ms`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        template: Option<String>,
+    },
     Group(Group),
 }
 
@@ -165,7 +189,11 @@ pub struct Gate {
     pub message: Option<String>,
     /// Makes the gate ask for text in place of an approval.
     pub question: Option<String>,
+    /// Templates. One that gives a list stands for its items.
     pub options: Vec<String>,
+    /// The answer when none is given, or nobody is there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<String>,
     /// Makes the gate ask for agreement to this, and approve no files.
     pub confirm: Option<String>,
 }
@@ -210,6 +238,15 @@ pub struct Call {
     pub args: Vec<Arg>,
     /// Strings are templates.
     pub with: BTreeMap<String, Value>,
+}
+
+impl Budget {
+    /// Each limit is the lower of the two.
+    pub fn lower_to(&mut self, asked: flowsmith_protocol::method::RunBudget) {
+        let least = |a: Option<f64>, b| a.into_iter().chain(b).reduce(f64::min);
+        self.turns = self.turns.into_iter().chain(asked.turns).min();
+        (self.minutes, self.usd) = (least(self.minutes, asked.minutes), least(self.usd, asked.usd));
+    }
 }
 
 impl Agent {

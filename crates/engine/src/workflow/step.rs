@@ -21,12 +21,14 @@ const KINDS: &[&str] = &["agent", "run", "check", "action", "gate", "wait", "cal
 pub(super) const STEP_KEYS: &[&str] = &[
     "id", "agent", "run", "check", "action", "gate", "wait", "call", "steps", "with", "parallel", "for_each",
     "repeat", "if", "depends_on", "retry", "timeout", "needs", "on_failure", "project", "idempotent", "title",
+    "shell",
 ];
 pub(super) const AGENT_KEYS: &[&str] =
     &["prompt", "use", "model", "effort", "tier", "document", "schema", "skills", "tools", "diff"];
-pub(super) const GATE_KEYS: &[&str] = &["send_back", "message", "question", "options", "confirm"];
+pub(super) const GATE_KEYS: &[&str] =
+    &["send_back", "message", "question", "options", "confirm", "default"];
 pub(super) const REPEAT_KEYS: &[&str] = &["until", "max"];
-pub(super) const RETRY_KEYS: &[&str] = &["max", "delay"];
+pub(super) const RETRY_KEYS: &[&str] = &["max", "delay", "growth", "max_delay"];
 
 /// In one plan, with its calls inlined.
 const MAX_STEPS: usize = 5_000;
@@ -82,9 +84,13 @@ impl File<'_, '_> {
                 format!("a step cannot be both \"{}\" and \"{}\"", first.value, second.value);
             self.read.note(second.referenced, message);
         }
+        let needs = fields.get("needs").map(|node| self.needs(node));
         match kinds.first() {
             Some((key, value)) => {
-                step.kind = self.kind(&key.value, value, fields, index).unwrap_or_default();
+                let kind =
+                    self.under(needs.clone(), |it| it.kind(&key.value, value, fields, index));
+                step.kind = kind.unwrap_or_default();
+                self.grant(&mut step, &needs.unwrap_or_default(), value.referenced);
             }
             None if lacks(KINDS) => {
                 self.read
@@ -123,8 +129,6 @@ impl File<'_, '_> {
             fields.get("on_failure").and_then(|node| self.read.word(node)).unwrap_or_default();
         step.idempotent =
             fields.get("idempotent").and_then(|node| self.read.boolean(node)) == Some(true);
-        let needs = fields.get("needs").map_or(&[][..], |node| self.read.items(node));
-        step.needs = needs.iter().filter_map(|node| self.read.word(node)).collect();
         for node in fields.get("depends_on").map_or(&[][..], |node| self.read.items(node)) {
             let name = self.read.text(node);
             self.mentions
@@ -136,6 +140,13 @@ impl File<'_, '_> {
                 let retry = self.read.fields(node, "retry", RETRY_KEYS);
                 step.retry_delay_ms =
                     retry.get("delay").and_then(|it| self.read.milliseconds(it)).unwrap_or(0);
+                step.retry_growth = retry
+                    .get("growth")
+                    .and_then(|it| self.read.count(it, 1..=10))
+                    .unwrap_or(1)
+                    .into();
+                step.retry_max_delay_ms =
+                    retry.get("max_delay").and_then(|it| self.read.milliseconds(it));
                 max = retry
                     .get("max")
                     .or_else(|| self.read.problem(node.referenced, "retry needs \"max\""));
@@ -146,6 +157,7 @@ impl File<'_, '_> {
         let has = |key| fields.get(key).is_some();
         let misplaced = [
             ("with", has("action") || has("call"), "\"action\" or \"call\""),
+            ("shell", has("run"), "\"run\""),
             ("parallel", has("steps"), "\"steps\""),
             ("for_each", has("steps"), "\"steps\""),
             ("repeat", has("steps"), "\"steps\""),
@@ -201,11 +213,19 @@ impl File<'_, '_> {
     ) -> Option<Kind> {
         Some(match key {
             "agent" => Kind::Agent(self.agent(node, index)?),
-            "run" => Kind::Run { command: self.body(node, Form::Command, index)? },
+            "run" => {
+                let shell =
+                    fields.get("shell").and_then(|it| self.one_of(it, "shell", &["sh", "bash"]));
+                let bash = shell.as_deref() == Some("bash");
+                Kind::Run { command: self.body(node, Form::Command, index)?, bash }
+            }
             "check" => Kind::Check { command: self.body(node, Form::Command, index)? },
             "action" => self.action(node, fields.get("with"), index)?,
             "gate" => Kind::Gate(self.gate(node, index)),
-            "wait" => Kind::Wait { ms: self.read.milliseconds(node)? },
+            "wait" if node.value.json().as_str().is_some_and(|text| text.contains('{')) => {
+                Kind::Wait { ms: 0, template: self.template(node, Form::Text, index) }
+            }
+            "wait" => Kind::Wait { ms: self.read.milliseconds(node)?, template: None },
             "call" => Kind::Group(self.call(node, fields.get("with"), index)?),
             _ => Kind::Group(self.group(node, fields, index)),
         })
@@ -252,8 +272,10 @@ impl File<'_, '_> {
             fields.get("send_back").and_then(|node| Some((node.referenced, self.read.text(node)?)));
         let (at, target) = target.map_or((node.referenced, None), |(at, name)| (at, Some(name)));
         self.mentions.push((index, at, Mention::SendBack(target)));
-        if let (Some(at), None) = (fields.key("options"), fields.get("question")) {
-            self.read.note(at, "\"options\" goes with a \"question\"");
+        for key in ["options", "default"] {
+            if let (Some(at), None) = (fields.key(key), fields.get("question")) {
+                self.read.note(at, format!("\"{key}\" goes with a \"question\""));
+            }
         }
         if let (Some(at), Some(_)) = (fields.key("confirm"), fields.get("question")) {
             self.read.note(at, "a gate cannot have both \"confirm\" and \"question\"");
@@ -264,7 +286,8 @@ impl File<'_, '_> {
             confirm: fields.get("confirm").and_then(|node| self.body(node, Form::Text, index)),
             message: fields.get("message").and_then(|node| self.template(node, Form::Text, index)),
             question: fields.get("question").and_then(|node| self.body(node, Form::Text, index)),
-            options: options.iter().filter_map(|node| self.read.text(node)).collect(),
+            options: options.iter().filter_map(|it| self.template(it, Form::Text, index)).collect(),
+            default: fields.get("default").and_then(|node| self.template(node, Form::Text, index)),
         }
     }
 

@@ -32,8 +32,8 @@ steps:
         flow.yaml:4:83: syntax error: unexpected end of input, expected expression
         flow.yaml:5:50: expected text, found a list
         flow.yaml:5:61: no choice named "doc"; did you mean "docs"?
-        flow.yaml:6:19: no field of a step named "count"; expected one of: ok, status, output, data, exit_code, attempts, error, lanes
-        flow.yaml:6:19: no field of a step named "value"; expected one of: ok, status, output, data, exit_code, attempts, error, lanes, results, count
+        flow.yaml:6:19: no field of a step named "count"; expected one of: ok, status, output, data, exit_code, attempts, error, lanes, stderr, timed_out, item, index
+        flow.yaml:6:19: no field of a step named "value"; expected one of: ok, status, output, data, exit_code, attempts, error, lanes, stderr, timed_out, item, index, results, count
         flow.yaml:7:22: no action named "memory.raed"; did you mean "memory.read"?"#]].assert_eq(&plan(yaml, &["api"]).unwrap_err().to_string());
 }
 

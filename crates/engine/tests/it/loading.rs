@@ -40,7 +40,7 @@ steps:
         flow.yaml:6:61: no agent named "cladue"; did you mean "claude"?
         flow.yaml:6:75: `root` is not one of: read-only, workspace-write, full-access
         flow.yaml:7:19: no argument named "m"; did you mean "n"?
-        flow.yaml:7:19: no field of a step named "okay"; expected one of: ok, status, output, data, exit_code, attempts, error, lanes
+        flow.yaml:7:19: no field of a step named "okay"; expected one of: ok, status, output, data, exit_code, attempts, error, lanes, stderr, timed_out, item, index
         flow.yaml:7:19: no step named "z"; did you mean "a"?
         flow.yaml:7:87: expected a whole number from 0 to 100
         flow.yaml:8:33: "e" does not run before this gate

@@ -38,7 +38,15 @@ pub fn tailored(
     let agents = &["claude", "codex", "gemini"];
     load(
         &source("flow", yaml),
-        &Catalog { find: &find, stage: &stage, hooks, tailoring, agents, projects },
+        &Catalog {
+            find: &find,
+            stage: &stage,
+            lower: &|_, _| None,
+            hooks,
+            tailoring,
+            agents,
+            projects,
+        },
     )
 }
 
@@ -102,6 +110,7 @@ impl Sim {
             replaces: None,
             chat: None,
             background: String::new(),
+            unattended: false,
             ports: None,
             key,
         };
@@ -115,8 +124,12 @@ impl Sim {
 
     /// As if the run had begun with no sandbox.
     pub fn unconfine(&mut self) -> &mut Self {
+        self.as_if(|spec| spec.confinement = Confinement::Unconfined)
+    }
+
+    pub fn as_if(&mut self, change: impl FnOnce(&mut Spec)) -> &mut Self {
         if let Event::Started { spec, .. } = &mut self.log[0].1 {
-            std::sync::Arc::make_mut(spec).confinement = Confinement::Unconfined;
+            change(std::sync::Arc::make_mut(spec));
         }
         self.run = Run::replay(self.run.id, self.log.iter().cloned()).unwrap();
         self
@@ -172,14 +185,18 @@ impl Sim {
                 };
                 Outcome::Checked { results: vec![result; checks.len()] }
             }
-            Effect::Command { .. } | Effect::Setup { .. } => {
-                Outcome::Ran(Ran { exit_code, stdout: output.clone(), output })
-            }
+            Effect::Command { .. } | Effect::Setup { .. } => Outcome::Ran(Ran {
+                exit_code,
+                stdout: output.clone(),
+                stderr: String::new(),
+                output,
+            }),
             Effect::Act { .. } if !ok => Outcome::Failed(Error::failed(text)),
             Effect::Act { .. } => Outcome::Acted {
                 data: serde_json::from_str(text).unwrap_or_default(),
                 output,
                 found: None,
+                failure: None,
             },
             Effect::Sleep { until } => {
                 self.now = self.now.max(*until);

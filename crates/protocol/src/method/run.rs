@@ -41,7 +41,23 @@ pub struct RunRequest {
     pub landing: Option<Landing>,
     /// The chat that it is started from. Its first stage is told the end of that conversation.
     pub chat: Option<SessionId>,
+    /// Nobody is there to ask, so a question that has a default takes it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub unattended: bool,
+    /// Each limit holds where it is below the workflow's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub budget: Option<RunBudget>,
     pub env: Environment,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct RunBudget {
+    pub turns: Option<u32>,
+    pub minutes: Option<f64>,
+    pub usd: Option<f64>,
 }
 
 /// Makes every check that `run/start` makes, and changes nothing.
@@ -240,6 +256,10 @@ pub struct WorkflowArg {
     pub description: Option<String>,
     /// As it would be typed. Without one, a value is required.
     pub default: Option<String>,
+    /// The values that it may have. Without any, all of its type.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub options: Vec<String>,
 }
 
 /// Makes a sample repository with a workspace, and starts a run in it with the scripted agent.

@@ -132,6 +132,7 @@ impl Decider<'_> {
                 Action::PlanSet => self.set_plan(node, with),
                 Action::PlanFallback => self.fall_back(node, with, phase),
                 Action::RunBack => self.go_back(node, with),
+                Action::RunFail => Err(with.text("message").unwrap_or_default().into()),
                 Action::ContractSet => self.set_contract(node, with),
                 Action::ContractVerify => self.verify(node, phase),
                 Action::ContractJudge => self.have_judged(node, phase),

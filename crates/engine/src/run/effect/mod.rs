@@ -3,7 +3,7 @@
 mod outcome;
 
 use flowsmith_discipline::fence::Rule;
-use flowsmith_protocol::{Grant, LogId, SessionId, Tier, Timestamp};
+use flowsmith_protocol::{Capability, Grant, LogId, Permit, SessionId, Tier, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -13,7 +13,7 @@ use super::{
     state::{NodeId, ProjectIndex},
     tasks::LanePhase,
 };
-use crate::{Action, Capability, Shell};
+use crate::{Action, Shell};
 
 pub type EffectId = u32;
 
@@ -54,8 +54,8 @@ pub enum Effect {
         shell: Shell,
         log: LogId,
         idempotent: bool,
-        #[serde(default)]
-        needs: Vec<Capability>,
+        #[serde(default = "plain_command")]
+        permit: Permit,
     },
     /// Gives `Turn`.
     Turn(Turn),
@@ -79,6 +79,11 @@ pub enum Effect {
         action: Action,
         with: Map<String, Value>,
         log: LogId,
+        #[serde(default)]
+        permit: Permit,
+        /// It must not be done twice.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        once: bool,
     },
     /// Commits each worktree's work on its branch, and compares it with the base. Gives `Observed`.
     Observe {
@@ -133,6 +138,11 @@ pub enum Effect {
     },
 }
 
+fn plain_command() -> Permit {
+    let all = [Capability::Shell, Capability::FsRead, Capability::FsWrite];
+    Permit(all.into_iter().map(|it| (it, Vec::new())).collect())
+}
+
 /// What becomes of an effect that was requested before a restart and has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Recovery {
@@ -153,7 +163,7 @@ impl Effect {
             | Self::Command { idempotent: true, .. }
             | Self::Check { .. }
             | Self::Document { .. }
-            | Self::Act { .. }
+            | Self::Act { once: false, .. }
             | Self::Sleep { .. } => Recovery::Repeat,
             Self::Prepare { .. }
             | Self::Observe { .. }
@@ -167,7 +177,7 @@ impl Effect {
             | Self::Remove { .. }
             | Self::Restore { .. } => Recovery::Reconcile,
             Self::Turn(_) => Recovery::Resume,
-            Self::Command { idempotent: false, .. } => Recovery::Ask,
+            Self::Command { idempotent: false, .. } | Self::Act { once: true, .. } => Recovery::Ask,
         }
     }
 
@@ -228,6 +238,7 @@ impl Effect {
             Self::Command { place, .. }
             | Self::Turn(Turn { place, .. })
             | Self::Document { place, text: Some(_), .. } => Some(*place),
+            Self::Act { place, permit, .. } if permit.has(Capability::FsWrite) => Some(*place),
             Self::CatchUp { project } => Some(Place::Project(*project)),
             Self::Prepare { .. }
             | Self::Setup { .. }

@@ -31,6 +31,9 @@ pub enum Outcome {
         data: Value,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         found: Option<Found>,
+        /// The step fails with this, and keeps its data.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        failure: Option<String>,
     },
     Fenced(Fenced),
     Observed {
@@ -82,6 +85,8 @@ pub struct Ran {
     pub exit_code: Option<i32>,
     /// The end of its standard output.
     pub stdout: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
     /// The end of all that it printed.
     pub output: String,
 }

@@ -1,9 +1,12 @@
 //! The built-in actions: what each takes under `with`, and what later steps can read of it.
 
+mod delivery;
+mod outside;
+
 use std::collections::BTreeMap;
 
 use flowsmith_protocol::{Material, words};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{
     file::File,
@@ -12,6 +15,7 @@ use super::{
     yaml::{Node, Yaml},
 };
 use crate::{
+    deferred::{self, Deferred},
     template::Form,
     text::{closest, parse_time},
 };
@@ -51,6 +55,41 @@ words! {
         FixConfirm = "fix.confirm",
         IterationStart = "iteration.start",
         IterationJudge = "iteration.judge",
+        ValueSet = "value.set",
+        ValueCompare = "value.compare",
+        ValueDate = "value.date",
+        RunFail = "run.fail",
+        RunStart = "run.start",
+        RunClean = "run.clean",
+        BranchFetch = "branch.fetch",
+        BranchPush = "branch.push",
+        IssueDescribe = "issue.describe",
+        EpicRead = "epic.read",
+        EpicTick = "epic.tick",
+        HttpRequest = "http.request",
+        SlackWebhook = "slack.webhook",
+        SlackPost = "slack.post",
+        ImapRead = "imap.read",
+        ImapDownload = "imap.download",
+        GraphRead = "graph.read",
+        GraphGet = "graph.get",
+        GraphDownload = "graph.download",
+        GraphSend = "graph.send",
+        McpCall = "mcp.call",
+        McpTools = "mcp.tools",
+        McpServers = "mcp.servers",
+        BrowserRun = "browser.run",
+        ConnectorRun = "connector.run",
+        GithubIssue = "github.issue",
+        GithubEdit = "github.edit",
+        GithubLabel = "github.label",
+        GithubComment = "github.comment",
+        GithubClose = "github.close",
+        GithubPropose = "github.propose",
+        GithubMerge = "github.merge",
+        GithubFind = "github.find",
+        GithubRepo = "github.repo",
+        GithubFeedback = "github.feedback",
     }
 }
 
@@ -66,6 +105,8 @@ enum Shape {
     Time,
     /// Any value, such as a step's `data`. Each text inside a list or map is a template.
     Data,
+    /// As `Data`, where an empty text is a value too.
+    Any,
     /// The id of an earlier step. From a template, it can be one of a file that calls this one.
     Step,
     /// Is no template.
@@ -77,6 +118,8 @@ pub(crate) struct Parameter {
     pub(crate) name: &'static str,
     shape: Shape,
     is_required: bool,
+    /// The credential that serves when it is absent.
+    credential: Option<&'static str>,
 }
 
 pub(crate) struct Signature {
@@ -86,24 +129,31 @@ pub(crate) struct Signature {
 }
 
 const fn needs(name: &'static str, shape: Shape) -> Parameter {
-    Parameter { name, shape, is_required: true }
+    Parameter { name, shape, is_required: true, credential: None }
 }
 
 const fn may(name: &'static str, shape: Shape) -> Parameter {
-    Parameter { name, shape, is_required: false }
+    Parameter { name, shape, is_required: false, credential: None }
 }
+
+const fn secret(name: &'static str, credential: &'static str) -> Parameter {
+    Parameter { credential: Some(credential), ..may(name, Shape::Text) }
+}
+
+macro_rules! signature {
+    ([$($takes:expr),*] -> $gives:expr) => {
+        Signature { takes: const { &[$($takes),*] }, gives: &$gives }
+    };
+}
+use signature;
 
 impl Action {
     pub(crate) fn signature(self) -> Signature {
         use Shape::{Count, Data, Flag, OneOf, Step, Text, Time, Words};
         const ROUND: [&str; 6] = ["kept", "met", "stuck", "trend", "failing", "rounds"];
-        macro_rules! signature {
-            ([$($takes:expr),*] -> $gives:expr) => {
-                Signature { takes: const { &[$($takes),*] }, gives: &$gives }
-            };
-        }
         match self {
-            Self::GitMerge => signature!([may("message", Text)] -> []),
+            Self::GitMerge => signature!([may("message", Text)] -> ["url", "commit"]),
+            Self::RunFail => signature!([needs("message", Text)] -> []),
             Self::ProjectChecks => signature!([may("only", OneOf(&["unproven"]))] -> []),
             Self::GitChanged | Self::RacePick => signature!([] -> []),
             Self::MemoryStore => signature!([
@@ -159,12 +209,37 @@ impl Action {
             Self::FixConfirm => signature!([may("command", Text)] -> ["given_up"]),
             Self::IterationStart => signature!([] -> ROUND),
             Self::IterationJudge => signature!([may("description", Text)] -> ROUND),
+            _ if self.delivers() => self.delivery_signature(),
+            _ => self.outside_signature(),
         }
     }
 
     /// Whether it is one effect of the daemon's. The engine carries out any other.
     pub(crate) fn is_one_effect(self) -> bool {
-        matches!(self.family(), "memory" | "code" | "capabilities" | "shards")
+        self.is_outside()
+            || self.delivers()
+            || matches!(self.family(), "memory" | "code" | "capabilities" | "shards")
+    }
+
+    /// Puts credentials and the environment in place of their markers, and gives those values their types.
+    pub fn fill<E>(
+        self,
+        with: &Map<String, Value>,
+        mut value: impl FnMut(Deferred<'_>) -> Result<String, E>,
+        misfit: impl Fn(String) -> E,
+    ) -> Result<Map<String, Value>, E> {
+        let mut filled = Map::new();
+        for parameter in self.signature().takes {
+            let Some(given) = with.get(parameter.name) else { continue };
+            let given =
+                deferred::map_texts(given.clone(), &mut |it| deferred::fill(&it, &mut value))?;
+            // The reason would quote the value.
+            let given = parameter.accept(given).map_err(|_| {
+                misfit(format!("the value of \"{}\" does not fit it", parameter.name))
+            })?;
+            filled.extend(given.map(|it| (parameter.name.into(), it)));
+        }
+        Ok(filled)
     }
 
     pub(crate) fn judges_trees(self) -> bool {
@@ -180,7 +255,9 @@ impl Action {
 
     /// Whether it adds to the run's record.
     pub(crate) fn records(self) -> bool {
-        !matches!(self.family(), "git" | "project" | "race" | "memory" | "code" | "run")
+        !self.is_outside()
+            && !self.delivers()
+            && !matches!(self.family(), "git" | "project" | "race" | "memory" | "code" | "run")
     }
 
     fn family(self) -> &'static str {
@@ -192,14 +269,15 @@ impl Parameter {
     /// The value in its own type, or `None` for an optional one that is empty.
     pub(crate) fn accept(&self, value: Value) -> Result<Option<Value>, String> {
         let name = self.name;
+        if matches!(self.shape, Shape::Any) {
+            return Ok(Some(value));
+        }
         if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
             return if self.is_required { Err(format!("\"{name}\" is empty")) } else { Ok(None) };
         }
-        let typed = |kind, value| {
-            Arg { name: name.into(), kind, default: None, description: None }.accept(value)
-        };
+        let typed = |kind, value| Arg { name: name.into(), kind, ..Arg::default() }.accept(value);
         let accepted = match self.shape {
-            Shape::Data => value,
+            Shape::Data | Shape::Any => value,
             Shape::Text | Shape::Step | Shape::OneOf(_) => typed(ArgType::String, value)?,
             Shape::Flag => typed(ArgType::Boolean, value)?,
             Shape::Count => Some(typed(ArgType::Integer, value)?)
@@ -229,6 +307,12 @@ impl File<'_, '_> {
     ) -> Option<Kind> {
         let action: Action = self.one_of(node, "action", Action::WORDS)?.parse().ok()?;
         self.allows(action, node.referenced);
+        if action == Action::RunStart && !self.shared.ceilings.is_empty() {
+            self.read.note(
+                node.referenced,
+                "run.start cannot be held to the \"needs\" around it; use \"call\"",
+            );
+        }
         let takes = action.signature().takes;
         let known: Vec<_> = takes.iter().map(|parameter| parameter.name).collect();
         let fields =
@@ -242,6 +326,12 @@ impl File<'_, '_> {
             match fields.get(name) {
                 Some(value) => {
                     given.extend(self.given(parameter, value, index).map(|it| ((*name).into(), it)))
+                }
+                None if let Some(credential) = parameter.credential => {
+                    given.insert(
+                        (*name).into(),
+                        format!("{{{{ credentials.{credential} }}}}").into(),
+                    );
                 }
                 None if parameter.is_required && !is_meant(name) => self
                     .read
@@ -261,7 +351,7 @@ impl File<'_, '_> {
                 self.mentions.push((index, node.referenced, Mention::SendBack(Some(id.clone()))));
                 return Some(id.into());
             }
-            (Shape::Words, Yaml::List(_)) | (Shape::Data, _) => {
+            (Shape::Words, Yaml::List(_)) | (Shape::Data | Shape::Any, _) => {
                 return self.templates(node, index);
             }
             _ => self.template(node, Form::Text, index)?,
