@@ -7,7 +7,7 @@ use std::{
 
 use flowsmith_protocol::{
     Answer, GateAction, GateKind, GateView, LogId, RunId, RunStatus, RunView,
-    method::{GateAnswer, LogRead, RunWatch},
+    method::{GateAnswer, LogRead, RunGet, RunWatch},
 };
 use tokio::time::{MissedTickBehavior, interval};
 
@@ -21,7 +21,7 @@ use crate::{
         transcript::Latest,
     },
     ui::{
-        Live, Text, Tone,
+        Live, Out, Text, Tone,
         ask::{self, Asked},
     },
 };
@@ -42,13 +42,20 @@ pub enum Gates {
 
 /// Follows the run and prints how it stands. `None` after Ctrl-C.
 pub async fn follow(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<Option<RunView>> {
-    let out = cx.out;
-    let run = tokio::select! {
+    let run = attend(cx, id, gates).await?;
+    conclude(cx.out, id, run.as_ref()).map(|()| run)
+}
+
+pub async fn attend(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<Option<RunView>> {
+    tokio::select! {
         biased;
-        Ok(()) = tokio::signal::ctrl_c() => None,
-        run = until_it_rests(cx, id, gates) => Some(run?),
-    };
-    match &run {
+        Ok(()) = tokio::signal::ctrl_c() => Ok(None),
+        run = until_it_rests(cx, id, gates) => run.map(Some),
+    }
+}
+
+pub fn conclude(out: &Out, id: RunId, run: Option<&RunView>) -> Result<()> {
+    match run {
         Some(run) => {
             out.progress(Text::default().end());
             out.result(run, &render::run::outcome(run))?;
@@ -72,7 +79,7 @@ pub async fn follow(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<Opt
             out.tell(&text);
         }
     }
-    Ok(run)
+    Ok(())
 }
 
 pub fn exit(run: Option<&RunView>) -> Exit {
@@ -113,7 +120,10 @@ pub async fn until_it_rests(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Re
             } else if gates == Gates::Return || !out.can_ask {
                 return Ok(run);
             } else {
-                let shown = run.clone();
+                let shown = match gate.run.filter(|owner| *owner != id) {
+                    Some(child) => cx.daemon.call(&RunGet { run: child }).await?,
+                    None => run.clone(),
+                };
                 let asked =
                     ask::gate(cx, &gate, Some(&shown), (&mut watch, &mut run), |run| &run.gates);
                 if let Asked::Left = asked.await? {

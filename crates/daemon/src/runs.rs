@@ -28,6 +28,7 @@ pub(crate) struct LiveRun {
     pub(crate) run: Run,
     /// From the command that started it. Never stored.
     pub(crate) env: Option<Env>,
+    pub(crate) secrets: Arc<crate::effects::RunSecrets>,
     /// Holds whether watchers should hear of the change without delay.
     pub(crate) changed: watch::Sender<bool>,
     /// Stirs when one of its logs grows or ends.
@@ -48,8 +49,8 @@ struct Task {
 
 impl LiveRun {
     pub(crate) fn new(run: Run, env: Option<Env>) -> Self {
-        let (changed, wrote, files, tasks) = Default::default();
-        Self { run, env, changed, wrote, files, tasks, stall: None, nudges: 0 }
+        let (changed, wrote, files, tasks, secrets) = Default::default();
+        Self { run, env, secrets, changed, wrote, files, tasks, stall: None, nudges: 0 }
     }
 
     /// Gives the run a caller's environment, unless it still has its own.
@@ -154,6 +155,7 @@ impl Core {
                 Some(format!("{hint} {id} goes on by itself when that is mended.").trim().into());
             (view.error, view.held_up) = (Some(stall.message.clone()), true);
         }
+        self.add_children(&mut view)?;
         Ok(view)
     }
 }
@@ -204,6 +206,15 @@ impl Daemon {
             tokio::spawn(self.clone().end_questions(id));
         }
         decision.reply
+    }
+
+    /// Returns once the run has ended or waits for a person.
+    pub(crate) async fn until_it_rests(&self, id: RunId) -> Result<()> {
+        let mut changes = self.core.lock().run(id)?.changed.subscribe();
+        let is_running =
+            || self.core.lock().run(id).is_ok_and(|live| live.run.status() == RunStatus::Running);
+        while is_running() && changes.changed().await.is_ok() {}
+        Ok(())
     }
 
     pub(crate) fn refuse_while_stopping(&self) -> Result<()> {

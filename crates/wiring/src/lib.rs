@@ -28,7 +28,7 @@ mod trust;
 
 pub use plan::Plan;
 pub use record::is_recorded;
-pub use rivals::MOFLO;
+pub use rivals::{MOFLO, MOFLO_SETTINGS};
 pub use site::Site;
 pub use skills::{SKILLS, Skill};
 pub use status::{AgentStatus, Status, status};

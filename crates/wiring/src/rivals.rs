@@ -11,7 +11,7 @@ use crate::{
 
 pub const MOFLO: &str = "MoFlo";
 const CLAUDE_FLOW: &str = "Claude Flow";
-pub(crate) const MOFLO_SETTINGS: [&str; 3] = ["moflo.yaml", "moflo.yml", "moflo.config.json"];
+pub const MOFLO_SETTINGS: [&str; 3] = ["moflo.yaml", "moflo.yml", "moflo.config.json"];
 
 const PROGRAMS: [(&str, &str); 5] = [
     ("moflo", MOFLO),

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, time::Duration};
 
 use flowsmith_protocol::{
-    Item, LogEntry, LogId, RunStatus, RunView, SessionView, TurnStatus,
+    Item, LogEntry, LogId, RunId, RunStatus, RunView, SessionView, TurnStatus,
     method::{LogRead, RunLogs, RunWatch, SessionWatch},
     rpc::{Error, Reason},
 };
@@ -23,11 +23,26 @@ const POLL: Duration = Duration::from_millis(50);
 /// `--tail` looks for its lines in this many bytes each, within these bounds.
 const TAIL_BYTES: (u64, u64, u64) = (1 << 10, 256 << 10, 16 << 20);
 
+const RESULT_LINES: usize = 200;
+
 pub async fn logs(cx: &mut Context<'_>, args: &LogsArgs) -> Result<Exit> {
     let mut printer = Printer { out: cx.out, log: None, transcript: Transcript::detailed() };
     let result = print_all(&mut cx.daemon, args, &mut printer).await;
     printer.finish(result.is_ok());
     result.map(|()| Exit::DONE)
+}
+
+/// The end of what each step printed, but for the steps that only work out a value.
+pub async fn results(cx: &mut Context<'_>, run: RunId) -> Result<()> {
+    let mut printer = Printer { out: cx.out, log: None, transcript: Transcript::detailed() };
+    cx.out.progress(Text::default().end());
+    for entry in cx.daemon.call(&RunLogs { run }).await? {
+        if !entry.title.starts_with("value.") {
+            printer.print(&entry, &read_tail(&mut cx.daemon, entry.log, &mut Some(0), RESULT_LINES).await?)?;
+        }
+    }
+    printer.finish(true);
+    Ok(())
 }
 
 async fn print_all(daemon: &mut Daemon, args: &LogsArgs, printer: &mut Printer<'_>) -> Result<()> {

@@ -1,7 +1,7 @@
 //! What a start would do.
 
 use flowsmith_protocol::{
-    Confinement, HookInfo, Isolation, Landing, RunPreview, StageInfo, StageScope, StepKind,
+    Capability, Confinement, StepPermit, HookInfo, Isolation, Landing, RunPreview, StageInfo, StageScope, StepKind,
     StepView,
 };
 
@@ -89,7 +89,7 @@ pub fn summary(plan: &RunPreview) -> Text {
                 own.push(&step.title);
             }
         }
-        if own.is_empty() {
+        if own.is_empty() && plan.isolation == Isolation::Worktree {
             fact(
                 &mut text,
                 "Checks",
@@ -130,7 +130,20 @@ pub fn dry_run(plan: &RunPreview) -> Text {
             }
         }
     });
-    text.append(summary(plan)).end().table("  ", &rows.collect::<Vec<_>>()).end();
+    text.append(summary(plan)).end().table("  ", &rows.collect::<Vec<_>>());
+    // A stage's row tells its tier, and a worktree holds what ordinary steps do.
+    let is_special = |it: &StepPermit| {
+        let has = |capability| it.permit.has(capability);
+        has(Capability::Credentials) || (it.permit.is_wide() && plan.steps.iter().any(|step| step.id == it.step && step.kind == StepKind::Run))
+    };
+    if plan.stages.is_empty() && (plan.isolation == Isolation::None || plan.permissions.iter().any(is_special)) {
+        text.append(super::spell::permissions(&plan.permissions));
+    }
+    text.end();
+    if !plan.credentials.is_empty() {
+        let names = plan.credentials.join(", ");
+        text.append(super::warning(&format!("It needs credentials that are not stored: {names}. `flowsmith credentials set NAME` stores one.")));
+    }
     if titled.is_some() && plan.stages.is_empty() {
         let words = format!(
             "This is the outline of {} steps, which --json lists. Results decide which of these run.",

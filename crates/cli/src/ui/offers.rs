@@ -85,6 +85,9 @@ pub fn menu(gate: &GateView, run: Option<&RunView>) -> Text {
             used += width;
         }
     }
+    if let Some(default) = &gate.default {
+        text.put(Tone::Dim, format!("  Enter alone answers \"{}\".", render::brief(default))).end();
+    }
     if gate.takes_any_text() {
         text.put(Tone::Dim, "  Type your answer, or Ctrl-D to leave it for later.");
     }
@@ -101,7 +104,10 @@ pub fn parse(gate: &GateView, run: Option<&RunView>, typed: &str) -> Option<Pick
         .or_else(|| {
             gate.choices.iter().find(|choice| is(&choice.id)).map(|choice| answer(&choice.id))
         })
-        .or_else(|| (gate.takes_any_text() && !typed.is_empty()).then(|| answer(typed)))
+        .or_else(|| {
+            let says_something = !typed.is_empty() || gate.default.is_some();
+            (gate.takes_any_text() && says_something).then(|| answer(typed))
+        })
 }
 
 #[cfg(test)]

@@ -16,6 +16,8 @@ pub(crate) struct Setting<'a> {
 }
 
 pub(crate) struct Loaded {
+    /// It is a spell, or calls one.
+    pub(crate) has_spell: bool,
     pub(crate) plan: Plan,
     pub(crate) warnings: Vec<String>,
 }
@@ -23,6 +25,7 @@ pub(crate) struct Loaded {
 /// What was looked up for one file, whether or not that then proved sound.
 #[derive(Default)]
 pub(super) struct Used {
+    has_spell: bool,
     pub(super) stages: Vec<Found>,
     pub(super) warnings: Vec<String>,
 }
@@ -47,7 +50,7 @@ impl Library {
             }
         }
         warnings.extend(plan.guard_warnings());
-        Ok(Loaded { plan, warnings })
+        Ok(Loaded { plan, warnings, has_spell: used.has_spell })
     }
 
     /// Runs those of the hooks that are for a new workspace.
@@ -104,6 +107,12 @@ impl Library {
         let checked = check(&Catalog {
             find: &|name, caller| self.called(name, caller).map_err(|error| error.message),
             stage: &|name, _| stage(name, &shelves, &mut used.lock()).map_err(|it| it.message),
+            lower: &|source, top| {
+                let lowered = self.lower(source, top)?;
+                used.lock().has_spell = true;
+                used.lock().warnings.extend(self.spell_warnings(source, top));
+                Some(lowered)
+            },
             hooks,
             tailoring: tailoring.unwrap_or(&Tailoring::default()),
             agents: &agents,

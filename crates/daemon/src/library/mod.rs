@@ -2,6 +2,7 @@
 
 mod edit;
 mod entries;
+mod grimoire;
 mod load;
 mod names;
 mod shelf;
@@ -11,18 +12,18 @@ use std::path::Path;
 
 use flowsmith_engine::{Source, closest};
 use flowsmith_protocol::{
-    method::{AUTO_AGENT, LibraryKind, WorkflowSource},
+    method::{AUTO_AGENT, LibraryKind, SPELL, WorkflowSource},
     rpc::Error,
 };
 
 pub(crate) use self::{
+    grimoire::Page,
     load::{Loaded, Setting},
     names::same,
     shelf::Shelf,
     shipped::BUILTIN,
 };
 use self::{
-    names::has_our_extension,
     shelf::{IN_PROJECT, Item, named_in},
 };
 use crate::{Paths, agents::DEMO, daemon::Daemon, failure::Result};
@@ -76,6 +77,7 @@ impl Library {
     /// A run's own workflow. A repository's files run only when they are named, so none can drop the default gate.
     pub(crate) fn workflow(&self, name: Option<&str>, here: &Path) -> Result<Found> {
         match name {
+            Some(name) if let Some(spell) = name.strip_prefix(SPELL) => self.spell(spell)?.found(),
             Some(name) if is_path(name) => self.at_path(name, here),
             Some(name) => find(LibraryKind::Workflow, name, &self.shelves()),
             None => find(LibraryKind::Workflow, DEFAULT, &self.behind(&self.user)),
@@ -152,7 +154,7 @@ fn is_part(workflow: &Source) -> bool {
 }
 
 fn is_path(name: &str) -> bool {
-    name.contains(std::path::is_separator) || has_our_extension(Path::new(name))
+    name.contains(std::path::is_separator) || grimoire::is_spell_file(Path::new(name))
 }
 
 /// The first of that name, in any letter case. `None` tells that there is none, and an error that it is unusable.

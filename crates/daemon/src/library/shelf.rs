@@ -53,7 +53,7 @@ impl Item {
         }
     }
 
-    pub(super) fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
             Self::Shipped(_) => None,
@@ -104,7 +104,7 @@ impl Disk {
     }
 
     pub(super) fn files(&self, kind: LibraryKind) -> Vec<PathBuf> {
-        if kind == LibraryKind::Template { Vec::new() } else { files_in(&self.folder(kind)) }
+        if kind == LibraryKind::Template { Vec::new() } else { files_with(&self.folder(kind), has_our_extension) }
     }
 
     pub(super) fn last_used(&self, stage: &str) -> Option<PathBuf> {
@@ -151,16 +151,16 @@ pub(super) fn stem(path: &Path) -> String {
 }
 
 /// Editors and macOS leave hidden files with the same extension.
-fn files_in(folder: &Path) -> Vec<PathBuf> {
+pub(super) fn files_with(folder: &Path, has_extension: fn(&Path) -> bool) -> Vec<PathBuf> {
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let mut files: Vec<_> =
-        paths.filter(|path| has_our_extension(path) && !stem(path).starts_with('.')).collect();
+        paths.filter(|path| has_extension(path) && !stem(path).starts_with('.')).collect();
     files.sort_by_cached_key(|path| (stem(path), path.clone()));
     files
 }
 
 pub(super) fn named_in(folder: &Path, name: &str) -> Option<PathBuf> {
-    files_in(folder).into_iter().find(|path| same(&stem(path), name))
+    files_with(folder, has_our_extension).into_iter().find(|path| same(&stem(path), name))
 }
 
 pub(super) fn source_at(path: &Path, text: String) -> Source {

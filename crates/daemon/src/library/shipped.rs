@@ -16,10 +16,12 @@ macro_rules! files {
 }
 
 const WORKFLOWS: Files = files!(
-    "": "default", "standard", "race", "check", "merge", "prompt", "flow", "flow-deep", "multi-agent";
+    "": "default", "standard", "race", "check", "merge", "prompt", "flow", "flow-deep", "multi-agent",
+        "issue", "ticket", "epic";
     "parts/": "flow-code-plan", "flow-contract", "flow-debug", "flow-direct", "flow-distil",
         "flow-execute", "flow-explore", "flow-iterate", "flow-open", "flow-plan",
-        "flow-prompt", "flow-recall", "flow-review", "flow-survey", "flow-task", "flow-think"
+        "flow-prompt", "flow-recall", "flow-review", "flow-survey", "flow-task", "flow-think",
+        "issue-checks", "issue-hive", "issue-swarm"
 );
 
 pub(super) fn all(kind: LibraryKind) -> impl Iterator<Item = Source> {
@@ -33,6 +35,16 @@ pub(super) fn all(kind: LibraryKind) -> impl Iterator<Item = Source> {
             files!("templates/": "bug-fix", "quick-change", "refactor", "docs", "review-only", "investigate")
         }
     };
+    sources(files)
+}
+
+pub(super) fn spells() -> impl Iterator<Item = Source> {
+    sources(files!(
+        "spells/": "nightly-tests", "dependency-audit", "stale-branches", "todo-report", "mail-digest", "standup"
+    ))
+}
+
+fn sources(files: Files) -> impl Iterator<Item = Source> {
     files.iter().map(|&(folder, name, text)| Source {
         label: format!("{BUILTIN}{folder}{name}"),
         name: name.into(),

@@ -29,11 +29,7 @@ impl Daemon {
                 self.start(RunStart { command: new_token(), request }).await?.id
             }
         };
-        let mut changes = self.core.lock().run(id)?.changed.subscribe();
-        let is_running =
-            || self.core.lock().run(id).is_ok_and(|live| live.run.status() == RunStatus::Running);
-        let ended = async { while is_running() && changes.changed().await.is_ok() {} };
-        if tokio::time::timeout(PATIENCE, ended).await.is_err() {
+        if tokio::time::timeout(PATIENCE, self.until_it_rests(id)).await.is_err() {
             return Ok(
                 "The checks are still running. Edit nothing, and call this tool again.".into()
             );

@@ -36,6 +36,9 @@ impl Knowledge {
             Call::MemoryDelete(args) => self.delete(args).await,
             Call::MemoryList(args) => self.list(args).await,
             Call::MemoryStats(_) => self.stats().await,
+            Call::ListSpells(_) => self.daemon.spells_for_agent(self.at()).await,
+            Call::ValidateSpell(args) => self.daemon.validate_for_agent(self.at(), args).await,
+            Call::CastSpell(args) => self.daemon.cast_for_agent(self.at(), args).await,
             Call::Check(_) => return self.daemon.check_for_agent(self.at()).await,
             _ => Err(super::outside_a_turn()),
         };

@@ -12,6 +12,7 @@ pub(crate) mod mcp;
 mod memory;
 mod passages;
 mod plan;
+mod spells;
 mod table;
 mod text;
 

@@ -8,7 +8,7 @@ use rmcp::schemars::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::arguments::*;
+use super::{arguments::*, spells::*};
 
 pub(crate) struct Tool {
     pub(crate) name: &'static str,
@@ -55,11 +55,18 @@ tools! {
     "memory_list" => MemoryList, "List lessons, newest first.";
     "memory_stats" => MemoryStats, "Count lessons.";
     "check" => Check, "Run the project's checks on the files as they are, and record the evidence. Call it before you say that an edit is done.";
+    "spell_list" => ListSpells, "List the spells (YAML automations) here, with their arguments.";
+    "spell_validate" => ValidateSpell, "Check a spell. Gives its errors and permissions.";
+    "spell_cast" => CastSpell, "Run a spell that the user asked for. Gives each step's output.";
 }
 
-/// In a turn of ours, the checks are the workflow's to run.
+/// In a turn of ours, checks and other runs are the workflow's to start.
+fn starts_runs(name: &str) -> bool {
+    name == "check" || name.starts_with("spell_")
+}
+
 pub(super) fn of_turns() -> impl Iterator<Item = &'static Tool> {
-    ALL.iter().filter(|tool| tool.name != "check")
+    ALL.iter().filter(|tool| !starts_runs(tool.name))
 }
 
 /// A delegate does not delegate, nor does an agent with a list of tools, and only a chat has a person to propose a run to.
@@ -92,7 +99,7 @@ pub(super) fn reads_files(session: &Session) -> bool {
 /// What an agent has that a person runs by themselves.
 pub(super) fn offered_outside() -> impl Iterator<Item = &'static Tool> {
     let is_ours =
-        |name: &str| OF_FILES.contains(&name) || name.starts_with("memory_") || name == "check";
+        |name: &str| OF_FILES.contains(&name) || name.starts_with("memory_") || starts_runs(name);
     ALL.iter().filter(move |tool| is_ours(tool.name))
 }
 
