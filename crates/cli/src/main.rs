@@ -41,6 +41,13 @@ impl Exit {
 }
 
 fn main() -> ExitCode {
+    // The words after the socket are a step's own, and none of ours.
+    if let [_, command, part, socket, program, args @ ..] = &Vec::from_iter(std::env::args_os())[..]
+        && command == "daemon"
+        && part == "forward"
+    {
+        return commands::daemon::forward(socket.as_ref(), program, args).0.into();
+    }
     let (words, workflow_flags) = match aliases::resolve(std::env::args_os().collect()) {
         Ok(words) => flags::split(words),
         Err(error) => {
@@ -79,8 +86,9 @@ fn dispatch(out: &Out, command: Option<Command>, workflow_flags: Vec<String>) ->
         // These must not be inside a runtime.
         Command::Hook { agent, posing } => Ok(hook::hook(out, agent, posing.as_deref())),
         Command::Statusline => Ok(hook::status_line(out)),
-        Command::Daemon(DaemonCommand::Guard) => commands::daemon::guard(),
-        Command::Daemon(DaemonCommand::Serve) => commands::daemon::serve(),
+        Command::Daemon(DaemonCommand::Guard) => commands::daemon::guard(false),
+        Command::Daemon(DaemonCommand::Run) => commands::daemon::guard(true),
+        Command::Daemon(DaemonCommand::Serve { wait }) => commands::daemon::serve(out, wait),
         Command::Daemon(DaemonCommand::Keep { program, args }) => {
             commands::daemon::keep(&program, &args)
         }

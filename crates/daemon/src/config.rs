@@ -42,8 +42,17 @@ pub(crate) struct UserConfig {
     pub(crate) memory: MemorySettings,
     pub(crate) gates: Gates,
     pub(crate) routing: crate::routing::Settings,
+    pub(crate) schedules: crate::schedules::Settings,
+    pub(crate) spells: SpellSettings,
     /// Settings of the agents that we know, and further programs that speak the Agent Client Protocol.
     pub(crate) agents: BTreeMap<String, AgentSettings>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SpellSettings {
+    /// Searched before the usual ones.
+    pub(crate) folders: Vec<PathBuf>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -93,6 +102,8 @@ pub(crate) struct AgentSettings {
 pub(crate) struct UserSandbox {
     #[serde(rename = "use", deserialize_with = "word")]
     pub(crate) means: Means,
+    /// What Docker runs commands in.
+    pub(crate) image: Option<String>,
     pub(crate) write: Vec<PathBuf>,
     pub(crate) sockets: Vec<PathBuf>,
     /// Agents ask before commands although the sandbox holds them.
@@ -106,6 +117,8 @@ words! {
         Auto = "auto",
         Bubblewrap = "bubblewrap",
         Landlock = "landlock",
+        /// For `run` steps. All else is held as with `auto`.
+        Docker = "docker",
         Off = "off",
     }
 }
@@ -148,6 +161,7 @@ pub(crate) struct ProjectConfig {
     /// In place of the detected one. An empty text means none.
     pub(crate) setup: Option<String>,
     pub(crate) sandbox: ProjectSandbox,
+    pub(crate) spells: SpellSettings,
     pub(crate) gates: Gates,
 }
 

@@ -103,6 +103,11 @@ impl Paths {
         self.home.join("outside")
     }
 
+    /// Where the schedules in a person's own files run, each in a folder.
+    pub(crate) fn scheduled(&self) -> PathBuf {
+        self.home.join("scheduled")
+    }
+
     pub(crate) fn meters(&self) -> PathBuf {
         self.home.join("meters")
     }
@@ -119,6 +124,15 @@ impl Paths {
 
     pub fn owner_token(&self) -> PathBuf {
         self.home.join("owner.token")
+    }
+
+    pub(crate) fn credentials(&self) -> PathBuf {
+        self.home.join("credentials.json")
+    }
+
+    /// With the settings, so that a copy of the data folder alone opens nothing.
+    pub(crate) fn credential_key(&self) -> PathBuf {
+        self.settings.join("credentials.key")
     }
 
     pub fn daemon_log(&self) -> PathBuf {

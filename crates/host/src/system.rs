@@ -77,3 +77,24 @@ pub fn yield_to_others() {
         let _ = rustix::process::setpriority_process(None, 19);
     }
 }
+
+/// Keeps the terminal on standard input from showing what is typed, until the result is dropped.
+pub fn hide_typing() -> Result<impl Drop> {
+    use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr};
+    struct Restore(Termios);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            // A terminal that is gone needs no restoring.
+            let _ = tcsetattr(std::io::stdin(), OptionalActions::Now, &self.0);
+        }
+    }
+    let hide = || -> std::io::Result<Restore> {
+        let mut modes = tcgetattr(std::io::stdin())?;
+        let restore = Restore(modes.clone());
+        modes.local_modes.remove(LocalModes::ECHO);
+        modes.local_modes.insert(LocalModes::ECHONL);
+        tcsetattr(std::io::stdin(), OptionalActions::Now, &modes)?;
+        Ok(restore)
+    };
+    hide().map_err(Error::system("set the terminal's mode"))
+}

@@ -44,7 +44,7 @@ fn heading(text: &mut Text, learning: &Learning, now: Timestamp) {
     }
 }
 
-fn ago(at: Timestamp, now: Timestamp) -> String {
+pub fn ago(at: Timestamp, now: Timestamp) -> String {
     format!("{} ago", roughly(now.saturating_sub(at)))
 }
 

@@ -1,12 +1,17 @@
 //! Decides what our sandbox lets a piece of work touch.
 
+mod denial;
+mod limits;
+mod placeholder;
 mod places;
+mod step;
 
 use std::{
     ffi::{OsStr, OsString},
     fs,
     ops::RangeInclusive,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use flowsmith_host::{Access, Confined, Env, Fence, Host, Sandbox};
@@ -14,13 +19,23 @@ use flowsmith_protocol::{Confinement, Tier, rpc::Error};
 use tokio::sync::OnceCell;
 
 pub use self::places::is_checkout;
-pub(crate) use self::places::repositories_below;
+pub(crate) use self::{
+    denial::{denial, is_refusal},
+    limits::Starts,
+    places::repositories_below,
+    step::{Hold, Step},
+};
 use crate::{
     Paths,
     config::{Means, ProjectSandbox, UserConfig},
     daemon::Daemon,
     failure::{Explained, Result},
 };
+
+/// For an engine to answer a question, or to remove a container.
+pub(crate) const DOCKER_PATIENCE: Duration = Duration::from_secs(30);
+
+type Variables = Vec<(OsString, OsString)>;
 
 /// An agent's leg, a command or a check.
 #[derive(Default)]
@@ -77,7 +92,17 @@ pub(crate) enum Network {
 #[derive(Default)]
 pub(crate) struct Cell {
     pub(crate) confined: Option<Confined>,
-    pub(crate) variables: Vec<(OsString, OsString)>,
+    pub(crate) variables: Variables,
+}
+
+/// What a fence is drawn for.
+#[derive(Clone, Copy)]
+struct Terms {
+    tier: Tier,
+    /// Whether a part of a writable folder can be protected.
+    is_whole: bool,
+    /// Whether it opens `/tmp` and the caches.
+    shares: bool,
 }
 
 /// The sandbox that the settings ask for. `known` remembers a bubblewrap that works.
@@ -95,8 +120,10 @@ pub(crate) async fn sandbox(
     };
     let (name, found) = match UserConfig::read(&paths.config())?.sandbox.means {
         Means::Off => return Ok(None),
-        Means::Auto if cfg!(target_os = "macos") => return Ok(Sandbox::seatbelt(host).await),
-        Means::Auto => return Ok(bubblewrap().await.or_else(Sandbox::landlock)),
+        Means::Auto | Means::Docker if cfg!(target_os = "macos") => {
+            return Ok(Sandbox::seatbelt(host).await);
+        }
+        Means::Auto | Means::Docker => return Ok(bubblewrap().await.or_else(Sandbox::landlock)),
         Means::Bubblewrap => ("bubblewrap", bubblewrap().await),
         Means::Landlock => ("Landlock", Sandbox::landlock()),
     };
@@ -120,16 +147,40 @@ impl Daemon {
     }
 
     /// `label` is what people are told of the work. A weaker sandbox than that is refused.
-    pub(crate) async fn confine(&self, work: &Work, label: Confinement, env: &Env) -> Result<Cell> {
-        if work.tier != Tier::FullAccess && self.confinement(work.tier).await? > label {
+    async fn require_label(&self, tier: Tier, label: Confinement) -> Result<()> {
+        if tier != Tier::FullAccess && self.confinement(tier).await? > label {
             let error = Error::refused(format!(
                 "this work began {label}, and that sandbox is no longer there"
             ));
             return Err(error.hint("Put `sandbox.use` back as it was, or start again."));
         }
+        Ok(())
+    }
+
+    pub(crate) async fn confine(&self, work: &Work, label: Confinement, env: &Env) -> Result<Cell> {
+        self.require_label(work.tier, label).await?;
         let Some(sandbox) = self.sandbox().await?.filter(|_| work.tier != Tier::FullAccess) else {
             return Ok(Cell::default());
         };
+        let terms = Terms { tier: work.tier, is_whole: sandbox.is_whole(), shares: true };
+        let (fence, mut variables) = self.fence(work, terms, env)?;
+        variables.extend(room(&fence, &self.private_folder(work)?, env));
+        Ok(Cell { confined: Some(Confined { sandbox, fence }), variables })
+    }
+
+    /// Until the work is [released](Self::release).
+    pub(crate) fn private_folder(&self, work: &Work) -> Result<PathBuf> {
+        let private = self.paths.temporary().join(&work.owner);
+        fs::create_dir_all(&private).cannot("make", &private).map(|()| private)
+    }
+
+    fn git_folders(&self, repos: &[PathBuf]) -> Vec<PathBuf> {
+        repos.iter().flat_map(|repo| self.git.repo(repo).common_dir()).collect()
+    }
+
+    /// With the variables that move caches to where they can be written.
+    fn fence(&self, work: &Work, terms: Terms, env: &Env) -> Result<(Fence, Variables)> {
+        let Terms { tier, is_whole, shares } = terms;
         let projects: Vec<_> = work
             .repos
             .iter()
@@ -143,10 +194,7 @@ impl Daemon {
         fence.ports.clone_from(&work.ports);
 
         let home = variable(env, "HOME").unwrap_or(Path::new("/"));
-        let git_folders_of = |repos: &[PathBuf]| -> Vec<_> {
-            repos.iter().flat_map(|repo| self.git.repo(repo).common_dir()).collect()
-        };
-        let git_folders = git_folders_of(&work.repos);
+        let git_folders = self.git_folders(&work.repos);
         let guarded = || {
             work.repos
                 .iter()
@@ -155,18 +203,18 @@ impl Daemon {
                 .map(PathBuf::as_path)
                 .chain([home, &self.paths.home])
         };
-        let may_write = work.tier == Tier::WorkspaceWrite;
+        let may_write = tier == Tier::WorkspaceWrite;
         let mut variables = Vec::new();
         // Landlock cannot take back a part of what it grants.
-        let is_safe =
-            |folder: &Path| sandbox.is_whole() || !guarded().any(|path| path.starts_with(folder));
-        for folder in
-            places::temporary(env).into_iter().filter(|folder| may_write && is_safe(folder))
+        let is_safe = |folder: &Path| is_whole || !guarded().any(|path| path.starts_with(folder));
+        for folder in places::temporary(env)
+            .into_iter()
+            .filter(|folder| may_write && shares && is_safe(folder))
         {
             fence.set(Access::Write, folder);
         }
         guarded().for_each(|path| fence.set(Access::Read, path));
-        if may_write {
+        if may_write && shares {
             let (caches, moved) = places::caches(env, &self.paths.caches());
             caches
                 .iter()
@@ -190,7 +238,7 @@ impl Daemon {
         // Under Landlock, hiding a part of the cache folder would stop tools from making theirs in it.
         let veiled = places::browser_caches(env, home).into_iter().chain(work.veiled.clone());
         veiled
-            .filter(|_| sandbox.is_whole())
+            .filter(|_| is_whole)
             .chain(places::browser_profiles(env, home))
             .for_each(|path| fence.set(Access::Hide, path));
         work.visible
@@ -207,7 +255,7 @@ impl Daemon {
             for path in granted.map(|path| places::expand(path, home, base)) {
                 let real = path.canonicalize().unwrap_or(path);
                 let opens = |folder: &PathBuf| {
-                    real.starts_with(folder) || (!sandbox.is_whole() && folder.starts_with(&real))
+                    real.starts_with(folder) || (!is_whole && folder.starts_with(&real))
                 };
                 if !work.withheld().any(opens) {
                     fence.set(Access::Write, real);
@@ -224,26 +272,38 @@ impl Daemon {
         for folder in folders {
             fence.set(if may_write { Access::Write } else { Access::Read }, folder);
         }
-        for folder in folders.iter().map(|folder| folder.join(".git")).chain(git_folders_of(repos))
+        for folder in
+            folders.iter().map(|folder| folder.join(".git")).chain(self.git_folders(repos))
         {
             fence.set(if may_write && work.git { Access::Write } else { Access::Read }, folder);
         }
 
-        let private = self.paths.temporary().join(&work.owner);
-        fs::create_dir_all(&private).cannot("make", &private)?;
-        fence.set(Access::Write, &private);
-        let mut needs_room = vec!["XDG_RUNTIME_DIR"];
-        if fence.access(variable(env, "TMPDIR").unwrap_or(Path::new("/tmp"))) != Access::Write {
-            needs_room.extend(["TMPDIR", "CLAUDE_CODE_TMPDIR"]);
-        }
-        variables.extend(needs_room.into_iter().map(|name| (name.into(), private.clone().into())));
-        Ok(Cell { confined: Some(Confined { sandbox, fence }), variables })
+        fence.set(Access::Write, self.private_folder(work)?);
+        Ok((fence, variables))
     }
 
     /// Once the owner's processes are gone. What will not go costs only space, until the next start.
     pub(crate) fn release(&self, owner: &str) {
         let _ = fs::remove_dir_all(self.paths.temporary().join(owner));
     }
+}
+
+/// Releases an owner's private folder, however its work ends.
+pub(crate) struct Released<'a>(pub(crate) &'a Daemon, pub(crate) &'a str);
+
+impl Drop for Released<'_> {
+    fn drop(&mut self) {
+        self.0.release(self.1);
+    }
+}
+
+/// Points programs to the private folder for what they cannot keep in the usual places.
+fn room(fence: &Fence, private: &Path, env: &Env) -> Variables {
+    let mut names = vec!["XDG_RUNTIME_DIR"];
+    if fence.access(variable(env, "TMPDIR").unwrap_or(Path::new("/tmp"))) != Access::Write {
+        names.extend(["TMPDIR", "CLAUDE_CODE_TMPDIR"]);
+    }
+    names.into_iter().map(|name| (name.into(), private.into())).collect()
 }
 
 fn variable<'a>(env: &'a Env, name: &str) -> Option<&'a Path> {
@@ -268,48 +328,4 @@ pub(crate) fn refuse_the_home(folder: &Path, env: &Env) -> Result<()> {
 pub(crate) fn expand(path: &Path, env: &Env) -> PathBuf {
     let home = variable(env, "HOME").unwrap_or(Path::new("/"));
     places::expand(path, home, home)
-}
-
-/// Whether `output` has the words in which this sandbox refuses a write.
-pub(crate) fn is_refusal(confined: &Confined, output: &str) -> bool {
-    let output = output.to_lowercase();
-    let says = |phrases: [&str; 2]| phrases.iter().any(|phrase| output.contains(phrase));
-    says(["read-only file system", "erofs"])
-        || (!matches!(confined.sandbox, Sandbox::Bubblewrap(_))
-            && says(["permission denied", "not permitted"]))
-}
-
-/// The setting that would have let a failed command through, if its output looks like a denial.
-pub(crate) fn denial(confined: &Confined, tier: Tier, output: &str) -> Option<&'static str> {
-    let output = output.to_lowercase();
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| output.contains(phrase));
-    let is_refused = is_refusal(confined, &output);
-    if !confined.fence.network
-        && (says(&["network", "resolve", "connect", "name resolution", "eai_again", "enotfound"]))
-    {
-        Some(
-            "Flowsmith's sandbox gave this no network. A `run` step gets it with `needs: [net]`, and a check unless the project sets `sandbox.network: false`.",
-        )
-    } else if is_refused && says(&["forge-docs/"]) {
-        Some("Only its own stage changes a document. Go back to that stage.")
-    } else if is_refused && tier == Tier::ReadOnly {
-        Some(
-            "Flowsmith's sandbox lets read-only work write nothing. `--tier workspace-write` lets it change the project.",
-        )
-    } else if is_refused && says(&[".git/", ".git'", ".lock'"]) || says(&["could not write index"])
-    {
-        Some(
-            "Flowsmith's sandbox keeps git's own files read-only. An agent commits with the `commit` tool, and a step gets git with `needs: [git]`.",
-        )
-    } else if is_refused {
-        Some(
-            "Flowsmith's sandbox may have stopped this. List the path under `sandbox.write` in .flowsmith/config.yaml or your own config.yaml.",
-        )
-    } else if says(&["docker.sock", "docker daemon", "podman.sock"]) {
-        Some(
-            "Flowsmith's sandbox hides that socket. List it under `sandbox.sockets` in .flowsmith/config.yaml or your own config.yaml.",
-        )
-    } else {
-        None
-    }
 }

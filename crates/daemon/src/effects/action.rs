@@ -1,12 +1,14 @@
 //! Actions that take values and give data. Each is safe to perform twice.
 
+use flowsmith_actions::{Done, undeclared};
 use flowsmith_engine::{
     Action,
     run::{Found, Outcome, Place, fenced},
 };
 use flowsmith_protocol::{
-    Learning, LearningOrigin, LearningSource, LogId, SearchHit,
-    method::{MemoryGet, MemoryStore},
+    Capability::Memory,
+    Learning, LearningOrigin, LearningSource, LogId, Permit, SearchHit,
+    method::{MemoryGet, MemorySearch, MemoryStore},
     rpc::{Error, Reason},
 };
 use serde::de::DeserializeOwned;
@@ -24,22 +26,39 @@ impl Job {
         place: Place,
         action: Action,
         with: &Map<String, Value>,
+        permit: &Permit,
         log: LogId,
     ) -> Result<Outcome> {
         let given = || Value::Object(with.clone());
+        if action.delivers() {
+            return Box::pin(self.deliver(place, action, given(), log)).await;
+        }
         let (output, data, found) = match action {
             Action::CapabilitiesCheck => self.check_capabilities(read(given())?).await?,
             Action::ShardsSet => self.set_shards(read(given())?).await?,
             Action::ShardsTick => self.tick_shard(read(given())?).await?,
             _ => self
-                .look_up(place, action, with)
+                .look_up(place, action, with, permit)
                 .await
                 .map(|(output, data)| (output, data, None))?,
         };
+        self.acted(Done::new(output, data), found, log).await
+    }
+
+    /// Logs what an action gave, less the run's secrets.
+    pub(super) async fn acted(
+        &self,
+        done: Done,
+        found: Option<Found>,
+        log: LogId,
+    ) -> Result<Outcome> {
+        let (Done { mut output, mut data, mut failure }, redactor) = (done, self.redactor().await?);
+        failure.iter_mut().chain([&mut output]).for_each(|text| redactor.text(text));
+        redactor.value(&mut data);
         if !output.is_empty() {
             self.log(log).bytes(format!("{output}\n").as_bytes())?;
         }
-        Ok(Outcome::Acted { output, data, found })
+        Ok(Outcome::Acted { output, data, found, failure })
     }
 
     /// The actions of memory and search.
@@ -48,6 +67,7 @@ impl Job {
         place: Place,
         action: Action,
         with: &Map<String, Value>,
+        permit: &Permit,
     ) -> Result<(String, Value)> {
         if place == Place::Root && action != Action::CodeSearch {
             return Err(Error::refused(format!(
@@ -56,11 +76,19 @@ impl Job {
             .hint("Give the step a `project`, or put it inside `for_each: projects`."));
         }
         let daemon = &self.daemon;
+        let named = with.get("namespace").and_then(Value::as_str).filter(|it| !it.is_empty());
+        // A search that names none keeps to the scope. The others then mean the default one.
+        let namespace = named.or((action != Action::MemorySearch).then_some("default"));
+        if let Some(namespace) = namespace.filter(|_| permit.scope(Memory).is_some())
+            && !permit.allows(Memory, |it| it == namespace)
+        {
+            return Err(undeclared(permit, Memory, Some(namespace)));
+        }
         Ok(match action {
             Action::MemoryStore => self.store(self.params(place, with)?).await?,
             Action::MemoryRead => self.read(self.params(place, with)?).await?,
             Action::MemorySearch => {
-                let found = daemon.search_learnings(self.params(place, with)?).await?;
+                let found = self.search(self.params(place, with)?, permit).await?;
                 let line =
                     |it: &Learning| format!("- {}: {}", it.key, it.value.replace('\n', "\n  "));
                 let lines: Vec<_> = found.iter().map(line).collect();
@@ -88,6 +116,21 @@ impl Job {
         serde_json::from_value(params).explained()
     }
 
+    async fn search(&self, params: MemorySearch, permit: &Permit) -> Result<Vec<Learning>> {
+        let is_open = params.namespace.as_ref().is_none_or(String::is_empty);
+        let Some(scope) = permit.scope(Memory).filter(|_| is_open) else {
+            return self.daemon.search_learnings(params).await;
+        };
+        let mut found = Vec::new();
+        for namespace in scope.iter().filter(|name| permit.allows(Memory, |it| it == *name)) {
+            let params = MemorySearch { namespace: Some(namespace.clone()), ..params.clone() };
+            found.extend(self.daemon.search_learnings(params).await?);
+        }
+        found.sort_by(|a, b| b.score.unwrap_or_default().total_cmp(&a.score.unwrap_or_default()));
+        found.truncate(params.limit.unwrap_or(usize::MAX));
+        Ok(found)
+    }
+
     async fn store(&self, params: MemoryStore) -> Result<(String, Value)> {
         let origin = LearningOrigin {
             source: LearningSource::Step,
@@ -111,7 +154,7 @@ impl Job {
     }
 }
 
-fn read<T: DeserializeOwned>(with: Value) -> Result<T> {
+pub(super) fn read<T: DeserializeOwned>(with: Value) -> Result<T> {
     serde_path_to_error::deserialize(with)
         .map_err(|error| Error::invalid(format!("under \"with\", {error}")))
 }

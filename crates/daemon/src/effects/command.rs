@@ -6,8 +6,8 @@ use flowsmith_engine::{
     Capability, Shell,
     run::{Outcome, Place, Ran},
 };
-use flowsmith_host::{Env, Launch};
-use flowsmith_protocol::{Confinement, LogId, Tier};
+use flowsmith_host::{Container, Env, Exit, Launch};
+use flowsmith_protocol::{Confinement, LogId, Permit, Tier};
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio_util::sync::CancellationToken;
@@ -15,7 +15,8 @@ use tokio_util::sync::CancellationToken;
 use super::Job;
 use crate::{
     auth::{Principal, TOKEN_VARIABLE, new_token},
-    confine::{Cell, Network, Work, denial},
+    confine::{DOCKER_PATIENCE, Network, Released, Starts, Step, Work},
+    credentials::Redactor,
     daemon::Daemon,
     failure::{Explained, Result},
     logs::LogWriter,
@@ -34,10 +35,13 @@ pub(crate) struct Execution<'a> {
     pub(crate) shell: &'a Shell,
     pub(crate) folder: &'a Path,
     pub(crate) work: Work,
+    /// A `run` step's permit narrows its work.
+    pub(crate) step: Option<Step<'a>>,
     /// What people are told of it.
     pub(crate) confinement: Confinement,
     pub(crate) env: Env,
     pub(crate) variables: Vec<(OsString, OsString)>,
+    pub(crate) redactor: Redactor,
     pub(crate) limit: Option<Duration>,
     pub(crate) cancel: &'a CancellationToken,
 }
@@ -47,16 +51,25 @@ impl Job {
         &self,
         place: Place,
         shell: &Shell,
-        needs: &[Capability],
+        permit: &Permit,
         log: LogId,
     ) -> Result<Outcome> {
         let folder = self.folder(place)?;
         let _editing = self.daemon.folders.edit(folder);
-        let network = if needs.contains(&Capability::Net) { Network::On } else { Network::Off };
+        let (work, step) =
+            (self.step_work(folder, permit), Step { starts: Starts::Command, permit, folder });
+        let ran =
+            self.launch(shell, (folder, work, Some(step)), Some(&mut self.log(log)), None).await?;
+        Ok(Outcome::Ran(ran))
+    }
+
+    /// What a command or an action has before its scopes narrow it.
+    pub(super) fn step_work(&self, folder: &Path, permit: &Permit) -> Work {
+        let network = if permit.has(Capability::Net) { Network::On } else { Network::Off };
         let mut work = Work {
             tier: self.spec.tier.unwrap_or_default(),
             network,
-            git: needs.contains(&Capability::Git),
+            git: permit.has(Capability::Git),
             ..self.work(folder)
         };
         let is_closed = |folder: &std::path::PathBuf| {
@@ -67,7 +80,7 @@ impl Job {
             })
         };
         work.visible.extend(work.folders.extract_if(.., |folder| is_closed(folder)));
-        Ok(Outcome::Ran(self.launch(shell, (folder, work), Some(&mut self.log(log)), None).await?))
+        work
     }
 
     /// Runs a check or a set-up. It writes its build output even in a read-only run.
@@ -84,13 +97,13 @@ impl Job {
             ..self.work(folder)
         };
         self.daemon.unconfine_if_listed(shell, &mut work)?;
-        self.launch(shell, (folder, work), log, limit).await
+        self.launch(shell, (folder, work, None), log, limit).await
     }
 
     async fn launch(
         &self,
         shell: &Shell,
-        (folder, work): (&Path, Work),
+        (folder, work, step): (&Path, Work, Option<Step<'_>>),
         log: Option<&mut LogWriter>,
         limit: Option<Duration>,
     ) -> Result<Ran> {
@@ -100,10 +113,30 @@ impl Job {
             .grant(new_token(), Principal::Agent { run: Some(self.run), session: None });
         let env = self.env().await;
         let mut variables = self.variables(&env, folder);
-        variables.push((TOKEN_VARIABLE.into(), (&grant.token).into()));
+        // With a token, it could search the files that it may not read.
+        if !step.is_some_and(|step| step.is_narrowed()) {
+            variables.push((TOKEN_VARIABLE.into(), (&grant.token).into()));
+        }
+        if let Some(step) = step {
+            let given = self.given(step.permit).await?;
+            let values = shell.variables_with(|wanted| given.value(wanted))?;
+            variables.extend(values.into_iter().map(|(name, value)| (name.into(), value.into())));
+            variables.extend(given.variables());
+        }
         let (confinement, cancel) = (self.spec.confinement, &self.cancel);
-        let execution =
-            Execution { shell, folder, work, confinement, env, variables, limit, cancel };
+        let redactor = self.redactor().await?;
+        let execution = Execution {
+            shell,
+            folder,
+            work,
+            step,
+            confinement,
+            env,
+            variables,
+            redactor,
+            limit,
+            cancel,
+        };
         self.daemon.execute(execution, log).await
     }
 }
@@ -126,64 +159,100 @@ impl Daemon {
         execution: Execution<'_>,
         log: Option<&mut LogWriter>,
     ) -> Result<Ran> {
-        let Execution { shell, folder, work, confinement, env, variables, limit, cancel } =
-            execution;
-        let mut launch = Launch::shell(&shell.script, folder, env);
+        let Execution {
+            shell,
+            folder,
+            work,
+            step,
+            confinement,
+            env,
+            variables,
+            redactor,
+            limit,
+            cancel,
+        } = execution;
+        let _released = Released(self, &work.owner);
+        let hold = self.hold(&work, step, confinement, &env).await?;
+        let container = hold.container();
+        let mut launch =
+            Launch::new(shell.program(), folder, env.clone()).arg("-c").arg(&shell.script);
         launch.extra_env.extend(variables);
         launch.extra_env.extend(shell.variables().map(|(name, value)| (name.into(), value.into())));
-        let Cell { confined, variables } = self.confine(&work, confinement, &launch.env).await?;
-        launch.extra_env.extend(variables);
-        let mut process = self.host.spawn(launch.confined(confined.clone())).explained()?;
+        launch.extra_env.extend(hold.variables());
+        launch.stdin = container.is_some();
+        let mut process =
+            self.host.spawn(launch.confined(hold.cell.confined.clone())).explained()?;
 
-        let all = Mutex::new((log, VecDeque::new(), None));
-        let keep = |bytes: &[u8]| {
-            let (log, tail, fault) = &mut *all.lock();
-            keep_tail(tail, bytes, OUTPUT_BYTES);
+        // The two streams together could spell what neither does.
+        let all = Mutex::new((log, VecDeque::new(), None, redactor.stream()));
+        let keep = |bytes: &[u8], is_last| {
+            let (log, tail, fault, both) = &mut *all.lock();
+            let bytes = both.pass(bytes, is_last);
+            keep_tail(tail, &bytes, OUTPUT_BYTES);
             // The command goes on without its log: stopping it halfway could lose more.
-            if let Some(Err(error)) = log.as_mut().map(|log| log.bytes(bytes)) {
+            if let Some(Err(error)) =
+                log.as_mut().filter(|_| !bytes.is_empty()).map(|log| log.bytes(&bytes))
+            {
                 *fault = Some(error);
             }
         };
-        let mut stdout = VecDeque::new();
-        let read_stdout = drain(process.stdout.take(), |bytes| {
-            keep_tail(&mut stdout, bytes, STDOUT_BYTES);
-            keep(bytes);
-        });
-        let read_stderr = drain(process.stderr.take(), keep);
+        let read_stdout = drain(process.stdout.take(), &redactor, STDOUT_BYTES, keep);
+        let read_stderr = drain(process.stderr.take(), &redactor, OUTPUT_BYTES, keep);
         let finish = async {
             let in_time = tokio::time::timeout(limit.unwrap_or(Duration::MAX), process.wait());
             let exit = cancel.run_until_cancelled(in_time).await.and_then(Result::ok);
             if exit.is_none() {
                 process.stop(GRACE).await;
             }
+            if let Some(container) = container.filter(|_| !matches!(exit, Some(Exit::Code(_)))) {
+                let _ =
+                    tokio::time::timeout(DOCKER_PATIENCE, container.remove(&self.host, &env)).await;
+            }
             exit
         };
-        let (exit, (), ()) = tokio::join!(finish, read_stdout, read_stderr);
-        self.release(&work.owner);
+        let (exit, stdout, stderr) = tokio::join!(finish, read_stdout, read_stderr);
+        keep(b"", true);
         let output = String::from_utf8_lossy(all.lock().1.make_contiguous()).into_owned();
-        if let Some(advice) = confined
-            .filter(|_| exit.is_some_and(|exit| !exit.success()))
-            .and_then(|confined| denial(&confined, work.tier, &output))
-        {
-            keep(format!("\n{advice}\n").as_bytes());
+        if container.is_some() && exit == Some(Exit::Code(Container::NOT_STARTED)) {
+            return Err(self.no_docker(&output));
         }
-        let (_, tail, fault) = all.into_inner();
+        let has_failed = exit.is_some_and(|exit| !exit.success());
+        if let Some(advice) =
+            hold.refused().or_else(|| has_failed.then(|| hold.advice(work.tier, &output))?)
+        {
+            keep(format!("\n{advice}\n").as_bytes(), true);
+        }
+        let (_, tail, fault, _) = all.into_inner();
         let text = |bytes: VecDeque<u8>| String::from_utf8_lossy(&Vec::from(bytes)).into_owned();
         let note =
             fault.map(|error| format!("\n(The log is incomplete: {error})")).unwrap_or_default();
         Ok(Ran {
             exit_code: exit.map(|exit| exit.code()),
             stdout: text(stdout),
+            stderr: text(stderr),
             output: text(tail) + &note,
         })
     }
 }
 
-async fn drain(pipe: Option<impl AsyncRead + Unpin>, mut keep: impl FnMut(&[u8])) {
-    let Some(mut pipe) = pipe else { return };
+/// Gives `keep` all that comes, redacted, and returns the last `limit` bytes of it.
+async fn drain(
+    pipe: Option<impl AsyncRead + Unpin>,
+    redactor: &Redactor,
+    limit: usize,
+    keep: impl Fn(&[u8], bool),
+) -> VecDeque<u8> {
+    let (mut tail, mut stream) = (VecDeque::new(), redactor.stream());
+    let Some(mut pipe) = pipe else { return tail };
     let mut chunk = Vec::with_capacity(CHUNK_BYTES);
-    while pipe.read_buf(&mut chunk).await.is_ok_and(|length| length > 0) {
-        keep(&chunk);
+    loop {
+        let is_last = !pipe.read_buf(&mut chunk).await.is_ok_and(|length| length > 0);
+        let shown = stream.pass(&chunk, is_last);
+        keep_tail(&mut tail, &shown, limit);
+        keep(&shown, false);
+        if is_last {
+            return tail;
+        }
         chunk.clear();
     }
 }

@@ -1,14 +1,19 @@
 //! Performs what runs request. Performing an effect again after a crash finishes it, and does nothing twice.
 
 mod action;
+mod branch;
 mod capabilities;
 mod check;
+mod child;
 mod command;
+mod delivery;
 mod environment;
 mod fence;
 mod landing;
 mod lessons;
+mod outside;
 mod pull_request;
+mod secrets;
 mod shards;
 mod turn;
 mod worktree;
@@ -30,6 +35,7 @@ pub(crate) use self::{
     command::Execution,
     environment::{Copies, variables},
     pull_request::require_pull_requests,
+    secrets::RunSecrets,
 };
 use crate::{
     daemon::{Daemon, now},
@@ -48,6 +54,7 @@ pub(crate) struct Job {
     spec: Arc<Spec>,
     pub(crate) root: PathBuf,
     inherited: Option<Env>,
+    secrets: Arc<RunSecrets>,
     wrote: watch::Sender<()>,
 }
 
@@ -67,6 +74,7 @@ impl Job {
             spec: live.run.spec.clone(),
             root: live.run.root.clone(),
             inherited: live.env.clone(),
+            secrets: live.secrets.clone(),
             wrote: live.wrote.clone(),
         }
     }
@@ -78,16 +86,20 @@ impl Job {
                 self.cancel.run_until_cancelled(self.prepare(*project)).await?
             }
             Effect::Setup { project, shell, log } => self.set_up(*project, shell, *log).await,
-            Effect::Command { place, shell, log, needs, .. } => {
-                self.command(*place, shell, needs, *log).await
+            Effect::Command { place, shell, log, permit, .. } => {
+                self.command(*place, shell, permit, *log).await
             }
             Effect::Turn(turn) => self.turn(turn).await,
             Effect::Check { place, on, checks, log, timeout_ms } => {
                 self.check(*place, on, checks, *log, timeout_ms.map(Duration::from_millis)).await
             }
             Effect::Document { place, path, text } => self.document(*place, path, text.as_deref()),
-            Effect::Act { place, action, with, log } => {
-                self.cancel.run_until_cancelled(self.act(*place, *action, with, *log)).await?
+            Effect::Act { place, action, with, log, permit, .. } if action.is_outside() => {
+                let act = Box::pin(self.reach_out(*place, *action, with, permit, *log));
+                self.cancel.run_until_cancelled(act).await?
+            }
+            Effect::Act { place, action, with, log, permit, .. } => {
+                self.cancel.run_until_cancelled(self.act(*place, *action, with, permit, *log)).await?
             }
             Effect::Observe { place } => self.observe(*place).await,
             Effect::Fence { project, from, own, rule } => {
@@ -109,11 +121,7 @@ impl Job {
             Effect::Remove { project, why } => self.remove(*project, *why).await,
             Effect::Restore { project } => self.restore(*project).await,
         };
-        (!self.cancel.is_cancelled()).then(|| result.unwrap_or_else(Outcome::Failed))
-    }
-
-    pub(crate) async fn env(&self) -> Env {
-        self.daemon.env_or_own(self.inherited.clone()).await
+        (!self.cancel.is_cancelled()).then(|| result.unwrap_or_else(|error| self.failed(error)))
     }
 
     pub(crate) async fn git(&self) -> Git {

@@ -41,6 +41,7 @@ impl Job {
         daemon.restore_documents(self.run)?;
         if with_diff {
             prompt += &self.diff_passage(&folder, &format!("{id}-{number}")).await?;
+            self.redactor().await?.text(&mut prompt);
         }
         let writes =
             writes.map(|all| all.iter().map(|&it| self.projects[it].spec.folder.clone()).collect());

@@ -107,6 +107,7 @@ impl Doctor {
             Sandbox::Bubblewrap(_) => "bubblewrap",
             Sandbox::Landlock => "Landlock",
             Sandbox::Seatbelt => "Seatbelt",
+            Sandbox::Docker(_) => "Docker",
         };
         let scratch = tempfile::tempdir().explained()?;
         let inside = scratch.path().join("inside");

@@ -16,6 +16,7 @@ use super::setting::Setting;
 use crate::{
     auth::{Principal, TOKEN_VARIABLE},
     confine::{self, Cell},
+    credentials::{Redactor, Transcript},
     daemon::Daemon,
     failure::{Explained, Result},
     logs::LogWriter,
@@ -60,6 +61,10 @@ impl Daemon {
         let recalled = setting.recall(&leg, self.config()?.memory.recall).await;
         let (turn, token) = setting.turn(&leg, recalled.passage.clone()).await?;
         let mut log = self.transcript(id)?;
+        let redactor = match &setting.job {
+            Some(job) => job.redactor().await?,
+            None => Redactor::default(),
+        };
         let told = turn
             .summary
             .as_ref()
@@ -84,6 +89,7 @@ impl Daemon {
         let mut listener = Listener {
             setting: &setting,
             log,
+            transcript: Transcript::new(&redactor),
             confined: turn.confined.clone(),
             tier: leg.tier,
             errands,
@@ -92,8 +98,9 @@ impl Daemon {
             is_too_full: false,
             has_stopped_it: false,
         };
-        let (mut end, ()) =
+        let (end, ()) =
             tokio::join!(self.driver.turn(turn, sender, controls), listener.listen(updates));
+        let mut end = redactor.fields(end);
         // After a failure the agent may not have seen its prompt.
         if let Some(native) = &listener.native
             && !matches!(end.outcome, TurnOutcome::Failed { .. })
@@ -226,6 +233,7 @@ impl Setting {
 struct Listener<'a> {
     setting: &'a Setting,
     log: LogWriter,
+    transcript: Transcript,
     /// Until a denial has been explained.
     confined: Option<Confined>,
     tier: Tier,
@@ -251,7 +259,10 @@ impl Listener<'_> {
                 }
             };
             match update {
-                None => return,
+                None => {
+                    let rest = Vec::from_iter(self.transcript.rest());
+                    return self.write(&rest).await;
+                }
                 Some(Update::Items(items)) => {
                     let status = items.iter().rev().find_map(|item| {
                         if let Item::Tool(call) = item { Some(call.status) } else { None }
@@ -277,6 +288,7 @@ impl Listener<'_> {
                     daemon.insist(id, Input::Identified(native)).await
                 }
                 Some(Update::Asked { key, ask }) => {
+                    let ask = self.transcript.redactor().fields(ask);
                     daemon.insist(id, Input::Asked { key, ask }).await
                 }
                 Some(Update::Withdrawn { key }) => {
@@ -296,7 +308,14 @@ impl Listener<'_> {
             self.confined = None;
             items.push(Item::Notice { text: advice.into() });
         }
-        while let Err(error) = self.log.items(&items) {
+        let items = self.transcript.pass(items);
+        self.write(&items).await;
+    }
+
+    async fn write(&mut self, items: &[Item]) {
+        while !items.is_empty()
+            && let Err(error) = self.log.items(items)
+        {
             self.setting.daemon.wait_for_room(self.setting.session.id, error).await;
         }
     }

@@ -118,6 +118,8 @@ impl Keeper {
             shell: &shell,
             env: self.env.clone(),
             limit: Some(TIME_LIMIT),
+            step: None,
+            redactor: Default::default(),
             folder,
             work,
             variables,

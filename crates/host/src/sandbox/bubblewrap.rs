@@ -30,6 +30,9 @@ pub(super) fn arguments(fence: &Fence, cwd: &Path) -> Vec<OsString> {
             Access::Hide => add("--ro-bind /dev/null", &[path]),
         }
     }
+    if fence.access(cwd) == Access::Hide {
+        add("--dir", &[cwd]);
+    }
     // Only now, since what shows through a hidden folder needed a place made for it.
     for (path, _) in fence.rules().filter(|(path, access)| *access == Access::Hide && path.is_dir())
     {

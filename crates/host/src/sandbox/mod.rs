@@ -1,7 +1,9 @@
 //! Holds a process and all that it starts inside a [`Fence`], with the best means that the system has.
 
 mod bubblewrap;
+mod docker;
 mod fence;
+mod forward;
 #[cfg_attr(target_os = "linux", path = "landlock.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "no_landlock.rs")]
 mod landlock;
@@ -9,7 +11,11 @@ mod seatbelt;
 
 use std::path::{Path, PathBuf};
 
-pub use self::fence::{Access, Fence};
+pub use self::{
+    docker::Container,
+    fence::{Access, Fence, real_path},
+    forward::forward,
+};
 use crate::{Env, Error, Host, Launch, Result, find_program};
 
 /// A way to confine processes that works on this machine.
@@ -21,6 +27,8 @@ pub enum Sandbox {
     Landlock,
     /// The one of macOS. It does not nest.
     Seatbelt,
+    /// It shows only what has a rule.
+    Docker(Container),
 }
 
 /// What holds one launch.
@@ -71,13 +79,22 @@ impl Confined {
                 (program.as_path(), bubblewrap::arguments(&self.fence, &launch.cwd))
             }
             Sandbox::Seatbelt => (Path::new(seatbelt::PROGRAM), seatbelt::arguments(&self.fence)),
+            Sandbox::Docker(container) => {
+                let args = container.arguments(&self.fence, launch);
+                return start(&Launch {
+                    program: (&container.client).into(),
+                    args,
+                    ..launch.clone()
+                });
+            }
         };
         let executable = launch.executable()?;
         if !launch.cwd.join(&executable).exists() {
             return Err(Error::NotFound { program: launch.name() });
         }
-        let args =
-            before.into_iter().chain(["--".into(), executable.into()]).chain(launch.args.clone());
+        let forwarder = self.fence.forwarder.iter().map(Into::into);
+        let command = forwarder.chain([executable.into()]).chain(launch.args.clone());
+        let args = before.into_iter().chain(["--".into()]).chain(command);
         start(&Launch { program: program.into(), args: args.collect(), ..launch.clone() })
     }
 }
