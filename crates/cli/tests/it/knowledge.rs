@@ -42,14 +42,14 @@ fn with_code(world: World) -> World {
 }
 
 /// `flowsmith mcp`, as the user's own agent starts it.
-struct Server {
+pub struct Server {
     child: Child,
     output: BufReader<ChildStdout>,
     instructions: Value,
 }
 
 impl Server {
-    fn start(world: &World) -> Self {
+    pub fn start(world: &World) -> Self {
         let mut command = world.command(BINARY);
         let mut child =
             command.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -72,13 +72,13 @@ impl Server {
         line.parse::<Value>().unwrap()["result"].take()
     }
 
-    fn text(&mut self, name: &str, arguments: Value) -> String {
+    pub fn text(&mut self, name: &str, arguments: Value) -> String {
         let result = self.request("tools/call", json!({"name": name, "arguments": arguments}));
         text(&result["content"][0]["text"]).into()
     }
 
     #[track_caller]
-    fn json(&mut self, name: &str, arguments: Value) -> Value {
+    pub fn json(&mut self, name: &str, arguments: Value) -> Value {
         let text = self.text(name, arguments);
         text.parse().unwrap_or_else(|_| panic!("{text}"))
     }
@@ -96,11 +96,11 @@ fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
 }
 
 #[test]
-fn outside_a_turn_there_are_only_search_memory_and_check() {
+fn outside_a_turn_there_are_only_search_memory_check_and_spells() {
     let world = with_code(world());
     let mut server = Server::start(&world);
     let listed = server.request("tools/list", json!({}));
-    assert_eq!(each(&listed["tools"], "name"), [&TOOLS[..], &["check"]].concat());
+    assert_eq!(each(&listed["tools"], "name"), [&TOOLS[..], &["check", "spell_list", "spell_validate", "spell_cast"]].concat());
     assert!(text(&server.instructions).starts_with("Use search_code"));
     assert!(
         server.text("commit", json!({"message": "m"})).starts_with("you have no tool `commit`")

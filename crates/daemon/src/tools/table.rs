@@ -89,6 +89,7 @@ const OF_FILES: [&str; 5] =
 pub(super) fn only_looks(name: &str) -> bool {
     OF_FILES.contains(&name)
         || ["memory_search", "memory_retrieve", "memory_list", "memory_stats"].contains(&name)
+        || ["spell_list", "spell_validate"].contains(&name)
 }
 
 pub(super) fn reads_files(session: &Session) -> bool {
