@@ -107,6 +107,8 @@ impl Daemon {
             gates.extend(core.run_view(id)?.gates);
         }
         gates.sort_by_key(|gate| gate.id);
+        // A parent shows its children's.
+        gates.dedup_by_key(|gate| gate.id);
         Ok(gates)
     }
 
@@ -193,7 +195,7 @@ impl Daemon {
         self.core.lock().run_view(run)
     }
 
-    async fn until_at_rest(&self, id: RunId) -> Result<()> {
+    pub(crate) async fn until_at_rest(&self, id: RunId) -> Result<()> {
         let mut changes = self.core.lock().run(id)?.changed.subscribe();
         let (dying, trouble) = loop {
             {
@@ -295,6 +297,7 @@ impl Daemon {
         let runs = self.core.lock().ledger.runs(None)?;
         let git = self.git.with_env(self.env_or_own(inherit(env)).await);
         self.relink_memories(&from, &to)?;
+        self.relink_schedules(&from, &to).await?;
         relinked.workspaces = self.relink_workspaces(&git, &from, &to).await?;
         for run in runs.iter().filter(|run| run.repos.iter().any(|repo| repo.starts_with(&to))) {
             let job = self.inspect(run.id)?;

@@ -36,6 +36,8 @@ pub(crate) struct Daemon {
     pub(crate) workspaces: Workspaces,
     pub(crate) reflection: crate::reflection::Reflection,
     pub(crate) routers: crate::routing::Routers,
+    pub(crate) schedules: crate::schedules::Schedules,
+    pub(crate) workers: crate::workers::Workers,
     pub(crate) terminals: Terminals,
     pub(crate) browsers: Browsers,
     pub(crate) stopping: CancellationToken,

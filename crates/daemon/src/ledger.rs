@@ -4,7 +4,7 @@ use std::{fmt::Display, path::Path, time::Duration};
 
 use flowsmith_engine::Ids;
 use flowsmith_protocol::{
-    GateId, RunSummary, SessionId, Timestamp, TurnView,
+    GateId, RunId, RunSummary, SessionId, Timestamp, TurnView,
     rpc::{Error, Reason},
 };
 use flowsmith_store::{Commit, Part, Store, View};
@@ -207,6 +207,11 @@ impl Ledger {
     /// Newest first.
     pub(crate) fn runs(&self, limit: Option<usize>) -> Result<Vec<RunSummary>> {
         self.listed(RUNS, limit)
+    }
+
+    pub(crate) fn run_summary(&self, id: RunId) -> Result<RunSummary> {
+        let body = self.store.view(&id.to_string()).explained()?;
+        serde_json::from_str(&body.ok_or_else(|| not_found("run", id))?).explained()
     }
 
     /// The last turns that are numbered below `before`, last first.

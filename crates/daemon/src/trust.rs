@@ -1,4 +1,5 @@
 //! A repository's set-up command runs, and its sandbox grants hold, only once a person has trusted that very text.
+//! Its schedules are trusted by the same command, each by itself.
 
 use std::path::Path;
 
@@ -105,21 +106,33 @@ impl Daemon {
         ProjectTrust { folder, change, env }: ProjectTrust,
     ) -> Result<TrustView> {
         let git = self.git.with_env(self.env_or_own(inherit(env)).await);
-        let repo = git.open(&folder).await.explained()?.root().to_owned();
+        // A plain folder can bring schedules too.
+        let (repo, without_git) = match git.open(&folder).await.explained() {
+            Ok(repo) => (repo.root().to_owned(), None),
+            Err(error) => (folder, Some(error)),
+        };
         let Brought { setup, grants, digest } = Brought::by(&repo, &ProjectConfig::read(&repo)?);
-        let ledger = &mut self.core.lock().ledger;
+        let mut schedules = self.trust_schedules(&repo, &[], false).await?;
+        without_git.filter(|_| schedules.is_empty()).map_or(Ok(()), Err)?;
+        let store = |digest| self.core.lock().ledger.set_facts(vec![(key(&repo), digest)]);
         match change {
-            Some(TrustChange::Grant { digest: shown }) if shown != digest => {
-                return Err(Error::refused("the settings have changed since they were shown")
-                    .hint("Run `flowsmith trust` again."));
+            Some(TrustChange::Grant { digest: shown, schedules: granted }) => {
+                let granted = granted.unwrap_or_default();
+                let is_there = |shown: &String| schedules.iter().any(|it| it.digest == *shown);
+                if shown != digest || !granted.iter().all(is_there) {
+                    return Err(Error::refused("the settings have changed since they were shown")
+                        .hint("Run `flowsmith trust` again."));
+                }
+                store(Some(shown))?;
+                schedules = self.trust_schedules(&repo, &granted, false).await?;
             }
-            Some(TrustChange::Grant { digest }) => {
-                ledger.set_facts(vec![(key(&repo), Some(digest))])?
+            Some(TrustChange::Revoke) => {
+                store(None)?;
+                schedules = self.trust_schedules(&repo, &[], true).await?;
             }
-            Some(TrustChange::Revoke) => ledger.set_facts(vec![(key(&repo), None)])?,
             None => {}
         }
-        let trusted = ledger.fact(&key(&repo))?.is_some_and(|trusted| trusted == digest);
-        Ok(TrustView { repo, setup, grants, digest, trusted })
+        let trusted = self.core.lock().ledger.fact(&key(&repo))?.is_some_and(|it| it == digest);
+        Ok(TrustView { repo, setup, grants, digest, trusted, schedules })
     }
 }

@@ -37,6 +37,11 @@ impl Driver {
         Self { host, folder, pool: Pool::default() }
     }
 
+    /// How many processes are warm.
+    pub fn warm(&self) -> tokio::sync::watch::Receiver<usize> {
+        self.pool.count()
+    }
+
     /// Runs a turn to its end. Unless it is kept warm, the process and its descendants are gone by
     /// then; dropping the future kills them. Read `updates` meanwhile: the agent waits while it is full.
     pub async fn turn(

@@ -29,6 +29,13 @@ impl Lock {
             Err(TryLockError::Error(source)) => Err(Error::file("lock", path)(source)),
         }
     }
+
+    /// Blocks for as long as someone else holds it.
+    pub fn acquire(path: &Path) -> Result<Self> {
+        let file = open_private(path, File::options().create(true).append(true))
+            .map_err(Error::file("open", path))?;
+        file.lock().map_err(Error::file("lock", path)).map(|()| Self(file))
+    }
 }
 
 impl Drop for Lock {

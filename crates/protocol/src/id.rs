@@ -82,6 +82,7 @@ id!(WorkspaceId, "w", "workspace");
 id!(SessionId, "s", "session");
 id!(RunId, "r", "run");
 id!(GateId, "g", "gate");
+id!(ScheduleId, "a", "schedule");
 id!(TerminalId, "t", "terminal");
 
 /// Names one log: the output of a command in a run (`r3/12`) or the transcript of a turn (`s2/1`).

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Overview, RunView, SessionView, words};
+use crate::{Overview, RunView, SessionView, method::ScheduleBoard, words};
 
 /// The largest request that the daemon reads.
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
@@ -51,6 +51,8 @@ pub enum Change {
     Session(Box<SessionView>),
     #[serde(rename = "overview/changed")]
     Overview(Box<Overview>),
+    #[serde(rename = "schedule/changed")]
+    Schedule(Box<ScheduleBoard>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

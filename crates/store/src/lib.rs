@@ -245,6 +245,10 @@ impl Store {
         self.rows("SELECT stream FROM views WHERE live ORDER BY rowid", [], |row| row.get(0))
     }
 
+    pub fn view(&self, stream: &str) -> Result<Option<String>> {
+        self.text("SELECT body FROM views WHERE stream = ?", stream)
+    }
+
     pub fn receipt(&self, command: &str) -> Result<Option<String>> {
         self.text("SELECT reply FROM receipts WHERE command = ?", command)
     }

@@ -41,7 +41,7 @@ macro_rules! skills {
 pub const SKILLS: &[Skill] = skills!(
     "healer", "eldar", "meditate", "guidance", "flo-simplify" or "distill", "perf-audit" or "quicken",
     "test-gaps" or "ward", "commune", "divine", "cockpit" or "luminarium",
-    "prompt", "flow", "flow-deep", "multi-agent"
+    "prompt", "flow", "flow-deep", "multi-agent", "spell-builder", "spell-schedule", "flo" or "fl"
 );
 
 /// One file of a skill's copy.

@@ -1,4 +1,4 @@
-//! `trust`: shows the set-up command and sandbox grants that a repository brings, and trusts exactly what was shown.
+//! `trust`: shows the set-up command, sandbox grants and schedules that a repository brings, and trusts exactly what was shown.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ pub async fn trust(
 ) -> Result<Exit> {
     let folder = absolute(path.unwrap_or(Path::new(".")))?;
     let mut view = call(cx, &folder, revoke.then_some(TrustChange::Revoke)).await?;
-    let asks = cx.out.can_ask && !yes && !view.trusted;
+    let asks = cx.out.can_ask && !yes && is_pending(&view);
     let mut text = Text::default();
     if !revoke && !asks {
         text = setup(&view);
@@ -36,7 +36,7 @@ pub async fn trust(
     let words = match (revoke, brings_any(&view)) {
         (true, _) => format!("{repo} is no longer trusted."),
         (false, false) => format!(
-            "{repo} brings no set-up command and no sandbox grant, so there is nothing to trust."
+            "{repo} brings no set-up command, sandbox grant or schedule, so there is nothing to trust."
         ),
         (false, true) => "Trusted, until any of it changes.".into(),
     };
@@ -49,7 +49,8 @@ pub async fn ask_for_all(cx: &mut Context<'_>, request: &RunRequest) -> Result<b
     let here = request.repos.is_empty().then_some(&request.folder);
     let mut granted = false;
     for folder in request.repos.iter().chain(here) {
-        let view = call(cx, folder, None).await?;
+        // A start asks for nothing that would run later by itself.
+        let view = TrustView { schedules: Vec::new(), ..call(cx, folder, None).await? };
         if is_pending(&view) {
             confirm(cx, &view).await?;
             granted |= grant(cx, view).await?.trusted;
@@ -59,11 +60,12 @@ pub async fn ask_for_all(cx: &mut Context<'_>, request: &RunRequest) -> Result<b
 }
 
 fn is_pending(view: &TrustView) -> bool {
-    brings_any(view) && !view.trusted
+    let has_settings = view.setup.is_some() || !view.grants.is_empty();
+    has_settings && !view.trusted || view.schedules.iter().any(|it| !it.trusted)
 }
 
 fn brings_any(view: &TrustView) -> bool {
-    view.setup.is_some() || !view.grants.is_empty()
+    view.setup.is_some() || !view.grants.is_empty() || !view.schedules.is_empty()
 }
 
 fn setup(view: &TrustView) -> Text {
@@ -77,6 +79,9 @@ fn setup(view: &TrustView) -> Text {
         text.put(Tone::Plain, format!("{} lets agents, commands and checks:", view.repo.display()))
             .end();
         text.block("  │ ", Tone::Strong, &view.grants.join("\n"));
+    }
+    for schedule in &view.schedules {
+        text.append(crate::render::schedule::brought(schedule));
     }
     text
 }
@@ -92,7 +97,8 @@ async fn confirm(cx: &mut Context<'_>, view: &TrustView) -> Result<()> {
 }
 
 async fn grant(cx: &mut Context<'_>, view: TrustView) -> Result<TrustView> {
-    call(cx, &view.repo, Some(TrustChange::Grant { digest: view.digest })).await
+    let schedules = Some(view.schedules.into_iter().map(|it| it.digest).collect());
+    call(cx, &view.repo, Some(TrustChange::Grant { digest: view.digest, schedules })).await
 }
 
 async fn call(

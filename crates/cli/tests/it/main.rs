@@ -45,6 +45,7 @@ mod sandbox;
 mod schedules;
 mod search;
 mod sharing;
+mod spells;
 mod stages;
 mod stored;
 mod terminal;

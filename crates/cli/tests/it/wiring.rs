@@ -201,7 +201,7 @@ fn a_linked_folder_is_named_once_and_git_ignores_the_file_where_it_lies() {
     world.sh("mkdir 'my [agents]'; ln -s 'my [agents]' .claude");
     let plan = world.sh("flowsmith init --yes --agent claude");
     assert_eq!(plan.matches(" -> ").count(), 1, "{plan}");
-    assert!(plan.contains(".claude -> my [agents]\n") && plan.contains("18 skills"), "{plan}");
+    assert!(plan.contains(".claude -> my [agents]\n") && plan.contains("22 skills"), "{plan}");
     assert!(plan.lines().all(|line| line.len() <= 100), "{plan}");
     assert!(!world.sh("git status --short -uall").contains("settings.local.json"));
 }

@@ -144,6 +144,7 @@ impl Daemon {
     pub(crate) async fn doctor(self: &Arc<Self>, params: DoctorCheck) -> Result<DoctorView> {
         params.folder.as_deref().map(require_folder).transpose()?;
         let pulse = Pulse::Answers(DaemonView {
+            service: crate::service::view(&self.paths, &self.env),
             pid: std::process::id(),
             url: self.url.clone(),
             version: env!("CARGO_PKG_VERSION").into(),

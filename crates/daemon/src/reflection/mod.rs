@@ -60,6 +60,7 @@ impl Daemon {
             if let Some(earlier) = earlier {
                 earlier.cancelled().await;
             }
+            let _working = daemon.workers.begin(flowsmith_protocol::method::WorkerId::Reflection);
             // A memory that cannot be used says so to whoever next asks it for something.
             let _ = work.await;
             daemon.core.lock().forget_idle();

@@ -176,6 +176,7 @@ impl Daemon {
         if done.is_empty() {
             return;
         }
+        let _working = self.workers.begin(flowsmith_protocol::method::WorkerId::Routing);
         for id in done.keys() {
             // A file or a setting that cannot be used says so to whoever next asks routing for something.
             let _ = self.record_run(RunId(*id)).await;

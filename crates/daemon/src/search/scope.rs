@@ -101,6 +101,7 @@ impl Daemon {
     ) -> Result<T> {
         let (daemon, own) = (self.clone(), scope.clone());
         let (result, parts) = blocking(move || {
+            let _working = daemon.workers.begin(flowsmith_protocol::method::WorkerId::Indexing);
             let attempt = || {
                 let open = |(prefix, place): &(String, Place)| {
                     Ok((prefix.clone(), daemon.indexes.open(place, daemon.paths.temporary())?))

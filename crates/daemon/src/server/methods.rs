@@ -39,12 +39,17 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
             reply!(Ok(()));
             daemon.stopping.cancel();
         }
+        Call::CredentialList(_) => reply!(daemon.list_credentials().await),
+        Call::CredentialSet(params) => reply!(daemon.set_credential(params).await),
+        Call::CredentialDelete(params) => reply!(daemon.delete_credential(&params.name).await),
         Call::AgentList(params) => reply!(daemon.list_agents(params).await),
         Call::ModelList(params) => reply!(daemon.models(params).await),
         Call::ProjectTrust(params) => reply!(daemon.trust(params).await),
         Call::ProjectRelink(params) => reply!(daemon.relink(params).await),
         Call::RunPlan(params) => reply!(daemon.plan(params).await),
         Call::RunStart(params) => reply!(daemon.start(params).await),
+        Call::RunEnsure(params) => reply!(daemon.ensure(params, None).await),
+        Call::IssueGet(params) => reply!(daemon.get_issue(params).await),
         Call::RunList(params) => reply!(daemon.list_runs(params.limit).await),
         Call::RunGet(params) => reply!(daemon.fresh_view(params.run).await),
         Call::RunWatch(params) => {
@@ -61,6 +66,22 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::RunDiff(params) => reply!(daemon.diff(params).await),
         Call::RunControl(params) => reply!(daemon.control(params).await),
         Call::RunClean(params) => reply!(daemon.clean(params).await),
+        Call::ScheduleList(params) => reply!(daemon.list_schedules(params.folder.as_deref()).await),
+        Call::SchedulePreview(params) => reply!(daemon.preview_schedule(params)),
+        Call::ScheduleCreate(params) => reply!(daemon.create_schedule(params).await),
+        Call::ScheduleControl(params) => reply!(daemon.control_schedule(params).await),
+        Call::ScheduleExecutions(params) => reply!(daemon.executions(params)),
+        Call::WorkerList(_) => reply!(Ok(daemon.list_workers())),
+        Call::ScheduleWatch(_) => {
+            let watched = daemon.watch_schedules();
+            reply!(watched.as_ref().map(|boards| &boards.last).map_err(Clone::clone));
+            let Ok(mut boards) = watched else { return };
+            while let Some(board) = boards.next().await
+                && client.principal(&daemon).is_ok()
+            {
+                client.notify(Change::Schedule(board.into())).await;
+            }
+        }
         Call::GateList(_) => reply!(daemon.open_gates()),
         Call::GateAnswer(params) => reply!(daemon.answer(params).await),
         Call::SessionSend(params) => reply!(daemon.chat(params).await),
@@ -132,9 +153,17 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::LibraryList(params) => reply!(daemon.list_library(params).await),
         Call::LibraryRead(params) => reply!(daemon.read_library(params.key).await),
         Call::LibraryCheck(params) => reply!(daemon.check_library(params).await),
-        Call::LibraryWrite(params) => reply!(daemon.write_library(params).await),
+        Call::LibraryWrite(params) => {
+            reply!(daemon.write_library(params).await);
+            daemon.notice_schedules(None);
+        }
         Call::LibraryDelete(params) => reply!(daemon.delete_from_library(params.key).await),
         Call::RunDocument(params) => reply!(daemon.document(params)),
+        Call::SpellList(params) => {
+            daemon.notice_schedules(Some(params.folder.clone()));
+            reply!(daemon.list_spells(params).await)
+        }
+        Call::SpellConvert(params) => reply!(daemon.convert_spell(params).await),
         Call::WorkflowList(params) => reply!(daemon.list_workflows(params).await),
         Call::IndexRefresh(params) => reply!(daemon.refresh_index(params).await),
         Call::IndexStatus(params) => reply!(daemon.index_status(params).await),
@@ -214,6 +243,7 @@ impl Daemon {
             version: env!("CARGO_PKG_VERSION").into(),
             home,
             running,
+            service: crate::service::view(&self.paths, &self.env),
         }
     }
 }

@@ -26,15 +26,27 @@ use crate::{
     daemon::{Core, Daemon},
     failure::{Explained, Result},
     ledger::{Ledger, RETRY_AFTER},
+    schedules::Schedules,
 };
 
 /// The time between asking the daemon's processes to stop and killing them.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// Serves until it is told to stop. Returns at once if another daemon has this home.
-pub fn serve(paths: Paths, env: Env) -> Result<()> {
+/// Takes the home's lock. If another daemon has it, calls `waiting` and blocks until that one has ended.
+pub fn wait_for_home(paths: &Paths, waiting: impl FnOnce()) -> Result<Lock> {
     paths.create()?;
-    let Some(_lock) = Lock::try_acquire(&paths.lock()).explained()? else { return Ok(()) };
+    if let Some(lock) = Lock::try_acquire(&paths.lock()).explained()? {
+        return Ok(lock);
+    }
+    waiting();
+    Lock::acquire(&paths.lock()).explained()
+}
+
+/// Serves until it is told to stop. Without `lock`, returns at once if another daemon has this home.
+pub fn serve(paths: Paths, env: Env, lock: Option<Lock>) -> Result<()> {
+    paths.create()?;
+    let lock = lock.map_or_else(|| Lock::try_acquire(&paths.lock()), |lock| Ok(Some(lock)));
+    let Some(_lock) = lock.explained()? else { return Ok(()) };
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
         .enable_all()
@@ -78,6 +90,8 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         workspaces: Default::default(),
         reflection: Default::default(),
         routers: Default::default(),
+        schedules: Schedules::read(&core.ledger)?,
+        workers: Default::default(),
         terminals: Default::default(),
         browsers,
         stopping: Default::default(),
@@ -88,6 +102,8 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         tokens,
     });
     daemon.recover()?;
+    tokio::spawn(daemon.clone().count_warm_agents());
+    tokio::spawn(daemon.stopping.clone().run_until_cancelled_owned(daemon.clone().keep_schedules()));
     let socket = flowsmith_host::listen(&daemon.paths.socket()).explained()?;
     tokio::select! {
         () = accept(&daemon, socket, Door::Open) => {}

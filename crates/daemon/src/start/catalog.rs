@@ -10,7 +10,27 @@ use crate::{
     workspaces::HOOKS_WORKFLOW,
 };
 
+/// A request's workflow, as a start would load it.
+pub(crate) struct Read {
+    pub(crate) label: String,
+    pub(crate) loaded: Loaded,
+    /// The top of its project.
+    pub(crate) root: std::path::PathBuf,
+    /// Without the project's files, the request would give another plan or none.
+    pub(crate) needs_project: bool,
+}
+
 impl Daemon {
+    pub(crate) async fn read_workflow(&self, request: &RunRequest) -> Result<Read> {
+        let git = self.git.with_env(self.env_or_own(None).await);
+        let mut found = super::projects::find(&git, request, None).await?;
+        let (label, loaded) = self.load_workflow(request, &found)?;
+        let root = std::mem::replace(&mut found[0].root, self.paths.scheduled().join(".nowhere"));
+        let alone = self.load_workflow(request, &found);
+        let needs_project = !alone.is_ok_and(|(own, it)| own == label && it.plan == loaded.plan);
+        Ok(Read { label, loaded, root, needs_project })
+    }
+
     /// Also gives the label of its file. `projects` has at least one.
     pub(super) fn load_workflow(
         &self,
@@ -30,7 +50,7 @@ impl Daemon {
                 Error::refused("there are no hooks for a new workspace here")
                     .hint("Name a workspace that has some, with `--workspace`.")
             })?;
-            return Ok((HOOKS_WORKFLOW.into(), Loaded { plan, warnings: Vec::new() }));
+            return Ok((HOOKS_WORKFLOW.into(), Loaded { plan, warnings: Vec::new(), has_spell: false }));
         }
         let workflow = library.workflow(request.workflow.as_deref(), &request.folder)?;
         let loaded =

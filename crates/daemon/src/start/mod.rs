@@ -24,6 +24,7 @@ use flowsmith_protocol::{
 };
 
 pub(crate) use self::{
+    listing::arg_views,
     projects::{MAX_PROJECTS, project_name, some_of},
     python::import_paths,
 };
@@ -100,6 +101,7 @@ impl Daemon {
         request: &mut RunRequest,
         env: &Env,
         is_lenient: bool,
+        read: Option<(String, Loaded)>,
     ) -> Result<Cleared> {
         if request.task.len() > MAX_TASK_BYTES {
             return Err(Error::invalid("the task is longer than 1 MB")
@@ -108,8 +110,10 @@ impl Daemon {
         let (config, git) = (self.config()?, self.git.with_env(env.clone()));
         let workspace = self.enter_workspace(request)?;
         let found = projects::find(&git, request, workspace.as_ref()).await?;
-        let (label, Loaded { mut plan, mut warnings }) = self.load_workflow(request, &found)?;
+        let (label, Loaded { mut plan, mut warnings, has_spell }) =
+            read.map_or_else(|| self.load_workflow(request, &found), Ok)?;
         plan.landing = request.landing.unwrap_or(plan.landing);
+        request.budget.into_iter().for_each(|asked| plan.budget.lower_to(asked));
         let mut invocation = invoke(&plan, request)?;
         let task = if invocation.task.is_empty() { &plan.name } else { &invocation.task }.clone();
         let asked = request.agent.clone();
@@ -179,6 +183,11 @@ impl Daemon {
             plan.agents().filter_map(|step| step.tier.into_iter().chain(request.tier).min());
         let confinement =
             self.confinement(tiers.chain(request.tier).max().unwrap_or_default()).await?;
+        if plan.needs_sandbox && confinement == Confinement::Unconfined {
+            return Err(Error::refused(format!("\"{}\" requires a sandbox, and would run without one", plan.name))
+                .hint("Install bubblewrap, leave `sandbox.use` at `auto`, and use a tier below `full-access`."));
+        }
+        self.require_sandboxes(&plan, request.tier.unwrap_or_default(), has_spell, env).await?;
         let continuity = config.continuity(request.continuity.clone())?;
         Ok(Cleared {
             background: background.unwrap_or_default(),
@@ -219,7 +228,7 @@ impl Daemon {
             skipped,
             warnings,
             ..
-        } = self.clear(&mut request, &env, is_lenient).await?;
+        } = self.clear(&mut request, &env, is_lenient, None).await?;
         let agents: BTreeSet<_> = wanted_agents(&plan, &entrants)
             .into_iter()
             // A template has no value yet. Unless it names another, it gives the run's own agent.
@@ -251,13 +260,21 @@ impl Daemon {
             entrants: entrants.into_iter().map(|entrant| entrant.name).collect(),
             advice,
             resumable,
+            permissions: plan.permits(request.tier),
+            credentials: self.lacks_credentials(&Vec::from_iter(plan.credentials()), &env).await?,
             warnings,
         })
     }
 
-    pub(crate) async fn start(
+    pub(crate) async fn start(self: &Arc<Self>, params: RunStart) -> Result<RunView> {
+        self.start_with(params, None).await
+    }
+
+    /// `read` is the workflow with its label, for a caller that has judged it and must get no newer one.
+    pub(crate) async fn start_with(
         self: &Arc<Self>,
         RunStart { command, mut request }: RunStart,
+        read: Option<(String, Loaded)>,
     ) -> Result<RunView> {
         if let Some(view) = self.started_by(&mut self.core.lock(), &command)? {
             return Ok(view);
@@ -276,7 +293,7 @@ impl Daemon {
             entrants,
             background,
             ..
-        } = self.clear(&mut request, &env, false).await?;
+        } = self.clear(&mut request, &env, false, read).await?;
         let mut projects: Vec<_> = projects.into_iter().map(|(spec, _)| spec).collect();
         if !entrants.is_empty() {
             let copies =
@@ -352,6 +369,7 @@ impl Daemon {
                 .map(|it| merge::waiting(&core, it, &projects)),
             chat: request.chat,
             background,
+            unattended: request.unattended,
             ports,
             key,
         };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Environment;
+use super::{BroughtSchedule, Environment, ServiceView};
 use crate::{AgentView, Fault, ModelView, RunId, SessionId, WorkspaceId, words};
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -40,6 +40,8 @@ pub struct DaemonView {
     pub home: PathBuf,
     /// The runs that are working now.
     pub running: Vec<RunId>,
+    #[serde(default)]
+    pub service: ServiceView,
 }
 
 /// Stops every process and exits; the connection closes when it has. Runs go on at the next start.
@@ -102,7 +104,13 @@ pub struct ProjectTrust {
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum TrustChange {
-    Grant { digest: String },
+    Grant {
+        digest: String,
+        /// The digests of the schedules that were shown too. Others stay as they are.
+        #[serde(default)]
+        #[ts(optional)]
+        schedules: Option<Vec<String>>,
+    },
     Revoke,
 }
 
@@ -113,7 +121,10 @@ pub struct TrustView {
     /// What it asks of the sandbox, a line each. With none of these and no set-up, nothing needs trust.
     pub grants: Vec<String>,
     pub digest: String,
+    /// About the set-up and the grants. Each schedule is trusted by itself.
     pub trusted: bool,
+    #[serde(default)]
+    pub schedules: Vec<BroughtSchedule>,
 }
 
 /// Tells the daemon that a repository or folder has moved.

@@ -3,10 +3,12 @@
 //! A connection calls `hello` first. Paths are absolute. A method that changes something takes a `command` id of the
 //! client's choosing: sent again with the same id, it does nothing twice and answers with the same run or session.
 
+mod credential;
 mod daemon;
 mod health;
 mod index;
 mod inventory;
+mod issue;
 mod library;
 mod memory;
 mod outside;
@@ -14,8 +16,10 @@ mod prompt;
 mod reflection;
 mod routing;
 mod run;
+mod schedule;
 mod session;
 mod sharing;
+mod spell;
 mod terminal;
 mod wiring;
 mod workspace;
@@ -25,8 +29,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    daemon::*, health::*, index::*, inventory::*, library::*, memory::*, outside::*, prompt::*,
-    reflection::*, routing::*, run::*, session::*, sharing::*, terminal::*, wiring::*,
+    credential::*, daemon::*, health::*, index::*, inventory::*, issue::*, library::*, memory::*, outside::*, prompt::*,
+    reflection::*, routing::*, run::*, schedule::*, session::*, sharing::*, spell::*, terminal::*, wiring::*,
     workspace::*,
 };
 use crate::{
@@ -98,6 +102,9 @@ methods! {
     OverviewWatch = "overview/watch" -> Overview, Person;
     SettingsRead = "settings/read" -> SettingsView, Person;
     SettingsWrite = "settings/write" -> SettingsView, Person;
+    CredentialList = "credential/list" -> Vec<CredentialView>, Person;
+    CredentialSet = "credential/set" -> CredentialView, Person;
+    CredentialDelete = "credential/delete" -> CredentialView, Person;
     AgentList = "agent/list" -> Vec<AgentStatus>, Person;
     ModelList = "model/list" -> Models, Person;
     ProjectTrust = "project/trust" -> TrustView, Person;
@@ -119,9 +126,13 @@ methods! {
     LibraryCheck = "library/check" -> Vec<LibraryProblem>, Person;
     LibraryWrite = "library/write" -> LibraryFile, Person;
     LibraryDelete = "library/delete" -> LibraryDeleted, Person;
+    SpellList = "spell/list" -> Vec<SpellView>, Person;
+    SpellConvert = "spell/convert" -> String, Person;
     DemoStart = "demo/start" -> RunView, Person;
     RunPlan = "run/plan" -> RunPreview, Person;
     RunStart = "run/start" -> RunView, Person;
+    RunEnsure = "run/ensure" -> Ensured, Person;
+    IssueGet = "issue/get" -> IssueView, Person;
     RunList = "run/list" -> Vec<RunSummary>, Person;
     RunGet = "run/get" -> RunView, Agent;
     RunWatch = "run/watch" -> RunView, Agent;
@@ -130,6 +141,13 @@ methods! {
     RunDocument = "run/document" -> String, Agent;
     RunControl = "run/control" -> RunView, Person;
     RunClean = "run/clean" -> Vec<Cleaned>, Person;
+    ScheduleList = "schedule/list" -> Vec<ScheduleView>, Person;
+    ScheduleWatch = "schedule/watch" -> ScheduleBoard, Person;
+    SchedulePreview = "schedule/preview" -> NextTimes, Person;
+    ScheduleCreate = "schedule/create" -> ScheduleCreated, Person;
+    ScheduleControl = "schedule/control" -> ScheduleView, Person;
+    ScheduleExecutions = "schedule/executions" -> Vec<Execution>, Person;
+    WorkerList = "worker/list" -> Vec<BackgroundWorker>, Person;
     GateList = "gate/list" -> Vec<GateView>, Person;
     GateAnswer = "gate/answer" -> Answered, Person;
     GateAsk = "gate/ask" -> SessionView, Person;
