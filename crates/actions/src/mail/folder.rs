@@ -16,11 +16,14 @@ pub(super) struct Folder<'a> {
     reach: &'a Reach,
     path: PathBuf,
     pub saved: Vec<PathBuf>,
+    /// Why an attachment was not saved. One bad email must not hold up the others.
+    pub missed: Vec<String>,
 }
 
 impl<'a> Folder<'a> {
     pub fn new(reach: &'a Reach, path: Option<&str>) -> Result<Self> {
-        Ok(Self { reach, path: reach.writable(path.unwrap_or("attachments"))?, saved: Vec::new() })
+        let path = reach.writable(path.unwrap_or("attachments"))?;
+        Ok(Self { reach, path, saved: Vec::new(), missed: Vec::new() })
     }
 
     /// Gives the file's path. A name that is taken gets a number, unless that file has the same bytes.

@@ -4,13 +4,12 @@ mod folder;
 pub mod graph;
 pub mod imap;
 
-use std::path::PathBuf;
-
 use flowsmith_protocol::rpc::Error;
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use self::folder::Folder;
 use crate::{Done, Result};
 
 const MAX_EMAILS: usize = 500;
@@ -102,10 +101,14 @@ struct Found {
 }
 
 impl Found {
-    /// `downloaded` is `None` for a step that only reads.
-    fn done(self, downloaded: Option<Vec<PathBuf>>) -> Done {
+    /// `folder` is `None` for a step that only reads.
+    fn done(self, folder: Option<Folder>) -> Done {
         let Self { emails, total_before_filter, since } = self;
-        let files = downloaded.iter().flatten().map(|it| it.to_string_lossy()).collect::<Vec<_>>();
+        let files = folder
+            .iter()
+            .flat_map(|it| &it.saved)
+            .map(|it| it.to_string_lossy())
+            .collect::<Vec<_>>();
         let line = |it: &Email| preview(&format!("{} {}: {}", it.date, it.from, it.subject));
         let mut lines: Vec<_> = emails.iter().map(line).collect();
         lines.extend(files.iter().map(|path| format!("Saved {path}")));
@@ -115,10 +118,16 @@ impl Found {
             "newest_timestamp": emails.first().map(|it| &it.date),
             "total_before_filter": total_before_filter,
             "since_date": since.map(|it| it.to_string()),
-            "count": downloaded.as_ref().map_or(emails.len(), Vec::len),
+            "count": if folder.is_some() { files.len() } else { emails.len() },
             "downloaded": files,
             "emails": emails,
         });
-        Done::new(if lines.is_empty() { "No emails.".into() } else { lines.join("\n") }, data)
+        let missed = folder.map(|it| it.missed.join("; ")).filter(|it| !it.is_empty());
+        let failure = missed.map(|it| format!("{it}. Any others were saved."));
+        Done {
+            output: if lines.is_empty() { "No emails.".into() } else { lines.join("\n") },
+            data,
+            failure,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 mod api;
 
-use flowsmith_protocol::rpc::Error;
+use flowsmith_protocol::rpc::{Error, Reason};
 use jiff::Timestamp;
 use mail_parser::decoders::html::html_to_text;
 use reqwest::{Method, StatusCode};
@@ -65,7 +65,7 @@ pub async fn get(mut with: Params, reach: &Reach) -> Result<Done> {
 pub async fn download(with: Params, reach: &Reach) -> Result<Done> {
     let mut folder = Folder::new(reach, with.folder.as_deref())?;
     let found = with.find(&mut with.api(reach)?, Some(&mut folder)).await?;
-    Ok(with.done(found.done(Some(folder.saved))))
+    Ok(with.done(found.done(Some(folder))))
 }
 
 pub async fn send(with: Params, reach: &Reach) -> Result<Done> {
@@ -238,8 +238,14 @@ async fn attachments(
         if let Some(folder) = &mut folder {
             let url = api.url(&["messages", id, "attachments", &text(&item["id"]), "$value"], &[]);
             let response = api.call(Request::new(Method::GET, url)).await?;
-            path =
-                Some(folder.save(&name, &http::body(response, MAX_ATTACHMENT_MIB).await?).await?);
+            match http::body(response, MAX_ATTACHMENT_MIB).await {
+                Err(error) if error.data.reason == Reason::Refused => {
+                    folder
+                        .missed
+                        .push(format!("the attachment {name:?} is over {MAX_ATTACHMENT_MIB} MiB"));
+                }
+                bytes => path = Some(folder.save(&name, &bytes?).await?),
+            }
         }
         found.push(Attachment {
             name,

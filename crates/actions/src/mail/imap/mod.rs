@@ -47,7 +47,7 @@ pub async fn read(with: Params, reach: &Reach) -> Result<Done> {
 
 pub async fn download(with: Params, reach: &Reach) -> Result<Done> {
     let mut folder = Folder::new(reach, with.folder.as_deref())?;
-    Ok(find(&with, reach, Some(&mut folder)).await?.done(Some(folder.saved)))
+    Ok(find(&with, reach, Some(&mut folder)).await?.done(Some(folder)))
 }
 
 struct Listed {
@@ -154,8 +154,12 @@ async fn email(
         let name = name_of(&part, section(&head_of(&part)));
         let mut path = None;
         if let Some(folder) = &mut folder {
-            let bytes = whole(session, uid, &part, &name).await?;
-            path = Some(folder.save(&name, &bytes).await?);
+            match whole(session, uid, &part).await? {
+                Ok(bytes) => path = Some(folder.save(&name, &bytes).await?),
+                Err(why) => {
+                    folder.missed.push(format!("the attachment {name:?} of the email {uid} {why}"))
+                }
+            }
         }
         let Part { content_type, size, .. } = part;
         email.attachments.push(Attachment { name, content_type, size, path });
@@ -194,26 +198,20 @@ fn name_of(part: &Part, head: &[u8]) -> String {
     read_with(head, &[], |it| it.attachment_name().map(String::from)).unwrap_or(usual.into())
 }
 
-async fn whole(session: &mut Session, uid: u32, part: &Part, name: &str) -> Result<Vec<u8>> {
+/// An attachment's bytes, or what is wrong with it.
+async fn whole(session: &mut Session, uid: u32, part: &Part) -> Result<Result<Vec<u8>, String>> {
     let (most, section) = (MAX_ATTACHMENT_MIB << 20, part.section());
-    let about = format!("the attachment {name:?} of the email {uid}");
-    let large = || {
-        Error::refused(format!("{about} is over {MAX_ATTACHMENT_MIB} MiB"))
-            .hint("Name the other emails in `uids`.")
-    };
+    let large = Err(format!("is over {MAX_ATTACHMENT_MIB} MiB"));
     if part.size > most {
-        return Err(large());
+        return Ok(large);
     }
     // The size in a structure is only an estimate on some servers.
     let mut fetched = sections(session, uid, &[(section.clone(), most as usize + 1)]).await?;
-    match fetched.remove(&section) {
-        Some(bytes) if bytes.len() as u64 > most => Err(large()),
-        Some(bytes) => (part.decode)(&bytes).ok_or_else(|| {
-            Error::failed(format!("{about} is damaged: its encoding cannot be read"))
-                .hint("Name the other emails in `uids`.")
-        }),
-        None => Err(Error::failed(format!("the server did not send {about}"))),
-    }
+    Ok(match fetched.remove(&section) {
+        Some(bytes) if bytes.len() as u64 > most => large,
+        Some(bytes) => (part.decode)(&bytes).ok_or("is damaged".into()),
+        None => Err("was not sent".into()),
+    })
 }
 
 /// The start of each section, up to the number of bytes beside it.

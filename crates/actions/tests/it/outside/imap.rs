@@ -148,9 +148,12 @@ async fn encoded_names_are_read_and_attachments_keep_their_bytes() {
     assert_eq!(paths.map(|it| fs::read(it).unwrap()), files.map(|(_, bytes)| bytes));
     assert_eq!((step.files("邮件/in").len(), server.seen()), (5, 0));
 
-    server.deliver(MARCH, "Content-Type: image/png\nContent-Transfer-Encoding: base64\n\n!!!");
-    step.fails("imap.download", with(&server, json!({"uids": [5]})), "of the email 5 is damaged")
-        .await;
+    server.deliver(
+        MARCH + 2 * DAY,
+        "Content-Type: image/png\nContent-Transfer-Encoding: base64\n\n!!!",
+    );
+    step.fails("imap.download", with(&server, json!({})), "of the email 5 is damaged").await;
+    assert_eq!(step.files("attachments").len(), 5);
 }
 
 #[tokio::test]
