@@ -1,14 +1,11 @@
 //! Finds Chromium and says how to start it: on a pipe and no port, and reaching for nothing by itself.
 
-use std::{
-    ffi::OsString,
-    net::SocketAddr,
-    path::{Path, PathBuf},
-};
+use std::{ffi::OsString, net::SocketAddr, path::PathBuf};
 
-use flowsmith_host::{Launch, Lock, create_private_dir, find_program, is_root};
+use flowsmith_host::{Launch, create_private_dir, find_program, is_root};
 use flowsmith_protocol::rpc::Error;
 
+use super::files::Profile;
 use crate::{Reach, Result, child::failed, http};
 
 const VARIABLE: &str = "FLOWSMITH_CHROMIUM";
@@ -41,35 +38,6 @@ const ONLY_BY_PROXY: [&str; 5] = [
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
 ];
-
-/// Where cookies and sign-ins are kept.
-pub(super) struct Profile {
-    folder: PathBuf,
-    _lock: Option<Lock>,
-}
-
-impl Profile {
-    /// Without a folder, it ends with the step.
-    pub fn take(folder: Option<&str>, reach: &Reach) -> Result<Self> {
-        let Some(folder) = folder else {
-            return Ok(Self { folder: reach.scratch.join("profile"), _lock: None });
-        };
-        let is_new = !crate::resolve(folder.as_ref(), &reach.folder, &reach.env).exists();
-        // Chromium's own lock names a process, which means nothing to another sandbox.
-        let file = reach.writable(Path::new(folder).join("flowsmith.lock"))?;
-        let folder = file.parent().unwrap_or(&file).to_owned();
-        if is_new {
-            // Its cookies are for no other user, and for no commit.
-            flowsmith_host::make_private(&folder).map_err(failed)?;
-            flowsmith_host::write_private(&folder.join(".gitignore"), "*\n").map_err(failed)?;
-        }
-        let lock = Lock::try_acquire(&file).map_err(failed)?.ok_or_else(|| {
-            Error::failed(format!("another step is using the browser profile {}", folder.display()))
-                .hint("Run the steps one after the other, or give each its own `profile`.")
-        })?;
-        Ok(Self { folder, _lock: Some(lock) })
-    }
-}
 
 pub(super) fn launch(
     headless: bool,

@@ -1,6 +1,7 @@
 //! `browser.run`: a list of actions on one page, in a Chromium that starts and ends with the step.
 
 mod chromium;
+mod files;
 mod keys;
 mod page;
 mod script;
@@ -17,15 +18,15 @@ use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use self::{
-    chromium::Profile,
+    files::{Profile, save_screenshot},
     page::{Gave, Page},
-    script::{Action, Kind, within},
+    script::{Action, within},
     wire::Wire,
 };
 use crate::{
     Done, Reach, Result,
-    child::{Child, MAX_ANSWER, failed, printable, quote},
-    given, http, scoped_paths,
+    child::{Child, MAX_ANSWER, printable, quote},
+    given,
 };
 
 const START_TIME: Duration = Duration::from_secs(60);
@@ -134,12 +135,8 @@ impl Record {
         let value = match gave {
             Gave::Nothing => None,
             Gave::Value(value) => Some(value),
-            Gave::Picture(bytes) => {
-                let path = reach.writable(match &action.kind {
-                    Kind::Screenshot(Some(path)) => path.into(),
-                    _ => unnamed_screenshot(reach),
-                })?;
-                flowsmith_host::write_private(&path, bytes).map_err(failed)?;
+            Gave::Picture { png, path } => {
+                let path = save_screenshot(path.as_deref(), &png, reach)?;
                 Some(self.screenshot.insert(path).to_string_lossy().into())
             }
         };
@@ -153,12 +150,4 @@ impl Record {
         self.values.extend(action.output_var.clone().zip(value));
         Ok(())
     }
-}
-
-/// In the step's `fs:write` scope if it has one, and otherwise among the temporary files, out of the way of commits.
-fn unnamed_screenshot(reach: &Reach) -> PathBuf {
-    let scope = scoped_paths(&reach.permit, Capability::FsWrite, &reach.folder, &reach.env);
-    let folder = scope.into_iter().flatten().find(|path| !path.is_file());
-    let folder = folder.unwrap_or_else(|| http::variable(reach, "TMPDIR").unwrap_or("/tmp").into());
-    folder.join(format!("screenshot-{}.png", uuid::Uuid::new_v4()))
 }

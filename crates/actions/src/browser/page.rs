@@ -32,7 +32,7 @@ pub(super) struct Page<'a> {
 pub(super) enum Gave {
     Nothing,
     Value(Value),
-    Picture(Vec<u8>),
+    Picture { png: Vec<u8>, path: Option<String> },
 }
 
 impl<'a> Page<'a> {
@@ -122,7 +122,9 @@ impl<'a> Page<'a> {
             Kind::WaitForElement => drop(self.until("shown", selector, "").await?),
             Kind::WaitForAddress(pattern) => drop(self.until("address", None, pattern).await?),
             Kind::WaitForText(text) => drop(self.until("text", None, text).await?),
-            Kind::Screenshot(_) => return self.screenshot().await.map(Gave::Picture),
+            Kind::Screenshot(path) => {
+                return Ok(Gave::Picture { png: self.screenshot().await?, path: path.clone() });
+            }
             Kind::Evaluate(expression) => {
                 let value = self.evaluate(expression).await?;
                 return self.settle().await.map(|()| Gave::Value(value));
