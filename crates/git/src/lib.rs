@@ -13,6 +13,7 @@
 //! | Work beside it | [`Worktree::fork`], [`Worktree::join`] |
 //! | Land | [`Worktree::merge`], [`Repo::preflight`], [`Repo::create_scratch`], [`Repo::landing_commit`], [`Repo::advance`] |
 //! | Propose | [`Repo::upstream`], [`Repo::require_pushable`], [`Repo::push`] |
+//! | Collect work on a branch | [`Repo::branch_from_remote`], [`Repo::push_branch`] |
 //! | Resolve a conflict | [`Worktree::merge_base_in`], [`Repo::conflict_markers`] |
 //! | Browse | [`Repo::changed`], [`Repo::file_diff`], [`Repo::stored`], [`Repo::file_names`] |
 //! | Keep a workspace | [`Worktree::follow`], [`Repo::plan_discard`], [`Repo::discard`], [`Repo::undo_discard`] |
@@ -47,6 +48,7 @@ mod merge;
 mod push;
 mod reflog;
 mod refs;
+mod remote_branch;
 mod remove;
 mod repo;
 mod residue;

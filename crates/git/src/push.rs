@@ -56,12 +56,7 @@ impl Repo {
             Some(known) => known,
             None => {
                 let name = private(push.key, "upstream");
-                self.clear_ref_lock(&name).await?;
-                self.git("fetch --quiet --no-tags --no-write-fetch-head --no-recurse-submodules")
-                    .args(["--no-prune", "--refmap=", "--", remote])
-                    .arg(format!("+{}:{name}", head(branch)))
-                    .run()
-                    .await?;
+                self.fetch_into(remote, branch, &name).await?;
                 name
             }
         };
@@ -70,6 +65,16 @@ impl Repo {
             0 => self.lease(push).await.map(drop),
             commits => Err(unpublished(Some(commits))),
         }
+    }
+
+    /// Sets the private ref `name`, and no other.
+    pub(crate) async fn fetch_into(&self, remote: &str, branch: &str, name: &str) -> Result<()> {
+        self.clear_ref_lock(name).await?;
+        self.git("fetch --quiet --no-tags --no-write-fetch-head --no-recurse-submodules")
+            .args(["--no-prune", "--refmap=", "--", remote])
+            .arg(format!("+{}:{name}", head(branch)))
+            .run()
+            .await
     }
 
     /// With the user's `pre-push` hook, which is also how Git LFS sends its files.

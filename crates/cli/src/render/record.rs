@@ -33,7 +33,11 @@ pub fn summary(run: &RunView) -> Text {
     }
     text.append(record.result.as_ref().map(result).unwrap_or_default());
     let copy = record.copy_to.as_ref().map(|to| format!(", with copies in {to}"));
-    label(&mut text, "Files", format!("{}{}", record.folder.display(), copy.unwrap_or_default()));
+    // Without that step the record has no files.
+    if run.steps.iter().any(|step| step.title == "record.open") {
+        let folder = record.folder.display();
+        label(&mut text, "Files", format!("{folder}{}", copy.unwrap_or_default()));
+    }
     let has_findings = record.reviews.iter().any(|review| !review.findings.is_empty());
     if has_findings && run.status.has_ended() {
         text.append(commands([(

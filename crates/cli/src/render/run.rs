@@ -101,7 +101,8 @@ pub fn trouble(run: &RunView) -> Text {
 pub fn next(run: &RunView) -> Text {
     let mut text = Text::default();
     for open in &run.gates {
-        text.end().append(gate::with_commands(open, Some(run)));
+        let is_own = !run.children.iter().any(|child| open.run == Some(*child));
+        text.end().append(gate::with_commands(open, is_own.then_some(run)));
     }
     let can = |action| run.status.has_ended() && run.actions.contains(&action);
     let undo = match run.work {

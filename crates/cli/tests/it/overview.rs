@@ -209,7 +209,10 @@ fn workflows_are_listed_by_the_names_that_start_them_with_their_problems() {
             "builtin:merge built-in true",
             "builtin:flow built-in true",
             "flow-deep built-in true",
-            "multi-agent built-in true"
+            "multi-agent built-in true",
+            "issue built-in true",
+            "ticket built-in true",
+            "epic built-in true"
         ]
     );
     assert_eq!(

@@ -32,7 +32,7 @@ fn has_our_skills_and_server(agent: &str, start: &str, sign: char) {
         rig.model.on("Go", [Step::mcp("memory_list", json!({}))]);
         world.sh(&format!("{start} '{sign}distill Go'"));
         let first = &rig.model.requests()[0].body;
-        let listed = "healer eldar meditate guidance flo-simplify perf-audit test-gaps commune divine cockpit prompt flow flow-deep multi-agent";
+        let listed = "healer eldar meditate guidance flo-simplify perf-audit test-gaps commune divine cockpit prompt flow flow-deep multi-agent flo";
         for words in listed.split(' ').map(|name| format!("- {name}: ")) {
             assert!(first.contains(&words), "{words}");
         }
