@@ -1,0 +1,168 @@
+//! Bash, agent, wait, prompt, memory and custom steps.
+
+use super::{tools::with_programs, *};
+
+#[test]
+fn a_value_reaches_bash_as_data_however_it_is_quoted() {
+    let world = world();
+    let spell = r#"
+arguments: { note: { type: string, required: true } }
+steps:
+  - id: say-it
+    type: bash
+    config:
+      command: |
+        printf '%s\n' {args.note} "{note}" '{note}' "$(printf %s {note})"
+        cat <<'END'
+        {note}
+        END
+  - id: keep
+    type: bash
+    config:
+      command: |
+        cat > out <<'END'
+        {say-it.stdout}
+        $HOME `id` \n
+        END
+"#;
+    world.write("../spell.yaml", spell);
+    for note in
+        ["x; touch marker", r#"a'; touch marker; " $(touch marker) `touch marker` {{ 1 }} * 项目"#]
+    {
+        let note_arg = format!("note={note}");
+        let words = ["spell", "cast", "-f", "../spell.yaml", "--arg", &note_arg];
+        let cast = world.command("flowsmith").args(words).output().unwrap();
+        assert!(cast.status.success(), "{cast:?}");
+        assert_eq!(out(&world), format!("{note}\n").repeat(5) + r"$HOME `id` \n");
+        assert_eq!(world.sh("ls"), "a.txt");
+    }
+}
+
+#[test]
+fn braces_that_are_no_variable_reach_bash_as_they_are() {
+    let world = with_programs(world());
+    let spell = r#"
+arguments: { n: { type: number, default: 7 } }
+steps:
+  - id: a
+    type: bash
+    config:
+      command: |
+        n=shell; all=(a b)
+        {
+          echo ${n} ${#all[@]} x{1,2} | awk '{print}'
+          find a.txt -exec echo {} +
+          echo '{{.Name}} {% if %} {# #} %{http_code} {user.name} {"n":{n}} {{n}}'
+        } > out
+"#;
+    world.write("../spell.yaml", spell);
+    world.run("flowsmith run -w ../spell.yaml").exits(0);
+    assert_eq!(
+        out(&world),
+        "shell 2 x1 x2\na.txt\n{{.Name}} {% if %} {# #} %{http_code} {user.name} {\"n\":7} {7}"
+    );
+}
+
+#[test]
+fn a_bash_step_gives_its_outputs_and_fails_unless_told_otherwise() {
+    let world = world();
+    let spell = r#"
+steps:
+  - { id: a, type: bash, output: first, config: { command: 'echo "  out "; echo " err" >&2; exit 3', failOnError: false } }
+  - { id: slow, type: bash, continueOnError: true, config: { command: sleep 600, timeout: 50 } }
+  - { id: flaky, type: bash, retry: { attempts: 3, backoffMs: 1 }, config: { command: 'echo >> tries; [ $(wc -l < tries) = 3 ]' } }
+  - { id: tell, command: 'echo "[{first.stdout}][{a.stderr}] {a.exitCode} {a.timedOut} {slow.timedOut} {env.PLACE}" > out' }
+  - { id: stop, command: exit 4 }
+  - { id: never, command: echo never >> out }
+"#;
+    world.write("../spell.yaml", spell);
+    world.run("PLACE=here flowsmith spell cast -f ../spell.yaml").exits(1).says("exited with 4");
+    assert_eq!(out(&world), "[out][err] 3 false true here");
+}
+
+#[test]
+fn agent_steps_work_and_so_does_a_command_that_asks_claude() {
+    let world = world();
+    world.agent(
+        json!([{"when": "Review", "do": [{"say": "Two faults."}]}, {"do": [{"say": "Mended."}]}]),
+    );
+    let spell = r#"
+steps:
+  - { id: review, type: agent, config: { prompt: "Review {env.PLACE} for {{ braces }}", agentType: reviewer } }
+  - { id: mend, type: bash, config: { command: 'claude -p "Mend: {review.result}"' } }
+  - { id: tell, command: 'echo {review.agentType} {mend.stdout} {mend.exitCode} > out' }
+"#;
+    world.write("../spell.yaml", spell);
+    world.run("PLACE=a.txt flowsmith spell cast -f ../spell.yaml").exits(0);
+    assert_eq!(out(&world), "reviewer Mended. 0");
+    assert!(
+        text(&world.prompts()[0]["prompt"])
+            .contains("Your role: reviewer.\n\nReview a.txt for {{ braces }}")
+    );
+    assert!(text(&world.prompts()[1]["prompt"]).contains("Mend: Two faults."));
+}
+
+#[test]
+fn a_prompt_takes_its_default_unattended_and_an_answer_otherwise() {
+    let world = world();
+    let spell = r#"
+arguments: { ms: { type: number, default: 5 } }
+steps:
+  - { id: ask, type: prompt, config: { message: Where?, options: [test, live], default: test, outputVar: place } }
+  - { id: nap, type: wait, config: { duration: "{ms}" } }
+  - { id: tell, command: 'echo {place} {ask.interactive} {nap.waited} {ask.options.1} > out' }
+"#;
+    cast(&world, spell, "").exits(0);
+    assert_eq!(out(&world), "test false 5 live");
+    world.run("flowsmith run -w ../spell.yaml").exits(3).says("Where?");
+    world.sh("flowsmith answer g1 live; flowsmith wait r2");
+    assert_eq!(out(&world), "live true 5 live");
+}
+
+#[test]
+fn what_a_spell_stores_is_there_for_its_next_run_on_any_branch() {
+    let world = with_programs(world());
+    let spell = r#"
+steps:
+  - { id: last, type: memory, config: { action: read, namespace: state, key: since } }
+  - { id: since, type: prompt, config: { message: Since?, default: "{last.value}", fallbackDaysAgo: 3 } }
+  - { id: keep, type: memory, config: { action: write, namespace: state, key: since, value: 1.10 } }
+  - { id: put, type: memory, config: { action: write, namespace: state, key: box, value: { sizes: [1, 2], by: "{keep.key}" } } }
+  - { id: get, type: memory, config: { action: read, namespace: state, key: box } }
+  - { id: find, type: memory, config: { action: search, namespace: state, query: box } }
+  - id: tell
+    command: echo {last.found} {put.written} {get.value.sizes.1} {get.value.sizes.length} {get.value.by} {find.results.0.key} {since.response} > out
+"#;
+    world.sh("git switch -qc side");
+    cast(&world, spell, "").exits(0);
+    let first = out(&world);
+    let date = first.strip_prefix("false true 2 2 since box ").unwrap_or_else(|| panic!("{first}"));
+    assert_eq!(
+        world.sh(&format!("echo $(( ($(date +%s) - $(date -d {date} +%s) + 43200) / 86400 ))")),
+        "3"
+    );
+    world.sh("git switch -q main");
+    cast(&world, spell, "").exits(0);
+    assert_eq!(out(&world), "true true 2 2 since box 1.10");
+}
+
+#[test]
+fn a_custom_step_gets_its_inputs_as_data() {
+    let world = world();
+    let step = "
+name: note
+inputs: { text: { type: string, required: true }, mark: { type: string, default: '!' } }
+actions:
+  - command: echo {inputs.text}{inputs.mark} >> out
+  - command: wc -l < out
+";
+    world.write("../steps/note.yaml", step);
+    let spell = r#"
+steps:
+  - { id: a, type: note, config: { text: "x; touch marker" } }
+  - { id: b, type: note, config: { text: "{a.actionCount} {a.results.1.stdout} {a.inputs.mark}", mark: "?" } }
+"#;
+    cast(&world, spell, "").exits(0);
+    assert_eq!(out(&world), "x; touch marker!\n2 1 !?");
+    assert_eq!(world.sh("ls"), "a.txt");
+}
