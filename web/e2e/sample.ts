@@ -118,3 +118,38 @@ export async function fillWithWork(world: World) {
   await happen(world, 'own', [...own, waits('Claude needs your permission to use Bash')], site);
   return { workspace: back.id, inPlace: front.id, talk, asking, merged, waiting, working };
 }
+
+/** After `fillWithWork`: a schedule that has run, one that has failed, a disabled one and one that is held. */
+export async function fillWithSchedules(world: World): Promise<void> {
+  const cwd = `${world.root}/storefront`;
+  const spell = (name: string, head: string, steps: Record<string, string>, more = '') =>
+    `name: ${name}\n${head}\nsteps:\n${Object.entries(steps)
+      .map(([id, command]) => `  - { id: ${id}, type: bash, config: { command: "${command}" }${more} }\n`)
+      .join('')}`;
+  const days = 'arguments: { days: { type: number, default: 7 } }';
+  world.write(`${world.root}/digest.yaml`, spell('weekly-digest', days, { log: 'git log --oneline' }));
+  world.write(
+    `${world.root}/backup.yaml`,
+    spell('backup', '', { list: 'ls src', mirror: 'echo The disk is full >&2; exit 1', prune: 'true' }),
+  );
+  world.write(
+    `${cwd}/.claude/spells/audit.yaml`,
+    spell(
+      'audit-licences',
+      'description: Reports packages whose licence has changed.\nschedule: { cron: "30 2 * * 1-5" }',
+      { report: 'true' },
+      ', capabilities: { net: [hooks.example.com] }',
+    ),
+  );
+  await world.sh(
+    `flowsmith schedule create -f ../digest.yaml --cron '0 9 29 2 *' --time-zone Asia/Shanghai --arg days=14
+     flowsmith schedule create -f ../backup.yaml --cron '0 3 1 1 *'
+     flowsmith schedule create -f ../backup.yaml --at 2099-03-01T09:00
+     flowsmith schedule disable a3`,
+    { cwd },
+  );
+  for (const schedule of ['a1', 'a2']) {
+    const { last } = await world.call('schedule/control', { schedule, action: 'run' });
+    await world.sh(`flowsmith wait ${last?.run ?? ''}`, { exits: schedule === 'a1' ? 0 : 1 });
+  }
+}

@@ -1,14 +1,14 @@
 // Every screen, wide and on a phone, light and dark, in both languages: none fails axe or spills sideways.
 // With FLOWSMITH_SHOTS set, each is saved for a person to look at.
 
-import { fillWithWork } from './sample';
+import { fillWithSchedules, fillWithWork } from './sample';
 import { accessible, expect, shoot, test } from './world';
 
 const SETTINGS =
   'general agents models proxies work memory gates skills mcp plugins meters import usage storage file';
 
 /** To save time, these are light in English and dark in Chinese. */
-const HALVED = /^(outside|project|settings-gates)/;
+const HALVED = /^(automations|outside|project|settings-gates)/;
 
 test.use({ agents: ['claude', 'codex'] });
 
@@ -18,6 +18,7 @@ for (const width of [1440, 390]) {
     await page.setViewportSize({ width, height: width > 400 ? 900 : 844 });
     const { workspace, inPlace, talk, asking, merged, waiting, working } = await fillWithWork(world);
     await expect.poll(async () => (await world.call('gate/list')).length).toBe(2);
+    await fillWithSchedules(world);
     /** Each with its address, and text that shows once it has loaded. */
     const screens = [
       ['home', '/', 'node --test'],
@@ -33,6 +34,10 @@ for (const width of [1440, 390]) {
       ['run-changes', `/r/${waiting}/changes`, 'MAX_LIMIT'],
       ['run-working', `/r/${working}`, 'Claude Code'],
       ['run-merged', `/r/${merged}`, 'Document the cart'],
+      ['automations', '/automations', 'audit-licences'],
+      ['automations-executions', '/automations/executions?open=2', 'mirror'],
+      ['automations-spells', `/automations/spells?in=${inPlace}`, 'hooks.example.com'],
+      ['automations-workers', '/automations/workers', 'daemon install'],
       ['outside', '/outside', 'Explain the cart'],
       ['outside-session', '/outside?session=claude/own', 'cart.jssrc/'],
       ['project-setup', '/project', '.claude/settings.json'],

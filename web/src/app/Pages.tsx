@@ -15,6 +15,7 @@ const RunPage = lazy(async () => ({ default: (await import('../runs/RunPage')).R
 const History = lazy(async () => ({ default: (await import('../runs/History')).History }));
 const ChatsPage = lazy(async () => ({ default: (await import('../chat/ChatsPage')).ChatsPage }));
 const Library = lazy(async () => ({ default: (await import('../library/Library')).Library }));
+const Automations = lazy(async () => ({ default: (await import('../automations/Automations')).Automations }));
 const MemoryPage = lazy(async () => ({ default: (await import('../memory/MemoryPage')).MemoryPage }));
 const OutsidePage = lazy(async () => ({ default: (await import('../outside/OutsidePage')).OutsidePage }));
 const ProjectPage = lazy(async () => ({ default: (await import('../project/ProjectPage')).ProjectPage }));
@@ -45,6 +46,7 @@ export function Pages(): ReactNode {
       <Route path="/library/:section?/:source?">
         {({ section, source }) => <Library section={section} source={source} />}
       </Route>
+      <Route path="/automations/:tab?">{({ tab }) => <Automations tab={tab} />}</Route>
       <Route path="/memory/:tab?">{({ tab }) => <MemoryPage tab={tab} />}</Route>
       <Route path="/outside">
         <OutsidePage />

@@ -113,7 +113,7 @@ function PhoneTabs(): ReactNode {
       href: '/workspaces',
       label: t('workspaces'),
       icon: FolderGit2,
-      within: /^\/(w|memory|outside|project)/,
+      within: /^\/(w|automations|memory|outside|project)/,
     },
     { href: '/chats', label: common('chats'), icon: MessagesSquare, within: /^\/(chats|s\/)/ },
     { href: '/runs', label: common('runs'), icon: Workflow, within: /^\/r/ },

@@ -3,6 +3,7 @@
 import clsx from 'clsx';
 import {
   Brain,
+  CalendarClock,
   ChevronRight,
   FolderGit2,
   FolderOpen,
@@ -92,6 +93,7 @@ function FurtherPages(): ReactNode {
   const common = useCommon();
   return (
     <>
+      <PageLink href="/automations" icon={CalendarClock} label={common('automations')} />
       <PageLink href="/memory" icon={Brain} label={common('memory')} />
       <PageLink href="/outside" icon={SquareTerminal} label={common('outside')} />
       <PageLink href="/project" icon={FolderGit2} label={common('project')} />

@@ -2,6 +2,7 @@
 
 import {
   Brain,
+  CalendarClock,
   CirclePause,
   FolderGit2,
   FolderOpen,
@@ -59,7 +60,7 @@ export function useEverywhereCommands(): void {
   const owners = [...new Set(overview?.gates.map(ownerOf))];
   const nextOwner = owners[(owners.indexOf(here.id ?? '') + 1) % owners.length];
   const goTo = (
-    place: 'home' | 'runs' | 'chats' | 'memory' | 'outside' | 'project' | 'settings',
+    place: 'home' | 'runs' | 'chats' | 'automations' | 'memory' | 'outside' | 'project' | 'settings',
     href: string,
   ) => ({
     label: t('goTo', { place: common(place) }),
@@ -100,6 +101,7 @@ export function useEverywhereCommands(): void {
       run: () => navigate('/library/workflows'),
     },
     { label: t('templates'), icon: LayoutTemplate, run: () => navigate('/library/templates') },
+    { ...goTo('automations', `/automations${within}`), icon: CalendarClock, keys: 'g a' },
     { ...goTo('memory', `/memory${within}`), icon: Brain, keys: 'g m' },
     { ...goTo('outside', '/outside'), icon: SquareTerminal, keys: 'g t' },
     { ...goTo('project', `/project${within}`), icon: FolderGit2, keys: 'g p' },

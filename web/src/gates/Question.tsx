@@ -21,13 +21,18 @@ export function Question({ gate }: { gate: GateView }): ReactNode {
   const choose = chooser(answer);
   // Numbered options are an agent's or a workflow's own words, and only such a question takes any other answer.
   const isOpenEnded = gate.choices.every(({ id }) => /^\d+$/.test(id));
-  // An approval would take the first option.
-  const recommends = isOpenEnded && gate.actions.includes('approve');
-  const label = isOpenEnded ? (gate.choices.length > 0 ? 'ownAnswer' : 'yourAnswer') : 'note';
+  // Without a default, an approval would take the first option.
+  const recommends = isOpenEnded && gate.actions.includes('approve') && gate.default === undefined;
+  const isDefaultApart = gate.default !== undefined && gate.choices.every((it) => it.label !== gate.default);
+  const label = isOpenEnded
+    ? gate.choices.length > 0 || isDefaultApart
+      ? 'ownAnswer'
+      : 'yourAnswer'
+    : 'note';
   return (
     <div className={css.body}>
       {gate.detail && <Prose text={gate.session ? gate.detail : phrase(gate.detail)} />}
-      {gate.choices.length > 0 && (
+      {(gate.choices.length > 0 || isDefaultApart) && (
         <div className={css.options}>
           {gate.choices.map(({ id, label }, index) => (
             // The daemon tries a text as an option's words before it tries it as a number.
@@ -36,8 +41,16 @@ export function Question({ gate }: { gate: GateView }): ReactNode {
                 <Ticked text={isOpenEnded && gate.session ? label : phrase(label)} />
               </span>
               {recommends && index === 0 && <Badge tone="good">{t('recommended')}</Badge>}
+              {label === gate.default && <Badge tone="good">{t('default')}</Badge>}
             </Button>
           ))}
+          {isDefaultApart && (
+            // An empty answer stands for the default, which as a text might pass for an option's number.
+            <Button {...choose('')}>
+              <span>{gate.default || t('noAnswer')}</span>
+              <Badge tone="good">{t('default')}</Badge>
+            </Button>
+          )}
         </div>
       )}
       {(isOpenEnded || gate.actions.includes('send-back')) && (

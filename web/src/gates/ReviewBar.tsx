@@ -17,7 +17,10 @@ const GoalBadge = lazy(async () => ({ default: (await import('../record/Goal')).
 
 export function ReviewBar({ run }: { run: RunView }): ReactNode {
   const t = useT();
-  const gates = run.gates.filter(({ kind }) => kind === 'approval' || kind === 'stage');
+  // A gate of a run that it started is about other changes than these.
+  const gates = run.gates.filter(
+    (it) => it.run === run.id && (it.kind === 'approval' || it.kind === 'stage'),
+  );
   if (gates.length === 0) return null;
   return (
     <section className={css.bar} aria-label={t('reviewBar')}>

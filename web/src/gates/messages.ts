@@ -130,6 +130,8 @@ export const { useT, t } = defineMessages('gates', {
   details: ['Details', '详情'],
   answer: ['Answer', '回答'],
   recommended: ['Recommended', '推荐'],
+  default: ['Default', '默认'],
+  noAnswer: ['Leave it empty', '留空'],
   yourAnswer: ['Your answer', '你的回答'],
   ownAnswer: ['Or answer in your own words', '或用自己的话回答'],
   answerDoubt: ['Answer the agent; it goes on from there', '回答智能体，它会据此继续'],

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import '../automations/phrases';
 import '../launch/phrases';
 import { CHINESE } from './phrases';
 

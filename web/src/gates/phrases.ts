@@ -107,6 +107,12 @@ export const CHINESE: Record<string, string> = {
     '用于容易撤销的小任务：计划、并行任务和最新证据，可用选项增加阶段。',
   'Spreads a task over agents. Read-only work is cut into shards; work that writes gets a plan and parallel worktrees.':
     '把任务分给多个智能体：只读工作切成分片，要写入的工作先规划，再并行执行。',
+  'Carries a GitHub issue to a pull request, and answers its CI and its reviewers.':
+    '把 GitHub 议题做成拉取请求，并回应 CI 和评审者。',
+  "Researches a GitHub issue, and adds a plan and acceptance criteria below its author's text.":
+    '调研 GitHub 议题，并在原文下方补充计划和验收标准。',
+  'Carries the stories of a GitHub epic, in order, to one pull request or to a merged one each.':
+    '按顺序完成 GitHub 史诗中的各个故事，汇成一个拉取请求，或逐个合并。',
   'Two to eight entrants, each AGENT or AGENT:MODEL': '2 到 8 个参赛者，格式为 AGENT 或 AGENT:MODEL',
   'How many times an entrant works before failing checks count against it':
     '检查仍未通过时，参赛者最多尝试几轮后计为未通过',

@@ -28,6 +28,7 @@ export const { useT: useCommon, t: common } = defineMessages('common', {
   runs: ['Runs', '运行'],
   changes: ['Changes', '改动'],
   files: ['Files', '文件'],
+  automations: ['Automations', '自动化'],
   memory: ['Memory', '记忆'],
   outside: ['Terminal sessions', '终端会话'],
   project: ['Project', '项目'],

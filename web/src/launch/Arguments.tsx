@@ -6,6 +6,7 @@ import { useCommon } from '../i18n/common';
 import type { WorkflowArg } from '../protocol/generated';
 import { Checkbox, Field, Input, SearchField } from '../ui/Field';
 import { Fold } from '../ui/Fold';
+import { Picker } from '../ui/Menu';
 import { Badge } from '../ui/Status';
 import { flagOf, isOn } from './flags';
 import css from './Launch.module.css';
@@ -24,7 +25,8 @@ export const isRequired = (arg: WorkflowArg): boolean => arg.default === null &&
 
 export const areMany = (args: WorkflowArg[]): boolean => args.filter((it) => !isRequired(it)).length > FEW;
 
-export function Arguments({ args, values, onChange }: Props): ReactNode {
+/** `noFlags` is for a card that has no task to type them in. */
+export function Arguments({ args, values, onChange, noFlags }: Props & { noFlags?: boolean }): ReactNode {
   const [t, common, phrase] = [useT(), useCommon(), usePhrase()];
   const [query, setQuery] = useState('');
   const optional = args.filter((it) => !isRequired(it));
@@ -54,7 +56,7 @@ export function Arguments({ args, values, onChange }: Props): ReactNode {
             // It would start the run.
             onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
           />
-          <small className="dim">{found.length > 0 ? t('flagsHint') : common('noMatch')}</small>
+          <small className="dim">{found.length > 0 ? !noFlags && t('flagsHint') : common('noMatch')}</small>
           {[true, false].map((isSwitch) => (
             <Controls
               key={String(isSwitch)}
@@ -75,8 +77,12 @@ function Controls({ args, values, onChange }: Props): ReactNode {
   if (args.length === 0) return null;
   return (
     <div className={css.args}>
-      {args.map(({ name, kind, description, default: usual }) => {
-        const hint = [description && phrase(description), kind === 'list' && t('listHint')]
+      {args.map(({ name, kind, description, options = [], default: usual }) => {
+        const hint = [
+          description && phrase(description),
+          kind === 'list' && t('listHint'),
+          kind === 'list' && options.length > 0 && `(${options.join(', ')})`,
+        ]
           .filter(Boolean)
           .join(' ');
         const label = name.replaceAll('_', '-');
@@ -91,12 +97,21 @@ function Controls({ args, values, onChange }: Props): ReactNode {
           </div>
         ) : (
           <Field key={name} label={label} hint={hint}>
-            <Input
-              value={values[name] ?? ''}
-              placeholder={usual ?? t('required')}
-              inputMode={kind === 'integer' ? 'numeric' : kind === 'number' ? 'decimal' : undefined}
-              onChange={(event) => onChange(name, event.target.value)}
-            />
+            {options.length > 0 && kind !== 'list' ? (
+              <Picker
+                label={label}
+                value={values[name] || usual || t('choose')}
+                options={options.map((value) => ({ value, label: value }))}
+                onChange={(value) => onChange(name, value)}
+              />
+            ) : (
+              <Input
+                value={values[name] ?? ''}
+                placeholder={usual ?? t('required')}
+                inputMode={kind === 'integer' ? 'numeric' : kind === 'number' ? 'decimal' : undefined}
+                onChange={(event) => onChange(name, event.target.value)}
+              />
+            )}
           </Field>
         );
       })}

@@ -20,6 +20,8 @@ import { type StepNode, treeOf } from '../runs/tree';
 import { Note } from '../ui/Status';
 import css from './Launch.module.css';
 import { useT } from './messages';
+import { Lacking, Permissions } from './Permissions';
+import { unusual } from './permits';
 import { writes } from './tailoring';
 
 /** The card lists the stages itself. */
@@ -98,6 +100,8 @@ export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?:
           </div>
         ))}
       </div>
+      <Permissions steps={unusual(plan.permissions, plan.steps)} />
+      <Lacking credentials={plan.credentials} />
       {unchecked.length > 0 && (
         <Note tone="warn" icon={CircleHelp}>
           {unchecked.every(({ checks }) => checks === null)

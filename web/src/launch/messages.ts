@@ -85,6 +85,26 @@ export const { useT, t } = defineMessages('launch', {
   omit: ['Leave them out', '不带'],
   trust: ['Review them', '查看'],
 
+  permissions: ['Permissions', '权限'],
+  noPermissions: ['No step touches files, the network or an agent.', '没有步骤会访问文件、网络或智能体。'],
+  'may.shell': ['Commands', '运行命令'],
+  'may.net': ['Network', '网络'],
+  'may.fs:read': ['Reads files', '读取文件'],
+  'may.fs:write': ['Writes files', '写入文件'],
+  'may.git': ['Writes to git', '写入 git 仓库'],
+  'may.memory': ['Memory', '记忆'],
+  'may.credentials': ['Credentials', '凭据'],
+  'may.browser': ['Browser', '浏览器'],
+  'may.browser:evaluate': ['Scripts in pages', '在网页中运行脚本'],
+  'may.agent': ['Agent', '智能体'],
+  'may.unguarded': ['Skips the command guard', '跳过命令防护'],
+  lacking_one: ['A credential is missing. Store it from your terminal:', '缺少凭据。请在终端中保存：'],
+  lacking_other: [
+    '{{count}} credentials are missing. Store them from your terminal:',
+    '缺少 {{count}} 项凭据。请在终端中保存：',
+  ],
+  choose: ['Choose…', '请选择…'],
+
   requirement: ['Requirement', '需求'],
   fromChat: [
     'These are your last messages in the chat. Edit them as you like.',

@@ -49,6 +49,7 @@ addPhrases({
   'Keep the test writer and the implementer apart': '写测试的与写实现的互不通气',
   'As --tdd, with the test writer and the implementer kept apart': '同 --tdd，且写测试的与写实现的互不通气',
   'Run agents side by side': '让多个智能体并行工作',
+  'How many agents propose and vote, or work at once': '参与提案和投票或同时工作的智能体数量',
   'How many * once; 0 is 2, or 1 if other runs or chats are at work':
     '同时运行几个；0 表示 2 个，有其他运行或对话在工作时为 1 个',
   'The agents that take * in turn, such as claude,codex': '轮流承担工作的智能体，如 claude,codex',
@@ -64,6 +65,22 @@ addPhrases({
   'Offer to keep what the run has taught': '询问是否保存这次运行的经验',
   "Stop at each stage's report": '每个阶段汇报后停下来等你确认',
   'The language that agents write to you in, such as zh or en': '智能体对你使用的语言，如 zh 或 en',
+  'A coordinator splits the work over agents that run side by side': '由协调者把工作分给并行的多个智能体',
+  'A coordinator splits each story over agents that run side by side':
+    '由协调者把每个故事分给并行的多个智能体',
+  'Several agents propose a way independently and vote': '多个智能体各自提出方案，再投票',
+  'Several agents propose a way for each story and vote': '多个智能体为每个故事提出方案，再投票',
+  'How often failed CI and review comments go back to the agent': 'CI 失败和评审意见最多交回智能体几次',
+  'Add a plan and acceptance criteria to the issue': '在议题中补充计划和验收标准',
+  'Add a plan and acceptance criteria to each story': '在每个故事中补充计划和验收标准',
+  'The epic that it is a story of': '它所属的史诗',
+  'Report the research and leave the issue as it is': '只汇报调研结果，不改动议题',
+  'One branch and pull request for all stories, or a merged pull request for each':
+    '所有故事共用一个分支和拉取请求，或每个故事各合并一个拉取请求',
+  "The remote's branch to build on, if not its default one": '作为基础的远程分支，不填则用默认分支',
+  'How auto-merge merges': 'auto-merge 的合并方式',
+  'Merge past branch protection': '绕过分支保护进行合并',
+  '--* is from * to *': '--$1 的取值范围是 $2 到 $3',
   'fast for read-only work, full for work that writes, or auto to tell from the task':
     '只读工作用 fast，要写入用 full，auto 则根据任务判断',
 });

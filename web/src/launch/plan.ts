@@ -34,16 +34,22 @@ function isSameWorkflow(one: string, other: string): boolean {
   return a?.workflow === b?.workflow && a?.folder === b?.folder;
 }
 
-/** The last plan stays until the next is there, unless it is of another workflow. */
-export function usePlan(request: Request | null, task = 'task'): UseQueryResult<Plan> {
-  // The task decides only the advice and what `auto` stands for, but a workflow may insist on one.
-  const latest = JSON.stringify(request && { ...request, task });
+/** `latest`, once it has stopped changing. `isOutdated` says when there is no use in waiting. */
+export function useSettled(latest: string, isOutdated?: (settled: string) => boolean): string {
   const [settled, settle] = useState(latest);
-  if (!isSameWorkflow(latest, settled)) settle(latest);
+  if (isOutdated?.(settled)) settle(latest);
   useEffect(() => {
     const timer = setTimeout(() => settle(latest), PAUSE_MS);
     return () => clearTimeout(timer);
   }, [latest]);
+  return settled;
+}
+
+/** The last plan stays until the next is there, unless it is of another workflow. */
+export function usePlan(request: Request | null, task = 'task'): UseQueryResult<Plan> {
+  // The task decides only the advice and what `auto` stands for, but a workflow may insist on one.
+  const latest = JSON.stringify(request && { ...request, task });
+  const settled = useSettled(latest, (settled) => !isSameWorkflow(latest, settled));
   return useQuery({
     queryKey: ['run/plan', settled],
     queryFn: ({ signal }) => plan(JSON.parse(settled) as Request, signal),

@@ -52,6 +52,7 @@ function choicesOf(overview: Overview, wanted: string, further: string[]): Choic
 
 interface ProjectChoice {
   chosen: Choice | undefined;
+  choices: Choice[];
   picker: ReactNode;
   /** What stands in for the page while none is chosen. `text` says what a project would be for. */
   lack: (icon: LucideIcon, text: string) => ReactNode;
@@ -115,5 +116,5 @@ export function useProjectChoice(addressOf: (next: Choice) => string, further: s
       }
     </Loaded>
   );
-  return { chosen, picker, lack };
+  return { chosen, choices, picker, lack };
 }

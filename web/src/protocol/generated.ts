@@ -13,6 +13,9 @@ export interface Methods {
   "overview/watch": { params: OverviewWatch; result: Overview };
   "settings/read": { params: SettingsRead; result: SettingsView };
   "settings/write": { params: SettingsWrite; result: SettingsView };
+  "credential/list": { params: CredentialList; result: Array<CredentialView> };
+  "credential/set": { params: CredentialSet; result: CredentialView };
+  "credential/delete": { params: CredentialDelete; result: CredentialView };
   "agent/list": { params: AgentList; result: Array<AgentStatus> };
   "model/list": { params: ModelList; result: Models };
   "project/trust": { params: ProjectTrust; result: TrustView };
@@ -34,9 +37,13 @@ export interface Methods {
   "library/check": { params: LibraryCheck; result: Array<LibraryProblem> };
   "library/write": { params: LibraryWrite; result: LibraryFile };
   "library/delete": { params: LibraryDelete; result: LibraryDeleted };
+  "spell/list": { params: SpellList; result: Array<SpellView> };
+  "spell/convert": { params: SpellConvert; result: string };
   "demo/start": { params: DemoStart; result: RunView };
   "run/plan": { params: RunPlan; result: RunPreview };
   "run/start": { params: RunStart; result: RunView };
+  "run/ensure": { params: RunEnsure; result: Ensured };
+  "issue/get": { params: IssueGet; result: IssueView };
   "run/list": { params: RunList; result: Array<RunSummary> };
   "run/get": { params: RunGet; result: RunView };
   "run/watch": { params: RunWatch; result: RunView };
@@ -45,6 +52,13 @@ export interface Methods {
   "run/document": { params: RunDocument; result: string };
   "run/control": { params: RunControl; result: RunView };
   "run/clean": { params: RunClean; result: Array<Cleaned> };
+  "schedule/list": { params: ScheduleList; result: Array<ScheduleView> };
+  "schedule/watch": { params: ScheduleWatch; result: ScheduleBoard };
+  "schedule/preview": { params: SchedulePreview; result: NextTimes };
+  "schedule/create": { params: ScheduleCreate; result: ScheduleCreated };
+  "schedule/control": { params: ScheduleControl; result: ScheduleView };
+  "schedule/executions": { params: ScheduleExecutions; result: Array<Execution> };
+  "worker/list": { params: WorkerList; result: Array<BackgroundWorker> };
   "gate/list": { params: GateList; result: Array<GateView> };
   "gate/answer": { params: GateAnswer; result: Answered };
   "gate/ask": { params: GateAsk; result: SessionView };
@@ -350,6 +364,16 @@ unchecked: Array<string>,
  */
 mended: Array<Mended>, };
 
+export type BackgroundWorker = { id: WorkerId, 
+/**
+ * What it does, and what wakes it.
+ */
+description: string, state: WorkerState, 
+/**
+ * When it last began, since the daemon started.
+ */
+last_at: number | null, next_at: number | null, spends_tokens: boolean, };
+
 /**
  * How much of a context is in use: under 40%, under 60%, under 80%, or more.
  */
@@ -380,6 +404,51 @@ until: number | null, };
 export type Brief = { project: string, text: string, skip: boolean, };
 
 /**
+ * A schedule of a repository's file, as `project/trust` shows it.
+ */
+export type BroughtSchedule = { permissions: Array<StepPermit>, 
+/**
+ * Of all that it would run.
+ */
+digest: string, trusted: boolean, id: ScheduleId, 
+/**
+ * The workflow's or spell's.
+ */
+name: string, 
+/**
+ * `None` for a shipped one.
+ */
+path: string | null, 
+/**
+ * It is the file's own `schedule:`, so it can be disabled and not deleted.
+ */
+from_file: boolean, timing: Timing, 
+/**
+ * How late a run may still start.
+ */
+catch_up_ms: number, budget: ScheduleBudget, state: ScheduleState, 
+/**
+ * Why it is held or broken, or why a run that is due has not started.
+ */
+problem: string | null, hint: string | null, 
+/**
+ * `None` when it is disabled or finished.
+ */
+next_at: number | null, 
+/**
+ * Its run that has not ended.
+ */
+running: RunId | null, last: Execution | null, created_at: number, 
+/**
+ * Where it runs.
+ */
+folder: string, 
+/**
+ * As `run/start` takes it: a name, a file or `spell:NAME`.
+ */
+workflow: string, task: string, args: { [key in string]: string }, agent: string | null, model: string | null, tier: Tier | null, };
+
+/**
  * The cockpit's address, with a code that one browser can swap for a token.
  */
 export type BrowserInvite = Record<symbol, never>;
@@ -393,6 +462,8 @@ export type BrowserSignIn = { code: string, };
  * Ends every browser's token.
  */
 export type BrowserSignOut = Record<symbol, never>;
+
+export type Capability = "shell" | "net" | "fs:read" | "fs:write" | "git" | "memory" | "credentials" | "browser" | "browser:evaluate" | "agent" | "unguarded";
 
 export type CapabilityRow = { id: string, name: string, 
 /**
@@ -413,7 +484,7 @@ export type CapabilityState = "built-in" | "present" | "missing" | "unlisted";
 /**
  * What a watch sends. Each holds the whole newest view, so a slow client skips views and misses nothing.
  */
-export type Change = { "method": "run/changed", "params": RunView } | { "method": "session/changed", "params": SessionView } | { "method": "overview/changed", "params": Overview };
+export type Change = { "method": "run/changed", "params": RunView } | { "method": "session/changed", "params": SessionView } | { "method": "overview/changed", "params": Overview } | { "method": "schedule/changed", "params": ScheduleBoard };
 
 /**
  * One file of a `change/list`.
@@ -549,6 +620,21 @@ export type CoveringTest = { path: string, line: number,
  */
 names: Array<string>, ties: Array<TestTie>, };
 
+export type CredentialDelete = { name: string, };
+
+export type CredentialList = Record<symbol, never>;
+
+/**
+ * Stores a credential, or replaces it.
+ */
+export type CredentialSet = { name: string, value: string, };
+
+export type CredentialView = { name: string, set_at: number, 
+/**
+ * False for a value so short that hiding it would shred all other output.
+ */
+is_redacted: boolean, };
+
 export type Criterion = { 
 /**
  * Such as `SC-001`.
@@ -590,7 +676,7 @@ url: string, version: string, home: string,
 /**
  * The runs that are working now.
  */
-running: Array<RunId>, };
+running: Array<RunId>, service: ServiceView, };
 
 /**
  * Makes a sample repository with a workspace, and starts a run in it with the scripted agent.
@@ -694,6 +780,10 @@ received: number, size: number,
  */
 problem: string | null, };
 
+export type Ensured = { how: EnsuredBy, run: RunView, };
+
+export type EnsuredBy = "started" | "found" | "resumed" | "rewound";
+
 /**
  * One agent of a race, with a worktree of each repository.
  */
@@ -714,6 +804,12 @@ projects: Array<string>, status: StepStatus, verification: Verification, size: C
  * The time of its turns and checks.
  */
 duration_ms: number, won: boolean, };
+
+export type EpicStory = { number: number, title: string, is_closed: boolean, is_ticked: boolean, 
+/**
+ * Its commit is on the epic's branch.
+ */
+is_landed: boolean, };
 
 export type ErrorData = { reason: Reason, 
 /**
@@ -737,6 +833,34 @@ output: string | null, log: LogId | null,
  * For a failed check: whether it also fails without the run's changes, when that is known.
  */
 fails_on_base: boolean | null, };
+
+/**
+ * What became of a due time, or of a "run now".
+ */
+export type Execution = { 
+/**
+ * Grows with each one, over all schedules.
+ */
+number: number, schedule: ScheduleId, name: string, 
+/**
+ * `None` for "run now".
+ */
+due_at: number | null, at: number, outcome: ExecutionOutcome, 
+/**
+ * How many due times in a row ended like this. `due_at` is the last of them.
+ */
+times: number, cause: ExecutionCause | null, 
+/**
+ * Why it did not start, in words.
+ */
+reason: string | null, hint: string | null, run: RunId | null, status: RunStatus | null, ended_at: number | null, };
+
+/**
+ * Why a due time was skipped or missed.
+ */
+export type ExecutionCause = "overlap" | "budget" | "held" | "broken" | "repeated" | "late" | "limit";
+
+export type ExecutionOutcome = "started" | "skipped" | "missed" | "refused";
 
 export type ExportKind = "sync" | "team" | "backup" | "full";
 
@@ -935,7 +1059,11 @@ proposal: RunRequest | null,
 /**
  * For decisions: the numbers of the findings that it asks about, in the last review of the run's record.
  */
-findings?: Array<number>, };
+findings?: Array<number>, 
+/**
+ * For a question: what an approval or an empty answer stands for.
+ */
+default?: string, };
 
 export type GoalResult = { 
 /**
@@ -1170,6 +1298,33 @@ bytes: number,
 warnings: Array<string>, };
 
 export type Isolation = "worktree" | "none";
+
+/**
+ * Asks GitHub, and changes nothing.
+ */
+export type IssueGet = { number: number, 
+/**
+ * Whether to read an epic's stories too.
+ */
+stories: boolean, folder: string, env: { [key in string]: string } | null, };
+
+export type IssueView = { number: number, title: string, url: string, is_closed: boolean, is_pull_request: boolean, is_epic: boolean, 
+/**
+ * In the order of work.
+ */
+stories: Array<EpicStory>, 
+/**
+ * What the epic lists and is no story, each with the reason.
+ */
+left_out: Array<string>, 
+/**
+ * The branch that collects an epic's stories, which may not exist yet.
+ */
+branch: string, 
+/**
+ * The runs in this repository whose task starts with this issue or one of its stories, newest first.
+ */
+runs: Array<RunSummary>, };
 
 /**
  * One piece of a log. Neighbouring `Text`, `Reasoning` or `Output` items are fragments of one passage.
@@ -1685,6 +1840,8 @@ added: Array<string>,
  */
 fault: Fault | null, };
 
+export type NextTimes = { time_zone: string, times: Array<number>, };
+
 /**
  * Where the work stands, in the words of the agents that had it.
  */
@@ -1824,6 +1981,12 @@ title: string, seats: Array<SeatReport>, findings: Array<PanelFinding>, at: numb
  * How one agent did on a pattern's tasks. Work that was sent back counts partly as each.
  */
 export type PatternResult = { agent: string, size: ModelSize | null, successes: number, failures: number, };
+
+/**
+ * A step's capabilities. Each has the scopes that the file, the groups and the step gave it, outermost first.
+ * Something is allowed when every scope has an entry that covers it, so a capability without scopes is whole.
+ */
+export type Permit = { [key in Capability]?: Array<Array<string>> };
 
 /**
  * Anything that has files: `w1`, `r3`, or `s2` for the folder of a chat.
@@ -2315,6 +2478,8 @@ parts: RoutingParts, };
 
 export type RunAction = "abort" | "pause" | "say" | "resume" | "rewind" | "discard" | "undo";
 
+export type RunBudget = { turns: number | null, minutes: number | null, usd: number | null, };
+
 /**
  * Removes the worktrees of runs that ended at least this long ago. Their branches stay.
  */
@@ -2350,6 +2515,81 @@ entrant: string | null, };
  * The text of one of the run's `documents`, as later agents get it.
  */
 export type RunDocument = { run: RunId, path: string, };
+
+/**
+ * Goes on with the newest run that has this workflow, task and repository and still has its work. Starts one only if
+ * there is none, so it is safe to send again.
+ */
+export type RunEnsure = { 
+/**
+ * A run that has ended after reaching this step goes back to it. Otherwise one that is done is left alone.
+ */
+again: string | null, 
+/**
+ * Only a run that is under way serves.
+ */
+afresh: boolean, 
+/**
+ * Where the caller stands. A workflow's path is relative to it, and it is the repository when `repos` is empty.
+ */
+folder: string, task: string, 
+/**
+ * A name or a file; `default` when absent. `flowsmith check` runs `builtin:check`.
+ */
+workflow: string | null, repos: Array<string>, 
+/**
+ * Gives the folder, the repositories and their bases. `dirty` is then about the workspace's own changes.
+ */
+workspace: WorkspaceId | null, 
+/**
+ * The branch to start from and land on, in place of each repository's current one.
+ */
+base: string | null, agent: string | null, model: string | null, effort: string | null, tier: Tier | null, 
+/**
+ * From `--arg K=V`, as typed.
+ */
+args: { [key in string]: string }, 
+/**
+ * Words that the client did not know, for the workflow's own flags: `["--ticket", "12", "--quick"]`.
+ * One word that is neither a flag nor a flag's value is the task, when `task` is empty.
+ */
+flags: Array<string>, dirty: Dirty | null, tailoring: Tailoring, 
+/**
+ * In place of the workflow's own way.
+ */
+landing: Landing | null, 
+/**
+ * The chat that it is started from. Its first stage is told the end of that conversation.
+ */
+chat: SessionId | null, 
+/**
+ * Nobody is there to ask, so a question that has a default takes it.
+ */
+unattended?: boolean, 
+/**
+ * Each limit holds where it is below the workflow's own.
+ */
+budget?: RunBudget, env: { [key in string]: string } | null, 
+/**
+ * By default a run hands off without asking, and a chat asks.
+ */
+auto_handoff: boolean | null, handoff_max: number | null, 
+/**
+ * How full a context is, in percent, when it is handed off unasked. 75 by default.
+ */
+handoff_at?: number, 
+/**
+ * With `false`, a full context is neither handed off nor asked about.
+ */
+context_guard?: boolean, 
+/**
+ * The agents to go on with when a quota is spent, in order.
+ */
+failover: Array<string> | null, 
+/**
+ * Whether to wait for a spent quota to come back.
+ */
+park: boolean | null, };
 
 /**
  * Looks at the run's folders first, so that an edit shows as `stale`.
@@ -2405,7 +2645,15 @@ landing: Landing | null,
 /**
  * The chat that it is started from. Its first stage is told the end of that conversation.
  */
-chat: SessionId | null, env: { [key in string]: string } | null, 
+chat: SessionId | null, 
+/**
+ * Nobody is there to ask, so a question that has a default takes it.
+ */
+unattended?: boolean, 
+/**
+ * Each limit holds where it is below the workflow's own.
+ */
+budget?: RunBudget, env: { [key in string]: string } | null, 
 /**
  * By default a run hands off without asking, and a chat asks.
  */
@@ -2450,7 +2698,15 @@ entrants: Array<string>, advice: Array<LaunchAdvice>,
 /**
  * Unfinished runs with a record in these repositories, newest first, which could go on in its place.
  */
-resumable: Array<RunSummary>, warnings: Array<string>, };
+resumable: Array<RunSummary>, 
+/**
+ * Of each step that has any.
+ */
+permissions: Array<StepPermit>, 
+/**
+ * Those that its steps name, and that neither the store nor the environment has.
+ */
+credentials: Array<string>, warnings: Array<string>, };
 
 /**
  * Lists are oldest first.
@@ -2506,7 +2762,15 @@ landing: Landing | null,
 /**
  * The chat that it is started from. Its first stage is told the end of that conversation.
  */
-chat: SessionId | null, env: { [key in string]: string } | null, 
+chat: SessionId | null, 
+/**
+ * Nobody is there to ask, so a question that has a default takes it.
+ */
+unattended?: boolean, 
+/**
+ * Each limit holds where it is below the workflow's own.
+ */
+budget?: RunBudget, env: { [key in string]: string } | null, 
 /**
  * By default a run hands off without asking, and a chat asks.
  */
@@ -2561,7 +2825,15 @@ landing: Landing | null,
 /**
  * The chat that it is started from. Its first stage is told the end of that conversation.
  */
-chat: SessionId | null, env: { [key in string]: string } | null, 
+chat: SessionId | null, 
+/**
+ * Nobody is there to ask, so a question that has a default takes it.
+ */
+unattended?: boolean, 
+/**
+ * Each limit holds where it is below the workflow's own.
+ */
+budget?: RunBudget, env: { [key in string]: string } | null, 
 /**
  * By default a run hands off without asking, and a chat asks.
  */
@@ -2678,7 +2950,11 @@ gates: Array<GateView>,
 /**
  * The delegates of the agents that are at work.
  */
-delegates: Array<LaneView>, worktrees: Array<WorktreeView>, projects: Array<ProjectView>, 
+delegates: Array<LaneView>, 
+/**
+ * The runs that its `run.start` steps have started or taken up. Their open gates are among its own.
+ */
+children?: Array<RunId>, worktrees: Array<WorktreeView>, projects: Array<ProjectView>, 
 /**
  * The first and last port set aside for this workspace.
  */
@@ -2688,6 +2964,150 @@ ports: [number, number] | null, turns: number, usage: Usage, actions: Array<RunA
  * As `run/get`; `run/changed` then follows each change for as long as the connection lasts.
  */
 export type RunWatch = { run: RunId, };
+
+export type ScheduleAction = "enable" | "disable" | "run" | "delete";
+
+export type ScheduleBoard = { schedules: Array<ScheduleView>, 
+/**
+ * The latest 50, newest first.
+ */
+executions: Array<Execution>, workers: Array<BackgroundWorker>, service: ServiceView, };
+
+/**
+ * In a request, what is absent comes from the file, or else from the defaults. A view lacks only `usd`.
+ */
+export type ScheduleBudget = { 
+/**
+ * For each run, as are `minutes` and `usd`.
+ */
+turns: number | null, minutes: number | null, usd: number | null, 
+/**
+ * Over the schedule's runs of the last 24 hours.
+ */
+daily_turns: number | null, };
+
+export type ScheduleControl = { command: string, schedule: ScheduleId, action: ScheduleAction, };
+
+/**
+ * Makes every check that a start would make.
+ */
+export type ScheduleCreate = { command: string, timing: Timing, catch_up_ms?: number | null, budget: ScheduleBudget, dry_run: boolean, 
+/**
+ * Where it runs.
+ */
+folder: string, 
+/**
+ * As `run/start` takes it: a name, a file or `spell:NAME`.
+ */
+workflow: string, task: string, args: { [key in string]: string }, agent: string | null, model: string | null, tier: Tier | null, };
+
+export type ScheduleCreated = { 
+/**
+ * Its first few times.
+ */
+times: Array<number>, 
+/**
+ * `None` when the repository's set-up is not trusted yet, or the command was sent before.
+ */
+preview: RunPreview | null, warnings: Array<string>, id: ScheduleId, 
+/**
+ * The workflow's or spell's.
+ */
+name: string, 
+/**
+ * `None` for a shipped one.
+ */
+path: string | null, 
+/**
+ * It is the file's own `schedule:`, so it can be disabled and not deleted.
+ */
+from_file: boolean, timing: Timing, 
+/**
+ * How late a run may still start.
+ */
+catch_up_ms: number, budget: ScheduleBudget, state: ScheduleState, 
+/**
+ * Why it is held or broken, or why a run that is due has not started.
+ */
+problem: string | null, hint: string | null, 
+/**
+ * `None` when it is disabled or finished.
+ */
+next_at: number | null, 
+/**
+ * Its run that has not ended.
+ */
+running: RunId | null, last: Execution | null, created_at: number, 
+/**
+ * Where it runs.
+ */
+folder: string, 
+/**
+ * As `run/start` takes it: a name, a file or `spell:NAME`.
+ */
+workflow: string, task: string, args: { [key in string]: string }, agent: string | null, model: string | null, tier: Tier | null, };
+
+/**
+ * Newest first.
+ */
+export type ScheduleExecutions = { schedule?: ScheduleId, limit?: number, };
+
+export type ScheduleId = string;
+
+/**
+ * Of every project. It first reads their files again, and those of the project that `folder` is in.
+ */
+export type ScheduleList = { folder?: string, };
+
+/**
+ * The next five times, or why the timing is not valid.
+ */
+export type SchedulePreview = { timing: Timing, };
+
+export type ScheduleState = "active" | "disabled" | "held" | "broken" | "finished";
+
+export type ScheduleView = { id: ScheduleId, 
+/**
+ * The workflow's or spell's.
+ */
+name: string, 
+/**
+ * `None` for a shipped one.
+ */
+path: string | null, 
+/**
+ * It is the file's own `schedule:`, so it can be disabled and not deleted.
+ */
+from_file: boolean, timing: Timing, 
+/**
+ * How late a run may still start.
+ */
+catch_up_ms: number, budget: ScheduleBudget, state: ScheduleState, 
+/**
+ * Why it is held or broken, or why a run that is due has not started.
+ */
+problem: string | null, hint: string | null, 
+/**
+ * `None` when it is disabled or finished.
+ */
+next_at: number | null, 
+/**
+ * Its run that has not ended.
+ */
+running: RunId | null, last: Execution | null, created_at: number, 
+/**
+ * Where it runs.
+ */
+folder: string, 
+/**
+ * As `run/start` takes it: a name, a file or `spell:NAME`.
+ */
+workflow: string, task: string, args: { [key in string]: string }, agent: string | null, model: string | null, tier: Tier | null, };
+
+/**
+ * `schedule/changed` follows each change.
+ */
+export type ScheduleWatch = Record<symbol, never>;
 
 /**
  * Whether a file serves all of a user's projects or one.
@@ -2738,6 +3158,15 @@ target: string, status: ServerStatus,
  * The status in the CLI's own words.
  */
 detail: string, };
+
+/**
+ * Whether the daemon starts at login.
+ */
+export type ServiceView = { installed: boolean, 
+/**
+ * Its systemd unit or launchd agent. `None` on a system that has neither.
+ */
+path: string | null, };
 
 /**
  * What is absent stays as it is. An empty title goes back to the start of the first message.
@@ -2955,6 +3384,42 @@ export type SkipReason = "secret" | "binary" | "generated" | "too-large" | "not-
 export type SkippedFile = { path: string, reason: SkipReason, };
 
 /**
+ * The workflow that a spell is lowered to, as YAML.
+ */
+export type SpellConvert = { folder: string, 
+/**
+ * A file, or `spell:NAME`.
+ */
+spell: string, };
+
+/**
+ * Those that can be cast in `folder`: the project's, then the person's, then the shipped ones.
+ */
+export type SpellList = { folder: string, 
+/**
+ * Only this one: a file, or `spell:NAME`.
+ */
+only?: string, };
+
+export type SpellView = { name: string, abbreviation: string | null, description: string | null, source: WorkflowSource, 
+/**
+ * `None` for a shipped one.
+ */
+path: string | null, 
+/**
+ * It takes the place of a shipped one.
+ */
+overrides: boolean, args: Array<WorkflowArg>, permissions: Array<StepPermit>, 
+/**
+ * Its file has a schedule.
+ */
+scheduled: boolean, warnings: Array<string>, 
+/**
+ * Why it cannot be cast.
+ */
+problem: string | null, };
+
+/**
  * What one agent used in one session, in the quarter of an hour from `at`. Delegates have records of their own.
  */
 export type Spending = { at: number, session: SessionId, run: RunId | null, agent: string, usage: Usage, };
@@ -3031,6 +3496,11 @@ lenses: Array<Lens>, lanes: { [key in string]: Worker }, };
 export type Standpoint = { folder: string, env: { [key in string]: string } | null, };
 
 export type StepKind = "agent" | "run" | "check" | "action" | "gate" | "wait" | "call" | "group";
+
+/**
+ * A line of a run's preview.
+ */
+export type StepPermit = { step: string, permit: Permit, };
 
 export type StepStatus = "pending" | "running" | "waiting" | "done" | "failed" | "skipped" | "stale";
 
@@ -3270,6 +3740,21 @@ export type TestTie = "inline" | "named" | "imports" | "mentions";
  */
 export type Tier = "read-only" | "workspace-write" | "full-access";
 
+/**
+ * When a schedule is due, as a person writes it.
+ */
+export type Timing = { kind: TimingKind, text: string, 
+/**
+ * An IANA name. Absent in a request, it is the machine's; a view always has it.
+ */
+time_zone?: string | null, 
+/**
+ * For cron: the day of the month and the weekday must both match, where either is usually enough.
+ */
+both_days: boolean, };
+
+export type TimingKind = "cron" | "interval" | "at";
+
 export type Told = { 
 /**
  * For the agent's context. It may be empty.
@@ -3377,13 +3862,21 @@ added: number, };
  */
 export type Treatment = "fix" | "install" | "kill-zombies";
 
-export type TrustChange = { "type": "grant", digest: string, } | { "type": "revoke" };
+export type TrustChange = { "type": "grant", digest: string, 
+/**
+ * The digests of the schedules that were shown too. Others stay as they are.
+ */
+schedules?: Array<string>, } | { "type": "revoke" };
 
 export type TrustView = { repo: string, setup: string | null, 
 /**
  * What it asks of the sandbox, a line each. With none of these and no set-up, nothing needs trust.
  */
-grants: Array<string>, digest: string, trusted: boolean, };
+grants: Array<string>, digest: string, 
+/**
+ * About the set-up and the grants. Each schedule is trusted by itself.
+ */
+trusted: boolean, schedules: Array<BroughtSchedule>, };
 
 export type TurnStatus = "queued" | "running" | "waiting" | "done" | "failed" | "interrupted";
 
@@ -3549,6 +4042,12 @@ export type WorkState = "open" | "merged" | "discarded" | "cleaned";
 
 export type Worker = { agent: string | null, model: string | null, };
 
+export type WorkerId = "scheduler" | "indexing" | "embedding" | "reflection" | "meditation" | "routing" | "warm-agents";
+
+export type WorkerList = Record<symbol, never>;
+
+export type WorkerState = "idle" | "working" | "off";
+
 export type WorkerView = { 
 /**
  * Its project or lens.
@@ -3579,7 +4078,11 @@ kind: string, description: string | null,
 /**
  * As it would be typed. Without one, a value is required.
  */
-default: string | null, };
+default: string | null, 
+/**
+ * The values that it may have. Without any, all of its type.
+ */
+options?: Array<string>, };
 
 /**
  * Those that a run in `folder` can name: the project's, then the person's, then the shipped ones.

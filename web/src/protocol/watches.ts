@@ -11,7 +11,7 @@ export interface Loadable<T> {
 }
 
 type Show<T> = (view: T) => void;
-type Start<T> = (show: Show<T>, error: (error: Error) => void) => () => void;
+export type Start<T> = (show: Show<T>, error: (error: Error) => void) => () => void;
 
 interface Shared {
   state: Loadable<unknown>;
@@ -41,7 +41,7 @@ function share<T>(start: Start<T>): Shared {
   return it;
 }
 
-function useWatch<T>(key: string | null | undefined, starter: (key: string) => Start<T>): Loadable<T> {
+export function useWatch<T>(key: string | null | undefined, starter: (key: string) => Start<T>): Loadable<T> {
   const subscribe = useCallback(
     (listener: () => void) => {
       if (!key) return () => {};

@@ -39,7 +39,7 @@ export function RecordView({ run, children }: { run: RunView; children?: ReactNo
       <Outline parts={parts} />
     </section>
   );
-  const isReviewed = run.gates.some(({ kind }) => kind === 'approval');
+  const isReviewed = run.gates.some((it) => it.kind === 'approval' && it.run === run.id);
   return (
     <Split id="run-outline" label={t('outline')} edge="right" sizes={[320, 260, 560]} side={side}>
       {children && <div className={css.bar}>{children}</div>}
@@ -48,7 +48,7 @@ export function RecordView({ run, children }: { run: RunView; children?: ReactNo
           <Summary run={run} hasVerdicts={isReviewed} />
           {!isBeside && parts.length > 0 && <Progress run={run} parts={parts} />}
           {run.gates.map((gate) => (
-            <GateCard key={gate.id} gate={gate} />
+            <GateCard key={gate.id} gate={gate} origin={gate.run !== run.id} />
           ))}
         </div>
         {run.record?.contract ? (

@@ -98,7 +98,7 @@ export function Steps({ run }: { run: RunView }): ReactNode {
       {t('setupLog')}
     </Button>
   );
-  const isReviewed = run.gates.some(({ kind }) => kind === 'approval');
+  const isReviewed = run.gates.some((it) => it.kind === 'approval' && it.run === run.id);
   const isSettled = run.ended_at !== null || run.gates.some(({ kind }) => kind === 'failure');
   const hasEvidence =
     !isReviewed &&
@@ -111,7 +111,7 @@ export function Steps({ run }: { run: RunView }): ReactNode {
         <div className={css.top}>
           <Summary run={run} hasVerdicts={isReviewed || hasEvidence} />
           {run.gates.map((gate) => (
-            <GateCard key={gate.id} gate={gate} />
+            <GateCard key={gate.id} gate={gate} origin={gate.run !== run.id} />
           ))}
         </div>
         {hasEvidence && (

@@ -15,7 +15,7 @@ import {
   Undo2,
   Workflow,
 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { Verdict, VerificationBadge } from '../gates/labels';
 import { usePhrase } from '../gates/phrases';
 import { useCommon } from '../i18n/common';
@@ -29,6 +29,8 @@ import { canRewindTo, control, ownWorktrees } from './control';
 import { useT } from './messages';
 import css from './Run.module.css';
 import { Elapsed } from './StepFacts';
+
+const Children = lazy(async () => ({ default: (await import('./Children')).Children }));
 
 /** The daemon's name for the demo's agent. */
 const DEMO = 'demo';
@@ -99,6 +101,7 @@ export function Summary({ run, hasVerdicts }: { run: RunView; hasVerdicts: boole
       <Outcome run={run} />
       {!hasVerdicts && <Verdict label={run.confinement} />}
       <Warnings run={run} />
+      <Suspense>{run.children && <Children ids={run.children} />}</Suspense>
     </section>
   );
 }

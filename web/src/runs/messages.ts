@@ -101,6 +101,7 @@ export const { useT, t } = defineMessages('runs', {
   attempt: ['Attempt', '尝试'],
   attemptNumber: ['Attempt {{number}}', '第 {{number}} 次尝试'],
   lastFailure: ['Attempt {{attempt}} failed: {{error}}', '第 {{attempt}} 次失败：{{error}}'],
+  children: ['The runs that it started', '它启动的运行'],
   delegates: ['Delegates', '委派任务'],
   delegates_one: ['{{count, number}} delegate', '{{count, number}} 个委派任务'],
   delegates_other: ['{{count, number}} delegates', '{{count, number}} 个委派任务'],

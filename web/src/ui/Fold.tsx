@@ -15,12 +15,24 @@ interface Props {
   action?: ReactNode;
   /** For a line of a card. It has no border of its own, and its title wraps. */
   row?: boolean;
+  /** J and K reach it. */
+  stop?: boolean;
   /** Holds until the person folds or unfolds it. */
   open?: boolean;
   children: ReactNode;
 }
 
-export function Fold({ title, lead, detail, marks, action, row, open = false, children }: Props): ReactNode {
+export function Fold({
+  title,
+  lead,
+  detail,
+  marks,
+  action,
+  row,
+  stop,
+  open = false,
+  children,
+}: Props): ReactNode {
   const [chosen, choose] = useState<boolean | null>(null);
   const isOpen = chosen ?? open;
   const words = (
@@ -33,7 +45,7 @@ export function Fold({ title, lead, detail, marks, action, row, open = false, ch
   return (
     <div className={row ? css.row : css.fold}>
       <div className={css.line}>
-        <button type="button" aria-expanded={isOpen} onClick={() => choose(!isOpen)}>
+        <button type="button" aria-expanded={isOpen} data-stop={stop} onClick={() => choose(!isOpen)}>
           <ChevronRight />
           {lead}
           {row ? <span className={css.words}>{words}</span> : words}

@@ -3,6 +3,7 @@
 import { defineMessages } from '../i18n/messages';
 import { baseName } from '../i18n/format';
 import { call } from '../protocol/client';
+import type { TrustView } from '../protocol/generated';
 import { CallError } from '../protocol/link';
 import { confirm } from '../ui/Dialog';
 import { Note } from '../ui/Status';
@@ -16,6 +17,11 @@ const { t } = defineMessages('trust', {
   action: ['Trust', '信任'],
 });
 
+/** What a repository asks for and has not been granted, a line each. */
+export function askedBy({ setup, grants, trusted }: TrustView): string[] {
+  return trusted ? [] : [...(setup ? [`$ ${setup}`] : []), ...grants];
+}
+
 /** Tries `act`, and once more after the person has trusted `repos`. Gives nothing if they decline. */
 export async function withTrust<T>(repos: string[], act: () => Promise<T>): Promise<T | undefined> {
   try {
@@ -24,9 +30,9 @@ export async function withTrust<T>(repos: string[], act: () => Promise<T>): Prom
     if (!(error instanceof CallError && error.reason === 'untrusted')) throw error;
   }
   for (const folder of repos) {
-    const { repo, setup, grants, digest, trusted } = await call('project/trust', { folder });
-    const lines = [...(setup ? [`$ ${setup}`] : []), ...grants];
-    if (trusted || lines.length === 0) continue;
+    const view = await call('project/trust', { folder });
+    const [{ repo, digest }, lines] = [view, askedBy(view)];
+    if (lines.length === 0) continue;
     const text = (
       <>
         {`${t('text')}\n\n`}
