@@ -21,8 +21,6 @@ pub(crate) enum Starts {
     Command,
     /// A connector or an MCP server.
     Program,
-    /// We choose its arguments, and it must read its own settings.
-    Gh,
     /// Its action holds it to `net`, and writes its files for it.
     Browser,
 }
@@ -30,7 +28,8 @@ pub(crate) enum Starts {
 impl Starts {
     pub(crate) fn of(action: Action, permit: &Permit) -> Self {
         match action.to_string().split('.').next() {
-            Some("github") => Self::Gh,
+            // `gh` runs outside the sandbox, with our arguments, and its action holds it to `net`.
+            Some("github") => Self::Nothing,
             Some("browser") => Self::Browser,
             _ if permit.has(Shell) && action != Action::McpServers => Self::Program,
             _ => Self::Nothing,
@@ -43,7 +42,6 @@ impl Starts {
             |it: &Capability| permit.scope(*it).is_some() || (*it != Net && !permit.has(*it));
         let held: &[_] = match self {
             Self::Command | Self::Program => &[FsWrite, FsRead, Net],
-            Self::Gh => &[Net],
             Self::Nothing | Self::Browser => &[],
         };
         held.iter().copied().filter(is_narrowed).collect()

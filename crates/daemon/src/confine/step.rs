@@ -94,13 +94,6 @@ impl Daemon {
         let mut kept = vec![private.clone()];
         kept.extend(git_folders.iter().filter(|_| work.git).cloned());
 
-        if step.starts == Starts::Gh {
-            // On a desktop, it keeps its token in the session's secret store.
-            variable(env, "XDG_RUNTIME_DIR")
-                .into_iter()
-                .for_each(|it| fence.set(Access::Read, it.join("bus")));
-        }
-
         let mut made = Vec::new();
         if let Some(writes) = writes {
             for path in writes.iter().filter(|path| fence.access(path) == Access::Write) {
