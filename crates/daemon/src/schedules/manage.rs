@@ -105,6 +105,10 @@ impl Daemon {
             }
             other => Some(other?),
         };
+        for name in preview.iter().flat_map(|it| &it.credentials) {
+            warnings
+                .push(format!("It needs a credential: run `flowsmith credentials set {name}`."));
+        }
         if record.is_held() {
             let name = &record.seen.name;
             warnings.push(format!(

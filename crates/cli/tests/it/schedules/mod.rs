@@ -224,5 +224,9 @@ fn bad_input_and_a_dry_run_make_no_schedule() {
     let dry = world.run("flowsmith schedule create -w flow --interval 90m --dry-run --json").json();
     assert_eq!(dry["times"][1].as_u64(), dry["times"][0].as_u64().map(|it| it + 5_400_000));
     assert_eq!(dry["preview"]["steps"][0]["id"], "note");
+    world.workflow("isolation: none\nsteps: [{id: a, run: 'true', needs: {credentials: [KEY]}}]");
+    world
+        .run("KEY=only-here flowsmith schedule create -w flow --cron @daily --dry-run")
+        .says("run `flowsmith credentials set KEY`");
     assert_eq!(world.sh("flowsmith schedule list --json; ls"), "[]\na.txt");
 }
