@@ -147,8 +147,7 @@ async fn email(
     };
     if let Some(text) = text {
         let (head, body) = (section(&head_of(&text)), section(&text.section()));
-        email.preview =
-            read_with(head, body, |it| Some(preview(&it.body_text(0)?))).unwrap_or_default();
+        email.preview = read_with(head, body, start_of).unwrap_or_default();
     }
     for part in attachments {
         let name = name_of(&part, section(&head_of(&part)));
@@ -191,6 +190,11 @@ fn addressed(head: &Message) -> Email {
         cc: addresses(head.cc()),
         ..Email::default()
     }
+}
+
+fn start_of(text: &Message) -> Option<String> {
+    let usual = text.body_text(0);
+    usual.as_deref().or_else(|| text.parts.first()?.text_contents()).map(preview)
 }
 
 fn name_of(part: &Part, head: &[u8]) -> String {

@@ -46,7 +46,11 @@ impl Parts {
             | BodyStructure::Message { common, other, .. } => (common, other),
         };
         let BodyContentCommon { ty, disposition, .. } = common;
-        let content_type = format!("{}/{}", ty.ty, ty.subtype).to_lowercase();
+        // MIME takes a type that cannot be read for plain text.
+        let content_type = match &*ty.subtype {
+            "" => "text/plain".into(),
+            subtype => format!("{}/{subtype}", ty.ty).to_lowercase(),
+        };
         let is_attached = disposition.iter().any(|it| it.ty.eq_ignore_ascii_case("attachment"));
         let is_named =
             has(&ty.params, "name") || disposition.iter().any(|it| has(&it.params, "filename"));

@@ -119,8 +119,12 @@ async fn encoded_names_are_read_and_attachments_keep_their_bytes() {
         "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nno header, no end",
     );
     server.deliver(MARCH - 2 * DAY, b"\xff\xfe not an email");
+    server.deliver(MARCH - 3 * DAY, "Content-Type: text\n\nodd");
     let data = step.gives("imap.read", with(&server, json!({}))).await;
-    assert_eq!(each(&data, "preview"), json!(["你好 & thanks", "", "no header, no end", ""]));
+    assert_eq!(
+        each(&data, "preview"),
+        json!(["你好 & thanks", "", "no header, no end", "", "odd"])
+    );
     let email = &data["emails"][0];
     assert_eq!([&email["subject"], &email["from_name"]], ["三月发票", "李四"]);
     assert_eq!(
@@ -152,7 +156,7 @@ async fn encoded_names_are_read_and_attachments_keep_their_bytes() {
         MARCH + 2 * DAY,
         "Content-Type: image/png\nContent-Transfer-Encoding: base64\n\n!!!",
     );
-    step.fails("imap.download", with(&server, json!({})), "of the email 5 is damaged").await;
+    step.fails("imap.download", with(&server, json!({})), "of the email 6 is damaged").await;
     assert_eq!(step.files("attachments").len(), 5);
 }
 
