@@ -52,7 +52,50 @@ steps:
     retry: { attempts: 9, backoffMs: 10000 }
     config: { command: 'echo {tag} {args.files.0} {env.HOME} ${HOME}', timeout: 1500 }
 ";
-    expect![[""]].assert_eq(&converted(spell));
+    expect![[r#"
+        name: Nightly
+        abbreviation: "n"
+        isolation: none
+        sandbox: required
+        args:
+          tag:
+            type: string
+            default: "1.10"
+          env:
+            type: string
+            description: Where
+            required: true
+            options:
+              - test
+              - live
+          files:
+            type: list
+            required: false
+          count:
+            type: number
+            default: 2
+        budget:
+          turns: 3
+          minutes: 1.5
+          daily_turns: 30
+        schedule:
+          cron: 0 2 1 * 1
+          days: both
+          enabled: false
+          args:
+            env: test
+        steps:
+          - id: a
+            run: echo {{ args.tag }} {{ args.files[0] }} {{ env.HOME }} ${HOME}
+            shell: bash
+            timeout: 1500ms
+            retry:
+              max: 3
+              delay: 10s
+              growth: 2
+              max_delay: 30s
+    "#]]
+    .assert_eq(&converted(spell));
     assert_eq!(warned(spell), "");
 }
 
