@@ -51,10 +51,13 @@ pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Res
     }
     let run = start(cx, request).await?;
     if args.detach {
-        cx.out.result(&run, render::run::headline(&run).append(render::run::next(&run)))?;
-        return Ok(Exit::DONE);
+        return detached(cx, &run);
     }
     Ok(follow::exit(panes::follow(cx, run.id, Gates::Ask, args.panes).await?.as_ref()))
+}
+
+pub fn detached(cx: &Context<'_>, run: &RunView) -> Result<Exit> {
+    cx.out.result(run, render::run::headline(run).append(render::run::next(run))).map(|()| Exit::DONE)
 }
 
 pub async fn check(cx: &mut Context<'_>, is_dry: bool) -> Result<Exit> {
@@ -89,7 +92,7 @@ pub async fn check(cx: &mut Context<'_>, is_dry: bool) -> Result<Exit> {
     Ok(Exit::FAILED)
 }
 
-async fn dry_run(cx: &mut Context<'_>, request: RunRequest) -> Result<Exit> {
+pub async fn dry_run(cx: &mut Context<'_>, request: RunRequest) -> Result<Exit> {
     let plan = cx.daemon.call(&RunPlan { lenient: None, request }).await?;
     cx.out.result(&plan, &render::plan::dry_run(&plan))?;
     Ok(Exit::DONE)
@@ -129,6 +132,8 @@ async fn try_start(
             }
         };
         cx.out.progress(&render::plan::summary(&plan));
+        plan.warnings.iter().for_each(|message| cx.out.progress(&render::warning(message)));
+        super::credentials::ask_for_missing(cx, &plan.credentials).await?;
     }
     let run = cx.daemon.call(&RunStart { command: command_id(), request: request.clone() }).await?;
     cx.out
