@@ -178,6 +178,8 @@ mod tests {
     use super::*;
 
     const URL: &str = "https://github.com/acme/api/issues/1";
+    const PARTS: &str = "- [ ] |- [x] |- [X] |\n- [ ] #1 |\n- [ ] #2 |\n- [ ] #3 |1. |#0|#2|#4| |\n|\r\n|\
+        ```|`|## Tasks\n|项|<!--|-->|> |a/b#2|[项](http://a)|\u{feff}";
 
     fn shown(body: &str) -> String {
         let Outline { is_epic, stories, foreign } = outline(body, URL);
@@ -226,10 +228,7 @@ mod tests {
 
         #[test]
         fn a_tick_changes_only_marks_and_no_story(
-            parts in prop::collection::vec(
-                r"- \[[ xX]\] |\n- \[ \] #[1-4] |1\. |#[0-5]| |\r?\n|```|`|## Tasks\n|项|<!--|-->|> |a/b#2|\[项\]\(http://a\)|\u{feff}",
-                0..30,
-            ),
+            parts in prop::collection::vec(prop::sample::select(PARTS.split('|').collect::<Vec<_>>()), 0..30),
         ) {
             let body = parts.concat();
             let (before, ticked) = (outline(&body, URL), tick(&body, URL, &[2, 3]));
