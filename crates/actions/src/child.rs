@@ -44,11 +44,21 @@ impl Child {
 
 /// The end of what a program wrote, to follow a message. Empty if it wrote nothing.
 pub(crate) fn quote(stream: &str, bytes: &[u8]) -> String {
-    let end = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(QUOTED_BYTES)..]);
-    match printable(&end).trim() {
+    let cut = bytes.len().saturating_sub(QUOTED_BYTES);
+    let end = String::from_utf8_lossy(&bytes[cut..]);
+    // Half of a credential would not be redacted, so no word is cut.
+    let end = end.trim_start_matches(|c: char| cut > 0 && !c.is_whitespace());
+    match printable(end).trim() {
         "" => String::new(),
         end => format!("\nIts standard {stream} ends:\n{end}"),
     }
+}
+
+/// The first whole words of what a program said, for a message.
+pub(crate) fn opening(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(QUOTED_BYTES)];
+    let is_cut = start.len() < text.len();
+    printable(start.trim_end_matches(|c: char| is_cut && !c.is_whitespace()))
 }
 
 /// Without what would steer a terminal.
@@ -60,4 +70,18 @@ pub(crate) fn printable(text: &str) -> String {
 pub(crate) fn failed(error: impl std::error::Error) -> Error {
     let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
     Error::failed(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{opening, quote};
+
+    #[test]
+    fn a_long_text_is_cut_between_words() {
+        let text = "secret-秘密 ".repeat(400);
+        for kept in [opening(&text), quote("error", text.as_bytes())] {
+            let words: Vec<_> = kept.lines().last().unwrap().split_whitespace().collect();
+            assert_eq!(words, ["secret-秘密"; 142]);
+        }
+    }
 }

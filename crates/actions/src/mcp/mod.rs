@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 pub use self::servers::FILE;
 use self::session::Session;
-use crate::{Done, Reach, Result, child::printable};
+use crate::{Done, Reach, Result, child::opening};
 
 /// A list that has not ended by then never will.
 const MAX_PAGES: usize = 200;
@@ -47,7 +47,7 @@ pub async fn call(with: Params, reach: &Reach) -> Result<Done> {
     };
     let is_error = result.is_error == Some(true);
     let failure = is_error.then(|| {
-        let said: String = printable(&output).chars().take(2000).collect();
+        let said = opening(&output);
         format!("the tool `{tool}` of the MCP server `{server}` failed: {said}")
     });
     let data = json!({

@@ -25,7 +25,7 @@ use url::Url;
 use super::servers::{Server, variable};
 use crate::{
     Reach, Result,
-    child::{Child, MAX_ANSWER, printable, quote},
+    child::{Child, MAX_ANSWER, opening, printable, quote},
     http, resolve,
 };
 
@@ -221,12 +221,8 @@ impl Far {
             }
             // The rest of its address may be a secret.
             End::Web(url) => {
-                let cause = printable(&cause.replace(url.as_str(), &http::origin(&url)));
-                format!(
-                    "{} (at {})",
-                    String::from_iter(cause.chars().take(600)),
-                    http::origin(&url)
-                )
+                let cause = opening(&cause.replace(url.as_str(), &http::origin(&url)));
+                format!("{cause} (at {})", http::origin(&url))
             }
         };
         Error::failed(format!("the MCP server `{}` {did_not}: {more}", self.name))
