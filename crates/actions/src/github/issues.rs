@@ -29,7 +29,8 @@ pub async fn issue(with: With, reach: &Reach) -> Result<Done> {
 
 pub async fn edit(with: With, reach: &Reach) -> Result<Done> {
     let (gh, number) = with.target(reach, EITHER).await?;
-    let given = [("title", with.word("title")), ("body", with.text("body"))];
+    // An empty value is most likely a step that gave nothing, which must not wipe the text.
+    let given = ["title", "body"].map(|name| (name, with.required(name).ok()));
     let change: Value = given.into_iter().filter_map(|(name, it)| Some((name, it?))).collect();
     let (path, is_unchanged) = (format!("issues/{number}"), change == json!({}));
     let issue =

@@ -52,7 +52,7 @@ pub async fn merge(with: With, reach: &Reach) -> Result<Done> {
     if deletes && let Err(error) = delete_branch(&gh, &pull).await {
         output += &format!(". Its branch stays: {}", error.message);
     }
-    let data = json!({"merged": true, "pr_number": number, "pr_url": pull["html_url"], "commit": pull["merge_commit_sha"]});
+    let data = json!({"merged": true, "method": method, "pr_number": number, "pr_url": pull["html_url"], "commit": pull["merge_commit_sha"]});
     Ok(Done::new(output, data))
 }
 

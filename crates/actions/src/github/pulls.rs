@@ -95,6 +95,10 @@ pub async fn propose(with: With, reach: &Reach) -> Result<Done> {
 
 pub async fn find(with: With, reach: &Reach) -> Result<Done> {
     let state = with.choice("state", &["open", "closed", "merged", "all"])?;
+    // Dropping an empty filter would find every pull request, and a later step may merge the first.
+    for name in ["head", "search", "closes"].into_iter().filter(|it| with.text(it).is_some()) {
+        with.required(name)?;
+    }
     let (head, base, closes) = (with.word("head"), with.word("base"), with.number("closes")?);
     let limit = with.number("limit")?.map_or(30, |it| it as usize);
     if limit > MAX_SCANNED {

@@ -70,6 +70,8 @@ fn the_workflow_of_every_stack_prepares_it_runs_its_checks_and_passes_actionlint
 fn a_different_workflow_is_replaced_only_when_asked() {
     let world = world();
     world.run("flowsmith github ci").exits(1).says("has no checks");
+    world.run("echo '{,}' > package.json; flowsmith github ci").exits(2).says("not valid JSON");
+    world.sh("rm package.json");
     world.config("checks: [make test]");
     world.run("flowsmith github ci --dry-run; test ! -e .github").exits(0).says("- run: make test");
     let change = |flags: &str| {

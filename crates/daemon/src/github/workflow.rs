@@ -27,6 +27,10 @@ fn run(command: &str) -> Step {
 
 pub(super) fn write(root: &Path, branch: &str) -> Result<String> {
     let config = ProjectConfig::read(root)?;
+    if let Some(Err(error)) = Files(root).text("package.json").map(|it| it.parse::<Value>()) {
+        return Err(Error::invalid(format!("package.json is not valid JSON: {error}"))
+            .hint("Mend it: CI could not install its packages."));
+    }
     let checks = config.checks.unwrap_or_else(|| detect::checks(root));
     if checks.is_empty() {
         return Err(Error::refused(format!("{} has no checks for CI to run", root.display()))

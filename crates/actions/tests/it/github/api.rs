@@ -101,3 +101,13 @@ async fn a_step_can_give_gh_a_token_and_cannot_steer_it() {
         vec![("GH_TOKEN".into(), token), ("http_proxy".into(), "http://127.0.0.1:0".into())];
     assert_eq!(site.data("repo", json!({})).await["name_with_owner"], "acme/api");
 }
+
+#[tokio::test]
+async fn a_remote_behind_an_ssh_alias_is_found() {
+    let mut site = Site::new();
+    site.sh(r#"mkdir .git/bin; git remote set-url origin git@work:acme/api.git
+        printf '#!/bin/sh\ntest "$*" = "-G work" && echo hostname github.localhost' > .git/bin/ssh
+        chmod +x .git/bin/ssh"#);
+    site.set("PATH", site.sh("echo \"$PWD/.git/bin:$PATH\""));
+    assert_eq!(site.data("repo", json!({})).await["name_with_owner"], "acme/api");
+}

@@ -36,6 +36,7 @@ async fn values_stay_text() {
     let with =
         json!({"issue": 1, "title": "--title=$(touch x) {repo}", "body": "@a.txt", "add": labels});
     assert_eq!(site.data("edit", with).await["label_names"], json!(labels));
+    assert_eq!(site.data("edit", json!({"issue": 1, "body": ""})).await["updated"], false);
     let issue = site.hub.get(1);
     assert_eq!([&issue["title"], &issue["body"]], ["--title=$(touch x) {repo}", "@a.txt"]);
     let with = json!({"issue": 1, "remove": ["--WEB", labels[1], labels[2], labels[3], "absent", ""], "add": "KEPT"});

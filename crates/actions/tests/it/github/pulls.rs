@@ -34,6 +34,7 @@ async fn pull_requests_are_found_by_branch_words_state_and_the_issue_they_close(
     site.hub.pull("eve:one", "main");
     site.data("edit", json!({"pr": 3, "body": "Closes #5"})).await;
     site.data("merge", json!({"head": "one"})).await;
+    site.fails("find", json!({"head": ""}), "`head` is missing or empty").await;
     for (with, found) in [
         (json!({}), json!([3, 2])),
         (json!({"limit": 1}), json!([3])),
