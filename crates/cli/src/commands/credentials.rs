@@ -40,7 +40,11 @@ pub async fn execute(cx: &mut Context<'_>, command: CredentialsCommand) -> Resul
 
 /// On a terminal, asks for each of `names` and stores it. Elsewhere it does nothing.
 pub async fn ask_for_missing(cx: &mut Context<'_>, names: &[String]) -> Result<()> {
-    for name in names.iter().filter(|_| cx.out.can_ask) {
+    if !cx.out.can_ask {
+        cx.out.progress(&render::plan::missing_credentials(names));
+        return Ok(());
+    }
+    for name in names {
         let words = format!(
             "This needs the credential {name}, which will be stored encrypted. Enter goes on without it."
         );

@@ -140,10 +140,7 @@ pub fn dry_run(plan: &RunPreview) -> Text {
         text.append(super::spell::permissions(&plan.permissions));
     }
     text.end();
-    if !plan.credentials.is_empty() {
-        let names = plan.credentials.join(", ");
-        text.append(super::warning(&format!("It needs credentials that are not stored: {names}. `flowsmith credentials set NAME` stores one.")));
-    }
+    text.append(missing_credentials(&plan.credentials));
     if titled.is_some() && plan.stages.is_empty() {
         let words = format!(
             "This is the outline of {} steps, which --json lists. Results decide which of these run.",
@@ -157,6 +154,14 @@ pub fn dry_run(plan: &RunPreview) -> Text {
     }
     text.put(Tone::Plain, "This was a dry run: nothing was started or changed.").end();
     text
+}
+
+pub fn missing_credentials(names: &[String]) -> Text {
+    let words = format!(
+        "A step needs credentials that are not stored: {}. `flowsmith credentials set NAME` stores one.",
+        names.join(", ")
+    );
+    if names.is_empty() { Text::default() } else { super::warning(&words) }
 }
 
 /// The runs that could go on in place of this one.

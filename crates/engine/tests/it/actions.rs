@@ -120,3 +120,9 @@ fn a_send_back_is_about_the_projects_that_changed() {
     let moment = sim.play(&["finish code"]).run.moments(&input).remove(0);
     assert_eq!((moment.sign, moment.projects), (Sign::SentBack("Use pnpm.".into()), vec![1]));
 }
+
+#[test]
+fn one_number_serves_as_a_list_of_words() {
+    let yaml = "steps: [{ id: a, action: memory.search, with: { query: q, tags: '{{ 6 * 7 }}' } }]";
+    assert_eq!(given(Sim::new(yaml, &["api"]).play(&[]), "a")["tags"], json!(["42"]));
+}

@@ -288,7 +288,10 @@ impl Parameter {
                 time.as_secs().max(1).into()
             }
             Shape::Words => {
-                let list = typed(ArgType::List, value)?;
+                let list = typed(
+                    ArgType::List,
+                    if value.is_number() { value.to_string().into() } else { value },
+                )?;
                 let items = list.as_array().into_iter().flatten();
                 let said = items.filter(|item| !item.is_null() && **item != "");
                 said.map(|item| typed(ArgType::String, item.clone())).collect::<Result<_, _>>()?
