@@ -151,6 +151,6 @@ test("a launch shows a step's permissions and an argument's options, and a run i
   await look(page, 'question-default');
   await page.getByRole('button', { name: 'teal Default' }).click();
   await expect.poll(() => world.sh('cat chosen.txt || true')).toBe('teal large');
-  await page.getByRole('group', { name: 'The runs that it started' }).getByText('Its first story').click();
+  await page.getByRole('region', { name: 'The runs that it started' }).getByText('Its first story').click();
   await expect(page).toHaveURL(/\/r\/r2$/);
 });

@@ -154,7 +154,9 @@ function Run({ id }: { id: string }): ReactNode {
               {steps.map((step, at) => step.status !== 'skipped' && <StepLine key={at} step={step} />)}
             </div>
             <p className={css.foot}>
-              <Link href={`/r/${id}`}>{t('openRun', { id })}</Link>
+              <Link href={`/r/${id}`} className={css.link}>
+                {t('openRun', { id })}
+              </Link>
               {skipped > 0 && <span className="dim"> · {t('skippedSteps', { count: skipped })}</span>}
             </p>
           </>

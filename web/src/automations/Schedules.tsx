@@ -20,6 +20,7 @@ import { useAddress } from '../memory/address';
 import { call, newCommand } from '../protocol/client';
 import type { ScheduleAction, ScheduleBoard, ScheduleView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
+import { useOverview } from '../protocol/watches';
 import { Line, Rows } from '../settings/parts';
 import { usePreferences } from '../state/preferences';
 import { Button } from '../ui/Button';
@@ -67,8 +68,7 @@ export function Schedules({ board: { schedules, service } }: { board: ScheduleBo
 
 function Schedule({ schedule }: { schedule: ScheduleView }): ReactNode {
   const [t, common, { get }] = [useT(), useCommon(), useAddress()];
-  const language = usePreferences((all) => all.language);
-  const { id, state, timing, problem, hint, from_file } = schedule;
+  const { id, state, problem, hint, from_file } = schedule;
   const name = visible(schedule.name);
   const control = useAction((action: ScheduleAction) =>
     call('schedule/control', { command: newCommand(), schedule: id, action }),
@@ -90,13 +90,6 @@ function Schedule({ schedule }: { schedule: ScheduleView }): ReactNode {
       )}
     </>
   );
-  const words = inWords(timing, language);
-  const when = (
-    <>
-      {[words, timing.time_zone].filter(Boolean).join(' · ')}{' '}
-      {timing.kind === 'cron' && words !== timing.text && <code className={css.cron}>{timing.text}</code>}
-    </>
-  );
   const below = (
     <>
       <Facts schedule={schedule} toLast={history(String(schedule.last?.number))} />
@@ -110,7 +103,7 @@ function Schedule({ schedule }: { schedule: ScheduleView }): ReactNode {
     </>
   );
   return (
-    <Line title={name} marks={marks} text={when} below={below}>
+    <Line title={name} marks={marks} below={below}>
       {state === 'held' ? (
         <Button
           small
@@ -153,7 +146,9 @@ function Schedule({ schedule }: { schedule: ScheduleView }): ReactNode {
 }
 
 function Facts({ schedule, toLast }: { schedule: ScheduleView; toLast: string }): ReactNode {
-  const [t, format] = [useT(), useFormat()];
+  const [t, common, format] = [useT(), useCommon(), useFormat()];
+  const language = usePreferences((all) => all.language);
+  const present = useOverview().data?.runs.find(({ id }) => id === schedule.running);
   const { folder, path, task, args, agent, model, timing, next_at, last, budget, catch_up_ms } = schedule;
   const given = Object.entries(args).map(([name, value]) => `${name}=${value}`);
   const what = [task.split('\n', 1)[0], ...given, agent, model].filter(Boolean).join(' · ');
@@ -162,8 +157,16 @@ function Facts({ schedule, toLast }: { schedule: ScheduleView; toLast: string })
     budget.minutes !== null && t('minutes', { count: budget.minutes }),
     budget.usd !== null && format.usd(budget.usd),
   ].filter(Boolean);
+  const words = inWords(timing, language);
   const facts: [string, ReactNode][] = [
-    [t('next'), next_at !== null && <Due at={next_at} zone={timing.time_zone} />],
+    [
+      t('when'),
+      <>
+        {[words, timing.time_zone].filter(Boolean).join(' · ')}{' '}
+        {timing.kind === 'cron' && words !== timing.text && <code className={css.cron}>{timing.text}</code>}
+      </>,
+    ],
+    [t('next'), next_at === null ? '—' : <Due at={next_at} zone={timing.time_zone} />],
     [
       t('last'),
       last ? (
@@ -181,7 +184,6 @@ function Facts({ schedule, toLast }: { schedule: ScheduleView; toLast: string })
         {schedule.from_file && path && ` · ${t('fromFile', { file: visible(baseName(path)) })}`}
       </span>,
     ],
-    [t('with'), what && <span className={css.clamp}>{visible(what.slice(0, 500))}</span>],
     [
       t('budget'),
       [
@@ -192,6 +194,16 @@ function Facts({ schedule, toLast }: { schedule: ScheduleView; toLast: string })
         .join(' · '),
     ],
     [t('catchUp'), t('lateBy', { count: Math.round(catch_up_ms / 600) / 100 })],
+    [t('with'), what && <span className={css.clamp}>{visible(what.slice(0, 500))}</span>],
+    [
+      t('now'),
+      // The last execution may be a time that was skipped because of it.
+      present && present.id !== last?.run && (
+        <Link href={`/r/${present.id}`} className={css.link}>
+          {present.id} · {common(`status.${present.status}`)}
+        </Link>
+      ),
+    ],
   ];
   return (
     <dl className={css.facts}>

@@ -34,6 +34,7 @@ export const { useT, t } = defineMessages('automations', {
   'state.finished': ['Finished', '已结束'],
   next: ['Next', '下次'],
   last: ['Last', '上次'],
+  now: ['Now', '当前'],
   never: ['None yet', '尚未执行'],
   where: ['Project', '项目'],
   fromFile: ['set in {{file}}', '由 {{file}} 设定'],

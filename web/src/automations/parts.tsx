@@ -36,10 +36,10 @@ export function NoService({ service }: { service: ServiceView }): ReactNode {
   );
 }
 
-/** A time to come, on the clock of `zone`, and how far off it is while that is under a week. */
+/** A time to come, on the clock of `zone`, and how far off it is while that is under a day. */
 export function Due({ at, zone }: { at: number; zone?: string | null }): ReactNode {
   const [format, now, language] = [useFormat(), useMinutes(), usePreferences((all) => all.language)];
-  const isNear = at - now >= 60_000 && at - now < 7 * 86_400_000;
+  const isNear = at - now >= 60_000 && at - now < 86_400_000;
   return (
     <time className="figures" dateTime={new Date(at).toISOString()}>
       {onClockOf(zone, at, language)} {isNear && <span className="dim">({format.ago(at, now)})</span>}

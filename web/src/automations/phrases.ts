@@ -17,8 +17,7 @@ const WORKERS = {
 const SCHEDULER = {
   '* comes from a repository and is not trusted yet': '$1 来自仓库，尚未被信任',
   '* has changed since you trusted it': '$1 在你信任之后发生了变化',
-  'Read it, and run `flowsmith trust` in its repository.': '请先阅读，再在它的仓库中运行 `flowsmith trust`。',
-  '* comes from a repository, so it is held until you run `flowsmith trust` there.':
+  '* comes from a repository, so it is held until you run `flowsmith trust`.':
     '$1 来自仓库，在你信任它之前不会运行。',
   'The daemon does not start at login, so schedules stop when the machine restarts. `flowsmith daemon install` mends that.':
     '后台服务不会在登录时启动，机器重启后定时任务会停止。运行 `flowsmith daemon install` 即可解决。',
@@ -49,11 +48,9 @@ const SPELLS = {
     '由智能体汇总近期邮件并发到 Slack。需要 IMAP_USER、IMAP_PASSWORD 和 SLACK_WEBHOOK_URL。',
   'The IMAP server, such as imap.gmail.com': 'IMAP 服务器，如 imap.gmail.com',
   'How far back to read': '读取最近几天的邮件',
-  "Runs the project's tests, and says when they last passed. An agent can explain a failure.":
-    '运行项目的测试，并说明上次通过的时间。可由智能体解释失败原因。',
+  "Runs the project's tests, and says when they last passed.": '运行项目的测试，并说明上次通过的时间。',
   'The test command. By default, that of Cargo, npm, Go, pytest or Make':
     '测试命令。默认使用 Cargo、npm、Go、pytest 或 Make 的命令',
-  'Have a read-only agent look for the cause of a failure': '由只读智能体查找失败原因',
   'Lists local branches that are merged or long untouched. Can delete the merged ones.':
     '列出已合并或长期未动的本地分支，可删除已合并的分支。',
   'A branch without a commit for this long is stale': '分支多少天没有提交即视为陈旧',

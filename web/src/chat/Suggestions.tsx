@@ -95,6 +95,10 @@ export function Suggestions({ id, found, active, onActive, onPick }: Props): Rea
   useEffect(() => {
     document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: 'nearest' });
   }, [id, active]);
+  useEffect(() => {
+    // The workflows' descriptions are not worth a place in a chat's first load. Without them, English serves.
+    import('../launch/phrases').catch(() => {});
+  }, []);
   return (
     <div className={css.suggestions} onMouseDown={(event) => event.preventDefault()}>
       {found.items.length > 0 && (

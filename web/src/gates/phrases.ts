@@ -97,38 +97,11 @@ export const CHINESE: Record<string, string> = {
   "Build this project's part.": '实现此项目负责的部分。',
   'Add the tests that prove the change.': '补充能证明改动正确的测试。',
   'Judge the change through one lens.': '从一个视角评审改动。',
-  'A feature from requirement to review, across any number of repositories. You talk each stage through.':
-    '从需求到评审完成一个功能，可跨任意多个仓库。每个阶段都由你参与讨论。',
-  'Several agents do one task in worktrees of their own. The checks rank them, and the one that you pick lands.':
-    '多个智能体在各自的工作树中完成同一任务。检查结果决定排名，你选中的那份会被合并。',
-  'For work that is hard to undo. A goal contract, a reviewed plan, tests first, and evidence for each criterion.':
-    '用于难以撤销的工作：目标契约、经评审的计划、测试先行，每条标准都有证据。',
-  'For a few steps that are easy to undo. A plan, parallel tasks and fresh evidence, with more stages by flag.':
-    '用于容易撤销的小任务：计划、并行任务和最新证据，可用选项增加阶段。',
-  'Spreads a task over agents. Read-only work is cut into shards; work that writes gets a plan and parallel worktrees.':
-    '把任务分给多个智能体：只读工作切成分片，要写入的工作先规划，再并行执行。',
-  'Carries a GitHub issue to a pull request, and answers its CI and its reviewers.':
-    '把 GitHub 议题做成拉取请求，并回应 CI 和评审者。',
-  "Researches a GitHub issue, and adds a plan and acceptance criteria below its author's text.":
-    '调研 GitHub 议题，并在原文下方补充计划和验收标准。',
-  'Carries the stories of a GitHub epic, in order, to one pull request or to a merged one each.':
-    '按顺序完成 GitHub 史诗中的各个故事，汇成一个拉取请求，或逐个合并。',
-  'Two to eight entrants, each AGENT or AGENT:MODEL': '2 到 8 个参赛者，格式为 AGENT 或 AGENT:MODEL',
-  'How many times an entrant works before failing checks count against it':
-    '检查仍未通过时，参赛者最多尝试几轮后计为未通过',
 
   'for each project': '对每个项目',
   'for each item': '对每一项',
   'in parallel': '并行',
   'until *': '直到 $1',
-  "An agent does the task, the project's checks judge it, and a person approves the merge.":
-    '智能体完成任务，项目的检查给出结论，再由你批准合并。',
-  "The project's checks judge a workspace's changes, and a person approves the merge. The task is the commit message.":
-    '项目的检查评判工作区的改动，再由你批准合并。任务即提交信息。',
-  "Runs the project's checks on the checkout as it is, and records the evidence.":
-    '在当前检出上运行项目的检查，并记录证据。',
-  'How many times the agent works before failing checks go to the person':
-    '检查仍未通过时，智能体最多尝试几轮后交给你处理',
 };
 
 /** No phrase is this long, and a pattern with several gaps is slow on a long text. */

@@ -5,7 +5,7 @@ import { Evidence } from '../gates/Evidence';
 import { GateCard } from '../gates/GateCard';
 import { usePhrase } from '../gates/phrases';
 import type { RunRecord, RunView } from '../protocol/generated';
-import { Summary } from '../runs/Summary';
+import { Started, Summary } from '../runs/Summary';
 import { useRoomy } from '../state/preferences';
 import { Fold } from '../ui/Fold';
 import { Card, Section, Sheet } from '../ui/Page';
@@ -51,6 +51,7 @@ export function RecordView({ run, children }: { run: RunView; children?: ReactNo
             <GateCard key={gate.id} gate={gate} origin={gate.run !== run.id} />
           ))}
         </div>
+        <Started run={run} />
         {run.record?.contract ? (
           // An approval shows it itself.
           !isReviewed && (

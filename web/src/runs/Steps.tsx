@@ -20,7 +20,7 @@ import { Graph } from './Graph';
 import { useT } from './messages';
 import css from './Run.module.css';
 import { StepLog } from './StepLog';
-import { Summary } from './Summary';
+import { Started, Summary } from './Summary';
 import { flatten, type StepNode, treeOf } from './tree';
 
 /** No step has this key. */
@@ -114,6 +114,7 @@ export function Steps({ run }: { run: RunView }): ReactNode {
             <GateCard key={gate.id} gate={gate} origin={gate.run !== run.id} />
           ))}
         </div>
+        <Started run={run} />
         {hasEvidence && (
           <Section title={t('evidence')}>
             <Evidence run={run} />

@@ -101,9 +101,12 @@ export function Summary({ run, hasVerdicts }: { run: RunView; hasVerdicts: boole
       <Outcome run={run} />
       {!hasVerdicts && <Verdict label={run.confinement} />}
       <Warnings run={run} />
-      <Suspense>{run.children && <Children ids={run.children} />}</Suspense>
     </section>
   );
+}
+
+export function Started({ run }: { run: RunView }): ReactNode {
+  return <Suspense>{run.children && <Children ids={run.children} />}</Suspense>;
 }
 
 export function Warnings({ run }: { run: RunView }): ReactNode {
