@@ -64,7 +64,8 @@ pub async fn compare(Compare { left, op, right }: Compare, _: &Reach) -> Result<
 pub async fn date(Date { days_ago }: Date, _: &Reach) -> Result<Done> {
     let days = days_ago.map_or(Ok(0.0), |days| days.trim().parse::<f64>());
     let days = days.ok().filter(|days| days.abs() <= MAX_DAYS);
-    let days = days.ok_or_else(|| Error::invalid(format!("\"days_ago\" is a number up to {MAX_DAYS}")))?;
+    let days =
+        days.ok_or_else(|| Error::invalid(format!("\"days_ago\" is a number up to {MAX_DAYS}")))?;
     let time = jiff::Timestamp::now() - jiff::SignedDuration::from_secs_f64(days * 86_400.0);
     let value = format!("{time:.0}");
     Ok(Done::new(&value, json!({ "value": value })))

@@ -35,7 +35,8 @@ impl Library {
     fn spell_view(&self, page: Page, overrides: bool) -> SpellView {
         let loaded = page.found().and_then(|found| self.load(&found, Setting::default()));
         let problem = loaded.as_ref().err().map(|error| error.message.clone());
-        let (plan, warnings) = loaded.map(|Loaded { plan, warnings, .. }| (plan, warnings)).unwrap_or_default();
+        let (plan, warnings) =
+            loaded.map(|Loaded { plan, warnings, .. }| (plan, warnings)).unwrap_or_default();
         SpellView {
             name: page.name,
             abbreviation: page.abbreviation,
@@ -53,7 +54,10 @@ impl Library {
 }
 
 impl Daemon {
-    pub(crate) async fn list_spells(&self, SpellList { folder, only }: SpellList) -> Result<Vec<SpellView>> {
+    pub(crate) async fn list_spells(
+        &self,
+        SpellList { folder, only }: SpellList,
+    ) -> Result<Vec<SpellView>> {
         let library = self.library_in(Some(folder.clone())).await?;
         let pages = match only {
             Some(spell) => vec![(library.page(&spell, &folder)?, false)],
@@ -62,7 +66,10 @@ impl Daemon {
         Ok(pages.into_iter().map(|(page, overrides)| library.spell_view(page, overrides)).collect())
     }
 
-    pub(crate) async fn convert_spell(&self, SpellConvert { folder, spell }: SpellConvert) -> Result<String> {
+    pub(crate) async fn convert_spell(
+        &self,
+        SpellConvert { folder, spell }: SpellConvert,
+    ) -> Result<String> {
         let library = self.library_in(Some(folder.clone())).await?;
         let found = library.page(&spell, &folder)?.found()?;
         library.load(&found, Setting::default())?;

@@ -53,7 +53,7 @@ pub use sandbox::{Access, Confined, Container, Fence, Sandbox, forward, real_pat
 pub use service::Service;
 pub use socket::{Listener, Stream, connect, listen, listener_pid, port_is_free};
 pub use system::{
-    become_program, current_exe, edit_file, hide_typing, input_waits, is_root, is_running, terminated, user_id,
-    yield_to_others,
+    become_program, current_exe, edit_file, hide_typing, input_waits, is_root, is_running,
+    terminated, user_id, yield_to_others,
 };
 pub use tree::adopt_strays;

@@ -58,12 +58,16 @@ impl Permit {
     }
 
     pub fn allows_address(&self, address: &Url) -> bool {
-        self.allows(Capability::Net, |entry| NetScope::parse(entry).is_ok_and(|it| it.covers(address)))
+        self.allows(Capability::Net, |entry| {
+            NetScope::parse(entry).is_ok_and(|it| it.covers(address))
+        })
     }
 
     /// For a connection whose paths cannot be seen. An entry with a path opens its whole host.
     pub fn allows_host(&self, host: &str, port: u16) -> bool {
-        self.allows(Capability::Net, |entry| NetScope::parse(entry).is_ok_and(|it| it.covers_host(host, port)))
+        self.allows(Capability::Net, |entry| {
+            NetScope::parse(entry).is_ok_and(|it| it.covers_host(host, port))
+        })
     }
 }
 
@@ -109,7 +113,8 @@ impl NetScope {
 
     pub fn covers(&self, address: &Url) -> bool {
         let place = address.host_str().zip(address.port_or_known_default());
-        place.is_some_and(|(host, port)| self.covers_host(host, port)) && self.covers_path(address.path())
+        place.is_some_and(|(host, port)| self.covers_host(host, port))
+            && self.covers_path(address.path())
     }
 
     /// Whether it allows all that `inner` does.
@@ -119,16 +124,21 @@ impl NetScope {
         } else {
             self.covers_name(&inner.host)
         };
-        is_named && (self.port.is_none() || self.port == inner.port) && self.covers_path(&inner.path)
+        is_named
+            && (self.port.is_none() || self.port == inner.port)
+            && self.covers_path(&inner.path)
     }
 
     fn covers_host(&self, host: &str, port: u16) -> bool {
-        self.covers_name(host.to_lowercase().trim_end_matches('.')) && self.port.is_none_or(|own| own == port)
+        self.covers_name(host.to_lowercase().trim_end_matches('.'))
+            && self.port.is_none_or(|own| own == port)
     }
 
     fn covers_name(&self, host: &str) -> bool {
         let before = host.strip_suffix(&self.host);
-        before.is_some_and(|before| if self.is_wild { before.ends_with('.') } else { before.is_empty() })
+        before.is_some_and(
+            |before| if self.is_wild { before.ends_with('.') } else { before.is_empty() },
+        )
     }
 
     fn covers_path(&self, path: &str) -> bool {

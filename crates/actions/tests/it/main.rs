@@ -1,4 +1,4 @@
 //! The tests of this crate, in one binary.
-mod tools;
 mod github;
 mod outside;
+mod tools;

@@ -28,8 +28,8 @@ use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier, method::Hoo
 
 pub use self::spell::*;
 pub use self::{
-    credentials::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*, memory::*, prompt::*, routing::*, run::*,
-    schedule::*, search::*, stage::*, wiring::*, workspace::*,
+    credentials::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*, memory::*,
+    prompt::*, routing::*, run::*, schedule::*, search::*, stage::*, wiring::*, workspace::*,
 };
 
 const AFTER_HELP: &str = "\

@@ -54,11 +54,14 @@ pub struct WhichSpell {
 impl WhichSpell {
     /// As the daemon takes it.
     pub fn reference(self) -> String {
-        let is_file = |it: &str| it.contains(std::path::is_separator) || std::path::Path::new(it).is_file();
+        let is_file =
+            |it: &str| it.contains(std::path::is_separator) || std::path::Path::new(it).is_file();
         match (self.file, self.name, self.spell.unwrap_or_default()) {
             (Some(file), ..) if !file.contains(std::path::is_separator) => format!("./{file}"),
             (Some(file), ..) => file,
-            (_, None, either) if is_file(&either) => Self { spell: None, name: None, file: Some(either) }.reference(),
+            (_, None, either) if is_file(&either) => {
+                Self { spell: None, name: None, file: Some(either) }.reference()
+            }
             (_, Some(name), _) | (_, _, name) => format!("{SPELL}{name}"),
         }
     }
@@ -85,5 +88,6 @@ pub struct CastArgs {
 }
 
 fn object(text: &str) -> Result<Map<String, Value>, String> {
-    serde_json::from_str(text).map_err(|error| format!(r#"write an object, such as {{"count": 3}}: {error}"#))
+    serde_json::from_str(text)
+        .map_err(|error| format!(r#"write an object, such as {{"count": 3}}: {error}"#))
 }

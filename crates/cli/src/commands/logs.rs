@@ -38,7 +38,10 @@ pub async fn results(cx: &mut Context<'_>, run: RunId) -> Result<()> {
     cx.out.progress(Text::default().end());
     for entry in cx.daemon.call(&RunLogs { run }).await? {
         if !entry.title.starts_with("value.") {
-            printer.print(&entry, &read_tail(&mut cx.daemon, entry.log, &mut Some(0), RESULT_LINES).await?)?;
+            printer.print(
+                &entry,
+                &read_tail(&mut cx.daemon, entry.log, &mut Some(0), RESULT_LINES).await?,
+            )?;
         }
     }
     printer.finish(true);

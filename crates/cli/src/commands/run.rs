@@ -57,7 +57,9 @@ pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Res
 }
 
 pub fn detached(cx: &Context<'_>, run: &RunView) -> Result<Exit> {
-    cx.out.result(run, render::run::headline(run).append(render::run::next(run))).map(|()| Exit::DONE)
+    cx.out
+        .result(run, render::run::headline(run).append(render::run::next(run)))
+        .map(|()| Exit::DONE)
 }
 
 pub async fn check(cx: &mut Context<'_>, is_dry: bool) -> Result<Exit> {

@@ -18,16 +18,21 @@ use crate::{
 pub async fn execute(cx: &mut Context<'_>, command: SpellCommand) -> Result<Exit> {
     match command {
         SpellCommand::Cast(args) => cast(cx, *args).await,
-        SpellCommand::List | SpellCommand::Grimoire { command: None | Some(GrimoireCommand::List) } => {
+        SpellCommand::List
+        | SpellCommand::Grimoire { command: None | Some(GrimoireCommand::List) } => {
             let all = cx.daemon.call(&SpellList { folder: folder()?, only: None }).await?;
             cx.out.result(&all, &render::spell::list(&all)).map(|()| Exit::DONE)
         }
-        SpellCommand::Validate(which) | SpellCommand::Grimoire { command: Some(GrimoireCommand::Show(which)) } => {
+        SpellCommand::Validate(which)
+        | SpellCommand::Grimoire { command: Some(GrimoireCommand::Show(which)) } => {
             show(cx, which).await
         }
         SpellCommand::Schedule(command) => super::schedule::execute(cx, command).await,
         SpellCommand::Convert(which) => {
-            let yaml = cx.daemon.call(&SpellConvert { folder: folder()?, spell: which.reference() }).await?;
+            let yaml = cx
+                .daemon
+                .call(&SpellConvert { folder: folder()?, spell: which.reference() })
+                .await?;
             cx.out.raw(&if cx.out.json { to_json(&yaml)? + "\n" } else { yaml });
             Ok(Exit::DONE)
         }
@@ -35,7 +40,9 @@ pub async fn execute(cx: &mut Context<'_>, command: SpellCommand) -> Result<Exit
 }
 
 async fn show(cx: &mut Context<'_>, which: WhichSpell) -> Result<Exit> {
-    for spell in cx.daemon.call(&SpellList { folder: folder()?, only: Some(which.reference()) }).await? {
+    for spell in
+        cx.daemon.call(&SpellList { folder: folder()?, only: Some(which.reference()) }).await?
+    {
         if let Some(problem) = spell.problem {
             return Err(Error::invalid(problem));
         }

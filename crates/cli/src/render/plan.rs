@@ -1,8 +1,8 @@
 //! What a start would do.
 
 use flowsmith_protocol::{
-    Capability, Confinement, StepPermit, HookInfo, Isolation, Landing, RunPreview, StageInfo, StageScope, StepKind,
-    StepView,
+    Capability, Confinement, HookInfo, Isolation, Landing, RunPreview, StageInfo, StageScope,
+    StepKind, StepPermit, StepView,
 };
 
 use super::{brief, commands, outline, stage::worker, step_name};
@@ -134,9 +134,13 @@ pub fn dry_run(plan: &RunPreview) -> Text {
     // A stage's row tells its tier, and a worktree holds what ordinary steps do.
     let is_special = |it: &StepPermit| {
         let has = |capability| it.permit.has(capability);
-        has(Capability::Credentials) || (it.permit.is_wide() && plan.steps.iter().any(|step| step.id == it.step && step.kind == StepKind::Run))
+        has(Capability::Credentials)
+            || (it.permit.is_wide()
+                && plan.steps.iter().any(|step| step.id == it.step && step.kind == StepKind::Run))
     };
-    if plan.stages.is_empty() && (plan.isolation == Isolation::None || plan.permissions.iter().any(is_special)) {
+    if plan.stages.is_empty()
+        && (plan.isolation == Isolation::None || plan.permissions.iter().any(is_special))
+    {
         text.append(super::spell::permissions(&plan.permissions));
     }
     text.end();

@@ -11,7 +11,11 @@ use crate::ui::{Text, Tone};
 pub fn list(spells: &[SpellView]) -> Text {
     let row = |spell: &SpellView| {
         let short = spell.abbreviation.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
-        let notes = [(true, spell.source.as_str()), (spell.overrides, "overrides ours"), (spell.scheduled, "has a schedule")];
+        let notes = [
+            (true, spell.source.as_str()),
+            (spell.overrides, "overrides ours"),
+            (spell.scheduled, "has a schedule"),
+        ];
         let notes: Vec<_> = notes.into_iter().filter(|note| note.0).map(|note| note.1).collect();
         let about = match &spell.problem {
             Some(problem) => (Tone::Warn, brief(problem)),
@@ -21,7 +25,10 @@ pub fn list(spells: &[SpellView]) -> Text {
     };
     let mut text = Text::default();
     text.table("", &spells.iter().map(row).collect::<Vec<_>>()).end();
-    let next = [("spell grimoire show NAME", "its arguments and permissions"), ("spell cast -n NAME", "run it")];
+    let next = [
+        ("spell grimoire show NAME", "its arguments and permissions"),
+        ("spell cast -n NAME", "run it"),
+    ];
     text.append(commands(next.map(|(words, does)| (words.to_owned(), does))));
     text
 }
@@ -50,7 +57,12 @@ fn argument(arg: &WorkflowArg) -> Vec<(Tone, String)> {
         Some(default) => format!("default: {}", brief(default)),
     };
     let about = brief(arg.description.as_deref().unwrap_or_default());
-    vec![(Tone::Command, format!("--arg {}=", arg.name)), (Tone::Dim, kind), (Tone::Dim, default), (Tone::Plain, about)]
+    vec![
+        (Tone::Command, format!("--arg {}=", arg.name)),
+        (Tone::Dim, kind),
+        (Tone::Dim, default),
+        (Tone::Plain, about),
+    ]
 }
 
 /// Steps that have the same share a row.
@@ -58,7 +70,11 @@ pub fn permissions(steps: &[StepPermit]) -> Text {
     const NAMED: usize = 3;
     let row = |same: &[StepPermit]| {
         let names: Vec<_> = same.iter().take(NAMED).map(|it| it.step.as_str()).collect();
-        let more = if same.len() > NAMED { format!(" and {} more", same.len() - NAMED) } else { String::new() };
+        let more = if same.len() > NAMED {
+            format!(" and {} more", same.len() - NAMED)
+        } else {
+            String::new()
+        };
         let permit = &same[0].permit;
         let tone = if permit.is_wide() { Tone::Warn } else { Tone::Plain };
         vec![(Tone::Strong, names.join(", ") + &more), (tone, permit.to_string())]

@@ -100,7 +100,10 @@ fn outside_a_turn_there_are_only_search_memory_check_and_spells() {
     let world = with_code(world());
     let mut server = Server::start(&world);
     let listed = server.request("tools/list", json!({}));
-    assert_eq!(each(&listed["tools"], "name"), [&TOOLS[..], &["check", "spell_list", "spell_validate", "spell_cast"]].concat());
+    assert_eq!(
+        each(&listed["tools"], "name"),
+        [&TOOLS[..], &["check", "spell_list", "spell_validate", "spell_cast"]].concat()
+    );
     assert!(text(&server.instructions).starts_with("Use search_code"));
     assert!(
         server.text("commit", json!({"message": "m"})).starts_with("you have no tool `commit`")

@@ -99,7 +99,9 @@ impl Job {
                 self.cancel.run_until_cancelled(act).await?
             }
             Effect::Act { place, action, with, log, permit, .. } => {
-                self.cancel.run_until_cancelled(self.act(*place, *action, with, permit, *log)).await?
+                self.cancel
+                    .run_until_cancelled(self.act(*place, *action, with, permit, *log))
+                    .await?
             }
             Effect::Observe { place } => self.observe(*place).await,
             Effect::Fence { project, from, own, rule } => {

@@ -70,7 +70,8 @@ fn moflo_folders(repo: &Path) -> Result<Vec<PathBuf>> {
     };
     let settings: Value = config::parse(&path, &config::read_text(&path)?.unwrap_or_default())?;
     let listed = field(&settings, "spells").and_then(|it| field(it, "userdirs"));
-    let items = listed.map_or(&[][..], |it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+    let items =
+        listed.map_or(&[][..], |it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
     Ok(items.iter().filter_map(Value::as_str).map(|it| it.replace('\\', "/").into()).collect())
 }
 
@@ -84,15 +85,21 @@ impl Library {
         let own = UserConfig::read(&self.paths.config())?.spells.folders;
         let mut folders = Vec::new();
         if let Some(repo) = self.repo() {
-            let named = ProjectConfig::read(repo)?.spells.folders.into_iter().chain(moflo_folders(repo)?);
+            let named =
+                ProjectConfig::read(repo)?.spells.folders.into_iter().chain(moflo_folders(repo)?);
             let usual = [".flowsmith/spells", ".claude/spells"].map(PathBuf::from);
             let all = named.chain(usual).map(|it| self.expand(&it, repo));
             folders.extend(all.zip(self.project.iter().cloned().cycle()));
         }
         for folder in own.into_iter().chain(["spells".into()]) {
             let folder = self.expand(&folder, &self.paths.settings);
-            let is_brought = self.repo().is_some_and(|repo| folder.starts_with(repo) && !self.paths.settings.starts_with(repo));
-            folders.push((folder, self.project.clone().filter(|_| is_brought).unwrap_or(self.user.clone())));
+            let is_brought = self.repo().is_some_and(|repo| {
+                folder.starts_with(repo) && !self.paths.settings.starts_with(repo)
+            });
+            folders.push((
+                folder,
+                self.project.clone().filter(|_| is_brought).unwrap_or(self.user.clone()),
+            ));
         }
         Ok(folders)
     }
@@ -114,7 +121,10 @@ impl Library {
     pub(crate) fn pages(&self) -> Result<Vec<Page>> {
         let mut pages: Vec<Page> = Vec::new();
         for (folder, shelf) in self.spell_folders()? {
-            for page in files_with(&folder, is_spell_file).into_iter().map(|it| Page::of(&Item::File(it), &shelf)) {
+            for page in files_with(&folder, is_spell_file)
+                .into_iter()
+                .map(|it| Page::of(&Item::File(it), &shelf))
+            {
                 if pages.iter().all(|other| other.path != page.path) {
                     pages.push(page);
                 }
@@ -135,15 +145,20 @@ impl Library {
         // An abbreviation stands for a name, so it too leads to the spell that overrides its own.
         let is_short = |page: &&Page| page.abbreviation.as_ref().is_some_and(|it| same(it, name));
         let long = pages.iter().find(is_short).map(|page| page.name.clone());
-        let position = |name: &str| pages.iter().position(|it| same(&it.name, name) || it.has_file_name(name));
+        let position =
+            |name: &str| pages.iter().position(|it| same(&it.name, name) || it.has_file_name(name));
         let Some(at) = position(name).or_else(|| position(&long?)) else {
             let known: Vec<_> = pages.iter().map(|page| page.name.as_str()).collect();
-            let error = Error::invalid(format!("no spell named \"{name}\"{}", suggestion(name, &known)));
-            return Err(error.hint("A project keeps its own in .claude/spells/, and `-f` takes any file."));
+            let error =
+                Error::invalid(format!("no spell named \"{name}\"{}", suggestion(name, &known)));
+            return Err(
+                error.hint("A project keeps its own in .claude/spells/, and `-f` takes any file.")
+            );
         };
         let page = pages.swap_remove(at);
         let folder = |page: &Page| page.path.as_deref().and_then(Path::parent).map(PathBuf::from);
-        let twin = pages.iter().find(|it| same(&it.name, &page.name) && folder(it) == folder(&page));
+        let twin =
+            pages.iter().find(|it| same(&it.name, &page.name) && folder(it) == folder(&page));
         match (twin.and_then(|it| it.path.as_ref()), &page.path) {
             (Some(other), Some(own)) if !page.has_file_name(name) || same(&page.name, name) => {
                 let (own, other) = (own.display(), other.display());
@@ -161,16 +176,19 @@ impl Library {
 
     /// What a step type that is not built in stands for, as seen from `spell`.
     fn custom(&self, spell: &Source, kind: &str) -> Option<Custom> {
-        let beside = Path::new(&spell.label).parent().filter(|it| it.is_absolute()).map(PathBuf::from);
+        let beside =
+            Path::new(&spell.label).parent().filter(|it| it.is_absolute()).map(PathBuf::from);
         let known = self.spell_folders().unwrap_or_default().into_iter().map(|(folder, _)| folder);
-        let folders = beside.into_iter().chain(known).chain(self.repo().map(|repo| repo.join("spells")));
+        let folders =
+            beside.into_iter().chain(known).chain(self.repo().map(|repo| repo.join("spells")));
         let files = folders.flat_map(|folder| files_with(&folder.join("steps"), is_spell_file));
         let mut steps = files.map(|path| Page::of(&Item::File(path), &self.user));
         if let Some(step) = steps.find(|it| same(&it.name, kind) || it.has_file_name(kind)) {
             return step.source.ok().map(Custom::Step);
         }
         let project = self.repo().unwrap_or(&self.paths.settings);
-        flowsmith_actions::connector::find(kind, project, &self.paths.settings).map(|_| Custom::Connector)
+        flowsmith_actions::connector::find(kind, project, &self.paths.settings)
+            .map(|_| Custom::Connector)
     }
 
     pub(super) fn lower(&self, source: &Source, top: &Node) -> Lowered {
@@ -187,7 +205,8 @@ impl Library {
         let text = source.text.trim_start_matches('\u{feff}');
         let top: Node = from_yaml(&source.label, text).map_err(super::load::invalid)?;
         let is_ours = || Error::invalid(format!("{} is a workflow already", source.label));
-        let lowered = self.lower(source, &top).ok_or_else(is_ours)?.map_err(super::load::invalid)?;
+        let lowered =
+            self.lower(source, &top).ok_or_else(is_ours)?.map_err(super::load::invalid)?;
         Ok(flowsmith_spell::to_yaml(&lowered))
     }
 }

@@ -16,15 +16,13 @@ use flowsmith_protocol::{
     rpc::Error,
 };
 
+use self::shelf::{IN_PROJECT, Item, named_in};
 pub(crate) use self::{
     grimoire::Page,
     load::{Loaded, Setting},
     names::same,
     shelf::Shelf,
     shipped::BUILTIN,
-};
-use self::{
-    shelf::{IN_PROJECT, Item, named_in},
 };
 use crate::{Paths, agents::DEMO, daemon::Daemon, failure::Result};
 

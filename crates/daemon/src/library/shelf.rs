@@ -104,7 +104,11 @@ impl Disk {
     }
 
     pub(super) fn files(&self, kind: LibraryKind) -> Vec<PathBuf> {
-        if kind == LibraryKind::Template { Vec::new() } else { files_with(&self.folder(kind), has_our_extension) }
+        if kind == LibraryKind::Template {
+            Vec::new()
+        } else {
+            files_with(&self.folder(kind), has_our_extension)
+        }
     }
 
     pub(super) fn last_used(&self, stage: &str) -> Option<PathBuf> {

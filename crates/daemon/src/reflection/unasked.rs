@@ -60,7 +60,8 @@ impl Daemon {
             opened.with(move |memory| memory.set_fact(LAST_TRY, Some(&next))).await?;
             let daemon = self.clone();
             tokio::spawn(async move {
-                let _working = daemon.workers.begin(flowsmith_protocol::method::WorkerId::Meditation);
+                let _working =
+                    daemon.workers.begin(flowsmith_protocol::method::WorkerId::Meditation);
                 let subject = Subject::queue(site, waiting);
                 let done = daemon.distil_unasked(subject).await;
                 drop(seat);

@@ -120,7 +120,8 @@ impl Daemon {
         let (daemon, held, source) = (self.clone(), held.clone(), source.clone());
         tokio::spawn(async move {
             if let Some(embedder) = daemon.model_when_here(&source).await {
-                let _working = daemon.workers.begin(flowsmith_protocol::method::WorkerId::Embedding);
+                let _working =
+                    daemon.workers.begin(flowsmith_protocol::method::WorkerId::Embedding);
                 let (_turn, filled) = (held.turn.lock().await, held.clone());
                 let result = blocking(move || filled.folder.fill(&embedder).explained()).await;
                 *held.problem.lock() = result.err().map(|error| error.message);

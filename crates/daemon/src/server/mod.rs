@@ -103,7 +103,9 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     });
     daemon.recover()?;
     tokio::spawn(daemon.clone().count_warm_agents());
-    tokio::spawn(daemon.stopping.clone().run_until_cancelled_owned(daemon.clone().keep_schedules()));
+    tokio::spawn(
+        daemon.stopping.clone().run_until_cancelled_owned(daemon.clone().keep_schedules()),
+    );
     let socket = flowsmith_host::listen(&daemon.paths.socket()).explained()?;
     tokio::select! {
         () = accept(&daemon, socket, Door::Open) => {}

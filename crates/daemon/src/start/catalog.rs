@@ -50,7 +50,10 @@ impl Daemon {
                 Error::refused("there are no hooks for a new workspace here")
                     .hint("Name a workspace that has some, with `--workspace`.")
             })?;
-            return Ok((HOOKS_WORKFLOW.into(), Loaded { plan, warnings: Vec::new(), has_spell: false }));
+            return Ok((
+                HOOKS_WORKFLOW.into(),
+                Loaded { plan, warnings: Vec::new(), has_spell: false },
+            ));
         }
         let workflow = library.workflow(request.workflow.as_deref(), &request.folder)?;
         let loaded =

@@ -85,22 +85,20 @@ fn view(name: String, source: WorkflowSource, plan: Result<Plan>) -> WorkflowVie
         Ok(plan) => (plan.description, plan.needs_task, plan.args, None),
         Err(error) => (None, false, Vec::new(), Some(error.message)),
     };
-    let arg = |Arg { name, kind, default, description }| WorkflowArg {
+    WorkflowView { name, description, source, needs_task, stages, args: arg_views(args), problem }
+}
+
+pub(crate) fn arg_views(args: Vec<Arg>) -> Vec<WorkflowArg> {
+    let typed = |value| match value {
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    let arg = |Arg { name, kind, default, description, options }| WorkflowArg {
         name,
         kind: kind.to_string(),
         description,
-        default: default.map(|value| match value {
-            Value::String(text) => text,
-            other => other.to_string(),
-        }),
+        default: default.map(typed),
+        options: options.into_iter().map(typed).collect(),
     };
-    WorkflowView {
-        name,
-        description,
-        source,
-        needs_task,
-        stages,
-        args: args.into_iter().map(arg).collect(),
-        problem,
-    }
+    args.into_iter().map(arg).collect()
 }

@@ -59,11 +59,18 @@ impl Daemon {
         Ok(json!({ "spells": brief.collect::<Vec<_>>() }))
     }
 
-    pub(super) async fn validate_for_agent(&self, at: Standpoint, args: ValidateSpell) -> Result<Value> {
+    pub(super) async fn validate_for_agent(
+        &self,
+        at: Standpoint,
+        args: ValidateSpell,
+    ) -> Result<Value> {
         let only = Some(reference(&at, args.name, args.file)?);
         let spell = self.list_spells(SpellList { folder: at.folder, only }).await?.remove(0);
-        let permissions: Map<_, _> =
-            spell.permissions.into_iter().map(|it| (it.step, it.permit.to_string().into())).collect();
+        let permissions: Map<_, _> = spell
+            .permissions
+            .into_iter()
+            .map(|it| (it.step, it.permit.to_string().into()))
+            .collect();
         Ok(json!({
             "valid": spell.problem.is_none(),
             "errors": spell.problem.iter().flat_map(|it| it.lines()).collect::<Vec<_>>(),
@@ -72,9 +79,14 @@ impl Daemon {
         }))
     }
 
-    pub(super) async fn cast_for_agent(self: &Arc<Self>, at: Standpoint, args: CastSpell) -> Result<Value> {
+    pub(super) async fn cast_for_agent(
+        self: &Arc<Self>,
+        at: Standpoint,
+        args: CastSpell,
+    ) -> Result<Value> {
         if let Some(run) = given(args.run) {
-            let run: RunId = run.trim().parse().map_err(|_| Error::invalid("`run` is an id, such as r3"))?;
+            let run: RunId =
+                run.trim().parse().map_err(|_| Error::invalid("`run` is an id, such as r3"))?;
             let repos = self.core.lock().run(run)?.run.summary().repos;
             if !repos.iter().any(|repo| at.folder.starts_with(repo)) {
                 return Err(Error::refused(format!("{run} is a run of another project")));
@@ -107,23 +119,31 @@ impl Daemon {
         for step in run.steps.iter().rev().take(100) {
             let mut output = String::new();
             if let Some(log) = step.log.filter(|_| budget > 0) {
-                let read = LogRead { log, cursor: 0, before: None, tail: Some(OUTPUT_BYTES), wait: false };
+                let read =
+                    LogRead { log, cursor: 0, before: None, tail: Some(OUTPUT_BYTES), wait: false };
                 for item in self.read_log(read).await?.items {
                     if let Item::Output { text } | Item::Text { text } = item {
                         output += spend(&mut budget, &text);
                     }
                 }
             }
-            steps.insert(0, json!({"id": step.id, "status": step.status, "output": output.trim_end()}));
+            steps.insert(
+                0,
+                json!({"id": step.id, "status": step.status, "output": output.trim_end()}),
+            );
         }
         let next = match (run.status, run.gates.first()) {
             (RunStatus::Waiting, Some(gate)) => Some(format!(
                 "It waits for the user at {}: {}. Tell them to run `flowsmith wait {id} --ask`, and do not answer it yourself.",
                 gate.id, gate.title
             )),
-            (RunStatus::Running, _) => Some(format!("Call this tool again with `run` set to {id}.")),
+            (RunStatus::Running, _) => {
+                Some(format!("Call this tool again with `run` set to {id}."))
+            }
             _ => None,
         };
-        Ok(json!({"run": id, "status": run.status, "error": run.error, "steps": steps, "next": next}))
+        Ok(
+            json!({"run": id, "status": run.status, "error": run.error, "steps": steps, "next": next}),
+        )
     }
 }

@@ -29,9 +29,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    credential::*, daemon::*, health::*, index::*, inventory::*, issue::*, library::*, memory::*, outside::*, prompt::*,
-    reflection::*, routing::*, run::*, schedule::*, session::*, sharing::*, spell::*, terminal::*, wiring::*,
-    workspace::*,
+    credential::*, daemon::*, health::*, index::*, inventory::*, issue::*, library::*, memory::*,
+    outside::*, prompt::*, reflection::*, routing::*, run::*, schedule::*, session::*, sharing::*,
+    spell::*, terminal::*, wiring::*, workspace::*,
 };
 use crate::{
     ChatMatch, ChatSummary, CodeMap, CoveringTest, EditorView, FileContent, FileDiff, FolderView,

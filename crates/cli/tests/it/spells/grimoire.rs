@@ -3,7 +3,9 @@
 use crate::{knowledge::Server, *};
 
 fn saying(name: &str, words: &str) -> String {
-    format!("name: {name}\nsteps:\n  - {{ id: say, type: bash, config: {{ command: echo {words} }} }}\n")
+    format!(
+        "name: {name}\nsteps:\n  - {{ id: say, type: bash, config: {{ command: echo {words} }} }}\n"
+    )
 }
 
 const GREET: &str = r#"name: greet
@@ -26,7 +28,10 @@ fn the_nearest_spell_of_a_name_is_cast() {
     world.write(".claude/spells/Any Name.YML", &saying("Standup", "from-claude"));
     cast("STANDUP").says("from-claude");
     world.write("moflo.yaml", "\u{feff}spells:\r\n  userDirs: ['魔法\\mine']\r\n");
-    world.write("魔法/mine/a.json", r#"{"name": "standup", "steps": [{"name": "say", "command": "echo from-moflo"}]}"#);
+    world.write(
+        "魔法/mine/a.json",
+        r#"{"name": "standup", "steps": [{"name": "say", "command": "echo from-moflo"}]}"#,
+    );
     cast("standup").says("from-moflo");
     world.write(".flowsmith/config.yaml", "spells: { folders: [tasks] }");
     world.write("tasks/b.yaml", &saying("standup", "from-the-settings"));
@@ -34,7 +39,9 @@ fn the_nearest_spell_of_a_name_is_cast() {
 
     world.write("tasks/broken.yaml", "name: [");
     let all = world.run("flowsmith spell grimoire list --json").exits(0).json();
-    let named = |name: &str| all.as_array().unwrap().iter().filter(|it| it["name"] == name).collect::<Vec<_>>();
+    let named = |name: &str| {
+        all.as_array().unwrap().iter().filter(|it| it["name"] == name).collect::<Vec<_>>()
+    };
     let [standup] = named("standup")[..] else { panic!("{all}") };
     assert_eq!((&standup["source"], &standup["overrides"]), (&json!("project"), &json!(true)));
     assert!(text(&named("broken")[0]["problem"]).contains("broken.yaml:1:"));
@@ -42,21 +49,42 @@ fn the_nearest_spell_of_a_name_is_cast() {
 
     world.run("flowsmith spell cast -n stand-up").exits(2).says("did you mean \"standup\"?");
     world.write("tasks/c.yaml", &saying("standup", "again"));
-    world.run("flowsmith spell cast -n standup").exits(2).says("b.yaml and").says("c.yaml are named");
+    world
+        .run("flowsmith spell cast -n standup")
+        .exits(2)
+        .says("b.yaml and")
+        .says("c.yaml are named");
 }
 
 #[test]
 fn a_spell_is_shown_tried_dry_and_converted_without_being_run() {
     let world = world();
     world.write(".claude/spells/greet.yaml", GREET);
-    world.run("flowsmith spell validate hi").exits(0).says("warm|cold").says("shell, net, fs:read, fs:write");
+    world
+        .run("flowsmith spell validate hi")
+        .exits(0)
+        .says("warm|cold")
+        .says("shell, net, fs:read, fs:write");
     world.run("flowsmith spell cast hi --dry-run").exits(2).says("\"who\" is required");
-    world.run("flowsmith spell cast hi --arg who=a,b --arg tone=hot").exits(2).says("one of \"warm\", \"cold\"");
-    world.run("flowsmith spell cast hi --arg who=a,b --dry-run").exits(0).says("Permissions").says("shell, net");
+    world
+        .run("flowsmith spell cast hi --arg who=a,b --arg tone=hot")
+        .exits(2)
+        .says("one of \"warm\", \"cold\"");
+    world
+        .run("flowsmith spell cast hi --arg who=a,b --dry-run")
+        .exits(0)
+        .says("Permissions")
+        .says("shell, net");
     world.sh("flowsmith spell convert greet > ../ours.yaml");
-    assert_eq!(world.sh("test ! -e out && flowsmith status --json").parse::<Value>().unwrap()["runs"], json!([]));
+    assert_eq!(
+        world.sh("test ! -e out && flowsmith status --json").parse::<Value>().unwrap()["runs"],
+        json!([])
+    );
 
-    world.run(r#"flowsmith spell cast hi --args '{"who": ["a", "b, c"]}'"#).exits(0).says("warm b, c");
+    world
+        .run(r#"flowsmith spell cast hi --args '{"who": ["a", "b, c"]}'"#)
+        .exits(0)
+        .says("warm b, c");
     world.sh("flowsmith run -w ../ours.yaml --who x,y --tone cold");
     assert_eq!(world.sh("cat out"), "cold y");
     world.run("flowsmith spell convert -f ../ours.yaml").exits(2).says("is a workflow already");
@@ -73,7 +101,10 @@ fn an_agent_casts_a_plain_spell_and_a_person_must_agree_to_a_wider_one() {
     let checked = server.json("spell_validate", json!({"name": "greet"}));
     assert_eq!(checked["permissions"]["send"], "shell, net, fs:read, fs:write");
     let checked = server.json("spell_validate", json!({"file": "bad.yaml"}));
-    assert!(checked["valid"] == false && text(&checked["errors"][0]).contains("bad.yaml:2:"), "{checked}");
+    assert!(
+        checked["valid"] == false && text(&checked["errors"][0]).contains("bad.yaml:2:"),
+        "{checked}"
+    );
 
     let cast = server.json("spell_cast", json!({"file": "plain.yaml"}));
     assert_eq!(cast["steps"], json!([{"id": "say", "status": "done", "output": "hello"}]));
