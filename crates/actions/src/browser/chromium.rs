@@ -72,7 +72,7 @@ pub(super) fn launch(
 
 fn program(reach: &Reach) -> Result<PathBuf> {
     let find = |name: &str| find_program(name, &reach.env);
-    match http::variable(reach, VARIABLE) {
+    match http::variable(&reach.env, VARIABLE) {
         Some(given) => find(given).ok_or_else(|| {
             Error::failed(format!("{VARIABLE} names {given}, which is no program"))
                 .hint("Set it to the full path of Chromium or Chrome, or unset it.")

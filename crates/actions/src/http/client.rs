@@ -2,8 +2,10 @@
 
 use std::{net::IpAddr, time::Duration};
 
+use flowsmith_host::Env;
 use flowsmith_protocol::rpc::Error;
-use reqwest::{Client, NoProxy, Proxy, StatusCode, redirect::Policy};
+use hyper_util::client::proxy::matcher::Matcher;
+use reqwest::{Client, Proxy, StatusCode, redirect::Policy};
 use url::Url;
 
 use super::tls;
@@ -51,7 +53,7 @@ pub(crate) fn client(reach: &Reach, address: &Url) -> Result<Client> {
         .referer(false)
         .connect_timeout(CONNECT_TIME)
         .user_agent(concat!("flowsmith/", env!("CARGO_PKG_VERSION")));
-    let proxy = proxy(reach, address)?;
+    let proxy = proxy_for(&reach.env, address)?;
     // Plain HTTP works on a machine that has no roots, and need not wait while they are read.
     builder = if address.scheme() == "https" || proxy.is_some() {
         builder.tls_backend_preconfigured(tls::config(reach)?)
@@ -59,7 +61,7 @@ pub(crate) fn client(reach: &Reach, address: &Url) -> Result<Client> {
         builder.tls_certs_only([])
     };
     if let Some(proxy) = proxy {
-        builder = builder.proxy(proxy);
+        builder = builder.proxy(Proxy::all(proxy).map_err(|error| failure(address, error))?);
     }
     builder.build().map_err(|error| failure(address, error))
 }
@@ -72,29 +74,30 @@ pub(crate) fn failure(address: &Url, error: reqwest::Error) -> Error {
     tls::unreachable(&origin(address), &cause)
 }
 
-fn proxy(reach: &Reach, address: &Url) -> Result<Option<Proxy>> {
+/// The person's own proxy, where their environment names one for this address.
+pub(crate) fn proxy_for(env: &Env, address: &Url) -> Result<Option<Url>> {
     let either = |name: String| {
         let names = [name.to_lowercase(), name.to_uppercase()];
-        names.into_iter().find_map(|name| Some((variable(reach, &name)?, name)))
+        names.into_iter().find_map(|name| Some((variable(env, &name)?, name)))
     };
     let chosen =
         either(format!("{}_proxy", address.scheme())).or_else(|| either("all_proxy".into()));
-    let Some((value, name)) = chosen.filter(|_| !address.host_str().is_some_and(is_loopback))
-    else {
-        return Ok(None);
-    };
-    let proxy = Proxy::all(value).map_err(|_| {
+    let exempt = either("no_proxy".into()).map_or("", |(list, _)| list);
+    let matcher = Matcher::builder().all("http://any").no(exempt).build();
+    let is_direct = address.host_str().is_some_and(is_loopback)
+        || exempt.split(',').any(|entry| entry.trim() == "*")
+        || origin(address).parse().is_ok_and(|uri| matcher.intercept(&uri).is_none());
+    let Some((value, name)) = chosen.filter(|_| !is_direct) else { return Ok(None) };
+    let whole = if value.contains("://") { value.into() } else { format!("http://{value}") };
+    Url::parse(&whole).map(Some).map_err(|_| {
         Error::invalid(format!("{name} is no address of a proxy"))
             .hint("Write it as http://HOST:PORT, or unset it.")
-    })?;
-    let exempt = either("no_proxy".into()).map(|(list, _)| list).unwrap_or_default();
-    let is_off = exempt.split(',').any(|entry| entry.trim() == "*");
-    Ok((!is_off).then(|| proxy.no_proxy(NoProxy::from_string(&exempt))))
+    })
 }
 
 /// A variable of the run's environment, unless it is empty.
-pub(crate) fn variable<'a>(reach: &'a Reach, name: &str) -> Option<&'a str> {
-    let value = reach.env.get(std::ffi::OsStr::new(name))?.to_str()?.trim();
+pub(crate) fn variable<'a>(env: &'a Env, name: &str) -> Option<&'a str> {
+    let value = env.get(std::ffi::OsStr::new(name))?.to_str()?.trim();
     (!value.is_empty()).then_some(value)
 }
 

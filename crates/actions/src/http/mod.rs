@@ -7,6 +7,6 @@ mod web;
 
 pub use self::request::{Params, request};
 pub(crate) use self::{
-    client::{CONNECT_TIME, address, client, failure, is_loopback, origin, variable},
+    client::{CONNECT_TIME, address, client, failure, is_loopback, origin, proxy_for, variable},
     web::{Request, Web, body, service},
 };

@@ -14,7 +14,7 @@ use super::variable;
 use crate::{Reach, Result};
 
 pub(crate) fn config(reach: &Reach) -> Result<ClientConfig> {
-    let extra = variable(reach, "SSL_CERT_FILE").map(|path| roots(reach, path)).transpose()?;
+    let extra = variable(&reach.env, "SSL_CERT_FILE").map(|path| roots(reach, path)).transpose()?;
     let provider = Arc::new(aws_lc_rs::default_provider());
     let broken = |error| {
         Error::failed(format!("cannot load the trusted certificates: {error}"))

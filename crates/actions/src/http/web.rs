@@ -215,7 +215,7 @@ pub(crate) async fn body(response: Response, mib: u64) -> Result<Vec<u8>> {
 pub(crate) fn service(reach: &Reach, given: Option<&str>, name: &str, usual: &str) -> Result<Url> {
     let url = match given {
         Some(text) => address(text, "`api`")?,
-        None => address(variable(reach, name).unwrap_or(usual), name)?,
+        None => address(variable(&reach.env, name).unwrap_or(usual), name)?,
     };
     if url.scheme() == "http" && !url.host_str().is_some_and(is_loopback) {
         let message = format!("the token would travel to {} unencrypted", origin(&url));

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    ffi::OsStr,
     io,
     net::{Ipv4Addr, SocketAddr},
     path::Path,
@@ -22,7 +21,7 @@ use tokio::{
 };
 use url::Url;
 
-use crate::Result;
+use crate::{Result, http::proxy_for};
 
 const HEAD_BYTES: u64 = 64 << 10;
 /// Further connections wait until one closes.
@@ -193,20 +192,11 @@ impl<'a> Request<'a> {
     }
 }
 
-/// The person's own proxy, where their environment names one for this request.
+/// The person's own proxy for this request, if it is one that speaks plain HTTP.
 fn further_proxy(env: &Env, request: &Request) -> Option<Url> {
-    let variable = |name: &str| {
-        let value = |name: &str| env.get(OsStr::new(name))?.to_str().filter(|it| !it.is_empty());
-        value(name).or_else(|| value(&name.to_uppercase()))
-    };
-    let exempt = variable("no_proxy").unwrap_or_default().split(',').map(str::trim);
-    let is_exempt = exempt.chain(["localhost", "127.0.0.1", "[::1]"]).any(|entry| {
-        let before = request.host.strip_suffix(entry.trim_start_matches(['*', '.']));
-        entry == "*" || before.is_some_and(|it| it.is_empty() || it.ends_with('.'))
-    });
-    let name = if request.address.is_some() { "http_proxy" } else { "https_proxy" };
-    let proxy = variable(name).filter(|_| !is_exempt)?;
-    Url::parse(&format!("http://{}", proxy.strip_prefix("http://").unwrap_or(proxy))).ok()
+    let tunnel = || Url::parse(&format!("https://{}:{}", request.host, request.port)).ok();
+    let proxy = proxy_for(env, &request.address.clone().or_else(tunnel)?).ok()?;
+    proxy.filter(|proxy| proxy.scheme() == "http")
 }
 
 /// The lines before the first empty one. There are none if it does not come in time.

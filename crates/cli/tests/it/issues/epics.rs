@@ -34,7 +34,7 @@ fn killed_at(world: &World, hub: &GitHub, request: &str, command: &str) {
     world.run(&format!("{command} --detach")).exits(0);
     let seen = std::thread::spawn({
         let meeting = meeting.clone();
-        move || drop(meeting.wait())
+        move || _ = meeting.wait()
     });
     flowsmith_testkit::world::until(request, || seen.is_finished());
     assert_eq!(world.daemon(), Some(pid));

@@ -46,15 +46,7 @@ fn story(world: &World) -> Vec<String> {
 
 #[track_caller]
 fn until_last_is(world: &World, last: &str) {
-    let mut told = Vec::new();
-    until(last, || {
-        let story = story(world);
-        if story != told {
-            println!("{story:?}");
-            told = story;
-        }
-        told.last().is_some_and(|it| it == last)
-    });
+    until(last, || story(world).last().is_some_and(|it| it == last));
 }
 
 #[track_caller]
