@@ -4,6 +4,7 @@ import { GitMerge, GitPullRequest } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Tailoring } from '../protocol/generated';
 import { Segments, Switch } from '../ui/Field';
+import { explain } from '../ui/toast';
 import { Arguments } from './Arguments';
 import { Entrants } from './Entrants';
 import { Hooks } from './Hooks';
@@ -23,7 +24,8 @@ export function Shape({ card }: { card: Card }): ReactNode {
   const tailor = (tailoring: Tailoring) => change({ tailoring });
   const worker = { agent: card.agent || null, model: card.model || null };
   const auto = tailoring.auto ?? file?.auto ?? false;
-  const isRefused = /pull request/.test(card.untailored.error?.message ?? '');
+  const { cause, hint } = explain(card.untailored.error ?? '');
+  const isRefused = /pull request/.test(cause) || /land by a merge/.test(hint ?? '');
   const lands = isRefused ? 'pull-request' : (plan ?? file)?.landing;
   const landing = lands && (card.landing ?? file?.landing ?? lands);
   return (
