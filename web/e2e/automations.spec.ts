@@ -78,6 +78,7 @@ test('a schedule is made, trusted, run, read, disabled and deleted, and a spell 
     await expect(line('greet')).toContainText('Held for trust');
     await button('Review…').click();
     await expect(line('Permissions')).toContainText('say');
+    await expect(line('Steps')).toContainText('echo "hello');
     await button('Trust').click();
     await button('Run now').click();
     await line('greet').getByRole('link', { name: /^Done/ }).click();

@@ -1,6 +1,7 @@
 // Asks a person to trust one schedule of a repository, with all that it may touch.
 
-import { visible } from '../code/text';
+import { linesOf, visible } from '../code/text';
+import { Output } from '../gates/Output';
 import { baseName } from '../i18n/format';
 import { Permissions } from '../launch/Permissions';
 import { call } from '../protocol/client';
@@ -21,13 +22,16 @@ export async function askToTrust({ id, folder, name }: ScheduleView): Promise<vo
   const text = (
     <div className={css.stack}>
       <p>{t('trustText', { repo: visible(baseName(view.repo)) })}</p>
-      {shown.map(({ path, timing, permissions }) => (
+      {shown.map(({ path, timing, permissions, deeds }) => (
         <div key={path} className={css.stack}>
           <p>
             {inWords(timing, usePreferences.getState().language)} · {timing.time_zone}
             <br />
             <code>{visible(path ?? '')}</code>
           </p>
+          {deeds.length > 0 && (
+            <Output label={t('steps')} text={deeds.flatMap(linesOf).map(visible).join('\n')} />
+          )}
           <Permissions always steps={permissions} />
         </div>
       ))}

@@ -408,6 +408,10 @@ export type Brief = { project: string, text: string, skip: boolean, };
  */
 export type BroughtSchedule = { permissions: Array<StepPermit>, 
 /**
+ * The commands, prompts and requests of those steps, each after its id.
+ */
+deeds: Array<string>, 
+/**
  * Of all that it would run.
  */
 digest: string, trusted: boolean, id: ScheduleId, 
