@@ -5,6 +5,7 @@
 
 mod choice;
 mod deferred;
+mod nested;
 pub mod run;
 pub mod session;
 mod shell;

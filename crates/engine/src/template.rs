@@ -35,6 +35,7 @@ fn environment(form: Form) -> Environment<'static> {
     env.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     env.set_fuel(Some(FUEL));
     env.add_filter("from_json", from_json);
+    env.add_filter("unskipped", unskipped);
     env.add_filter("fenced", |value: Value| crate::run::fenced(&plain(&value)));
     env.add_filter("without_closings", |value: Value| without_closings(&plain(&value)));
     let mut syntax = SyntaxConfig::builder();
@@ -63,6 +64,15 @@ fn from_json(value: Value) -> Value {
     let read = value.as_str().and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
     read.filter(|it| it.is_array() || it.is_object())
         .map_or(value, |it| minijinja::value::Serde(it).into())
+}
+
+/// The step, unless it was skipped: then its outputs must not pass for empty ones.
+fn unskipped(step: Value, name: &str) -> Result<Value, Error> {
+    if step.get_attr("status")?.as_str() == Some("skipped") {
+        let why = format!("it uses an output of \"{name}\", which was skipped");
+        return Err(Error::new(ErrorKind::UndefinedError, why));
+    }
+    Ok(step)
 }
 
 /// Puts a word between "fixes" and "#7", after which a commit or pull request with this text closes no issue.
@@ -99,8 +109,14 @@ fn plain(value: &Value) -> String {
 
 fn explain(error: &Error, source: &str) -> String {
     let culprit = error.range().and_then(|range| source.get(range));
+    // A filter that is given no value is not at fault.
+    let is_filter = |start| source.get(..start).is_some_and(|it| it.trim_end().ends_with('|'));
+    let is_filter = error.range().is_some_and(|range| is_filter(range.start));
     match (error.kind(), culprit, error.detail()) {
-        (ErrorKind::UndefinedError, Some(culprit), _) if !culprit.contains(' ') => {
+        (ErrorKind::UndefinedError, _, Some(detail)) if detail.ends_with("skipped") => {
+            detail.into()
+        }
+        (ErrorKind::UndefinedError, Some(culprit), _) if !is_filter && !culprit.contains(' ') => {
             format!("`{culprit}` has no value")
         }
         (ErrorKind::UndefinedError, ..) => {

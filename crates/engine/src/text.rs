@@ -31,6 +31,18 @@ pub fn headline(text: &str, width: usize) -> String {
     line.chars().take(width - 1).chain(['…']).collect()
 }
 
+/// A script from the first line that tells it from others.
+pub(crate) fn past_preamble(script: &str) -> &str {
+    let is_preamble = |line: &&str| {
+        let line = line.trim();
+        line.is_empty()
+            || line.starts_with("#!")
+            || (line.starts_with("set -") && !line.contains(';'))
+    };
+    let length = script.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
+    if length == script.len() { script } else { &script[length..] }
+}
+
 /// The known word that `word` is most likely a slip for.
 pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();

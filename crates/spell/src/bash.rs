@@ -33,7 +33,9 @@ static JUST_CLAUDE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static QUOTED_DOCUMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?:^|[^<])<<-?[ \t]*('[A-Za-z0-9_]+'|"[A-Za-z0-9_]+"|\\[A-Za-z0-9_]+)"#)
+    pattern(
+        r#"(?:^|[^<])<<-?[ \t]*('[A-Za-z0-9_][A-Za-z0-9_.-]*'|"[A-Za-z0-9_][A-Za-z0-9_.-]*"|\\[A-Za-z0-9_][A-Za-z0-9_.-]*)"#,
+    )
 });
 /// Where MoFlo's shell would split a value into words.
 static SPLITS: LazyLock<Regex> = LazyLock::new(|| {

@@ -269,7 +269,7 @@ impl Lowering<'_> {
         };
         // A step that a jump has passed has no outputs, which must not pass for empty ones.
         if known.guards.iter().any(|guard| !self.scope.guards.contains(guard)) {
-            step = format!("({step} if {step}.status != 'skipped' else none)");
+            step = format!("({step} | unskipped({}))", quoted(name.trim()));
         }
         match (known.fields.iter().find(|(name, _)| is_same(name, key)), &known.rest) {
             (Some((_, field)), _) => self.field(field, &step, rest, at),

@@ -44,7 +44,7 @@ impl Given {
             }),
             Deferred::Env(name) => variable(&self.env, name).map(Into::into).ok_or_else(|| {
                 Error::failed(format!("the variable {name} is not set, or is empty")).hint(format!(
-                    "Set it where you start the run. If a step names it as a credential, write `credentials.{name}`."
+                    "Set it where you start or resume the run; a restart of the daemon forgets it. If a step names it as a credential, write `credentials.{name}`."
                 ))
             }),
         }

@@ -312,10 +312,11 @@ impl Decider<'_> {
 
 /// Says how a command ended, with the last of what it printed.
 pub(super) fn quote(shell: &Shell, ending: &str, output: &str) -> String {
-    let message = format!(
-        "`{}` {ending}\n{}",
-        text::headline(shell.shown(), 120),
-        text::tail(output, QUOTED_BYTES)
-    );
+    // A longer script's first line would pass for the one that failed.
+    let name = match text::past_preamble(shell.shown()) {
+        script if script.contains('\n') => "the script".into(),
+        command => format!("`{}`", text::headline(command, 120)),
+    };
+    let message = format!("{name} {ending}\n{}", text::tail(output, QUOTED_BYTES));
     message.trim_end().into()
 }

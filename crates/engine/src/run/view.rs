@@ -56,7 +56,9 @@ fn blank(plan: &Plan, step: StepIndex, depth: usize, default_agent: Option<&str>
             "next".into()
         }
         Kind::Agent(agent) => agent.agent.as_deref().or(default_agent).unwrap_or_default().into(),
-        Kind::Run { command, .. } | Kind::Check { command } => text::headline(command, 200),
+        Kind::Run { command, .. } | Kind::Check { command } => {
+            text::headline(text::past_preamble(command), 200)
+        }
         Kind::Action { action, .. } => action.to_string(),
         Kind::Gate(gate) => match (&gate.question, &gate.confirm) {
             (Some(_), _) => "question".into(),

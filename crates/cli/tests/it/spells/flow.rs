@@ -45,7 +45,7 @@ fn a_jump_back_is_bounded_and_a_passed_step_has_no_outputs() {
         + "- { id: use, command: 'echo {if.branch} {if.nextStep} >> out' }\n";
     cast(&world, &(spell + "- { id: bad, command: 'echo x{a.stdout} >> out' }"), "")
         .exits(1)
-        .says("has no value");
+        .says("it uses an output of \"a\", which was skipped");
     assert_eq!(out(&world), "belse b");
 }
 

@@ -209,7 +209,7 @@ impl Effect {
     pub fn log(&self) -> Option<(LogId, String)> {
         match self {
             Self::Setup { shell, log, .. } | Self::Command { shell, log, .. } => {
-                Some((*log, shell.shown().into()))
+                Some((*log, crate::text::past_preamble(shell.shown()).into()))
             }
             Self::Act { action, log, .. } => Some((*log, action.to_string())),
             Self::Turn(turn) => Some((LogId::Turn(turn.session, turn.number), turn.agent.clone())),
