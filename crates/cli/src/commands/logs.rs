@@ -36,13 +36,20 @@ pub async fn logs(cx: &mut Context<'_>, args: &LogsArgs) -> Result<Exit> {
 pub async fn results(cx: &mut Context<'_>, run: RunId) -> Result<()> {
     let mut printer = Printer { out: cx.out, log: None, transcript: Transcript::detailed() };
     cx.out.progress(Text::default().end());
-    for entry in cx.daemon.call(&RunLogs { run }).await? {
-        if !entry.title.starts_with("value.") {
-            printer.print(
-                &entry,
-                &read_tail(&mut cx.daemon, entry.log, &mut Some(0), RESULT_LINES).await?,
-            )?;
+    for mut entry in cx.daemon.call(&RunLogs { run }).await? {
+        if entry.title.starts_with("value.") {
+            continue;
         }
+        let more = read_tail(&mut cx.daemon, entry.log, &mut Some(0), RESULT_LINES + 1).await?;
+        let mut items = more.clone();
+        keep_last_lines(&mut items, RESULT_LINES);
+        // The progress above has shown the command.
+        if items != more {
+            entry.title = format!("the last {RESULT_LINES} lines of `flowsmith logs {run}`");
+        } else if entry.step.is_some() {
+            entry.title.clear();
+        }
+        printer.print(&entry, &items)?;
     }
     printer.finish(true);
     Ok(())

@@ -20,8 +20,10 @@ pub fn status_tone(status: RunStatus) -> Tone {
 pub fn headline(run: &RunView) -> Text {
     let mut text = Text::default();
     text.put(Tone::Strong, format!("Run {}: ", run.id)).put(status_tone(run.status), run.status);
-    text.put(Tone::Plain, ", work ")
-        .put(work::verification_tone(run.verification), run.verification);
+    if work::has_any(run) {
+        text.put(Tone::Plain, ", work ")
+            .put(work::verification_tone(run.verification), run.verification);
+    }
     if run.work != WorkState::Open {
         text.put(Tone::Plain, format!(" and {}", run.work));
     }

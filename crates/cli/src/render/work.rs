@@ -1,7 +1,8 @@
 //! A run's work: what changed, and what the checks say about it.
 
 use flowsmith_protocol::{
-    ChangeKind, Changes, CheckStatus, EvidenceView, FileChange, RunView, Verification,
+    ChangeKind, Changes, CheckStatus, EvidenceView, FileChange, ProjectView, RunView, Verification,
+    WorkState,
 };
 
 use super::{brief, count, duration};
@@ -10,8 +11,25 @@ use crate::ui::{Text, Tone, uncoloured};
 const LISTED_FILES: usize = 30;
 const OUTPUT_LINES: usize = 30;
 
+/// False for a run in place that has changed and checked nothing, as most spells do.
+pub fn has_any(run: &RunView) -> bool {
+    let has_work = |project: &ProjectView| {
+        project.changes.as_ref().is_some_and(|it| *it != Changes::default())
+            || !project.evidence.is_empty()
+            || project.landed.is_some()
+            || project.pull_request.is_some()
+    };
+    run.verification != Verification::Unverified
+        || run.work != WorkState::Open
+        || !run.worktrees.is_empty()
+        || run.projects.iter().any(has_work)
+}
+
 pub fn projects(run: &RunView) -> Text {
     let mut text = Text::default();
+    if !has_any(run) {
+        return undone(run);
+    }
     for project in run.projects.iter().filter(|it| !super::race::has_lost(run, &it.name)) {
         let worktree =
             run.worktrees.iter().find(|tree| tree.project == project.name && tree.present);

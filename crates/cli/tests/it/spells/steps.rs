@@ -39,6 +39,78 @@ steps:
 }
 
 #[test]
+fn a_value_keeps_its_text_in_the_corners_of_bash() {
+    let world = world();
+    let spell = r#"
+arguments: { v: { default: "a  b" }, n: { type: number, default: 3 } }
+steps:
+  - id: a
+    command: |
+      exec > out
+      echo "$(case a in b) ;; a) echo '{v}';; esac)" '{v}' case
+      echo $'it\'s {v}\t.' {1..{n}} {{n}..4}
+      cat <<'THE-END'
+      {v} $HOME
+      THE-END
+"#;
+    cast(&world, spell, "").exits(0);
+    assert_eq!(out(&world), "a  b a  b case\nit's a  b\t. 1 2 3 3 4\na  b $HOME");
+}
+
+#[test]
+fn a_value_cannot_break_out_of_code_for_a_second_shell() {
+    let world = world();
+    let cases = [
+        ("bash -c 'echo {v}'", "x; touch marker", false),
+        ("env sh -c \"echo {v}\"", "x\ntouch marker", false),
+        ("eval \"echo '{v}'\"", "'; touch marker; '", false),
+        ("trap 'echo \"{v}\"' EXIT", "$(touch marker)", false),
+        ("bash <<END\necho {v}\nEND", "x && touch marker", false),
+        ("declare -a all={v}", "($(touch marker))", false),
+        // These stay data, or are the command that was asked for.
+        ("bash -c 'echo \"{v}\"'", "x; touch marker", true),
+        ("sh -c 'echo \"$1\"' sh {v}", "$(touch marker)", true),
+        ("bash -c \"cd . && {v}\"", "true; true", true),
+    ];
+    let steps = cases.map(|(command, ..)| command).into_iter().enumerate().map(|(n, command)| {
+        let command = command.replace("{v}", &format!("{{v{n}}}"));
+        json!({"id": format!("s{n}"), "command": command, "continueOnError": true})
+    });
+    let values =
+        cases.iter().enumerate().map(|(n, it)| (format!("v{n}"), json!({"default": it.1})));
+    let spell =
+        json!({"arguments": serde_json::Map::from_iter(values), "steps": Vec::from_iter(steps)});
+    let run = cast(&world, &spell.to_string(), "--json").json();
+    for (n, (command, _, runs)) in cases.into_iter().enumerate() {
+        let step = &run["steps"][n];
+        assert_eq!(step["status"] == "done", runs, "{command}: {step}");
+        assert_eq!(step["error"].to_string().contains("a value "), !runs, "{command}: {step}");
+    }
+    assert_eq!(world.sh("ls"), "a.txt");
+}
+
+#[test]
+fn a_cast_tells_what_matters_of_each_step() {
+    let world = world();
+    let said =
+        cast(&world, "steps: [{id: few, command: echo one}, {id: many, command: seq 201}]", "");
+    let start = "== few ==\none\n== many, the last 200 lines of `flowsmith logs r1` ==\n2\n";
+    assert!(said.stdout.starts_with(start), "{said}");
+    assert!(said.stdout.ends_with("\n201\nRun r1: done\n"), "{said}");
+    let spell = r#"
+steps:
+  - id: save
+    capabilities: { "fs:write": [/var/lib/no-such-folder] }
+    command: "set -euo pipefail\necho saving\ntouch /var/lib/no-such-folder/a"
+"#;
+    cast(&world, spell, "")
+        .exits(1)
+        .says("save  echo saving")
+        .says("the script exited with 1")
+        .says("lists /var/lib/no-such-folder, which is outside its folder");
+}
+
+#[test]
 fn braces_that_are_no_variable_reach_bash_as_they_are() {
     let world = with_programs(world());
     let spell = r#"
