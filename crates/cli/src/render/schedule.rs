@@ -25,6 +25,7 @@ fn timing(Timing { kind, text, time_zone, both_days }: &Timing) -> String {
     match kind {
         TimingKind::Cron if *both_days => format!("{text} ({zone}, day and weekday)"),
         TimingKind::Cron => format!("{text} ({zone})"),
+        TimingKind::Interval if text.parse::<f64>().is_ok() => format!("every {text}s"),
         TimingKind::Interval => format!("every {text}"),
         TimingKind::At => format!("once at {text} ({zone})"),
     }
@@ -80,8 +81,14 @@ pub fn list(all: &[ScheduleView]) -> Text {
     };
     let mut text = Text::default();
     text.table("", &all.iter().map(row).collect::<Vec<_>>());
-    for (id, problem) in all.iter().filter_map(|view| Some((view.id, problem(view)?))) {
-        text.put(Tone::Strong, format!("{id}: ")).passage(Tone::Plain, &problem).end();
+    let troubled: Vec<_> = all.iter().filter_map(|it| Some((it, it.problem.as_ref()?))).collect();
+    for alike in troubled.chunk_by(|a, b| a.0.hint == b.0.hint) {
+        for (view, problem) in alike {
+            text.put(Tone::Strong, format!("{}: ", view.id)).passage(Tone::Plain, problem).end();
+        }
+        if let Some(hint) = &alike[0].0.hint {
+            text.passage(Tone::Plain, hint).end();
+        }
     }
     text
 }
@@ -111,9 +118,10 @@ pub fn facts(view: &ScheduleView, next: &[Timestamp]) -> Text {
 }
 
 /// What a person reads before they trust it.
-pub fn brought(BroughtSchedule { schedule, permissions, .. }: &BroughtSchedule) -> Text {
+pub fn brought(BroughtSchedule { schedule, permissions, deeds, .. }: &BroughtSchedule) -> Text {
     let mut text = Text::of(Tone::Strong, "This starts by itself, with nobody watching:");
     text.append(facts(&ScheduleView { problem: None, ..schedule.clone() }, &[]));
+    text.block("  │ ", Tone::Strong, &deeds.join("\n"));
     text.append(super::spell::permissions(permissions)).end();
     text
 }

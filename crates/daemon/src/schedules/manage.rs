@@ -200,9 +200,11 @@ impl Daemon {
                 record.attune(clock::now(&self.env));
                 self.save_schedule(&mut record)?;
             }
+            let permissions = workflow.loaded.plan.permits(record.work.tier);
             brought.push(BroughtSchedule {
                 schedule: view(&self.core.lock(), &record),
-                permissions: workflow.loaded.plan.permits(record.work.tier),
+                deeds: workflow.deeds(&permissions),
+                permissions,
                 trusted: !record.is_held(),
                 digest,
             });

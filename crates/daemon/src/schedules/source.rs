@@ -7,7 +7,7 @@ use std::{
 
 use flowsmith_actions::{connector, mcp};
 use flowsmith_engine::{Action, Kind, Plan, digest};
-use flowsmith_protocol::method::ScheduleBudget;
+use flowsmith_protocol::{StepPermit, method::ScheduleBudget};
 
 use super::{
     record::{Record, Seen},
@@ -23,6 +23,26 @@ pub(super) struct Workflow {
     pub(super) label: String,
     pub(super) loaded: Loaded,
     pub(super) seen: Seen,
+}
+
+impl Workflow {
+    /// What the steps that may touch anything would do, uncut, since a person vouches for it.
+    pub(super) fn deeds(&self, permits: &[StepPermit]) -> Vec<String> {
+        let ids: BTreeSet<_> = permits.iter().map(|it| &it.step).collect();
+        let steps = self.loaded.plan.steps.iter().filter(|it| ids.contains(&it.id));
+        let deeds = steps.filter_map(|step| {
+            let deed = match &step.kind {
+                Kind::Run { command, .. } | Kind::Check { command } => format!("runs {command}"),
+                Kind::Agent(agent) => format!("tells an agent: {}", agent.prompt),
+                Kind::Action { action, with } => {
+                    format!("does {action} {}", serde_json::json!(with))
+                }
+                _ => return None,
+            };
+            Some(format!("{} {}", step.id, deed.trim_end()))
+        });
+        deeds.collect()
+    }
 }
 
 /// The project's files that choose programs for the plan: its connectors, and its list of MCP servers.

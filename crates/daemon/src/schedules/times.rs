@@ -14,6 +14,8 @@ use jiff::{ZonedDateTime, civil::DateTime, tz::TimeZone};
 use crate::failure::Result;
 
 const MAX_TEXT_BYTES: usize = 500;
+const FIELDS: [&str; 5] =
+    ["minute (0 to 59)", "hour (0 to 23)", "day (1 to 31)", "month (1 to 12)", "weekday (0 to 7)"];
 const SECOND: u64 = 1000;
 
 pub(super) enum Times {
@@ -106,7 +108,16 @@ fn cron(text: &str, both_days: bool, zone: TimeZone) -> Result<Times, String> {
     if fields != 5 && !text.starts_with('@') {
         return Err(format!("expected 5 fields, and found {fields}"));
     }
-    let cron = parser.build().parse(text).map_err(|error| error.to_string())?;
+    let parser = parser.build();
+    let cron = parser.parse(text).map_err(|error| {
+        let fault =
+            text.split_whitespace().enumerate().filter(|_| fields == 5).find(|(at, field)| {
+                let mut alone = ["*"; 5];
+                alone[*at] = field;
+                parser.parse(&alone.join(" ")).is_err()
+            });
+        fault.map_or(error.to_string(), |(at, field)| format!("{field} is no {}", FIELDS[at]))
+    })?;
     Ok(Times::Cron(cron.into(), zone))
 }
 
@@ -118,6 +129,9 @@ fn interval(text: &str, anchor: Timestamp) -> Result<Times, String> {
 }
 
 fn at(text: &str, zone: &TimeZone) -> Result<Times, String> {
+    if !text.starts_with(|it: char| it.is_ascii_digit()) {
+        return Err("it is no date".into());
+    }
     let exact = text.parse::<jiff::Timestamp>();
     let named = exact.or_else(|_| text.parse::<ZonedDateTime>().map(|it| it.timestamp()));
     let time = named.or_else(|_| zone.to_timestamp(text.parse::<DateTime>()?));

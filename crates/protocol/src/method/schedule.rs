@@ -291,6 +291,8 @@ pub struct BroughtSchedule {
     #[serde(flatten)]
     pub schedule: ScheduleView,
     pub permissions: Vec<StepPermit>,
+    /// The commands, prompts and requests of those steps, each after its id.
+    pub deeds: Vec<String>,
     /// Of all that it would run.
     pub digest: String,
     pub trusted: bool,

@@ -12,6 +12,7 @@ fn a_repositorys_schedule_waits_for_trust_and_again_after_an_edit_to_what_it_cal
     world.write(".flowsmith/workflows/part.yaml", NOTE);
     world.run("flowsmith schedule list").says("is not trusted yet");
     world.run("flowsmith trust --yes").exits(0).says("0 3 * * * (UTC)").says("fs:write");
+    world.run("flowsmith trust").says(" runs echo ran");
     go_to(&world, "2027-01-01T03:00", "01 03:00 r1 done");
 
     let saved = format!("\u{feff}# At night.\n\n{nightly}").replace('\n', "\r\n");

@@ -200,7 +200,7 @@ fn bad_input_and_a_dry_run_make_no_schedule() {
     let world = world_at("2027-01-01T00:00");
     for (flags, words) in [
         ("--cron '0 3 * *'", "expected 5 fields, and found 4"),
-        ("--cron '61 3 * * *'", "cron \"61 3 * * *\""),
+        ("--cron '61 3 * * *'", "cron \"61 3 * * *\": 61 is no minute"),
         ("--cron '0 0 30 2 *'", "has no time to come"),
         ("--at 2026-12-31T23:59", "has no time to come"),
         ("--at tomorrow", "as in 2027-03-01T09:00"),
