@@ -12,13 +12,15 @@ const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '�
 /// A step's status, attempts and activity.
 type StepState = (StepStatus, u32, Option<String>);
 
+/// A step's id and lane, and how many before it have both: called workflows may share an id.
+type StepKey = (String, Option<String>, u32);
+
 /// Says each thing once, however often a view repeats it.
 #[derive(Default)]
 pub struct Journal {
-    /// By id and lane.
-    steps: HashMap<(String, Option<String>), StepState>,
+    steps: HashMap<StepKey, StepState>,
     /// The last failed attempt of each that was told.
-    failures: HashMap<(String, Option<String>), u32>,
+    failures: HashMap<StepKey, u32>,
     activity: Option<String>,
     warnings: HashSet<String>,
     stage: Option<String>,
@@ -51,12 +53,16 @@ impl Journal {
         {
             starts.append(stage::ribbon(ribbon));
         }
+        let mut namesakes = HashMap::new();
         for step in &outline::followed(run) {
-            self.tell_failure(&mut text, step);
+            let name = (step.id.clone(), step.lane.clone());
+            let nth = *namesakes.entry(name.clone()).and_modify(|it| *it += 1).or_insert(0);
+            let key = (name.0, name.1, nth);
+            self.tell_failure(&mut text, step, key.clone());
             let text = if step.status == StepStatus::Running { &mut starts } else { &mut text };
             let activity = step.activity.clone().filter(|_| step.status == StepStatus::Running);
             let state = (step.status, step.attempts, activity);
-            let before = self.steps.insert((step.id.clone(), step.lane.clone()), state.clone());
+            let before = self.steps.insert(key, state.clone());
             let is_told = match step.status {
                 StepStatus::Pending | StepStatus::Stale | StepStatus::Waiting => false,
                 StepStatus::Failed => true,
@@ -82,9 +88,9 @@ impl Journal {
     }
 
     /// Tells of a failed attempt that the step has already left behind.
-    fn tell_failure(&mut self, text: &mut Text, step: &StepView) {
+    fn tell_failure(&mut self, text: &mut Text, step: &StepView, key: StepKey) {
         let Some(FailedAttempt { attempt, error }) = &step.last_failure else { return };
-        let told = self.failures.insert((step.id.clone(), step.lane.clone()), *attempt);
+        let told = self.failures.insert(key, *attempt);
         if told != Some(*attempt)
             && step.status != StepStatus::Failed
             && step.kind != StepKind::Group
