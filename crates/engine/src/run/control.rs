@@ -123,7 +123,11 @@ impl Decider<'_> {
             Control::Pause => self.pause(),
             Control::Resume => match self.run.pause_gate() {
                 Some(id) => self.emit(Event::GateClosed { id, answer: None }),
-                None => self.go_on_if_ended(),
+                None => {
+                    let points = self.resume_points(ROOT);
+                    self.go_on_if_ended();
+                    self.rewind(points, None);
+                }
             },
             Control::Auto { on } => self.set_auto(on),
             Control::Say { message, lane } => self.say(&message, lane.as_deref())?,

@@ -4,10 +4,38 @@ use std::collections::BTreeSet;
 
 use flowsmith_protocol::StepStatus;
 
-use super::{decide::Decider, event::Event, state::NodeId};
-use crate::has_agent;
+use super::{
+    decide::Decider,
+    event::Event,
+    state::{NodeId, Run},
+};
+use crate::{Action, Kind, StepIndex, has_agent};
+
+impl Run {
+    /// In the node's own file, or else in the nearest that calls it.
+    pub(super) fn step_named(&self, node: NodeId, id: &str) -> Option<StepIndex> {
+        let (steps, mut files) =
+            (&self.spec.plan.steps, self.lineage(node).map(|it| self.step(it).file));
+        files.find_map(|file| steps.iter().position(|it| it.file == file && it.id == id))
+    }
+}
 
 impl Decider<'_> {
+    /// The `resume_at` of each `run.fail` that has stopped the node. Without it, they would only fail again.
+    pub(super) fn resume_points(&self, node: NodeId) -> Vec<NodeId> {
+        if !self.has_stopped(node) {
+            return Vec::new();
+        }
+        let Kind::Action { action: action @ Action::RunFail, with } = &self.run.step(node).kind
+        else {
+            let children = self.run.nodes[node].children.iter();
+            return children.flat_map(|&child| self.resume_points(child)).collect();
+        };
+        let with = self.run.values(node, *action, with).unwrap_or_default();
+        let step = with.get("resume_at").and_then(|id| self.run.step_named(node, id.as_str()?));
+        step.map(|step| self.run.find(node, step).0).unwrap_or_default()
+    }
+
     /// Makes the targets run again, and marks stale all that follows from them.
     pub(super) fn rewind(&mut self, targets: Vec<NodeId>, feedback: Option<String>) {
         for target in targets {

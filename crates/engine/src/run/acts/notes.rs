@@ -134,11 +134,8 @@ impl Decider<'_> {
     }
 
     pub(super) fn go_back(&mut self, node: NodeId, with: &With) -> Went {
-        let (steps, to) = (&self.run.spec.plan.steps, with.text("to").unwrap_or_default());
-        let files: Vec<_> = self.run.lineage(node).map(|it| self.run.step(it).file).collect();
-        let target = files
-            .iter()
-            .find_map(|&file| steps.iter().position(|it| it.file == file && it.id == to));
+        let to = with.text("to").unwrap_or_default();
+        let target = self.run.step_named(node, to);
         let target = target.ok_or(format!("there is no step \"{to}\" to go back to"))?;
         self.write(node, Entry::Rethought);
         self.rewind(self.run.find(node, target).0, with.text("message").map(Into::into));

@@ -153,7 +153,7 @@ impl Action {
         const ROUND: [&str; 6] = ["kept", "met", "stuck", "trend", "failing", "rounds"];
         match self {
             Self::GitMerge => signature!([may("message", Text)] -> ["url", "commit"]),
-            Self::RunFail => signature!([needs("message", Text)] -> []),
+            Self::RunFail => signature!([needs("message", Text), may("resume_at", Step)] -> []),
             Self::ProjectChecks => signature!([may("only", OneOf(&["unproven"]))] -> []),
             Self::GitChanged | Self::RacePick => signature!([] -> []),
             Self::MemoryStore => signature!([
