@@ -42,6 +42,14 @@ impl Repo {
         Ok(Upstream { remote, branch: branch.unwrap_or(base).into(), address })
     }
 
+    /// Whether the remote had all of `base` when it was last fetched from or pushed to. Asks no remote.
+    pub async fn seems_pushed(&self, base: &str, upstream: &Upstream) -> Result<bool> {
+        let tracking = format!("refs/remotes/{}/{}", upstream.remote, upstream.branch);
+        let Some(known) = self.resolve(&tracking).await? else { return Ok(false) };
+        let ahead = self.git("rev-list --max-count=1").arg(format!("{known}..{}", head(base)));
+        Ok(ahead.text().await?.is_empty())
+    }
+
     /// Fails if a push of a commit on `parent` would publish other commits too, or replace someone else's.
     pub async fn require_pushable(&self, push: Push<'_>, parent: &str) -> Result<()> {
         let Upstream { remote, branch, .. } = push.upstream;

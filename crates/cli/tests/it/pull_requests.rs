@@ -79,7 +79,8 @@ fn more_work_replaces_our_own_push_in_the_same_request_and_nobody_elses() {
     world.run(again).exits(3);
     world.sh("flowsmith approve g2; flowsmith wait r1");
     assert_eq!(api.git(&["show", &format!("{BRANCH}:a.txt")]), "new\nmore");
-    assert_eq!(api.writes(), ["POST /repos/acme/api/pulls"]);
+    assert_eq!(api.writes(), ["POST /repos/acme/api/pulls", "PATCH /repos/acme/api/issues/2"]);
+    assert!(text(&api.get(2)["body"]).contains(api.git(&["rev-parse", BRANCH]).trim()));
 
     world.sh(&format!(
         "git clone -qb {BRANCH} {} ../theirs; cd ../theirs; git commit -qm theirs --allow-empty; git push -q", api.remote()

@@ -133,7 +133,7 @@ impl Daemon {
         let skipped = forecast(&plan, &invocation, &specs).map_err(Error::invalid)?;
         if plan.uses(Action::GitMerge) && plan.landing == flowsmith_protocol::Landing::PullRequest {
             for (spec, _) in &projects {
-                crate::effects::require_pull_requests(&git, env, spec).await?;
+                warnings.extend(crate::effects::require_pull_requests(&git, env, spec).await?);
             }
         }
         let agent = self.choose(&config, request.agent.as_deref(), env).await.map(|spec| spec.id);
