@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep};
 use super::{
     Gh, With,
     checks::{self, Check},
-    issues::MARK,
+    issues::answered_by,
     list,
     merge::{decided, moved, obstacle},
     segment, text, views,
@@ -94,7 +94,7 @@ async fn settled(gh: &Gh, number: u64, with: &With, wait: Duration) -> Result<(V
 
 #[derive(Default)]
 struct Said {
-    /// Those not seen before.
+    /// Those neither seen nor answered before.
     comments: Vec<Value>,
     /// Whose last verdict asks for changes.
     objectors: Vec<String>,
@@ -105,6 +105,7 @@ impl Said {
     async fn on(gh: &Gh, number: u64, seen: &mut BTreeSet<String>) -> Result<Self> {
         let (mut said, mut writers, mut verdicts) =
             (Self::default(), BTreeMap::new(), BTreeMap::new());
+        let mut answered = BTreeSet::new();
         for (kind, path) in [
             ("review", format!("pulls/{number}/reviews")),
             ("line", format!("pulls/{number}/comments")),
@@ -113,11 +114,19 @@ impl Said {
             for it in gh.all(&path, None).await? {
                 let (author, body, verdict) =
                     (text(&it["user"]["login"]), text(&it["body"]), text(&it["state"]));
-                if body.trim_end().lines().next_back().is_some_and(|last| last.starts_with(MARK)) {
+                let answers = answered_by(body);
+                if answers.as_ref().is_some_and(Vec::is_empty) {
                     continue;
                 }
                 if !writers.contains_key(author) {
                     writers.insert(author.to_owned(), may_write(gh, &it["user"]).await?);
+                }
+                if let Some(ids) = answers {
+                    // Our own replies are a bot's when the token is an app's.
+                    if writers[author] || it["user"]["type"] == "Bot" {
+                        answered.extend(ids);
+                    }
+                    continue;
                 }
                 if !writers[author] {
                     said.ignored += 1;
@@ -140,6 +149,7 @@ impl Said {
                 }
             }
         }
+        said.comments.retain(|it| !answered.contains(text(&it["id"])));
         verdicts.retain(|_, objects| *objects);
         // A request that its author has since withdrawn asks for nothing.
         said.comments.retain(|it| {

@@ -7,7 +7,9 @@ use super::{Gh, With, gh::unless_missing, segment, text, views};
 use crate::{Done, Reach, Result};
 
 /// Starts the last line of a comment with a marker, which GitHub does not show.
-pub(super) const MARK: &str = "<!-- flowsmith:";
+const MARK: &str = "<!-- flowsmith:";
+/// Starts the line above it, in a reply that names the comments that it answers.
+const ANSWERS: &str = "<!-- answers:";
 const EITHER: [&str; 2] = ["issue", "pr"];
 
 pub async fn issue(with: With, reach: &Reach) -> Result<Done> {
@@ -70,11 +72,24 @@ pub(super) async fn relabel(gh: &Gh, issue: &Value, with: &With) -> Result<(Vec<
 }
 
 pub async fn comment(with: With, reach: &Reach) -> Result<Done> {
-    let body = with.required("body")?;
+    let (mut body, mut marker) = (with.required("body")?, with.word("marker"));
+    let ids: Vec<_> = with.list("answers").iter().map(|id| segment(id)).collect();
+    if let Some(first) = ids.first() {
+        body = format!("{body}\n\n{ANSWERS} {} -->", ids.join(" "));
+        marker.get_or_insert_with(|| format!("answers-{first}"));
+    }
     let (gh, number) = with.target(reach, EITHER).await?;
-    let (comment, updated) = post(&gh, number, &body, with.word("marker").as_deref()).await?;
+    let (comment, updated) = post(&gh, number, &body, marker.as_deref()).await?;
     let url = text(&comment["html_url"]);
     Ok(Done::new(url, json!({"commented": true, "updated": updated, "number": number, "url": url})))
+}
+
+/// The ids that a comment with a marker says that it answers. `None` for any other comment.
+pub(super) fn answered_by(body: &str) -> Option<Vec<String>> {
+    let mut lines = body.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    lines.next_back().filter(|last| last.starts_with(MARK))?;
+    let ids = lines.next_back().and_then(|it| it.strip_prefix(ANSWERS)?.strip_suffix("-->"));
+    Some(ids.unwrap_or_default().split_whitespace().map(Into::into).collect())
 }
 
 /// The comment, and whether it took the place of an earlier one.

@@ -91,8 +91,7 @@ impl Place {
         let (name, resolved) = chosen.unwrap_or(("origin", "base"));
         let only = remotes.first().filter(|_| remotes.len() == 1);
         let project = reach.project.display();
-        let hint =
-            "Add a remote on GitHub as `origin`, or name the repository as `repo: OWNER/NAME`.";
+        let hint = "Add a remote on GitHub as `origin`. A workflow's step can name one as `repo: OWNER/NAME`.";
         let (name, address) =
             (remotes.iter().find(|it| it.0 == name).or(only)).ok_or_else(|| {
                 Error::refused(format!("{project} has no remote `origin`")).hint(hint)

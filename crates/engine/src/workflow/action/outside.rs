@@ -92,7 +92,8 @@ impl Action {
                 may("add", Words), may("remove", Words)
             ] -> ["updated", "number", "url", "label_names"]),
             Self::GithubComment => signature!([
-                may("repo", Text), may("issue", Text), may("pr", Text), needs("body", Text), may("marker", Text)
+                may("repo", Text), may("issue", Text), may("pr", Text), needs("body", Text), may("marker", Text),
+                may("answers", Words)
             ] -> ["commented", "updated", "url"]),
             Self::GithubClose => signature!([
                 may("repo", Text), may("issue", Text), may("pr", Text), may("body", Text), may("reason", Text)
