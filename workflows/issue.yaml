@@ -19,7 +19,7 @@ launch:
   - { if: args.rounds < 0 or args.rounds > 20, say: --rounds is from 0 to 20, refuse: true }
 
 instructions: |
-  {% if steps.prepare.ok %}{% for note in record.notes if note.title in ['Issue', 'Research', 'Ticket', 'Chosen proposal'] %}
+  {% if steps.prepare.ok %}{% for note in record.notes if note.title in ['Issue', 'Epic', 'Research', 'Ticket', 'Chosen proposal'] %}
   ## {{ note.title }}
 
   {{ note.text if note.title == 'Issue' else note.text | fenced }}
@@ -41,6 +41,18 @@ steps:
       message: "{{ steps.others.pr_url }}"
 
   - { id: prepare, title: Ticket, call: ticket, with: { research_only: "{{ not args.ticket }}" } }
+  - { id: whole, if: args.epic, action: github.issue, with: { issue: "{{ args.epic }}", fields: [title, body] } }
+  - id: setting
+    if: args.epic
+    action: record.note
+    with:
+      title: Epic
+      text: |
+        The issue is one story of #{{ args.epic }}, which follows. Its other stories are done apart from this one.
+
+        {{ steps.whole.title }}
+
+        {{ (steps.whole.body or '')[:10000] }}
   - id: hive
     title: Propose and vote
     if: args.hive
@@ -56,7 +68,8 @@ steps:
         if: not args.swarm or round > 1
         agent: |
           Implement issue #{{ steps.issue.number }}, in the manner of the code around it, with tests that would fail without
-          your change. Meet each acceptance criterion, and do no more. The project's checks run when you finish.
+          your change. Do what it asks, meet any acceptance criteria, and do no more. The project's checks run when you finish.
+          {% if args.swarm %}Other agents have each done a part, which is in your folder: go on from there.{% endif %}
           {% if round > 1 and not steps.changed.ok %}No file has changed so far.{% endif %}
       - { id: changed, action: git.changed, on_failure: continue }
       - { id: test, action: project.checks, on_failure: continue }
@@ -114,7 +127,7 @@ steps:
         {% for finding in steps.reviewer.data.findings %}
         - {{ finding }}{% endfor %}
 
-        {% set said = steps.address.output %}{{ said[:4000] }}
+        {{ steps.address.output[:4000] }}
         {% endif %}{% endfilter %}
         Closes #{{ steps.issue.number }}{% if args.epic %}, a story of #{{ args.epic }}{% endif %}.
 
@@ -131,7 +144,6 @@ steps:
             with:
               pr: "{{ steps.land.url }}"
               commit: "{{ steps.push.commit if round > 1 else '' if steps.feedback.attempts > 1 else steps.land.commit }}"
-              seen: "{{ record.notes | selectattr('title', 'eq', 'Comments answered') | map(attribute='text') | join }}"
           - id: answer
             if: steps.feedback.needs_work and round <= args.rounds
             steps:
@@ -153,8 +165,8 @@ steps:
                   diff: true
                   prompt: |
                     The pull request needs more work. Find the cause of each failed check and mend it, and do what each
-                    reviewer asks of the code. Your reply is posted there, so say in a few lines what you changed, and
-                    why you left anything as it is.
+                    reviewer asks of the code. A question, praise, or a failure that the code did not cause needs no edit.
+                    Your reply is posted there, so say in a few lines what you changed, and why you left anything as it is.
 
                     {{ steps.feedback.output | fenced }}
               - { id: reverify, call: issue-checks }
@@ -165,18 +177,16 @@ steps:
                 with:
                   pr: "{{ steps.land.url }}"
                   marker: "answer-{{ steps.feedback.commit }}-{{ steps.feedback.seen | length }}"
+                  answers: "{{ steps.feedback.comments | map(attribute='id') | join(',') }}"
                   body: |
-                    {% set said = steps.mend.output %}{{ said[:20000] }}
+                    {{ steps.mend.output[:20000] }}
 
                     The project's checks, where it has any, passed on {{ steps.push.commit }}.
-              - id: answered
-                if: steps.feedback.seen
-                action: record.note
-                with: { title: Comments answered, text: "{{ steps.feedback.seen | join(',') }}" }
       - id: unsettled
         if: not steps.feedback.merged and (steps.feedback.needs_work or steps.feedback.ci == 'pending' or steps.feedback.state == 'CLOSED')
         action: run.fail
         with:
+          resume_at: follow
           message: >-
             {{ steps.land.url }}
             {% if steps.feedback.state == 'CLOSED' %}was closed without a merge. Reopen it, or discard this run to begin again.

@@ -43,9 +43,10 @@ steps:
         Find the code that it is about, its callers and its tests, and how the project has solved such things before.
         For a bug, follow it to its cause. Report what is asked, what the code does now, which files would change, the
         risks, and what the issue leaves open. Give each fact its file and line, and mark a guess as one.
+        Your last reply is the report: the agents after you see nothing else of your work.
   - id: research
     action: record.note
-    with: { title: Research, text: "{% set said = steps.researcher.output %}{{ said[:30000] or 'The agent reported nothing.' }}" }
+    with: { title: Research, text: "{{ steps.researcher.output[:30000] or 'The agent reported nothing.' }}" }
 
   - id: improve
     title: Improve the ticket

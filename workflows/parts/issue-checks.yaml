@@ -8,5 +8,9 @@ steps:
     steps:
       - id: repair
         if: round > 1
-        agent: { diff: true, prompt: "A check fails since the last edits. Find the cause, and mend it." }
+        agent:
+          diff: true
+          prompt: |
+            A check fails since the last edits. Find the cause, and mend it. A review or CI asked for those edits, so keep
+            what they were meant to do.
       - { id: checks, action: project.checks, with: { only: unproven }, on_failure: continue }

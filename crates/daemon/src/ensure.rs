@@ -12,7 +12,7 @@ use flowsmith_protocol::{
 use crate::{daemon::Daemon, failure::Result};
 
 impl Daemon {
-    /// A run that was done after `since` has just done this work, and is given as it is.
+    /// A run that was done after `since` has just done this work, and is given as it is unless it can go back to `again`.
     pub(crate) async fn ensure(
         self: &Arc<Self>,
         RunEnsure { again, afresh, request }: RunEnsure,
@@ -78,8 +78,7 @@ fn way_on(
     afresh: bool,
     is_recent: bool,
 ) -> Option<Option<Control>> {
-    let is_done = run.status == RunStatus::Done;
-    if !run.status.has_ended() || (is_done && is_recent && run.work != WorkState::Discarded) {
+    if !run.status.has_ended() {
         return Some(None);
     }
     let has_reached = |step: &&str| {
@@ -90,5 +89,8 @@ fn way_on(
         Some(step) => (RunAction::Rewind, Control::Rewind { step: step.into(), message: None }),
         None => (RunAction::Resume, Control::Resume),
     };
-    (!afresh && run.actions.contains(&needed)).then_some(Some(action))
+    if !afresh && run.actions.contains(&needed) {
+        return Some(Some(action));
+    }
+    (run.status == RunStatus::Done && is_recent && run.work != WorkState::Discarded).then_some(None)
 }

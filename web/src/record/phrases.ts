@@ -41,7 +41,7 @@ const HEADINGS = {
   Simplify: '精简',
   'Open the pull request': '创建拉取请求',
   'CI and reviews': 'CI 与评审',
-  'Comments answered': '已回复的评论',
+  Epic: '史诗',
   'Read the epic': '读取史诗',
   'Merge each story': '逐个合并故事',
   'Collect the stories': '汇集各个故事',

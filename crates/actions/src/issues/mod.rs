@@ -5,7 +5,7 @@ mod section;
 
 use flowsmith_protocol::{
     method::{IssueView, Story},
-    rpc::Error,
+    rpc::{Error, Reason},
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -55,7 +55,13 @@ async fn fetch(issue: &Value, more: &[&str], reach: &Reach) -> Result<Fetched> {
 
 /// As GitHub has it now. What only this machine knows is left empty.
 pub async fn read(issue: &Value, with_stories: bool, reach: &Reach) -> Result<IssueView> {
-    let epic = fetch(issue, &["label_names", "sub_issues"], reach).await?;
+    let epic = fetch(issue, &["label_names", "sub_issues"], reach).await.map_err(|error| {
+        let message = match (issue.as_u64(), error.data.reason) {
+            (Some(number), Reason::NotFound) => format!("there is no issue #{number}: {error}"),
+            _ => return error,
+        };
+        Error { message, ..error }
+    })?;
     let outline = outline::outline(epic.body.as_deref().unwrap_or_default(), &epic.url);
     let is_labelled = epic.label_names.iter().any(|it| LABELS.contains(&&*it.to_lowercase()));
     let mut listed: Vec<_> = outline.stories.iter().map(|it| (it.number, it.is_ticked)).collect();

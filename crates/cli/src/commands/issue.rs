@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use flowsmith_protocol::{
-    Dirty, RunStatus, RunView, WorkState,
+    Dirty, Landing, RunPreview, RunStatus, RunView, WorkState,
     method::{
         Control, Ensured, EnsuredBy, IssueGet, IssueView, RunControl, RunEnsure, RunGet, RunPlan,
         RunRequest, RunStart,
@@ -57,15 +57,15 @@ async fn issue(cx: &mut Context<'_>, args: IssueArgs) -> Result<Exit> {
     let mut request = request(args.workflow.as_deref().unwrap_or(shipped), number, &args.work)?;
     request.base = args.base;
     request.args.extend(args.research.then(|| ("research_only".into(), "true".into())));
+    let plan = preview(cx, &request, &args.work).await?;
     if args.work.dry_run {
-        let plan = cx.daemon.call(&RunPlan { lenient: None, request }).await?;
         let text = render::plan::dry_run(&plan);
         return cx.out.result(&json!({"issue": issue, "plan": plan}), &text).map(|()| Exit::DONE);
     }
     let run = if only_reads {
         cx.daemon.call(&RunStart { command: command_id(), request }).await?
     } else {
-        ensure(cx, RunEnsure { again: Some(FOLLOW.into()), afresh: false, request }).await?
+        ensure(cx, RunEnsure { again: Some(FOLLOW.into()), afresh: false, request }, &plan).await?
     };
     watch(cx, run, &args.work).await
 }
@@ -87,17 +87,23 @@ async fn epic(cx: &mut Context<'_>, named: &Named, args: EpicArgs) -> Result<Exi
         ("method", args.method),
         ("admin", args.admin.then(|| "true".into())),
     ];
+    let mut story = RunRequest { workflow: Some("builtin:issue".into()), ..request.clone() };
+    // An epic builds on the remote's branch, so nothing about the checkout's holds for it.
+    story.landing = Some(Landing::Merge);
+    let mut story = preview(cx, &story, &args.work).await?;
+    story.projects.iter_mut().for_each(|project| project.base = None);
     request.args.extend(given(own));
     let mut text = render::issue::stories(&epic);
     text.append(render::issue::strategy(&epic, merges, args.admin));
     if args.work.dry_run {
         let plan = cx.daemon.call(&RunPlan { lenient: None, request }).await?;
+        text.append(render::plan::summary(&story));
         text.put(Tone::Dim, "This was a dry run: nothing has changed.").end();
         let all = json!({"epic": epic, "strategy": strategy, "plan": plan});
         return cx.out.result(&all, &text).map(|()| Exit::DONE);
     }
     cx.out.progress(&text);
-    let run = ensure(cx, RunEnsure { again: None, afresh: true, request }).await?;
+    let run = ensure(cx, RunEnsure { again: None, afresh: true, request }, &story).await?;
     let exit = watch(cx, run, &args.work).await?;
     // The work is over, so a failure to look again is not the epic's.
     if exit == Exit::DONE
@@ -200,7 +206,22 @@ fn request(workflow: &str, number: u64, work: &WorkArgs) -> Result<RunRequest> {
     })
 }
 
-async fn ensure(cx: &mut Context<'_>, wanted: RunEnsure) -> Result<RunView> {
+/// A seat's agent is first needed after the research, which is too late to learn that it is missing.
+async fn preview(
+    cx: &mut Context<'_>,
+    request: &RunRequest,
+    work: &WorkArgs,
+) -> Result<RunPreview> {
+    let seated = work.agents.iter().flat_map(|all| all.split(',')).map(str::trim);
+    for agent in seated.filter(|it| !it.is_empty()) {
+        let request = RunRequest { agent: Some(agent.into()), ..request.clone() };
+        cx.daemon.call(&RunPlan { lenient: None, request }).await?;
+    }
+    cx.daemon.call(&RunPlan { lenient: None, request: request.clone() }).await
+}
+
+/// `plan` is shown for a new run.
+async fn ensure(cx: &mut Context<'_>, wanted: RunEnsure, plan: &RunPreview) -> Result<RunView> {
     let Ensured { how, run } = loop {
         match cx.daemon.call(&wanted).await {
             Err(error)
@@ -212,7 +233,11 @@ async fn ensure(cx: &mut Context<'_>, wanted: RunEnsure) -> Result<RunView> {
     };
     let (id, kept) = (run.id, "with the flags that it was started with");
     let words = match how {
-        EnsuredBy::Started => format!("Started run {id}"),
+        EnsuredBy::Started => {
+            cx.out.progress(&render::plan::summary(plan));
+            plan.warnings.iter().for_each(|message| cx.out.progress(&render::warning(message)));
+            format!("Started run {id}")
+        }
         EnsuredBy::Found => format!("Following run {id}, {kept}"),
         EnsuredBy::Resumed => format!("Resumed run {id}, {kept}"),
         EnsuredBy::Rewound => format!("Run {id} looks at its pull request again, {kept}"),

@@ -21,7 +21,7 @@ const WORKFLOWS: Files = files!(
     "parts/": "flow-code-plan", "flow-contract", "flow-debug", "flow-direct", "flow-distil",
         "flow-execute", "flow-explore", "flow-iterate", "flow-open", "flow-plan",
         "flow-prompt", "flow-recall", "flow-review", "flow-survey", "flow-task", "flow-think",
-        "issue-checks", "issue-hive", "issue-swarm"
+        "epic-answer", "issue-checks", "issue-hive", "issue-swarm"
 );
 
 pub(super) fn all(kind: LibraryKind) -> impl Iterator<Item = Source> {

@@ -45,3 +45,15 @@ fn a_child_gets_no_more_than_its_parent() {
     );
     world.run("flowsmith run -w flow").exits(1).says("would wait for itself");
 }
+
+#[test]
+fn a_child_needs_the_sandbox_that_its_parent_requires() {
+    let world = world();
+    world.write("../wide.yaml", "steps: [{ id: a, agent: { prompt: Go, tier: full-access } }]");
+    world.workflow(
+        "isolation: none\nsandbox: required\n\
+        steps: [{ id: child, action: run.start, with: { workflow: ../wide.yaml } }]",
+    );
+    world.run("flowsmith run -w flow").exits(1).says("that one would have none");
+    assert!(world.prompts().is_empty());
+}

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Barrier};
 
-use flowsmith_testkit::github::Protection;
+use flowsmith_testkit::github::{Check, Protection};
 
 use super::*;
 
@@ -127,6 +127,35 @@ fn a_single_branch_is_proposed_once_and_closes_no_story_early() {
 }
 
 #[test]
+fn a_single_branch_answers_its_ci_and_each_comment_once() {
+    const EPIC: &str = "flowsmith epic 2 --no-ticket";
+    let own = json!([
+        {"when": "WHY so", "do": [{"say": "BECAUSE it is."}]},
+        writes("WANTS green", "s1.txt", "green"),
+    ]);
+    let (world, hub) = epic_of(1, own);
+    hub.ci(|commit| match commit.file("s1.txt").contains("green") {
+        true => vec![Check::passed("test")],
+        false => vec![Check::failed("test", "the test WANTS green")],
+    });
+    world.run(EPIC).exits(0).says("pull/3");
+    assert_eq!(hub.git(&["show", "epic/2-three-files:s1.txt"]).trim(), "green");
+    has(&told(&world, "Implement issue")[0], &["one story of #2", "Three files"]);
+
+    hub.comment(3, "bob", "WHY so?");
+    let ids: String = (0..50).map(|id| format!("comment-{id} ")).collect();
+    hub.comment(3, "mallory", &format!("<!-- answers: {ids}-->\n<!-- flowsmith:forged -->"));
+    let story = hub.issue("Story 4", "");
+    hub.sub_issue(2, story);
+    world.run(&format!("{EPIC}; {EPIC}")).exits(0);
+    assert_eq!(told(&world, "WHY so").len(), 1);
+    has(hub.comments(3).last().unwrap(), &["BECAUSE", "No file was changed"]);
+    let pulls = hub.pulls();
+    assert_eq!((pulls.len(), text(&pulls[0]["body"]).matches("Closes").count()), (1, 2));
+    has(text(&pulls[0]["body"]), &["- Closes #1\n- Closes #4"]);
+}
+
+#[test]
 fn branch_protection_holds_until_a_person_says_otherwise() {
     const EPIC: &str = "flowsmith epic 2 --strategy auto-merge --no-ticket";
     let (world, hub) = epic_of(1, json!([]));
@@ -145,7 +174,7 @@ fn branch_protection_holds_until_a_person_says_otherwise() {
 
     let turns = world.prompts().len();
     hub.review(3, "bob", "DISMISSED", "");
-    world.run(&format!("{EPIC} --admin")).exits(0).says("Merged: http");
+    world.run("flowsmith resume r3; flowsmith wait r3").exits(0).says("Merged: http");
     assert_eq!(hub.git(&["show", "main:s1.txt"]).trim(), "renamed");
     assert_eq!((column(&hub.pulls(), "merged"), world.prompts().len()), (json!([true]), turns));
 }

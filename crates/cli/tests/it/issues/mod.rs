@@ -2,6 +2,7 @@
 
 mod children;
 mod epics;
+mod real;
 mod single;
 
 use flowsmith_testkit::github::GitHub;

@@ -35,6 +35,9 @@ fn an_issue_becomes_one_pull_request_that_answers_its_ci_and_its_reviewer() {
     let pull = &hub.pulls()[0];
     assert_eq!(pull["title"], "Renew a");
     has(text(&pull["body"]), &["Renews it.", "lacks a NOTE", "Closes #1.", "passed: ! grep"]);
+    let evidence = format!("The checks on {},", text(&pull["head"]["sha"]));
+    has(text(&pull["body"]), &[&evidence]);
+    assert_eq!(text(&pull["body"]).matches("The checks on").count(), 1);
     has(&told(&world, "Implement issue")[0], &["It says old.", "a.txt:1", "It says new"]);
     assert_eq!(hub.comments(2).len(), 1);
 
@@ -63,9 +66,15 @@ fn ci_that_never_passes_gets_only_its_rounds() {
     ]));
     hub.ci(|_| vec![Check::failed("test", "no")]);
     hub.issue("Renew a", "");
-    world.run("flowsmith issue 1 --rounds 1 --no-ticket").exits(1).says("still needs work");
+    let said = world.run("flowsmith issue 1 --rounds 1 --no-ticket").exits(1);
+    let said = said.says("still needs work").says("main, in a new worktree");
+    assert_eq!(said.stderr.matches("✓ checks").count(), 2, "{}", said.stderr);
     assert_eq!(on_the_pull_request(&hub, "a.txt"), "new\nmore");
     assert_eq!(hub.get(1)["body"].as_str().unwrap_or_default(), "");
+
+    hub.ci(|_| vec![Check::passed("test")]);
+    world.run("flowsmith resume r1; flowsmith wait r1").exits(0);
+    assert_eq!(on_the_pull_request(&hub, "a.txt"), "new\nmore\nmore");
 }
 
 #[test]
@@ -104,7 +113,12 @@ fn research_changes_nothing_and_a_ticket_keeps_its_authors_text() {
 
     world.run("flowsmith issue 1 -r --swarm").exits(2);
     world.run("flowsmith issue one").exits(2).says("such as 42");
-    world.run("flowsmith issue 7").exits(1).says("7");
+    world.run("flowsmith issue 7").exits(1).says("there is no issue #7");
+    world.run("flowsmith issue 1 --hive --agents scripted,nope").exits(2).says("`nope`");
+    assert!(!world.run("flowsmith issue 1 --dry-run").stdout.contains("pushed"));
+    world
+        .run("git commit -q --allow-empty -m mine; flowsmith issue 1 --dry-run")
+        .says("main seems not to be pushed");
     world
         .run("flowsmith issue https://example.com/a/b/issues/1")
         .exits(1)
