@@ -55,9 +55,10 @@ async fn issue(cx: &mut Context<'_>, args: IssueArgs) -> Result<Exit> {
     }
     let shipped = if only_reads { "builtin:ticket" } else { "builtin:issue" };
     let mut request = request(args.workflow.as_deref().unwrap_or(shipped), number, &args.work)?;
-    request.base = args.base;
     request.args.extend(args.research.then(|| ("research_only".into(), "true".into())));
-    let plan = preview(cx, &request, &args.work).await?;
+    require_seated(cx, &request, &args.work).await?;
+    request.base = args.base;
+    let plan = cx.daemon.call(&RunPlan { lenient: None, request: request.clone() }).await?;
     if args.work.dry_run {
         let text = render::plan::dry_run(&plan);
         return cx.out.result(&json!({"issue": issue, "plan": plan}), &text).map(|()| Exit::DONE);
@@ -65,7 +66,8 @@ async fn issue(cx: &mut Context<'_>, args: IssueArgs) -> Result<Exit> {
     let run = if only_reads {
         cx.daemon.call(&RunStart { command: command_id(), request }).await?
     } else {
-        ensure(cx, RunEnsure { again: Some(FOLLOW.into()), afresh: false, request }, &plan).await?
+        ensure(cx, RunEnsure { again: Some(FOLLOW.into()), afresh: false, request }, Some(plan))
+            .await?
     };
     watch(cx, run, &args.work).await
 }
@@ -87,23 +89,20 @@ async fn epic(cx: &mut Context<'_>, named: &Named, args: EpicArgs) -> Result<Exi
         ("method", args.method),
         ("admin", args.admin.then(|| "true".into())),
     ];
-    let mut story = RunRequest { workflow: Some("builtin:issue".into()), ..request.clone() };
-    // An epic builds on the remote's branch, so nothing about the checkout's holds for it.
-    story.landing = Some(Landing::Merge);
-    let mut story = preview(cx, &story, &args.work).await?;
-    story.projects.iter_mut().for_each(|project| project.base = None);
+    require_seated(cx, &request, &args.work).await?;
+    let story = story_plan(cx, &request).await;
     request.args.extend(given(own));
     let mut text = render::issue::stories(&epic);
     text.append(render::issue::strategy(&epic, merges, args.admin));
     if args.work.dry_run {
         let plan = cx.daemon.call(&RunPlan { lenient: None, request }).await?;
-        text.append(render::plan::summary(&story));
+        text.append(story.as_ref().map(render::plan::summary).unwrap_or_default());
         text.put(Tone::Dim, "This was a dry run: nothing has changed.").end();
         let all = json!({"epic": epic, "strategy": strategy, "plan": plan});
         return cx.out.result(&all, &text).map(|()| Exit::DONE);
     }
     cx.out.progress(&text);
-    let run = ensure(cx, RunEnsure { again: None, afresh: true, request }, &story).await?;
+    let run = ensure(cx, RunEnsure { again: None, afresh: true, request }, story).await?;
     let exit = watch(cx, run, &args.work).await?;
     // The work is over, so a failure to look again is not the epic's.
     if exit == Exit::DONE
@@ -207,21 +206,35 @@ fn request(workflow: &str, number: u64, work: &WorkArgs) -> Result<RunRequest> {
 }
 
 /// A seat's agent is first needed after the research, which is too late to learn that it is missing.
-async fn preview(
-    cx: &mut Context<'_>,
-    request: &RunRequest,
-    work: &WorkArgs,
-) -> Result<RunPreview> {
+async fn require_seated(cx: &mut Context<'_>, request: &RunRequest, work: &WorkArgs) -> Result<()> {
     let seated = work.agents.iter().flat_map(|all| all.split(',')).map(str::trim);
     for agent in seated.filter(|it| !it.is_empty()) {
-        let request = RunRequest { agent: Some(agent.into()), ..request.clone() };
+        let request = RunRequest {
+            workflow: Some("builtin:ticket".into()),
+            agent: Some(agent.into()),
+            args: BTreeMap::new(),
+            ..request.clone()
+        };
         cx.daemon.call(&RunPlan { lenient: None, request }).await?;
     }
-    cx.daemon.call(&RunPlan { lenient: None, request: request.clone() }).await
+    Ok(())
+}
+
+/// How a story would run, if the checkout can stand in for the epic's branch: a detached one cannot.
+async fn story_plan(cx: &mut Context<'_>, epic: &RunRequest) -> Option<RunPreview> {
+    let (workflow, landing) = (Some("builtin:issue".into()), Some(Landing::Merge));
+    let request = RunRequest { workflow, landing, ..epic.clone() };
+    let mut plan = cx.daemon.call(&RunPlan { lenient: None, request }).await.ok()?;
+    plan.projects.iter_mut().for_each(|project| project.base = None);
+    Some(plan)
 }
 
 /// `plan` is shown for a new run.
-async fn ensure(cx: &mut Context<'_>, wanted: RunEnsure, plan: &RunPreview) -> Result<RunView> {
+async fn ensure(
+    cx: &mut Context<'_>,
+    wanted: RunEnsure,
+    plan: Option<RunPreview>,
+) -> Result<RunView> {
     let Ensured { how, run } = loop {
         match cx.daemon.call(&wanted).await {
             Err(error)
@@ -231,13 +244,13 @@ async fn ensure(cx: &mut Context<'_>, wanted: RunEnsure, plan: &RunPreview) -> R
             other => break other?,
         }
     };
+    if let Some(plan) = plan.filter(|_| matches!(how, EnsuredBy::Started)) {
+        cx.out.progress(&render::plan::summary(&plan));
+        plan.warnings.iter().for_each(|message| cx.out.progress(&render::warning(message)));
+    }
     let (id, kept) = (run.id, "with the flags that it was started with");
     let words = match how {
-        EnsuredBy::Started => {
-            cx.out.progress(&render::plan::summary(plan));
-            plan.warnings.iter().for_each(|message| cx.out.progress(&render::warning(message)));
-            format!("Started run {id}")
-        }
+        EnsuredBy::Started => format!("Started run {id}"),
         EnsuredBy::Found => format!("Following run {id}, {kept}"),
         EnsuredBy::Resumed => format!("Resumed run {id}, {kept}"),
         EnsuredBy::Rewound => format!("Run {id} looks at its pull request again, {kept}"),

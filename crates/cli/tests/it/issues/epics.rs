@@ -97,6 +97,8 @@ fn a_single_branch_is_proposed_once_and_closes_no_story_early() {
         hub.sub_issue(2, hub.issue(title, ""));
     }
     hub.close(4);
+    world.run(&format!("{EPIC} --dry-run")).exits(0).says("! grep -l broken");
+    world.sh("git switch -q --detach");
     let before = checkout(&world);
     world.run(&format!("{EPIC} --admin")).exits(2).says("auto-merge");
     world.run(EPIC).exits(1);
