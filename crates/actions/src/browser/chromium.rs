@@ -30,6 +30,8 @@ const FEATURES_OFF: &str = "--disable-features=Translate,OptimizationHints,Autof
     SpareRendererForSitePerProcess";
 /// These services have no switch, so they are sent to a port that Chromium refuses to connect to.
 const NOWHERE: [&str; 3] = ["--gaia-url", "--gcm-checkin-url", "--component-updater=url-source"];
+/// No flag stops it from downloading a dictionary once something is typed.
+const NO_SPELLING: &str = r#"{"browser": {"enable_spellchecking": false}, "spellcheck": {"dictionaries": [], "dictionary": ""}}"#;
 /// With a proxy, nothing may go round it: not loopback, a name look-up or UDP.
 const ONLY_BY_PROXY: [&str; 5] = [
     "--proxy-bypass-list=<-loopback>",
@@ -47,6 +49,11 @@ pub(super) fn launch(
 ) -> Result<Launch> {
     let mut user_data = OsString::from("--user-data-dir=");
     user_data.push(&profile.folder);
+    let preferences = profile.folder.join("Default/Preferences");
+    if !preferences.exists() {
+        create_private_dir(&profile.folder.join("Default")).map_err(failed)?;
+        flowsmith_host::write_private(&preferences, NO_SPELLING).map_err(failed)?;
+    }
     let home = reach.scratch.join("chromium");
     create_private_dir(&home).map_err(failed)?;
     let proxied = proxy.into_iter().flat_map(|address| {

@@ -94,6 +94,8 @@ async fn all_thirteen_actions_work_a_form() {
         {"action": "type", "selector": "#note", "value": "B é"},
         {"action": "press", "key": "Control+a"},
         {"action": "press", "key": "7"},
+        // Chromium checks spelling, and would fetch a dictionary, once it is idle.
+        {"action": "evaluate", "expression": "new Promise((idle) => setTimeout(() => requestIdleCallback(() => idle(0)), 1500))"},
         {"action": "select", "selector": "#size", "value": "Small"},
         {"action": "select", "selector": "#size", "value": 2},
         {"action": "hover", "selector": "#help"},
