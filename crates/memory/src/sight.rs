@@ -217,7 +217,7 @@ impl Memory {
             }
             filter.apply(&mut groups);
             groups.sort_by_key(|it| std::cmp::Reverse((it[0].updated_at, it[0].number)));
-            let mut page = LearningPage { learnings: Vec::new(), total: 0 };
+            let mut page = LearningPage { learnings: Vec::new(), total: 0, warnings: Vec::new() };
             for group in groups {
                 if only_stale && !is_stale(db, &group, &mut files)? {
                     continue;

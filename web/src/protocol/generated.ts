@@ -1417,7 +1417,11 @@ export type LearningOrigin = { source: LearningSource,
  */
 author: string | null, agent: string | null, session: SessionId | null, run: RunId | null, };
 
-export type LearningPage = { learnings: Array<Learning>, total: number, };
+export type LearningPage = { learnings: Array<Learning>, total: number, 
+/**
+ * Why some may be missing, such as a team file that cannot be read.
+ */
+warnings?: Array<string>, };
 
 export type LearningSource = "person" | "agent" | "step" | "meditation" | "team" | "moflo" | "claude";
 

@@ -111,6 +111,20 @@ async fn search(cx: &mut Context<'_>, args: RecallArgs) -> Result<Exit> {
         threshold,
     };
     let learnings = cx.daemon.call(&request).await?;
+    if learnings.is_empty() {
+        let (at, tags) = (request.at.clone(), Vec::new());
+        let first = MemoryList {
+            at,
+            namespace: None,
+            tags,
+            all: false,
+            only_stale: false,
+            limit: Some(1),
+            offset: 0,
+        };
+        let warnings = cx.daemon.call(&first).await?.warnings;
+        warnings.iter().for_each(|warning| cx.out.tell(&render::warning(warning)));
+    }
     let mut text = memory::found(&learnings, now());
     let MemorySearch { at, query, namespace, tags, .. } = request;
     // MoFlo keeps its index in these namespaces. A learning may be there too, and comes first.
@@ -148,6 +162,7 @@ async fn list(cx: &mut Context<'_>, args: ListArgs) -> Result<Exit> {
     let (at, tags, limit) = (standpoint()?, filled(tags), Some(limit));
     let request = MemoryList { at, namespace, tags, all, only_stale: stale, limit, offset };
     let page = cx.daemon.call(&request).await?;
+    page.warnings.iter().for_each(|warning| cx.out.tell(&render::warning(warning)));
     let none = if is_narrowed {
         "No learning matches."
     } else {

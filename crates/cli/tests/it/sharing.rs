@@ -314,3 +314,22 @@ fn claude_codes_notes_are_imported_from_any_worktree() {
     assert_eq!(import()["updated"], 1);
     assert_eq!(known(&world, "api"), ["tests=Use tox."]);
 }
+
+#[test]
+fn a_team_file_that_cannot_be_read_is_named_where_its_learnings_are_missed() {
+    let world = world();
+    world.sh(
+        "flowsmith memory store -k a --value 'Drain the queue' && flowsmith memory team-export",
+    );
+    let path = world.sh("echo \"$PWD/.flowsmith/shared/learnings.jsonl\"");
+    let text = format!("{}{}", '\u{feff}', std::fs::read_to_string(&path).unwrap());
+    std::fs::write(path, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
+        .unwrap();
+    for words in ["list", "search -q zebra"] {
+        world
+            .run(&format!("flowsmith memory {words}"))
+            .exits(0)
+            .says("The team file is not imported")
+            .says("UTF-8");
+    }
+}

@@ -136,7 +136,8 @@ impl Daemon {
     ) -> Result<LearningPage> {
         let MemoryList { at, namespace, tags, all, only_stale, limit, offset } = params;
         let wanted = Listing { all, only_stale, offset, limit: limit.unwrap_or(LIST_LIMIT) };
-        list(&self.seen(&at).await?.0, Filter { namespace, tags }, wanted).await
+        let (opened, warnings) = self.seen(&at).await?;
+        Ok(LearningPage { warnings, ..list(&opened, Filter { namespace, tags }, wanted).await? })
     }
 
     pub(crate) async fn memory_stats(self: &Arc<Self>, params: MemoryStats) -> Result<MemoryView> {
@@ -195,5 +196,6 @@ async fn list(all: &[Opened], filter: Filter, wanted: Listing) -> Result<Learnin
     Ok(LearningPage {
         learnings: learnings.into_iter().skip(wanted.offset).take(wanted.limit).collect(),
         total,
+        warnings: Vec::new(),
     })
 }

@@ -112,6 +112,10 @@ pub struct MemoryList {
 pub struct LearningPage {
     pub learnings: Vec<Learning>,
     pub total: u64,
+    /// Why some may be missing, such as a team file that cannot be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub warnings: Vec<String>,
 }
 
 /// Changes what is given. Any edit confirms the learning against its files as they are now.
