@@ -1,6 +1,7 @@
 //! Decides what our sandbox lets a piece of work touch.
 
 mod denial;
+mod foresee;
 mod limits;
 mod placeholder;
 mod places;

@@ -57,8 +57,6 @@ pub(crate) struct Hold {
     pub(crate) cell: Cell,
     permit: Permit,
     limits: Vec<Capability>,
-    /// A path of its `fs:write` that its tier does not give.
-    closed: Option<PathBuf>,
     proxy: Option<Proxy>,
     _made: Vec<Placeholder>,
 }
@@ -96,12 +94,8 @@ impl Daemon {
         let mut kept = vec![private.clone()];
         kept.extend(git_folders.iter().filter(|_| work.git).cloned());
 
-        let (mut made, mut closed) = (Vec::new(), None);
+        let mut made = Vec::new();
         if let Some(writes) = writes {
-            let is_closed = |path: &&PathBuf| {
-                fence.access(path) != Access::Write && !path.starts_with(real_path(step.folder))
-            };
-            closed = writes.iter().find(is_closed).cloned();
             for path in writes.iter().filter(|path| fence.access(path) == Access::Write) {
                 made.push(Placeholder::new(path, step.is_file(path, env))?);
             }
@@ -136,7 +130,6 @@ impl Daemon {
             cell,
             permit: step.permit.clone(),
             limits,
-            closed,
             proxy: proxy.transpose()?,
             _made: made,
         })
@@ -197,14 +190,7 @@ impl Hold {
             let line = line_to_add(&self.permit, capability, Some("PATH"));
             format!("Flowsmith's sandbox holds this step to its `{capability}`. {line}")
         };
-        if let Some(path) = self.closed.as_ref().filter(|_| tier != Tier::ReadOnly)
-            && (is_refused || says(&["no such file", "nonexistent"]))
-        {
-            Some(format!(
-                "The step's `fs:write` lists {}, which is outside its folder, and a scope only narrows. To open it, make it and list it under `sandbox.write` in your config.yaml.",
-                path.display()
-            ))
-        } else if is_refused
+        if is_refused
             && tier != Tier::ReadOnly
             && self.limits.contains(&FsWrite)
             && !says(&[".git/"])

@@ -188,6 +188,8 @@ impl Daemon {
                 .hint("Install bubblewrap, leave `sandbox.use` at `auto`, and use a tier below `full-access`."));
         }
         self.require_sandboxes(&plan, request.tier.unwrap_or_default(), has_spell, env).await?;
+        let specs: Vec<_> = projects.iter().map(|(spec, _)| spec).collect();
+        warnings.extend(self.foresee_writes(&plan, request.tier, &specs, env)?);
         let continuity = config.continuity(request.continuity.clone())?;
         Ok(Cleared {
             background: background.unwrap_or_default(),

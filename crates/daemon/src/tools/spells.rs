@@ -12,7 +12,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::knowledge::{BUDGET, given, spend};
-use crate::{auth::new_token, daemon::Daemon, failure::Result};
+use crate::{
+    auth::new_token,
+    confine::refuse_the_home,
+    daemon::{Daemon, inherit},
+    failure::Result,
+};
 
 /// Of each step's log.
 const OUTPUT_BYTES: u64 = 2_000;
@@ -103,7 +108,12 @@ impl Daemon {
         };
         let read = self.read_workflow(&request).await?;
         let (label, mut loaded) = (read.label, read.loaded);
-        let is_held = self.confinement(Tier::WorkspaceWrite).await? == Confinement::Confined;
+        let is_held = self.confinement(Tier::WorkspaceWrite).await? == Confinement::Confined
+            && refuse_the_home(
+                &request.folder,
+                &self.env_or_own(inherit(request.env.clone())).await,
+            )
+            .is_ok();
         if !is_held || loaded.plan.permits(None).iter().any(|it| it.permit.is_wide()) {
             loaded.plan.ask_first(&format!("An agent wants to cast {label}"));
         }

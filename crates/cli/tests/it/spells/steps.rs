@@ -100,14 +100,42 @@ fn a_cast_tells_what_matters_of_each_step() {
     let spell = r#"
 steps:
   - id: save
-    capabilities: { "fs:write": [/var/lib/no-such-folder] }
     command: "set -euo pipefail\necho saving\ntouch /var/lib/no-such-folder/a"
 "#;
-    cast(&world, spell, "")
-        .exits(1)
-        .says("save  echo saving")
-        .says("the script exited with 1")
-        .says("lists /var/lib/no-such-folder, which is outside its folder");
+    cast(&world, spell, "").exits(1).says("save  echo saving").says("the script exited with 1");
+}
+
+#[test]
+fn a_scope_beyond_the_folder_is_refused_before_any_step() {
+    let world = world();
+    let spell = r#"
+steps:
+  - { id: first, command: touch out }
+  - { id: save, command: touch ~/reports/a, capabilities: { "fs:write": [~/reports] } }
+"#;
+    world.sh("mkdir ~/reports");
+    for flags in ["--dry-run", ""] {
+        cast(&world, spell, flags)
+            .exits(1)
+            .says("reports, which is outside its folder")
+            .says("sandbox.write");
+    }
+    world.sh("test ! -e out");
+    world.settings("sandbox: { write: [~/reports] }");
+    cast(&world, spell, "").exits(0);
+    world.sh("test -e ~/reports/a");
+}
+
+#[test]
+fn in_the_home_folder_a_command_is_warned_of_and_an_agent_refused() {
+    let world = world();
+    world.write("command.yaml", "steps: [{ name: a, command: ls }]");
+    world.write("agent.yaml", "steps: [{ id: a, type: agent, config: { prompt: Tidy up. } }]");
+    let at_home = |file: &str| {
+        world.run(&format!(r#"here=$PWD; cd; flowsmith spell cast -f "$here/{file}""#))
+    };
+    at_home("command.yaml").exits(0).says("dotfiles too");
+    at_home("agent.yaml").exits(1).says("could change your dotfiles");
 }
 
 #[test]
