@@ -1,7 +1,5 @@
 // The browser tests. `cargo xtask e2e` runs them, and gives the variables that this file and the worlds read.
 
-import { availableParallelism } from 'node:os';
-
 import { defineConfig } from '@playwright/test';
 
 const executablePath = process.env.FLOWSMITH_CHROMIUM;
@@ -13,8 +11,6 @@ export default defineConfig({
   testDir: 'e2e',
   reporter: 'list',
   fullyParallel: true,
-  // The default is half the cores, and one test leaves much of two idle.
-  workers: Math.max(2, Math.floor(availableParallelism() / 2)),
   // These only tell a hang from a busy machine.
   timeout: 240_000,
   expect: { timeout: 30_000 },
