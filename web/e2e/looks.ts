@@ -15,17 +15,23 @@ async function settled(page: Page): Promise<void> {
   });
 }
 
-/** Fails on a serious or critical violation. */
-export async function accessible(page: Page): Promise<void> {
+async function graveViolations(page: Page): Promise<string[]> {
   await settled(page);
   await page.evaluate(`if (!window.axe) { ${axe.source} }; undefined`);
   const violations = await page.evaluate<axe.Result[]>(
     `axe.run({ resultTypes: ['violations'] }).then((results) => results.violations)`,
   );
   const grave = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-  const lines = grave.flatMap(({ id, nodes }) =>
-    nodes.map((it) => `${id}: ${it.html}\n${it.failureSummary ?? ''}`),
-  );
+  return grave.flatMap(({ id, nodes }) => nodes.map((it) => `${id}: ${it.html}\n${it.failureSummary ?? ''}`));
+}
+
+/** Fails on a serious or critical violation. */
+export async function accessible(page: Page): Promise<void> {
+  let lines = await graveViolations(page);
+  // A toast can begin to fade during a scan, so bad contrast is judged again once that has ended.
+  if (lines.length > 0 && lines.every((it) => it.startsWith('color-contrast'))) {
+    lines = await graveViolations(page);
+  }
   expect(lines, 'accessibility violations').toEqual([]);
 }
 
