@@ -14,6 +14,11 @@ pub(crate) fn plain(value: &Value) -> Option<String> {
     }
 }
 
+/// Any value but null as text, with a list or map as JSON.
+pub(crate) fn spelled(value: &Value) -> Option<String> {
+    (!value.is_null()).then(|| plain(value).unwrap_or_else(|| value.to_string()))
+}
+
 pub(crate) fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
     match Value::deserialize(from)? {
         Value::Array(_) | Value::Object(_) => Err(D::Error::custom("expected text")),

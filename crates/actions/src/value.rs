@@ -6,7 +6,7 @@ use flowsmith_protocol::rpc::Error;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Done, Reach, Result};
+use crate::{Done, Reach, Result, given::spelled};
 
 const MAX_DAYS: f64 = 36_500.0;
 
@@ -31,11 +31,7 @@ pub struct Date {
 }
 
 fn text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
+    spelled(value).unwrap_or_default()
 }
 
 pub async fn set(Set { value }: Set, _: &Reach) -> Result<Done> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::Gh;
-use crate::{Reach, Result};
+use crate::{Reach, Result, given::spelled};
 
 #[derive(Debug, Deserialize)]
 pub struct With(Map<String, Value>);
@@ -15,11 +15,7 @@ pub struct With(Map<String, Value>);
 impl With {
     /// As it was given, even if empty.
     pub(super) fn text(&self, name: &str) -> Option<String> {
-        match self.0.get(name)? {
-            Value::Null => None,
-            Value::String(text) => Some(text.clone()),
-            other => Some(other.to_string()),
-        }
+        spelled(self.0.get(name)?)
     }
 
     /// Trimmed, and not empty.
@@ -74,9 +70,8 @@ impl With {
 
     /// A list, or a text with commas.
     pub(super) fn list(&self, name: &str) -> Vec<String> {
-        let word = |it: &Value| it.as_str().map_or_else(|| it.to_string(), String::from);
         let all: Vec<String> = match self.0.get(name) {
-            Some(Value::Array(all)) => all.iter().filter(|it| !it.is_null()).map(word).collect(),
+            Some(Value::Array(all)) => all.iter().filter_map(spelled).collect(),
             _ => self.text(name).unwrap_or_default().split(',').map(String::from).collect(),
         };
         all.iter().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect()
