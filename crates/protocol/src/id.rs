@@ -82,6 +82,7 @@ id!(WorkspaceId, "w", "workspace");
 id!(SessionId, "s", "session");
 id!(RunId, "r", "run");
 id!(GateId, "g", "gate");
+id!(DeviceId, "d", "device");
 id!(ScheduleId, "a", "schedule");
 id!(TerminalId, "t", "terminal");
 

@@ -4,7 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Overview, RunView, SessionView, method::ScheduleBoard, words};
+use crate::{
+    Overview, RunView, SessionView,
+    method::{RemoteView, ScheduleBoard},
+    words,
+};
 
 /// The largest request that the daemon reads.
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
@@ -53,6 +57,8 @@ pub enum Change {
     Overview(Box<Overview>),
     #[serde(rename = "schedule/changed")]
     Schedule(Box<ScheduleBoard>),
+    #[serde(rename = "remote/changed")]
+    Remote(Box<RemoteView>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -80,6 +86,10 @@ words! {
         Untrusted = "untrusted",
         /// The work changed after it was shown; the gate reopens under a new id.
         Voided = "voided",
+        /// No route to another host works now. Trying again may help.
+        Unreachable = "unreachable",
+        /// Another host no longer takes this device.
+        Revoked = "revoked",
         /// It was tried and went wrong.
         Failed = "failed",
     }
@@ -113,6 +123,8 @@ impl Error {
             | Reason::Dirty
             | Reason::Untrusted
             | Reason::Voided
+            | Reason::Unreachable
+            | Reason::Revoked
             | Reason::Failed => -32000,
         };
         Self { code, message: message.into(), data: ErrorData { reason, hint: None } }

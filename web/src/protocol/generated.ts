@@ -16,6 +16,24 @@ export interface Methods {
   "credential/list": { params: CredentialList; result: Array<CredentialView> };
   "credential/set": { params: CredentialSet; result: CredentialView };
   "credential/delete": { params: CredentialDelete; result: CredentialView };
+  "remote/get": { params: RemoteGet; result: RemoteView };
+  "remote/watch": { params: RemoteWatch; result: RemoteView };
+  "remote/set": { params: RemoteSet; result: RemoteView };
+  "device/invite": { params: DeviceInvite; result: Invitation };
+  "device/uninvite": { params: DeviceUninvite; result: null };
+  "device/edit": { params: DeviceEdit; result: DeviceView };
+  "device/revoke": { params: DeviceRevoke; result: DeviceView };
+  "host/add": { params: HostAdd; result: HostView };
+  "host/edit": { params: HostEdit; result: HostView };
+  "host/remove": { params: HostRemove; result: HostRemoved };
+  "push/set": { params: PushSet; result: null };
+  "push/test": { params: PushTest; result: null };
+  "push/hold": { params: PushHold; result: null };
+  "bot/list": { params: BotList; result: Array<BotView> };
+  "bot/add": { params: BotAdd; result: BotView };
+  "bot/remove": { params: BotRemove; result: null };
+  "bot/invite": { params: BotInvite; result: BotCode };
+  "bot/unbind": { params: BotUnbind; result: BotPerson };
   "agent/list": { params: AgentList; result: Array<AgentStatus> };
   "model/list": { params: ModelList; result: Models };
   "project/trust": { params: ProjectTrust; result: TrustView };
@@ -375,6 +393,54 @@ description: string, state: WorkerState,
 last_at: number | null, next_at: number | null, spends_tokens: boolean, };
 
 /**
+ * Tries the secret, and then stores it. There is one bot for each platform.
+ */
+export type BotAdd = { platform: BotPlatform, 
+/**
+ * DingTalk's client id, or Feishu's app id.
+ */
+id: string | null, secret: string, 
+/**
+ * In place of the platform's own address: Lark's, or a Bot API server's.
+ */
+endpoint: string | null, };
+
+export type BotCode = { code: string, expires_at: number, };
+
+/**
+ * Makes a code that binds one person.
+ */
+export type BotInvite = { platform: BotPlatform, rights: Rights, };
+
+export type BotList = Record<symbol, never>;
+
+export type BotPerson = { 
+/**
+ * As the platform knows them.
+ */
+id: string, name: string, rights: Rights, level: PushLevel, language: Tongue, bound_at: number, };
+
+export type BotPlatform = "dingtalk" | "telegram" | "feishu";
+
+export type BotRemove = { platform: BotPlatform, };
+
+export type BotUnbind = { platform: BotPlatform, 
+/**
+ * Their id or name.
+ */
+person: string, };
+
+export type BotView = { platform: BotPlatform, 
+/**
+ * The app's id, or the bot's own name on Telegram.
+ */
+name: string, endpoint: string | null, is_connected: boolean, 
+/**
+ * The last failure to connect or to send.
+ */
+problem: string | null, people: Array<BotPerson>, };
+
+/**
  * How much of a context is in use: under 40%, under 60%, under 80%, or more.
  */
 export type Bracket = "FRESH" | "MODERATE" | "DEPLETED" | "CRITICAL";
@@ -488,7 +554,7 @@ export type CapabilityState = "built-in" | "present" | "missing" | "unlisted";
 /**
  * What a watch sends. Each holds the whole newest view, so a slow client skips views and misses nothing.
  */
-export type Change = { "method": "run/changed", "params": RunView } | { "method": "session/changed", "params": SessionView } | { "method": "overview/changed", "params": Overview } | { "method": "schedule/changed", "params": ScheduleBoard };
+export type Change = { "method": "run/changed", "params": RunView } | { "method": "session/changed", "params": SessionView } | { "method": "overview/changed", "params": Overview } | { "method": "schedule/changed", "params": ScheduleBoard } | { "method": "remote/changed", "params": RemoteView };
 
 /**
  * One file of a `change/list`.
@@ -686,6 +752,50 @@ running: Array<RunId>, service: ServiceView, };
  * Makes a sample repository with a workspace, and starts a run in it with the scripted agent.
  */
 export type DemoStart = { command: string, env: { [key in string]: string } | null, };
+
+/**
+ * A change of rights ends the device's connections, so that it learns of it.
+ */
+export type DeviceEdit = { 
+/**
+ * Its id or name.
+ */
+device: string, name: string | null, rights: Rights | null, };
+
+export type DeviceId = string;
+
+/**
+ * Makes a code that pairs one device. Refused while no route is on.
+ */
+export type DeviceInvite = { rights: Rights, 
+/**
+ * How long it lasts: 10 by default, and at most a day.
+ */
+minutes: number | null, };
+
+/**
+ * Ends its connections at once. Any device may revoke itself.
+ */
+export type DeviceRevoke = { 
+/**
+ * Its id or name.
+ */
+device: string, };
+
+/**
+ * Ends a code that has not been used.
+ */
+export type DeviceUninvite = { invitation: string, };
+
+export type DeviceView = { id: DeviceId, name: string, rights: Rights, 
+/**
+ * The id of the invitation that it took.
+ */
+invitation: string, paired_at: number, seen_at: number, 
+/**
+ * While it is connected. An SSH tunnel shows as direct here.
+ */
+route: LinkRoute | null, };
 
 export type DialogueCheck = { name: string, is_met: boolean, };
 
@@ -1112,7 +1222,11 @@ back_to: string | null, };
  */
 export type Health = "skipped" | "ok" | "unknown" | "warning" | "failed";
 
-export type Hello = { token: string, protocol: number, };
+export type Hello = { token: string, protocol: number, 
+/**
+ * The name or key of a paired host. The rest of the connection, from this reply on, is then with that host.
+ */
+host?: string, };
 
 /**
  * How much a finding hinders an agent, from most to least.
@@ -1160,6 +1274,54 @@ stage: string | null,
  * `None` for an agent's hook.
  */
 command: string | null, agent: string | null, model: string | null, tools: Array<Grant>, skills: Array<string>, };
+
+/**
+ * Pairs this machine with another. A code of a known host replaces that pairing.
+ */
+export type HostAdd = { code: string, name: string | null, 
+/**
+ * In place of the destination that the host announces.
+ */
+ssh: string | null, };
+
+export type HostEdit = { 
+/**
+ * Its name or key.
+ */
+host: string, name: string | null, 
+/**
+ * Empty goes back to what the host announces.
+ */
+ssh: string | null, };
+
+/**
+ * Forgets a host, which is asked to revoke this machine if it can be reached.
+ */
+export type HostRemove = { 
+/**
+ * Its name or key.
+ */
+host: string, };
+
+export type HostRemoved = { name: string, is_revoked: boolean, };
+
+export type HostView = { 
+/**
+ * Its public key, which stays when it is renamed.
+ */
+key: string, name: string, addresses: Array<string>, ssh: string | null, relay: string | null, 
+/**
+ * As it last said.
+ */
+rights: Rights, version: string, 
+/**
+ * While a connection is open. One is, only while some client uses it.
+ */
+route: LinkRoute | null, 
+/**
+ * Why the last try failed.
+ */
+problem: string | null, };
 
 export type Hypothesis = { task: string | null, cause: string, reproduction: string, status: HypothesisStatus, 
 /**
@@ -1300,6 +1462,24 @@ bytes: number,
  * Such as that the folder cannot be watched, or why vectors have stopped.
  */
 warnings: Array<string>, };
+
+export type Invitation = { 
+/**
+ * No secret.
+ */
+id: string, 
+/**
+ * To paste: `flowsmith://pair?…`.
+ */
+code: string, 
+/**
+ * The phone app's address with the code after its `#`, if the app is served anywhere.
+ */
+link: string | null, 
+/**
+ * `link`, or else `code`, as a QR code with no margin: rows of `1` for dark and `0` for light.
+ */
+qr: Array<string>, expires_at: number, };
 
 export type Isolation = "worktree" | "none";
 
@@ -1516,6 +1696,11 @@ was: string | null, kind: LibraryKind, source: WorkflowSource, name: string,
  * For `project`: a folder in the repository, or a workspace's.
  */
 folder: string | null, };
+
+/**
+ * The best first.
+ */
+export type LinkRoute = "direct" | "ssh" | "relay";
 
 /**
  * One log of a run, for listing in order.
@@ -2274,6 +2459,35 @@ object: string | null, log: LogId | null, at: number, };
 export type ProofKind = "red" | "green" | "refused" | "put-back";
 
 /**
+ * Never answered. While it is open, the person is looking at the app, and nothing is pushed to that device.
+ */
+export type PushHold = Record<symbol, never>;
+
+/**
+ * How much a bot says unasked. Each includes those before it.
+ */
+export type PushLevel = "essential" | "stages" | "verbose";
+
+/**
+ * `None` ends the pushes.
+ */
+export type PushSet = { subscription: PushSubscription | null, };
+
+/**
+ * The keys are in URL-safe base64.
+ */
+export type PushSubscription = { endpoint: string, p256dh: string, auth: string, 
+/**
+ * The private VAPID key. A browser has one subscription, so the device makes this key and gives it to each host.
+ */
+vapid: string, gates: boolean, completions: boolean, language: Tongue, };
+
+/**
+ * Sends one push now, and fails if the push service does not take it.
+ */
+export type PushTest = Record<symbol, never>;
+
+/**
  * One of an account's usage limits, as its CLI reported it.
  */
 export type QuotaWindow = { 
@@ -2290,7 +2504,7 @@ export type Reach = "everyone" | "branch" | "hidden";
 /**
  * What a client can act on without reading the message.
  */
-export type Reason = "malformed" | "unknown-method" | "invalid" | "unauthenticated" | "forbidden" | "not-found" | "refused" | "dirty" | "untrusted" | "voided" | "failed";
+export type Reason = "malformed" | "unknown-method" | "invalid" | "unauthenticated" | "forbidden" | "not-found" | "refused" | "dirty" | "untrusted" | "voided" | "unreachable" | "revoked" | "failed";
 
 export type RecalledLearning = { id: string, key: string, namespace: string, 
 /**
@@ -2309,6 +2523,58 @@ export type RecordNote = {
 title: string, text: string, at: number, };
 
 export type Relinked = { runs: Array<RunId>, sessions: Array<SessionId>, workspaces: Array<WorkspaceId>, };
+
+export type RemoteGet = Record<symbol, never>;
+
+/**
+ * Takes effect at once. Refused, with nothing changed, if the port cannot be had.
+ */
+export type RemoteSet = { settings: RemoteSettings, };
+
+/**
+ * How devices reach this machine. With no route, nothing listens and nothing is dialled.
+ */
+export type RemoteSettings = { 
+/**
+ * What devices call this machine.
+ */
+name: string, 
+/**
+ * Listens on every interface.
+ */
+lan: boolean, 
+/**
+ * For `lan`, and on loopback for `ssh`. With 0 a free one is picked, and kept.
+ */
+port: number, 
+/**
+ * Announced for `lan` in place of the interfaces' own: `HOST`, `HOST:PORT` or a proxy's URL.
+ */
+addresses: Array<string>, 
+/**
+ * This machine as `ssh` names it: `USER@HOST` or `ssh://USER@HOST:PORT`.
+ */
+ssh: string | null, 
+/**
+ * The relay's URL.
+ */
+relay: string | null, 
+/**
+ * Where the phone app is served.
+ */
+app: string | null, };
+
+export type RemoteView = { settings: RemoteSettings, 
+/**
+ * The direct addresses that devices are told.
+ */
+addresses: Array<string>, listen_problem: string | null, 
+/**
+ * The relay is dialled only while a device is paired or a code waits.
+ */
+is_on_relay: boolean, relay_problem: string | null, devices: Array<DeviceView>, hosts: Array<HostView>, };
+
+export type RemoteWatch = Record<symbol, never>;
 
 /**
  * Ends a watch, or stops waiting for a reply. `id` is that request's, which then gets no reply. A request that
@@ -2340,6 +2606,11 @@ export type Ribbon = {
  * From 1.
  */
 number: number, total: number, stage: string, title: string, agents: Array<string>, };
+
+/**
+ * What a paired device may do. Each includes those before it.
+ */
+export type Rights = "view" | "gates" | "full";
 
 export type Risk = "critical" | "high" | "medium" | "low";
 
@@ -3773,6 +4044,11 @@ text: string,
  */
 marks: Array<string>, };
 
+/**
+ * The language of what is said outside the cockpit.
+ */
+export type Tongue = "en" | "zh";
+
 export type ToolCall = { id: string, kind: ToolKind, 
 /**
  * One line, such as "Edit src/main.rs".
@@ -3936,7 +4212,11 @@ export type Welcome = { role: Role,
 /**
  * The daemon's release.
  */
-version: string, };
+version: string, 
+/**
+ * Set when the caller is a paired device.
+ */
+device?: DeviceView, };
 
 export type WiredAgent = { id: string, 
 /**

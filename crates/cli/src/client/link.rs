@@ -151,7 +151,7 @@ pub fn agent_token() -> Option<String> {
 }
 
 fn hello(paths: &Paths) -> Result<Hello> {
-    Ok(Hello { token: token(paths)?, protocol: VERSION })
+    Ok(Hello { token: token(paths)?, protocol: VERSION, host: None })
 }
 
 fn token(paths: &Paths) -> Result<String> {

@@ -178,7 +178,7 @@ impl Client {
             return Err(for_agents_only());
         }
         self.token = Some(hello.token.into());
-        Ok(Welcome { role, version: env!("CARGO_PKG_VERSION").into() })
+        Ok(Welcome { role, version: env!("CARGO_PKG_VERSION").into(), device: None })
     }
 
     /// Asked anew each time, since an agent's token ends while its connection may stay.

@@ -42,6 +42,9 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::CredentialList(_) => reply!(daemon.list_credentials().await),
         Call::CredentialSet(params) => reply!(daemon.set_credential(params).await),
         Call::CredentialDelete(params) => reply!(daemon.delete_credential(&params.name).await),
+        Call::RemoteGet(_) | Call::RemoteWatch(_) | Call::RemoteSet(_) | Call::DeviceInvite(_) | Call::DeviceUninvite(_) | Call::DeviceEdit(_) | Call::DeviceRevoke(_) | Call::HostAdd(_) | Call::HostEdit(_) | Call::HostRemove(_) => {}
+        Call::PushSet(_) | Call::PushTest(_) | Call::PushHold(_) => {}
+        Call::BotList(_) | Call::BotAdd(_) | Call::BotRemove(_) | Call::BotInvite(_) | Call::BotUnbind(_) => {}
         Call::AgentList(params) => reply!(daemon.list_agents(params).await),
         Call::ModelList(params) => reply!(daemon.models(params).await),
         Call::ProjectTrust(params) => reply!(daemon.trust(params).await),

@@ -5,13 +5,17 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{BroughtSchedule, Environment, ServiceView};
+use super::{BroughtSchedule, DeviceView, Environment, ServiceView};
 use crate::{AgentView, Fault, ModelView, RunId, SessionId, WorkspaceId, words};
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Hello {
     pub token: String,
     pub protocol: u32,
+    /// The name or key of a paired host. The rest of the connection, from this reply on, is then with that host.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub host: Option<String>,
 }
 
 words! {
@@ -26,6 +30,10 @@ pub struct Welcome {
     pub role: Role,
     /// The daemon's release.
     pub version: String,
+    /// Set when the caller is a paired device.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub device: Option<DeviceView>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

@@ -3,6 +3,7 @@
 //! A connection calls `hello` first. Paths are absolute. A method that changes something takes a `command` id of the
 //! client's choosing: sent again with the same id, it does nothing twice and answers with the same run or session.
 
+mod bot;
 mod credential;
 mod daemon;
 mod health;
@@ -13,7 +14,9 @@ mod library;
 mod memory;
 mod outside;
 mod prompt;
+mod push;
 mod reflection;
+mod remote;
 mod routing;
 mod run;
 mod schedule;
@@ -29,9 +32,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    credential::*, daemon::*, health::*, index::*, inventory::*, issue::*, library::*, memory::*,
-    outside::*, prompt::*, reflection::*, routing::*, run::*, schedule::*, session::*, sharing::*,
-    spell::*, terminal::*, wiring::*, workspace::*,
+    bot::*, credential::*, daemon::*, health::*, index::*, inventory::*, issue::*, library::*,
+    memory::*, outside::*, prompt::*, push::*, reflection::*, remote::*, routing::*, run::*,
+    schedule::*, session::*, sharing::*, spell::*, terminal::*, wiring::*, workspace::*,
 };
 use crate::{
     ChatMatch, ChatSummary, CodeMap, CoveringTest, EditorView, FileContent, FileDiff, FolderView,
@@ -105,6 +108,24 @@ methods! {
     CredentialList = "credential/list" -> Vec<CredentialView>, Person;
     CredentialSet = "credential/set" -> CredentialView, Person;
     CredentialDelete = "credential/delete" -> CredentialView, Person;
+    RemoteGet = "remote/get" -> RemoteView, Person;
+    RemoteWatch = "remote/watch" -> RemoteView, Person;
+    RemoteSet = "remote/set" -> RemoteView, Person;
+    DeviceInvite = "device/invite" -> Invitation, Person;
+    DeviceUninvite = "device/uninvite" -> (), Person;
+    DeviceEdit = "device/edit" -> DeviceView, Person;
+    DeviceRevoke = "device/revoke" -> DeviceView, Person;
+    HostAdd = "host/add" -> HostView, Person;
+    HostEdit = "host/edit" -> HostView, Person;
+    HostRemove = "host/remove" -> HostRemoved, Person;
+    PushSet = "push/set" -> (), Person;
+    PushTest = "push/test" -> (), Person;
+    PushHold = "push/hold" -> (), Person;
+    BotList = "bot/list" -> Vec<BotView>, Person;
+    BotAdd = "bot/add" -> BotView, Person;
+    BotRemove = "bot/remove" -> (), Person;
+    BotInvite = "bot/invite" -> BotCode, Person;
+    BotUnbind = "bot/unbind" -> BotPerson, Person;
     AgentList = "agent/list" -> Vec<AgentStatus>, Person;
     ModelList = "model/list" -> Models, Person;
     ProjectTrust = "project/trust" -> TrustView, Person;

@@ -1,0 +1,3 @@
+//! Chat platforms, as clients of the protocol.
+
+pub mod platform;

@@ -1,0 +1,82 @@
+//! What the command layer needs of a chat platform.
+
+use std::sync::Arc;
+
+use flowsmith_protocol::method::BotPlatform;
+use futures_util::future::BoxFuture;
+use tokio::sync::mpsc;
+
+#[derive(Clone)]
+pub struct Account {
+    pub platform: BotPlatform,
+    /// Empty on Telegram.
+    pub id: String,
+    pub secret: String,
+    pub endpoint: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Connected,
+    /// It is being tried again.
+    Disconnected(String),
+    Said(Said),
+}
+
+/// A message, or a click on a button.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Said {
+    /// The same when the platform delivers it again.
+    pub id: String,
+    pub person: String,
+    /// May be empty.
+    pub name: String,
+    /// Where to answer, for `send`.
+    pub chat: String,
+    /// Where to reach the person alone, for `send`. Both may be stored.
+    pub private_chat: String,
+    pub is_group: bool,
+    /// Without the mention of the bot. For a click, the button's `says`. Empty for what is not text.
+    pub text: String,
+    /// As the platform tells it, such as `zh-hans`.
+    pub language: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Message {
+    /// Plain text, of any length. It must do without the buttons, which some platforms lack.
+    pub text: String,
+    pub buttons: Vec<Button>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Button {
+    pub label: String,
+    /// A command of at most 64 bytes.
+    pub says: String,
+}
+
+/// Its words hold no secret.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Fault {
+    /// Trying again cannot help: a wrong secret, or a person who blocked the bot.
+    #[error("{0}")]
+    Final(String),
+    #[error("{0}")]
+    Passing(String),
+}
+
+pub trait Platform: Send + Sync {
+    /// Tries the account, and gives the bot's name.
+    fn check(&self) -> BoxFuture<'_, Result<String, Fault>>;
+
+    /// Receives, and reconnects, until it is dropped or a fault is final.
+    fn listen(&self, events: mpsc::Sender<Event>) -> BoxFuture<'_, Fault>;
+
+    /// Cuts a long text into several messages, keeps to the platform's rates, and waits out throttling.
+    fn send<'a>(&'a self, chat: &'a str, message: &'a Message) -> BoxFuture<'a, Result<(), Fault>>;
+}
+
+pub fn open(account: Account, _client: reqwest::Client) -> Result<Arc<dyn Platform>, Fault> {
+    Err(Fault::Final(format!("{} is not built", account.platform)))
+}

@@ -1,0 +1,3 @@
+//! Pairs devices, and carries the protocol between machines, encrypted.
+
+pub mod socket;

@@ -1,0 +1,1 @@
+//! Tells a paired browser of gates and completions, through Web Push.

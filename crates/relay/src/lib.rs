@@ -1,0 +1,1 @@
+//! Passes frames between a host and its clients, and keeps nothing.
