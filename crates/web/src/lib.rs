@@ -1,8 +1,18 @@
-//! The cockpit's files, built from `web/` and held compressed in the binary.
+//! The files of the cockpit and the phone app, built from `web/` and held compressed in the binary.
+
+mod page;
+mod serve;
 
 use std::io::Read;
 
 use flate2::read::GzDecoder;
+
+pub use self::{page::Page, serve::router};
+
+/// In a debug build, names a folder that stands in for the embedded files.
+pub const FOLDER_VARIABLE: &str = "FLOWSMITH_WEB_DIR";
+/// The files here have their content's hash in their names.
+const HASHED: &str = "assets/";
 
 /// Each path with its gzip stream.
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
@@ -11,18 +21,18 @@ static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"))
 pub const IS_HEADLESS: bool = cfg!(feature = "headless");
 
 #[derive(Clone, Copy, Debug)]
-pub struct File {
-    pub gzip: &'static [u8],
+struct File {
+    gzip: &'static [u8],
 }
 
 impl File {
     /// `path` has no leading slash.
-    pub fn find(path: &str) -> Option<Self> {
+    fn find(path: &str) -> Option<Self> {
         FILES.iter().find(|(name, _)| *name == path).map(|&(_, gzip)| Self { gzip })
     }
 
     /// For a client that does not take gzip.
-    pub fn plain(self) -> Vec<u8> {
+    fn plain(self) -> Vec<u8> {
         let mut bytes = Vec::new();
         GzDecoder::new(self.gzip).read_to_end(&mut bytes).expect("the build compressed it");
         bytes
@@ -30,13 +40,15 @@ impl File {
 }
 
 /// By the path's extension.
-pub fn media_type(path: &str) -> &'static str {
+fn media_type(path: &str) -> &'static str {
     match path.rsplit_once('.').map_or("", |(_, extension)| extension) {
         "html" => "text/html; charset=utf-8",
         "js" | "mjs" => "text/javascript; charset=utf-8",
         "css" => "text/css; charset=utf-8",
         "txt" => "text/plain; charset=utf-8",
         "json" | "map" => "application/json",
+        "webmanifest" => "application/manifest+json",
+        "wasm" => "application/wasm",
         "svg" => "image/svg+xml",
         "png" => "image/png",
         "webp" => "image/webp",

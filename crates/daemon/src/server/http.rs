@@ -2,7 +2,7 @@
 //! Any web page can reach a loopback port, so a foreign `Host` or `Origin` is refused before anything else, and every
 //! method still needs a token.
 
-use std::sync::Arc;
+use std::{ffi::OsStr, sync::Arc};
 
 use axum::{
     Router,
@@ -10,31 +10,27 @@ use axum::{
         Request, State, WebSocketUpgrade,
         ws::{Message, WebSocket},
     },
-    http::{HeaderMap, HeaderValue, StatusCode, header},
+    http::{HeaderMap, StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::get,
 };
 use flowsmith_protocol::rpc::MAX_REQUEST_BYTES;
+use flowsmith_web::{FOLDER_VARIABLE, Page};
 use futures_util::{SinkExt, StreamExt, future::ready};
 use tokio::net::TcpListener;
 
-use super::{cockpit, connection};
+use super::connection;
 use crate::daemon::Daemon;
 
-/// The terminal and diagrams need inline styles.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
-    img-src 'self' data: blob:; font-src 'self'; connect-src 'self'; worker-src 'self'; \
-    frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
-
 pub(super) async fn serve(daemon: Arc<Daemon>, listener: TcpListener, port: u16) {
+    let folder = daemon.env.get(OsStr::new(FOLDER_VARIABLE)).map(Into::into);
     let router = Router::new()
         .route("/rpc", get(upgrade))
-        .fallback(get(cockpit::file))
         .with_state(daemon.clone())
+        .merge(flowsmith_web::router(Page::Cockpit, folder))
         .merge(crate::tools::mcp::route(daemon))
-        .layer(middleware::from_fn_with_state(port, refuse_strangers))
-        .layer(middleware::map_response(restrict));
+        .layer(middleware::from_fn_with_state(port, refuse_strangers));
     // It never returns: errors in accepting are waited out.
     let _ = axum::serve(listener, router).await;
 }
@@ -56,19 +52,6 @@ async fn refuse_strangers(State(port): State<u16>, request: Request, next: Next)
         return next.run(request).await;
     }
     (StatusCode::FORBIDDEN, "This daemon answers only its own address and pages.\n").into_response()
-}
-
-async fn restrict(mut response: Response) -> Response {
-    for (name, value) in [
-        ("content-security-policy", POLICY),
-        ("x-content-type-options", "nosniff"),
-        ("referrer-policy", "no-referrer"),
-        ("cross-origin-opener-policy", "same-origin"),
-        ("cross-origin-resource-policy", "same-origin"),
-    ] {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
-    }
-    response
 }
 
 async fn upgrade(State(daemon): State<Arc<Daemon>>, upgrade: WebSocketUpgrade) -> Response {

@@ -1,6 +1,5 @@
 //! The daemon's life: take the home's lock, recover, serve, and leave no process behind.
 
-mod cockpit;
 mod connection;
 mod http;
 mod methods;
