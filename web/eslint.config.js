@@ -18,6 +18,10 @@ export default defineConfig(
         'error',
         { considerDefaultExhaustiveForUnions: true },
       ],
+      'no-restricted-imports': [
+        'error',
+        { name: 'wouter/use-browser-location', message: 'app/address.ts also works in the phone app.' },
+      ],
       'no-restricted-syntax': [
         'error',
         {
@@ -27,4 +31,5 @@ export default defineConfig(
       ],
     },
   },
+  { files: ['src/app/address.ts'], rules: { 'no-restricted-imports': 'off' } },
 );

@@ -5,7 +5,7 @@ import { Command } from 'cmdk';
 import { FolderGit2, MessageSquare, Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from './address';
 import { useCommon } from '../i18n/common';
 import { useCall } from '../protocol/queries';
 import { useOverview } from '../protocol/watches';

@@ -24,7 +24,7 @@ import {
   Workflow,
 } from 'lucide-react';
 import { lazy } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from './address';
 import { useCommon } from '../i18n/common';
 import { useOverview } from '../protocol/watches';
 import { launchRun } from '../launch/launch';

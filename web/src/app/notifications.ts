@@ -1,7 +1,7 @@
 // System notifications, for as long as no window of the cockpit has the focus.
 
 import { useEffect, useRef } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from './address';
 import type { Overview } from '../protocol/generated';
 import { useOverview } from '../protocol/watches';
 import { useFocused } from '../state/focus';

@@ -3,7 +3,7 @@
 import { CalendarPlus, WandSparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Redirect } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useCommands } from '../app/commands';
 import { useCommon } from '../i18n/common';
 import { addressIn, type Place } from '../memory/address';

@@ -2,7 +2,7 @@
 
 import { ShieldQuestionMark, WandSparkles } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { visible } from '../code/text';
 import { usePhrase } from '../gates/phrases';
 import { Arguments } from '../launch/Arguments';

@@ -12,7 +12,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { visible } from '../code/text';
 import { useCommon } from '../i18n/common';
 import { baseName, useFormat } from '../i18n/format';

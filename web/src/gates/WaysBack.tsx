@@ -2,7 +2,7 @@
 
 import { History, MessageSquareWarning, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useChanges } from '../changes/useChanges';
 import type { ProjectChanges, RunView, WorkspaceView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';

@@ -2,7 +2,7 @@
 
 import { Columns2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import type { GateView } from '../protocol/generated';
 import { Button } from '../ui/Button';
 import { useAnswer } from './answer';

@@ -3,7 +3,7 @@
 import { CircleCheck, Coffee, FolderOpen, MessageSquare, Play, Search, SquarePen, X } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { ChatMark } from '../app/ChatMark';
 import { togglePalette } from '../app/everywhere';
 import { useFailures } from '../app/failures';

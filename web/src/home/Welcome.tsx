@@ -3,7 +3,7 @@
 import type { UseMutationResult } from '@tanstack/react-query';
 import { Bot, FolderGit2, Play, RefreshCw } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { addressOf } from '../app/places';
 import { baseName } from '../i18n/format';
 import { call, newCommand, startingFolder } from '../protocol/client';

@@ -2,7 +2,7 @@
 
 import { History, Lightbulb } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { usePhrase } from '../gates/phrases';
 import { call, newCommand } from '../protocol/client';
 import type { RunSummary } from '../protocol/generated';

@@ -1,7 +1,7 @@
 // The way in to the card that starts a run. The card itself loads when it is first wanted.
 
 import { lazy } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import type { RunRequest, RunView } from '../protocol/generated';
 import { show } from '../ui/Dialog';
 

@@ -3,7 +3,7 @@
 import { FolderGit2 } from 'lucide-react';
 import { lazy, type ReactNode } from 'react';
 import { Redirect } from 'wouter';
-import { useSearch } from 'wouter/use-browser-location';
+import { useSearch } from '../app/address';
 import { openWorkspaces } from '../app/places';
 import { useOverview } from '../protocol/watches';
 import { records } from '../state/records';

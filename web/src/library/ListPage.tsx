@@ -3,7 +3,7 @@
 import { ChevronRight, LayoutTemplate, Plus, TriangleAlert } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useCommands } from '../app/commands';
 import { useCommon } from '../i18n/common';
 import type { LibraryEntry, LibraryKind, WorkspaceView } from '../protocol/generated';

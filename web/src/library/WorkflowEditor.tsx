@@ -2,7 +2,7 @@
 
 import { BookmarkPlus, SquareArrowOutUpRight, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useCommon } from '../i18n/common';
 import { usePhone } from '../state/preferences';
 import { Button, IconButton } from '../ui/Button';

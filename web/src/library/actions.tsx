@@ -1,7 +1,7 @@
 // What a person does to an entry of a library, from its row or its page. Each reports its own failure.
 
 import { Copy, PencilLine, Play, Trash2 } from 'lucide-react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import type { Command } from '../app/commands';
 import { common } from '../i18n/common';
 import { launchRun } from '../launch/launch';

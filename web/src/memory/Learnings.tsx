@@ -4,7 +4,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { Boxes, ChevronLeft, ChevronRight, Info, Lightbulb, Plus, SearchX, Tag } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { Link } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useCommands } from '../app/commands';
 import { LineText } from '../code/LineText';
 import { useCommon } from '../i18n/common';

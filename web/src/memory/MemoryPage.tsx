@@ -3,7 +3,7 @@
 import { Brain } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Redirect } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useCommands } from '../app/commands';
 import { Page } from '../ui/Page';
 import { addressIn, type Place, useAddress } from './address';

@@ -2,7 +2,7 @@
 
 import { ArrowLeft, X } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useCommon } from '../i18n/common';
 import { useRoomy } from '../state/preferences';
 import { IconButton } from '../ui/Button';

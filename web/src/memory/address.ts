@@ -1,7 +1,7 @@
 // The page's state, which its address holds so that Back, a reload and a shared link return to it.
 
 import { useSearchParams } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
+import { currentPath, currentSearch, navigate } from '../app/address';
 import type { PlaceId } from '../protocol/generated';
 
 /** One project of a workspace, or the folder of a chat outside any. */
@@ -34,13 +34,13 @@ export function addressIn(
 
 /** Changes the address without a step for Back. */
 export function amend(values: Values): void {
-  navigate(location.pathname + written(location.search, values), { replace: true });
+  navigate(currentPath() + written(currentSearch(), values), { replace: true });
 }
 
 export function useAddress(): { get: (name: string) => string; to: (values: Values) => string } {
   const [search] = useSearchParams();
   return {
     get: (name) => search.get(name) ?? '',
-    to: (values) => location.pathname + written(search, values),
+    to: (values) => currentPath() + written(search, values),
   };
 }

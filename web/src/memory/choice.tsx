@@ -2,7 +2,7 @@
 
 import { Compass, FolderGit2, type LucideIcon, MessageSquare } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { openWorkspaces, workspaceOf } from '../app/places';
 import { baseName } from '../i18n/format';
 import type { Overview } from '../protocol/generated';

@@ -1,6 +1,6 @@
 // Has an agent distil lessons, once the person has agreed to spend its tokens.
 
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { call } from '../protocol/client';
 import { confirm } from '../ui/Dialog';
 import { showError, toast } from '../ui/toast';

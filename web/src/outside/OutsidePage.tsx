@@ -3,7 +3,7 @@
 import { Cable, Compass, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useSearchParams } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useCommon } from '../i18n/common';
 import type { OutsideSession } from '../protocol/generated';
 import { Aside } from '../settings/parts';

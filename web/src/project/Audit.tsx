@@ -2,7 +2,7 @@
 
 import { Cable, CircleCheck, Play, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { Patch } from '../code/Patch';
 import { visible } from '../code/text';
 import { launchRun } from '../launch/launch';

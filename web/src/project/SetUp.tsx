@@ -2,7 +2,7 @@
 
 import { Cable, CircleCheck, Info, Unplug } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { visible } from '../code/text';
 import { useCommon } from '../i18n/common';
 import { call } from '../protocol/client';

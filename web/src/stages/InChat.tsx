@@ -2,7 +2,7 @@
 
 import { ArrowUpRight, CircleStop, MessageSquare, MessageSquareWarning } from 'lucide-react';
 import { lazy, type ReactNode } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useCommands } from '../app/commands';
 import { useFreshRun } from '../gates/useFreshRun';
 import { useAction } from '../protocol/queries';

@@ -2,7 +2,7 @@
 
 import { ArrowRight, FolderGit2, GitMerge } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { useChanges } from '../changes/useChanges';
 import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';

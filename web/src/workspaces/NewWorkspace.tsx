@@ -2,7 +2,7 @@
 
 import { FolderGit2, FolderOpen, GitBranch, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { addressOf } from '../app/places';
 import { baseName } from '../i18n/format';
 import { call, newCommand, startingFolder } from '../protocol/client';

@@ -2,7 +2,7 @@
 
 import { Archive, FolderSearch, TriangleAlert } from 'lucide-react';
 import { lazy, type ReactNode } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { addressOf } from '../app/places';
 import { sendToChat } from '../chat/send';
 import { useCommon } from '../i18n/common';

@@ -2,7 +2,7 @@
 
 import { Archive, Compass, LoaderCircle, PanelRight, Play, SquareTerminal } from 'lucide-react';
 import { lazy, type ReactNode } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import { Boundary } from '../app/Boundary';
 import { useMarkAsRead } from '../app/ChatMark';
 import { useCommands } from '../app/commands';

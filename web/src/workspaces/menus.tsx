@@ -12,7 +12,7 @@ import {
   Sparkles,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../app/address';
 import type { Command } from '../app/commands';
 import { common } from '../i18n/common';
 import type { ChatSummary, WorkspaceView } from '../protocol/generated';

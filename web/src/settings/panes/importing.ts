@@ -1,7 +1,7 @@
 // Makes a chat of a session that an agent's own program has stored, and goes to it.
 
 import type { UseMutationResult } from '@tanstack/react-query';
-import { navigate } from 'wouter/use-browser-location';
+import { navigate } from '../../app/address';
 import { call, newCommand } from '../../protocol/client';
 import { useAction } from '../../protocol/queries';
 import { NOWHERE } from '../../status/meters';

@@ -1,0 +1,26 @@
+// The route within the page's address. The phone app keeps it after the `#`, since a static host has no other routes.
+
+import { navigate as go, useLocationProperty } from 'wouter/use-browser-location';
+
+const isInFragment = document.documentElement.dataset.page === 'phone';
+
+function route(): string {
+  if (!isInFragment) return location.pathname + location.search;
+  return location.hash.startsWith('#/') ? location.hash.slice(1) : '/';
+}
+
+export const currentPath = (): string => route().replace(/\?.*/, '');
+export const currentSearch = (): string => route().replace(/^[^?]*/, '');
+export const hrefOf = (to: string): string => (isInFragment ? `#${to}` : to);
+
+export function navigate(to: string, options?: { replace?: boolean }): void {
+  go(hrefOf(to), { replace: options?.replace });
+}
+
+export function useSearch(): string {
+  return useLocationProperty(currentSearch);
+}
+
+export function useRoute(): [string, typeof navigate] {
+  return [useLocationProperty(currentPath), navigate];
+}
