@@ -3,10 +3,11 @@
 import { QueryClientProvider } from '@tanstack/react-query';
 import { KeyRound, RefreshCw } from 'lucide-react';
 import { Tooltip } from 'radix-ui';
-import { type ReactNode, useLayoutEffect } from 'react';
+import { lazy, type ReactNode, Suspense, useLayoutEffect } from 'react';
 import { Toaster } from 'sonner';
 import { useConnection } from '../protocol/client';
 import { queries } from '../protocol/queries';
+import { currentHost } from '../remote/current';
 import { usePreferences, useTheme } from '../state/preferences';
 import { Button, CopyButton } from '../ui/Button';
 import { Dialogs } from '../ui/Dialog';
@@ -15,6 +16,8 @@ import { Boundary } from './Boundary';
 import { useT } from './messages';
 import { Shell } from './Shell';
 import css from './Shell.module.css';
+
+const Stranded = lazy(async () => ({ default: (await import('../remote/Stranded')).Stranded }));
 
 export function App(): ReactNode {
   const t = useT();
@@ -29,7 +32,15 @@ export function App(): ReactNode {
   return (
     <QueryClientProvider client={queries}>
       <Tooltip.Provider delayDuration={500} disableHoverableContent>
-        {status === 'signed-out' || status === 'outdated' ? <Barred why={status} /> : <Shell />}
+        {currentHost && (status === 'revoked' || status === 'outdated') ? (
+          <Suspense>
+            <Stranded />
+          </Suspense>
+        ) : status === 'signed-out' || status === 'outdated' ? (
+          <Barred why={status} />
+        ) : (
+          <Shell />
+        )}
         <Boundary>
           <Dialogs />
         </Boundary>

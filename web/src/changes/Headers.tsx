@@ -22,6 +22,7 @@ import { useCommon } from '../i18n/common';
 import type { ProjectChanges } from '../protocol/generated';
 import { useRun } from '../protocol/watches';
 import { IconButton } from '../ui/Button';
+import { copyText } from '../ui/clipboard';
 import { Checkbox } from '../ui/Field';
 import { Menu, MenuItem, MenuRule } from '../ui/Menu';
 import { Badge, LineCounts, Note } from '../ui/Status';
@@ -113,7 +114,7 @@ function FileActions({ entry, hasLines }: { entry: Entry; hasLines: boolean }): 
     fold(review, [entry], false);
     reveal(review, id, isWhole ? null : [0, Infinity]);
   };
-  const copy = () => navigator.clipboard.writeText(file.path).then(() => toast(common('copied')), showError);
+  const copy = () => copyText(file.path).then(() => toast(common('copied')), showError);
   return (
     <>
       <MenuItem icon={MessageSquarePlus} onSelect={comment}>

@@ -2,6 +2,7 @@
 
 import { createContext, use } from 'react';
 import { createStore, type StoreApi, useStore } from 'zustand';
+import { newCommand } from '../protocol/client';
 import type { PlaceId } from '../protocol/generated';
 import { records } from '../state/records';
 import { changeComments, drafts } from './comments';
@@ -79,7 +80,7 @@ export function reveal(review: Review, owner: string, range: Range | null): void
 /** Opens a field for a new comment. Any other that is still blank closes. */
 export function beginComment(review: Review, owner: string, on: Excerpt | null): void {
   const [project = '', path = ''] = owner.split('\0');
-  const comment: Comment = { id: crypto.randomUUID(), project, path, on, text: '', outdated: false };
+  const comment: Comment = { id: newCommand(), project, path, on, text: '', outdated: false };
   review.setState({ selection: null, opened: comment.id });
   changeComments(review.of, (all) => [...all.filter(({ id, text }) => text || drafts.get(id)), comment]);
 }

@@ -8,6 +8,7 @@ import { call, newCommand, useConnection } from '../protocol/client';
 import { CallError } from '../protocol/link';
 import { TERMINAL_RESTED } from '../state/focus';
 import { records } from '../state/records';
+import { copyText } from '../ui/clipboard';
 import { showError } from '../ui/toast';
 import { look } from './look';
 import { t } from './messages';
@@ -181,7 +182,7 @@ export class Screen {
     event.preventDefault();
     if (code === 'KeyK') dispatchEvent(new KeyboardEvent('keydown', { key: 'k', code, ctrlKey }));
     else if (this.xterm.hasSelection())
-      navigator.clipboard.writeText(this.xterm.getSelection()).catch(showError);
+      copyText(this.xterm.getSelection()).catch(showError);
     return false;
   }
 }

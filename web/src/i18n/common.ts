@@ -72,6 +72,8 @@ export const { useT: useCommon, t: common } = defineMessages('common', {
   'error.dirty': ['There are uncommitted changes', '存在未提交的改动'],
   'error.untrusted': ['The project is not trusted yet', '该项目尚未被信任'],
   'error.voided': ['The work changed after it was shown', '内容在展示之后发生了变化'],
+  'error.unreachable': ['The host cannot be reached', '无法连接主机'],
+  'error.revoked': ['The host no longer takes this device', '主机已不再接受此设备'],
   'error.failed': ['Something went wrong', '出错了'],
   'error.disconnected': [
     'The connection was lost, so this may not have happened',

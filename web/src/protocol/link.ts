@@ -1,6 +1,7 @@
-// JSON-RPC over a WebSocket that mends itself. Requests wait while it is down, and watches start again when it is back.
+// JSON-RPC over a connection that mends itself. Requests wait while it is down, and watches start again when it is back.
 
-import { type Change, type ErrorData, type Methods, type Reason, VERSION } from './generated';
+import { create } from 'zustand';
+import { type Change, type ErrorData, type Methods, type Reason, VERSION, type Welcome } from './generated';
 
 export type Method = keyof Methods;
 export type Result<M extends Method> = Methods[M]['result'];
@@ -21,11 +22,38 @@ export class CallError extends Error {
   }
 }
 
-export type Status = 'connecting' | 'open' | 'lost' | 'signed-out' | 'outdated';
+export type Status = 'connecting' | 'open' | 'lost' | 'signed-out' | 'outdated' | 'revoked';
 
-export interface Credentials {
+export interface Connection {
+  status: Status;
+  /** The last one, which outlasts a drop. */
+  welcome: Welcome | null;
+  /** Why it is not open, if that is known. */
+  problem: CallError | null;
+}
+
+/** Carries whole messages in order. After `close` it tells of nothing more. */
+export interface Wire {
+  send: (message: string) => void;
+  close: () => void;
+}
+
+export interface WireEvents {
+  open: () => void;
+  message: (message: string) => void;
+  /** With no `why`, or with `unreachable`, it is dialled again. */
+  close: (why?: CallError) => void;
+}
+
+export interface Transport {
+  /** Tells of nothing before it returns. */
+  dial: (on: WireEvents) => Wire;
   /** The token to greet with. `ask` calls a method that needs none. */
   token: (ask: Link['call']) => Promise<string | null>;
+  /** The paired host that the daemon is to pass this connection on to. */
+  host?: string;
+  /** Across a network, where one large reply can hold up the rest for long. */
+  isFar: boolean;
 }
 
 interface Request {
@@ -40,15 +68,25 @@ interface Request {
 
 type Incoming = Change | { id: number; result?: unknown; error?: { message: string; data: ErrorData } };
 
-const RETRY_MS = { first: 250, most: 3000 };
+const RETRY_MS = { first: 250, most: 3000, mostFar: 5000 };
 /** A laptop that has slept can hold a socket that is dead and not closed. */
 const PULSE_MS = 20_000;
+const FAR_PULSE_MS = 300_000;
+/** What a failed greeting means. Any other reason is a daemon of another release. */
+const AFTER: Partial<Record<CallError['reason'], Status>> = {
+  unreachable: 'lost',
+  failed: 'lost',
+  unauthenticated: 'signed-out',
+  revoked: 'revoked',
+  'not-found': 'revoked',
+};
 /** Those that only look, or that set a value. Others may be sent twice only under a command id. */
 const REPEATABLE =
   /\/(list|read|get|watch|logs|diff|document|find|plan|search|show|status|turns|resize|edit|check|define|outline|tests|stats|queue|patterns)$|^route\/ask$/;
 
 export class Link {
-  private socket: WebSocket | null = null;
+  readonly useState = create<Connection>(() => ({ status: 'connecting', welcome: null, problem: null }));
+  private wire: Wire | null = null;
   private isOpen = false;
   private lastId = 0;
   private delay = RETRY_MS.first;
@@ -56,20 +94,22 @@ export class Link {
   private readonly requests = new Map<number, Request>();
   private readonly listeners = new Set<(change: Change) => void>();
 
-  constructor(
-    private readonly url: string,
-    private readonly credentials: Credentials,
-    private readonly report: (status: Status) => void,
-  ) {}
+  constructor(private readonly transport: Transport) {}
 
-  /** Does nothing while a socket is open or opening. */
+  /** Does nothing while a wire is open or opening. */
   connect(): void {
-    if (this.socket) return;
+    if (this.wire) return;
     clearTimeout(this.timer);
-    const socket = (this.socket = new WebSocket(this.url));
-    socket.onopen = () => void this.greet();
-    socket.onmessage = ({ data }) => this.receive(JSON.parse(data as string) as Incoming);
-    socket.onclose = () => this.drop('lost');
+    this.wire = this.transport.dial({
+      open: () => void this.greet(),
+      message: (message) => this.receive(JSON.parse(message) as Incoming),
+      close: (why) => (why ? this.fail(why) : this.drop('lost')),
+    });
+  }
+
+  /** Until the next `connect`. */
+  end(): void {
+    this.drop('revoked');
   }
 
   call = <M extends Method>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> =>
@@ -129,7 +169,7 @@ export class Link {
 
   private send(id: number, request: Request): void {
     request.sent = true;
-    this.socket?.send(JSON.stringify({ jsonrpc: '2.0', id, method: request.method, params: request.params }));
+    this.wire?.send(JSON.stringify({ jsonrpc: '2.0', id, method: request.method, params: request.params }));
   }
 
   private cancel(id: number): void {
@@ -139,28 +179,33 @@ export class Link {
   }
 
   private async greet(): Promise<void> {
+    const { wire, transport } = this;
+    let welcome;
     try {
-      const token = await this.credentials.token(this.call);
+      const token = await transport.token(this.call);
+      if (wire !== this.wire) return;
       if (token === null) return this.drop('signed-out');
-      await this.call('hello', { token, protocol: VERSION });
+      welcome = await this.call('hello', { token, protocol: VERSION, host: transport.host });
     } catch (error) {
-      const { reason } = error as CallError;
-      if (reason !== 'disconnected') this.drop(reason === 'unauthenticated' ? 'signed-out' : 'outdated');
+      // The wire may have closed right behind the refusal.
+      const isCurrent = !this.wire || wire === this.wire;
+      if (isCurrent && (error as CallError).reason !== 'disconnected') this.fail(error as CallError);
       return;
     }
+    if (wire !== this.wire) return;
     this.isOpen = true;
     this.delay = RETRY_MS.first;
     this.requests.forEach((request, id) => this.send(id, request));
-    this.report('open');
+    this.useState.setState({ status: 'open', welcome, problem: null });
     this.pulse();
   }
 
   private pulse(): void {
     this.timer = setTimeout(() => {
-      const socket = this.socket;
-      this.timer = setTimeout(() => this.drop('lost'), PULSE_MS);
+      const wire = this.wire;
+      this.timer = setTimeout(() => this.drop('lost'), this.transport.isFar ? FAR_PULSE_MS : PULSE_MS);
       const again = () => {
-        if (socket !== this.socket) return;
+        if (wire !== this.wire) return;
         clearTimeout(this.timer);
         this.pulse();
       };
@@ -179,10 +224,13 @@ export class Link {
     else request.resolve(result);
   }
 
-  private drop(status: Status): void {
-    if (this.socket) this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
-    this.socket?.close();
-    this.socket = null;
+  private fail(problem: CallError): void {
+    this.drop(AFTER[problem.reason] ?? 'outdated', problem);
+  }
+
+  private drop(status: Status, problem: CallError | null = null): void {
+    this.wire?.close();
+    this.wire = null;
     this.isOpen = false;
     for (const [id, request] of this.requests) {
       if (request.sent && !REPEATABLE.test(request.method) && !('command' in request.params)) {
@@ -193,8 +241,8 @@ export class Link {
     }
     clearTimeout(this.timer);
     if (status === 'lost') this.timer = setTimeout(() => this.connect(), this.delay);
-    this.delay = Math.min(this.delay * 2, RETRY_MS.most);
-    this.report(status);
+    this.delay = Math.min(this.delay * 2, this.transport.isFar ? RETRY_MS.mostFar : RETRY_MS.most);
+    this.useState.setState({ status, problem });
   }
 }
 

@@ -1,6 +1,7 @@
 // Small things that this browser keeps for each chat, run or file, such as drafts. They survive a reload.
 
 import { useCallback, useSyncExternalStore } from 'react';
+import { hostScoped } from '../remote/current';
 
 export interface Records<T> {
   get: (key: string) => T;
@@ -10,9 +11,13 @@ export interface Records<T> {
   useRecord: (key: string) => [T, (value: T | null) => void];
 }
 
+/** Matters of taste, which hold on every host. All else is kept for each host, since their ids are alike. */
+const SHARED = ['pane', 'diff-style', 'preview-style'];
+
 /** Each record is an entry of its own in the browser's storage, so that two tabs never overwrite each other's. */
 export function records<T>(name: string, version: number, absent: T): Records<T> {
-  const prefix = `flowsmith.${name}.${version}.`;
+  const plain = `flowsmith.${name}.${version}.`;
+  const prefix = SHARED.includes(name) ? plain : hostScoped(plain);
   const known = new Map<string, T>();
   const listeners = new Set<() => void>();
   const tell = () => listeners.forEach((listener) => listener());

@@ -8,6 +8,7 @@ export const { useT } = defineMessages('status', {
   'link.open': ['Connected', '已连接'],
   'link.lost': ['Reconnecting…', '重新连接中…'],
   'link.signed-out': ['Signed out', '已退出登录'],
+  'link.revoked': ['Revoked', '已被撤销'],
   'link.outdated': ['Out of date', '版本已过期'],
   agentList: ['Agents', '智能体'],
   agents_one: ['{{count}} agent', '{{count}} 个智能体'],

@@ -6,6 +6,7 @@ import { Tooltip } from 'radix-ui';
 import { type ComponentProps, type ReactElement, type ReactNode, useState } from 'react';
 import { useCommon } from '../i18n/common';
 import css from './Button.module.css';
+import { copyText } from './clipboard';
 import { keyNames } from './keys';
 import { Spinner } from './Status';
 import { showError } from './toast';
@@ -61,7 +62,7 @@ export function CopyButton({ text, label }: { text: string; label?: string }): R
   const t = useCommon();
   const [copied, setCopied] = useState(false);
   const copy = () =>
-    navigator.clipboard.writeText(text).then(() => {
+    copyText(text).then(() => {
       setCopied(true);
       setTimeout(() => setCopied(false), 1500);
     }, showError);

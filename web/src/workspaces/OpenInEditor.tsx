@@ -6,6 +6,7 @@ import { call } from '../protocol/client';
 import { useCall } from '../protocol/queries';
 import { prefer, usePreferences } from '../state/preferences';
 import { IconButton } from '../ui/Button';
+import { copyText } from '../ui/clipboard';
 import { Menu, MenuItem, MenuRule } from '../ui/Menu';
 import { Loaded } from '../ui/States';
 import { showError } from '../ui/toast';
@@ -26,7 +27,7 @@ export function OpenInEditor({ path, small }: { path: string; small?: boolean })
     >
       <Editors path={path} />
       <MenuRule />
-      <MenuItem icon={Copy} onSelect={() => void navigator.clipboard.writeText(path).catch(showError)}>
+      <MenuItem icon={Copy} onSelect={() => void copyText(path).catch(showError)}>
         {t('copyPath')}
       </MenuItem>
     </Menu>

@@ -16,6 +16,7 @@ import { navigate } from '../app/address';
 import type { Command } from '../app/commands';
 import { common } from '../i18n/common';
 import type { ChatSummary, WorkspaceView } from '../protocol/generated';
+import { copyText } from '../ui/clipboard';
 import { MenuItem } from '../ui/Menu';
 import { showError } from '../ui/toast';
 import {
@@ -49,7 +50,7 @@ export function workspaceCommands(workspace: WorkspaceView): Command[] {
       icon: Brain,
       run: () => navigate(`/memory?in=${workspace.id}`),
     },
-    { label: t('copyPath'), icon: Copy, run: () => navigator.clipboard.writeText(folder).catch(showError) },
+    { label: t('copyPath'), icon: Copy, run: () => copyText(folder).catch(showError) },
     actions.includes('archive') && {
       label: t('archiveWorkspace'),
       icon: Archive,
