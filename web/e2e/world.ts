@@ -166,6 +166,28 @@ export class World {
   }
 }
 
+/** A world with no repository yet and no daemon running. */
+export async function holdWorld(
+  page: Page,
+  agents: string[] = [],
+): Promise<{ world: World; end: () => Promise<void> }> {
+  // In a group of its own, so that it can still clean up after Ctrl-C.
+  const holder = spawn(process.env.FLOWSMITH_XTASK ?? '', ['e2e-world', ...agents], {
+    detached: true,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
+  const ended = once(holder, 'exit');
+  const first = await createInterface(holder.stdout)[Symbol.asyncIterator]().next();
+  if (first.done) throw new Error('The world could not be made.');
+  const world = new World(JSON.parse(first.value) as Place, page);
+  world.agent([{ do: [{ write: { path: 'a.txt', text: 'new\n' } }, { say: 'Done.' }] }]);
+  const end = async () => {
+    holder.stdin.end();
+    await ended;
+  };
+  return { world, end };
+}
+
 export const test = base.extend<{ agents: string[]; world: World }>({
   agents: [[], { option: true }],
 
@@ -181,17 +203,8 @@ export const test = base.extend<{ agents: string[]; world: World }>({
   },
 
   world: async ({ context, page, agents }, provide, info) => {
-    // In a group of its own, so that it can still clean up after Ctrl-C.
-    const holder = spawn(process.env.FLOWSMITH_XTASK ?? '', ['e2e-world', ...agents], {
-      detached: true,
-      stdio: ['pipe', 'pipe', 'inherit'],
-    });
-    const ended = once(holder, 'exit');
+    const { world, end } = await holdWorld(page, agents);
     try {
-      const first = await createInterface(holder.stdout)[Symbol.asyncIterator]().next();
-      if (first.done) throw new Error('The world could not be made.');
-      const world = new World(JSON.parse(first.value) as Place, page);
-      world.agent([{ do: [{ write: { path: 'a.txt', text: 'new\n' } }, { say: 'Done.' }] }]);
       await Promise.all([world.makeRepo('api'), world.start()]);
       await provide(world);
       const log = readFileSync(join(world.home, 'daemon.log'), 'utf8');
@@ -199,8 +212,7 @@ export const test = base.extend<{ agents: string[]; world: World }>({
       // A page that is still fetching its code would report the daemon's end as a fault of its own.
       if (info.status === info.expectedStatus) await Promise.all(context.pages().map((it) => it.close()));
     } finally {
-      holder.stdin.end();
-      await ended;
+      await end();
     }
   },
 });
