@@ -3,11 +3,10 @@
 import { QueryClientProvider } from '@tanstack/react-query';
 import { KeyRound, RefreshCw } from 'lucide-react';
 import { Tooltip } from 'radix-ui';
-import { lazy, type ReactNode, Suspense, useLayoutEffect } from 'react';
+import { type ReactNode, useLayoutEffect } from 'react';
 import { Toaster } from 'sonner';
-import { useConnection } from '../protocol/client';
+import { useOwnStatus } from '../hosts/here';
 import { queries } from '../protocol/queries';
-import { currentHost } from '../remote/current';
 import { usePreferences, useTheme } from '../state/preferences';
 import { Button, CopyButton } from '../ui/Button';
 import { Dialogs } from '../ui/Dialog';
@@ -17,13 +16,11 @@ import { useT } from './messages';
 import { Shell } from './Shell';
 import css from './Shell.module.css';
 
-const Stranded = lazy(async () => ({ default: (await import('../remote/Stranded')).Stranded }));
-
 export function App(): ReactNode {
   const t = useT();
   const theme = useTheme();
   const language = usePreferences((all) => all.language);
-  const status = useConnection((connection) => connection.status);
+  const status = useOwnStatus();
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
     document.documentElement.lang = language === 'zh' ? 'zh-CN' : 'en';
@@ -32,15 +29,7 @@ export function App(): ReactNode {
   return (
     <QueryClientProvider client={queries}>
       <Tooltip.Provider delayDuration={500} disableHoverableContent>
-        {currentHost && (status === 'revoked' || status === 'outdated') ? (
-          <Suspense>
-            <Stranded />
-          </Suspense>
-        ) : status === 'signed-out' || status === 'outdated' ? (
-          <Barred why={status} />
-        ) : (
-          <Shell />
-        )}
+        {status === 'signed-out' || status === 'outdated' ? <Barred why={status} /> : <Shell />}
         <Boundary>
           <Dialogs />
         </Boundary>

@@ -1,11 +1,15 @@
 // The frame: sidebar, page, dock and status bar; on a phone, the page over a row of tabs.
 
 import { FolderGit2, House, LibraryBig, MessagesSquare, Settings, WifiOff, Workflow } from 'lucide-react';
-import { lazy, type ReactNode, useEffect, useRef } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect, useRef } from 'react';
 import { Link, useLocation } from 'wouter';
+import { useAllGates } from '../hosts/gates';
+import { isAway, useHost, useOwnStatus } from '../hosts/here';
+import { HostSwitch } from '../hosts/Switch';
 import { useCommon } from '../i18n/common';
 import { useConnection } from '../protocol/client';
 import { useOverview, useRun } from '../protocol/watches';
+import { useHosts, useRights } from '../remote/hosts';
 import { usePhone, usePreferences } from '../state/preferences';
 import { StatusBar } from '../status/StatusBar';
 import { usePageTitle } from '../ui/Page';
@@ -20,34 +24,42 @@ import css from './Shell.module.css';
 import { Sidebar, WaitingCount } from './Sidebar';
 
 const Dock = lazy(async () => ({ default: (await import('../dock/Dock')).Dock }));
+const Notice = lazy(async () => ({ default: (await import('../hosts/Trouble')).Notice }));
+const Shut = lazy(async () => ({ default: (await import('../hosts/Trouble')).Shut }));
+
+/** The phone's own pages, which need no host. */
+const HOSTLESS = /^\/(hosts|more|open\/)/;
 
 export function Shell(): ReactNode {
   const t = useT();
   const [[path], isPhone] = [useLocation(), usePhone()];
   const { sidebar, dock } = usePreferences();
-  const isLost = useConnection(({ status }) => status === 'lost');
+  const [isLost, rights] = [useOwnStatus() === 'lost', useRights()];
+  const isShut = useConnection(({ status }) => isAway && (status === 'revoked' || status === 'outdated'));
+  const hasChoice = useHosts(({ hosts }) => isAway || hosts.length > 1);
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
     // What had the focus went with the last page, and Tab should go on from this one.
     if (document.activeElement === document.body) main.current?.focus();
   }, [path]);
-  const docked = dock && (
+  const docked = dock && !isShut && (
     <Boundary>
       <DockHere />
     </Boundary>
   );
   return (
-    <div className={css.shell}>
+    <div key={rights} className={css.shell}>
       <Background />
+      {isPhone && hasChoice && <HostSwitch className={css.host} />}
       <Split
         id="sidebar"
         label={t('resizeSidebar')}
         edge="left"
         sizes={[248, 180, 440]}
         seamless
-        side={sidebar && !isPhone && <Sidebar />}
+        side={sidebar && !isPhone && !isShut && <Sidebar />}
       >
-        <main ref={main} tabIndex={-1} className={css.main} data-alone={!sidebar}>
+        <main ref={main} tabIndex={-1} className={css.main} data-alone={!sidebar || isShut}>
           {isLost && (
             <p role="alert" className={css.lost}>
               <WifiOff />
@@ -55,6 +67,7 @@ export function Shell(): ReactNode {
               <span className="wide-only">{t('lostHint')}</span>
             </p>
           )}
+          <Suspense>{isAway && !isLost && <Notice />}</Suspense>
           <Split
             id="dock"
             label={t('resizeDock')}
@@ -62,9 +75,7 @@ export function Shell(): ReactNode {
             sizes={[280, 120, 900]}
             side={!isPhone && docked}
           >
-            <Boundary attempt={path}>
-              <Pages />
-            </Boundary>
+            <Boundary attempt={path}>{isShut && !HOSTLESS.test(path) ? <Shut /> : <Pages />}</Boundary>
           </Split>
           {isPhone && docked && <div className={css.cover}>{docked}</div>}
         </main>
@@ -77,10 +88,11 @@ export function Shell(): ReactNode {
 /** What follows the overview and draws nothing, kept apart so that the frame is not drawn again at each change. */
 function Background(): ReactNode {
   const title = usePageTitle();
-  const waiting = useOverview().data?.gates.length;
+  const [waiting, host] = [useAllGates().length, useHost()];
+  const name = [title, isAway && host?.name, 'Flowsmith'].filter(Boolean).join(' · ');
   useEffect(() => {
-    document.title = `${waiting ? `(${waiting}) ` : ''}${title && `${title} · `}Flowsmith`;
-  }, [title, waiting]);
+    document.title = `${waiting ? `(${waiting}) ` : ''}${name}`;
+  }, [name, waiting]);
   useNotifications();
   useEverywhereCommands();
   return null;

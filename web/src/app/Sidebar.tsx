@@ -23,6 +23,8 @@ import {
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'wouter';
+import { useAllGates } from '../hosts/gates';
+import { isAway, may, useHost } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { ChatSummary, Overview, WorkspaceView } from '../protocol/generated';
 import { useOverview } from '../protocol/watches';
@@ -47,12 +49,12 @@ const folded = records<boolean>('folded', 1, false);
 
 export function Sidebar(): ReactNode {
   const [t, common] = [useT(), useCommon()];
-  const overview = useOverview();
+  const [overview, host] = [useOverview(), useHost()];
   return (
     <nav className={css.sidebar} aria-label={t('navigation')}>
       <div className={css.brand}>
         <img src="/icon.svg" alt="" width={20} height={20} />
-        Flowsmith
+        <span className="truncate">{isAway ? host?.name : 'Flowsmith'}</span>
         <IconButton
           icon={PanelLeft}
           label={common('toggleSidebar')}
@@ -96,7 +98,7 @@ function FurtherPages(): ReactNode {
       <PageLink href="/automations" icon={CalendarClock} label={common('automations')} />
       <PageLink href="/memory" icon={Brain} label={common('memory')} />
       <PageLink href="/outside" icon={SquareTerminal} label={common('outside')} />
-      <PageLink href="/project" icon={FolderGit2} label={common('project')} />
+      {may('full') && <PageLink href="/project" icon={FolderGit2} label={common('project')} />}
     </>
   );
 }
@@ -117,6 +119,7 @@ export function WorkspacesPage(): ReactNode {
 
 function NewMenu(): ReactNode {
   const t = useT();
+  if (!may('full')) return null;
   return (
     <Menu align="start" trigger={<IconButton small icon={Plus} label={t('newWorkspace')} />}>
       <MenuItem icon={FolderPlus} onSelect={() => void newWorkspace('worktree')}>
@@ -131,7 +134,7 @@ function NewMenu(): ReactNode {
 
 export function WaitingCount(): ReactNode {
   const t = useT();
-  const count = useOverview().data?.gates.length;
+  const count = useAllGates().length;
   return (
     !!count && (
       <span role="img" aria-label={t('waiting', { count })} className={css.count}>
@@ -241,6 +244,7 @@ function Workspace({ workspace, overview }: { workspace: WorkspaceView; overview
               <IconButton
                 small
                 icon={SquarePen}
+                needs="full"
                 label={t('newChat')}
                 onClick={() => navigate(addressOf(id))}
               />
@@ -284,9 +288,11 @@ function Chats({ chats }: { chats: ChatSummary[] }): ReactNode {
           id={chat.id}
           title={chat.title}
           actions={
-            <Menu align="start" small>
-              <CommandItems commands={chatCommands(chat)} />
-            </Menu>
+            may('full') && (
+              <Menu align="start" small>
+                <CommandItems commands={chatCommands(chat)} />
+              </Menu>
+            )
           }
         >
           <ChatMark chat={chat} />

@@ -2,6 +2,8 @@
 
 import type { LucideIcon } from 'lucide-react';
 import { useEffect, useRef } from 'react';
+import { may } from '../hosts/here';
+import type { Rights } from '../protocol/generated';
 import { useKeys } from '../ui/keys';
 
 export interface Command {
@@ -9,6 +11,8 @@ export interface Command {
   icon?: LucideIcon;
   /** A binding such as `$mod+k` or `g h`. */
   keys?: string;
+  /** It is left out on a device with fewer rights. */
+  needs?: Rights;
   run: () => unknown;
 }
 
@@ -16,7 +20,7 @@ const offered = new Set<{ current: Command[] }>();
 
 /** Binds their keys too. An entry that is `false` is left out. */
 export function useCommands(entries: (Command | false | null | undefined)[]): void {
-  const commands = entries.filter((entry) => !!entry);
+  const commands = entries.filter((entry) => !!entry).filter(({ needs }) => may(needs));
   const latest = useRef(commands);
   useEffect(() => {
     latest.current = commands;

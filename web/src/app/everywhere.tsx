@@ -17,6 +17,7 @@ import {
   PanelLeft,
   Play,
   ScrollText,
+  Server,
   Settings,
   SquarePen,
   SquareTerminal,
@@ -24,6 +25,11 @@ import {
   Workflow,
 } from 'lucide-react';
 import { lazy } from 'react';
+import { useAllGates } from '../hosts/gates';
+import { nameOf } from '../hosts/here';
+import { useT as useHostWords } from '../hosts/messages';
+import { currentHost, switchHost, useHosts } from '../remote/hosts';
+import { showError } from '../ui/toast';
 import { navigate } from './address';
 import { useCommon } from '../i18n/common';
 import { useOverview } from '../protocol/watches';
@@ -59,6 +65,7 @@ export function useEverywhereCommands(): void {
   const workspace = here.workspace?.archived === false ? here.workspace : openWorkspaces(overview)[0];
   const owners = [...new Set(overview?.gates.map(ownerOf))];
   const nextOwner = owners[(owners.indexOf(here.id ?? '') + 1) % owners.length];
+  const [hostWords, hosts, [first]] = [useHostWords(), useHosts((it) => it.hosts), useAllGates()];
   const goTo = (
     place: 'home' | 'runs' | 'chats' | 'automations' | 'memory' | 'outside' | 'project' | 'settings',
     href: string,
@@ -71,26 +78,31 @@ export function useEverywhereCommands(): void {
 
   useKeys({ '$mod+k': togglePalette, '$mod+j': toggle('terminal'), j: () => step(1), k: () => step(-1) });
   useCommands([
-    !!nextOwner && {
+    (!!nextOwner || first) && {
       label: t('nextGate'),
       icon: CirclePause,
       keys: 'g g',
-      run: () => navigate(addressOf(nextOwner)),
+      run: () =>
+        nextOwner
+          ? navigate(addressOf(nextOwner))
+          : first && switchHost(first.host.key, addressOf(ownerOf(first.gate))),
     },
     workspace && {
       label: t('newChatIn', { name: workspace.name }),
       icon: SquarePen,
       keys: 'c',
+      needs: 'full',
       run: () => navigate(addressOf(workspace.id)),
     },
     workspace && {
       label: t('newRun'),
       icon: Play,
       keys: 'r',
+      needs: 'full',
       run: () => launchRun({ workspace: here.workspace && workspace.id }),
     },
-    { label: t('newWorkspace'), icon: FolderPlus, run: () => newWorkspace('worktree') },
-    { label: t('openFolder'), icon: FolderOpen, run: () => newWorkspace('none') },
+    { label: t('newWorkspace'), icon: FolderPlus, needs: 'full', run: () => newWorkspace('worktree') },
+    { label: t('openFolder'), icon: FolderOpen, needs: 'full', run: () => newWorkspace('none') },
     { ...goTo('home', '/'), icon: House, keys: 'g h' },
     { ...goTo('runs', '/runs'), icon: Workflow, keys: 'g u' },
     { ...goTo('chats', '/chats'), icon: MessagesSquare, keys: 'g s' },
@@ -104,8 +116,21 @@ export function useEverywhereCommands(): void {
     { ...goTo('automations', `/automations${within}`), icon: CalendarClock, keys: 'g a' },
     { ...goTo('memory', `/memory${within}`), icon: Brain, keys: 'g m' },
     { ...goTo('outside', '/outside'), icon: SquareTerminal, keys: 'g t' },
-    { ...goTo('project', `/project${within}`), icon: FolderGit2, keys: 'g p' },
+    { ...goTo('project', `/project${within}`), icon: FolderGit2, keys: 'g p', needs: 'full' },
     { ...goTo('settings', '/settings'), icon: Settings, keys: '$mod+Comma' },
+    ...hosts.map(
+      (host) =>
+        host.key !== currentHost && {
+          label: hostWords('switchTo', { name: nameOf(host) }),
+          icon: Server,
+          run: () => switchHost(host.key),
+        },
+    ),
+    {
+      label: hostWords('add'),
+      icon: Server,
+      run: () => import('../hosts/actions').then(({ add }) => add(), showError),
+    },
     { label: t('toggleTerminal'), icon: SquareTerminal, keys: 'Control+Backquote', run: toggle('terminal') },
     { label: t('toggleLog'), icon: ScrollText, run: toggle('log') },
     {

@@ -1,6 +1,9 @@
 // System notifications, for as long as no window of the cockpit has the focus.
 
 import { useEffect, useRef } from 'react';
+import { useOtherOverviews } from '../hosts/gates';
+import { nameOf } from '../hosts/here';
+import { currentHost, hostScoped, switchHost, useHosts } from '../remote/hosts';
 import { navigate } from './address';
 import type { Overview } from '../protocol/generated';
 import { useOverview } from '../protocol/watches';
@@ -31,7 +34,8 @@ const OCCASIONS: Record<News['what'], Occasion> = {
 
 export function useNotifications(): void {
   const [overview, isFocused] = [useOverview().data, useFocused()];
-  const last = useRef(overview);
+  const others = useOtherOverviews();
+  const last = useRef<typeof others>({});
   useEffect(() => {
     if (!isFocused) return;
     let release = () => {};
@@ -40,22 +44,35 @@ export function useNotifications(): void {
     return release;
   }, [isFocused]);
   useEffect(() => {
-    if (last.current && overview) void tell(news(last.current, overview), overview);
-    last.current = overview;
-  }, [overview]);
+    const now = { ...others, [currentHost ?? '']: overview };
+    for (const [key, after] of Object.entries(now)) {
+      const before = last.current[key];
+      if (before && after && before !== after) void tell(key, news(before, after), after);
+    }
+    last.current = now;
+  }, [overview, others]);
 }
 
-async function tell(all: News[], overview: Overview): Promise<void> {
+async function tell(key: string, all: News[], overview: Overview): Promise<void> {
   const { notify } = usePreferences.getState();
   const wanted = all.filter(({ what }) => notify.any && notify[OCCASIONS[what]]);
   if (wanted.length === 0 || !('Notification' in window) || Notification.permission !== 'granted') return;
   if ((await navigator.locks.query()).held?.some(({ name }) => name === FOCUS_LOCK)) return;
+  const { hosts } = useHosts.getState();
+  const host = hosts.length > 1 && hosts.find((it) => it.key === key);
   for (const { tag, what, about, text } of wanted) {
-    const title = [workspaceOf(overview, about)?.name, t(`notice.${what}`)].filter(Boolean).join(' · ');
-    const notification = new Notification(title, { tag, body: text.slice(0, MAX_BODY), icon: '/icon.svg' });
+    const title = [host && nameOf(host), workspaceOf(overview, about)?.name, t(`notice.${what}`)]
+      .filter(Boolean)
+      .join(' · ');
+    const notification = new Notification(title, {
+      tag: hostScoped(tag, key),
+      body: text.slice(0, MAX_BODY),
+      icon: '/icon.svg',
+    });
     notification.onclick = () => {
       focus();
-      navigate(addressOf(about));
+      if (key === currentHost) navigate(addressOf(about));
+      else switchHost(key, addressOf(about));
       notification.close();
     };
   }

@@ -50,7 +50,13 @@ export function Automations({ tab = '' }: { tab?: string }): ReactNode {
   };
   const tabs = TABS.map(([id, name]) => ({ label: t(name), href: addressOf(chosen, id) }));
   useCommands([
-    !!folder && { label: t('newSchedule'), icon: CalendarPlus, keys: 'n', run: () => create() },
+    !!folder && {
+      label: t('newSchedule'),
+      icon: CalendarPlus,
+      keys: 'n',
+      needs: 'full',
+      run: () => create(),
+    },
     ...tabs.map(({ label, href }, index) => ({
       label: t('showTab', { tab: label }),
       keys: `g ${index + 1}`,
@@ -60,7 +66,7 @@ export function Automations({ tab = '' }: { tab?: string }): ReactNode {
   if (!TABS.some(([id]) => id === tab)) return <Redirect to="/automations" replace />;
 
   const button = folder && (
-    <Button look="primary" icon={CalendarPlus} onClick={() => void create()}>
+    <Button needs="full" look="primary" icon={CalendarPlus} onClick={() => void create()}>
       {t('newSchedule')}
     </Button>
   );

@@ -14,6 +14,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from '../app/address';
 import { visible } from '../code/text';
+import { may } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import { baseName, useFormat } from '../i18n/format';
 import { useAddress } from '../memory/address';
@@ -107,6 +108,7 @@ function Schedule({ schedule }: { schedule: ScheduleView }): ReactNode {
       {state === 'held' ? (
         <Button
           small
+          needs="full"
           icon={ShieldQuestionMark}
           onClick={() => void askToTrust(schedule).catch(showError)}
           data-stop
@@ -116,6 +118,7 @@ function Schedule({ schedule }: { schedule: ScheduleView }): ReactNode {
       ) : (
         <Button
           small
+          needs="full"
           icon={Play}
           // It keeps the focus while its run works.
           busy={schedule.running !== null || (control.isPending && control.variables === 'run')}
@@ -130,6 +133,7 @@ function Schedule({ schedule }: { schedule: ScheduleView }): ReactNode {
         <Switch
           label={t('enabled', { name })}
           checked={state !== 'disabled'}
+          disabled={!may('full')}
           onChange={(isOn) => control.mutate(isOn ? 'enable' : 'disable')}
         />
       )}
@@ -137,7 +141,12 @@ function Schedule({ schedule }: { schedule: ScheduleView }): ReactNode {
         <MenuItem icon={History} onSelect={() => navigate(history())}>
           {t('itsExecutions')}
         </MenuItem>
-        <MenuItem icon={Trash2} danger={canDelete} disabled={!canDelete} onSelect={() => void remove()}>
+        <MenuItem
+          icon={Trash2}
+          danger={canDelete}
+          disabled={!canDelete || !may('full')}
+          onSelect={() => void remove()}
+        >
           {canDelete ? `${t('delete')}…` : t('deleteInFile')}
         </MenuItem>
       </Menu>

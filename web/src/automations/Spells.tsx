@@ -66,6 +66,7 @@ function Spell({ spell, folder, onSchedule }: Props & { spell: SpellView }): Rea
   return (
     <Line title={name} marks={marks} text={description && phrase(description.trim())} below={below}>
       <Button
+        needs="full"
         small
         icon={WandSparkles}
         disabled={!!problem}
@@ -75,6 +76,7 @@ function Spell({ spell, folder, onSchedule }: Props & { spell: SpellView }): Rea
         {t('cast')}…
       </Button>
       <IconButton
+        needs="full"
         small
         icon={CalendarPlus}
         label={t('scheduleIt', { name })}

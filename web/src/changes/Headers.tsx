@@ -18,6 +18,7 @@ import {
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { visible } from '../code/text';
+import { offers } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { ProjectChanges } from '../protocol/generated';
 import { useRun } from '../protocol/watches';
@@ -133,7 +134,7 @@ function FileActions({ entry, hasLines }: { entry: Entry; hasLines: boolean }): 
       <MenuItem icon={Copy} onSelect={() => void copy()}>
         {t('copyPath')}
       </MenuItem>
-      {workspace?.actions.includes('discard') && (
+      {workspace && offers(workspace, 'discard') && (
         <>
           <MenuRule />
           <MenuItem danger icon={Undo2} onSelect={() => void discard(workspace, project, file.path)}>

@@ -16,6 +16,7 @@ import {
 import type { ReactNode } from 'react';
 import { type Command, useCommands } from '../app/commands';
 import { visible } from '../code/text';
+import { offers } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { ProjectChanges } from '../protocol/generated';
 import { refresh, useAction } from '../protocol/queries';
@@ -56,22 +57,24 @@ export function Toolbar({ projects, entries, hasTree, onTree }: Props): ReactNod
   const behind = Math.max(0, ...projects.map((project) => project.behind));
 
   const launch = (workflow: string) => () => void launchRun({ workspace: workspace?.id, workflow });
-  const canMerge = count > 0 && workspace?.actions.includes('merge');
+  const canMerge = count > 0 && offers(workspace, 'merge');
   const merge = canMerge && { label: t('merge'), icon: GitMerge, run: launch('builtin:merge') };
   const check = canMerge && { label: t('check'), icon: CircleCheck, run: launch('builtin:check') };
   const catchUp = behind > 0 &&
-    workspace?.actions.includes('update') && {
+    workspace &&
+    offers(workspace, 'update') && {
       label: t('update', { count: behind }),
       icon: ArrowDownToLine,
       run: () => updating.mutate(workspace),
     };
-  const undo = workspace?.actions.includes('undo') && {
-    label: t('undoDiscard'),
-    icon: Redo2,
-    run: () => void undoDiscard(workspace),
-  };
+  const undo = workspace &&
+    offers(workspace, 'undo') && {
+      label: t('undoDiscard'),
+      icon: Redo2,
+      run: () => void undoDiscard(workspace),
+    };
   const discards = projects.flatMap((project) => {
-    if (project.file_count === 0 || !workspace?.actions.includes('discard')) return [];
+    if (project.file_count === 0 || !workspace || !offers(workspace, 'discard')) return [];
     const label = t(projects.length > 1 ? 'discardAllIn' : 'discardAll', { name: visible(project.project) });
     return [{ label, icon: Undo2, run: () => void discard(workspace, project) }];
   });

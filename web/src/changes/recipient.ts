@@ -2,6 +2,7 @@
 
 import { sendToChat } from '../chat/send';
 import { usePhrase } from '../gates/phrases';
+import { may, offers } from '../hosts/here';
 import { call, newCommand } from '../protocol/client';
 import type { Control, PlaceId, RunView, StageView } from '../protocol/generated';
 import { useOverview, useRun } from '../protocol/watches';
@@ -22,7 +23,7 @@ function control(run: string, action: Control): Promise<RunView> {
 
 /** The stages that have begun and may write where the comments are: the present one, the developer, then the latest. */
 function writersOf(run: RunView, comments: Comment[]): StageView[] {
-  if (!run.actions.includes('rewind')) return [];
+  if (!offers(run, 'rewind')) return [];
   const begun = run.stages.filter(
     ({ tier, lenses, status }) =>
       tier !== 'read-only' && lenses.length === 0 && !['pending', 'skipped', 'stale'].includes(status),
@@ -64,6 +65,7 @@ export function useRecipients(of: PlaceId, comments: Comment[]): Recipient[] | n
       .map(({ id, title }) => chat(title, { session: id })),
     chat(t('newChat'), { workspace }),
   ];
+  if (!may('full')) return null;
   if (of.startsWith('s')) return [chat(t('thisChat'), { session: of })];
   if (!isRun) return overview ? chatsOf(of) : null;
   if (!run || run.gates.some((gate) => gate.kind === 'approval' && gate.actions.includes('send-back')))
@@ -71,7 +73,7 @@ export function useRecipients(of: PlaceId, comments: Comment[]): Recipient[] | n
   if (run.stages.length > 0) {
     return writersOf(run, comments).map((stage) => {
       const title = phrase(stage.title);
-      const isPresent = stage.id === run.ribbon?.stage && run.actions.includes('say');
+      const isPresent = stage.id === run.ribbon?.stage && offers(run, 'say');
       return {
         value: stage.id,
         label: isPresent ? title : t('backTo', { stage: title }),
@@ -89,7 +91,7 @@ export function useRecipients(of: PlaceId, comments: Comment[]): Recipient[] | n
   // A run with no agent, such as a merge, shows the work of its workspace.
   const workspace = overview?.runs.find(({ id }) => id === of)?.started_in;
   if (workspace && !run.steps.some((step) => step.kind === 'agent')) return chatsOf(workspace);
-  if (!run.actions.includes('rewind')) return [];
+  if (!offers(run, 'rewind')) return [];
   return [...new Set(steps.map(({ id }) => id))].toReversed().map((step) => ({
     value: step,
     label: t('fromStep', { step }),

@@ -4,6 +4,7 @@ import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react'
 import { useLocation, useSearchParams } from 'wouter';
 import { addressOf } from '../app/places';
 import { GateCard } from '../gates/GateCard';
+import { may } from '../hosts/here';
 import type { SessionView, TurnView, WorkspaceView } from '../protocol/generated';
 import { useOverview, useSession } from '../protocol/watches';
 import { Conversation } from '../transcript/Conversation';
@@ -76,7 +77,7 @@ function Ongoing({ session, workspace }: { session: string; workspace?: Workspac
       .map((it) => pendingOf(it.message, false)),
     ...(isAtWork(view) ? [] : unsent.map((message) => pendingOf(message, true))),
   ];
-  const isClosed = !view || !!view.run || !!view.parent || !!workspace?.archived;
+  const isClosed = !view || !!view.run || !!view.parent || !!workspace?.archived || !may('full');
   const project = !isClosed && workspace && onlyProject(workspace, view.folder);
   return (
     <DropZone draft={isClosed ? null : session}>
@@ -138,8 +139,9 @@ function New({ workspace }: { workspace: WorkspaceView }): ReactNode {
   }, [id, session, isReady, navigate]);
 
   const message = made?.message ?? unsent;
+  const isClosed = archived || !may('full');
   return (
-    <DropZone draft={archived ? null : id}>
+    <DropZone draft={isClosed ? null : id}>
       {message ? (
         <div className={css.first}>
           <Message {...pendingOf(message, !made)} />
@@ -148,7 +150,7 @@ function New({ workspace }: { workspace: WorkspaceView }): ReactNode {
         <Welcome workspace={workspace} />
       )}
       <div className={css.foot}>
-        {archived ? (
+        {isClosed ? (
           <Closed />
         ) : (
           <Composer draft={id} folder={folder} workspace={workspace} starting={message} />

@@ -36,6 +36,7 @@ export function Queue({ view, unsent }: { view: SessionView; unsent: Outgoing[] 
           {[true, false].map((edits) => (
             <IconButton
               key={String(edits)}
+              needs="full"
               small
               icon={edits ? Pencil : X}
               label={edits ? t('edit') : common('remove')}

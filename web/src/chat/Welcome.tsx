@@ -3,6 +3,7 @@
 import { Bot, Compass, FlaskConical, ScanEye } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
+import { may } from '../hosts/here';
 import type { WorkspaceView } from '../protocol/generated';
 import { useAgents } from '../protocol/queries';
 import { Button } from '../ui/Button';
@@ -21,7 +22,7 @@ const IDEAS = [
 export function Welcome({ workspace }: { workspace: WorkspaceView }): ReactNode {
   const [t, agents] = [useT(), useAgents()];
   const [, navigate] = useLocation();
-  if (workspace.archived) return <span className="spacer" />;
+  if (workspace.archived || !may('full')) return <span className="spacer" />;
   if (agents.data?.every((agent) => !agent.installed)) {
     const actions = (
       <>

@@ -1,7 +1,11 @@
 // The panel under the page.
 
+import { Lock } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { limit, may } from '../hosts/here';
 import { usePreferences } from '../state/preferences';
+import { Empty } from '../ui/States';
+import { Frame } from './Frame';
 import { LiveLog } from './LiveLog';
 import { Terminals } from './Terminals';
 
@@ -15,5 +19,11 @@ export function Dock({ folder }: { folder?: string }): ReactNode {
     },
     [opener],
   );
-  return usePreferences((all) => all.dock) === 'log' ? <LiveLog /> : <Terminals folder={folder} />;
+  if (usePreferences((all) => all.dock) === 'log') return <LiveLog />;
+  if (may('full')) return <Terminals folder={folder} />;
+  return (
+    <Frame bar={null}>
+      <Empty icon={Lock} title={limit() ?? ''} />
+    </Frame>
+  );
 }

@@ -3,6 +3,7 @@
 import { Check, CornerUpLeft, GitCommitHorizontal, GitMerge, MessageCircle } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { clearComments, feedbackText, useComments } from '../changes/comments';
+import { may } from '../hosts/here';
 import { call, newCommand } from '../protocol/client';
 import type { GateView, RunView, WorkspaceView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
@@ -13,6 +14,7 @@ import { Loading } from '../ui/States';
 import { Badge } from '../ui/Status';
 import { toast } from '../ui/toast';
 import { reach, useAnswer, useDraft } from './answer';
+import { Unanswerable } from './Buttons';
 import css from './Gate.module.css';
 import { useT } from './messages';
 import { Reply } from './Reply';
@@ -37,7 +39,7 @@ export function Decision(props: Props): ReactNode {
   const workspace = useWorkspace(run.workflow === 'merge' ? summary?.started_in : null);
   return (
     <>
-      {workspace && !workspace.archived && (
+      {workspace && !workspace.archived && may('full') && (
         <Suspense>
           <WaysBack run={run} workspace={workspace} />
         </Suspense>
@@ -84,6 +86,7 @@ function Answers({ run, gate, workspace, children }: Props & { workspace?: Works
   };
   const close = () => edit({ open: null });
 
+  if (!may('gates')) return <Unanswerable>{children}</Unanswerable>;
   if (draft.open === 'question') return <Asking run={run} gate={gate} />;
   if (draft.open === 'note' && canSendBack) {
     return (
@@ -165,7 +168,7 @@ export function Asking({ run, gate }: Props): ReactNode {
   });
   const stop = useAction((session: string) => call('session/interrupt', { session }));
   const stopButton = session && status === 'running' && (
-    <Button small busy={stop.isPending} onClick={() => stop.mutate(session)}>
+    <Button small needs="full" busy={stop.isPending} onClick={() => stop.mutate(session)}>
       {t('stopAnswer')}
     </Button>
   );

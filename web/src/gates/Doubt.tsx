@@ -2,12 +2,14 @@
 
 import { MessageCircle } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { offers } from '../hosts/here';
 import type { GateView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
 import { useRun } from '../protocol/watches';
 import { control } from '../runs/control';
 import { Button } from '../ui/Button';
 import { useAnswer, useDraft } from './answer';
+import { Buttons } from './Buttons';
 import css from './Gate.module.css';
 import { useT } from './messages';
 import { usePhrase } from './phrases';
@@ -60,8 +62,8 @@ export function Doubt({ gate }: { gate: GateView }): ReactNode {
             onClose={close}
           />
         ) : (
-          <div className={css.buttons}>
-            {run?.actions.includes('say') && (
+          <Buttons>
+            {offers(run, 'say') && (
               <Button look="quiet" icon={MessageCircle} onClick={() => edit({ open: 'question' })}>
                 {t('answer')}
               </Button>
@@ -77,7 +79,7 @@ export function Doubt({ gate }: { gate: GateView }): ReactNode {
                 {phrase(label)}
               </Button>
             ))}
-          </div>
+          </Buttons>
         )}
       </div>
     </div>

@@ -5,22 +5,26 @@ import {
   CirclePause,
   Flag,
   KeyRound,
+  Laptop,
   type LucideIcon,
   MessageCircleQuestionMark,
   MessageCircleWarning,
   Play,
   ScanEye,
+  Server,
   TriangleAlert,
   Trophy,
   Unplug,
 } from 'lucide-react';
 import { type ComponentType, type KeyboardEvent, lazy, type ReactNode, Suspense, useId } from 'react';
 import { Link } from 'wouter';
+import { nameOf } from '../hosts/here';
 import type { GateKind, GateView } from '../protocol/generated';
 import { useOverview } from '../protocol/watches';
+import { currentHost, useHosts } from '../remote/hosts';
 import { useRibbonText } from '../stages/ribbonText';
 import { Loaded, Loading } from '../ui/States';
-import type { Tone } from '../ui/Status';
+import { Badge, type Tone } from '../ui/Status';
 import { Decision } from './Decision';
 import { Evidence } from './Evidence';
 import { frame } from './frame';
@@ -111,12 +115,14 @@ function Origin({ gate }: { gate: GateView }): ReactNode {
   const run = overview?.runs.find(({ id }) => id === gate.run);
   const chat = overview?.chats.find(({ id }) => id === gate.session);
   const workspace = overview?.workspaces.find(({ id }) => id === (run?.started_in ?? chat?.workspace));
+  const host = useHosts(({ hosts }) => hosts.length > 1 && hosts.find(({ key }) => key === currentHost));
   return (
     <Link className={css.origin} href={gate.run ? `/r/${gate.run}` : `/s/${gate.session}`}>
       <span className="dim figures">{gate.run ?? gate.session}</span>
       <span className="truncate">{run ? run.task || run.workflow : chat?.title}</span>
       <span className="spacer" />
       <span className="dim truncate wide-only">{workspace?.name}</span>
+      {host && <Badge icon={host.key ? Server : Laptop}>{nameOf(host)}</Badge>}
       <ChevronRight className="dim" />
     </Link>
   );

@@ -1,11 +1,13 @@
 // The body of a gate at which an agent or a workflow asks a question.
 
 import type { ReactNode } from 'react';
+import { may } from '../hosts/here';
 import type { GateView } from '../protocol/generated';
 import '../record/phrases';
 import { Button } from '../ui/Button';
 import { Badge } from '../ui/Status';
 import { useAnswer, useDraft } from './answer';
+import { Unanswerable } from './Buttons';
 import css from './Gate.module.css';
 import { useT } from './messages';
 import { usePhrase } from './phrases';
@@ -53,7 +55,8 @@ export function Question({ gate }: { gate: GateView }): ReactNode {
           )}
         </div>
       )}
-      {(isOpenEnded || gate.actions.includes('send-back')) && (
+      {!may('gates') && <Unanswerable />}
+      {may('gates') && (isOpenEnded || gate.actions.includes('send-back')) && (
         <Reply
           label={t(label)}
           value={draft.note}

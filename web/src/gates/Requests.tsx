@@ -2,9 +2,11 @@
 
 import { Check, GitCommitHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { may } from '../hosts/here';
 import type { Answer, GateView } from '../protocol/generated';
 import { Button } from '../ui/Button';
 import { useAnswer, useDraft } from './answer';
+import { Buttons } from './Buttons';
 import css from './Gate.module.css';
 import { useT } from './messages';
 import { Intent, Output } from './Output';
@@ -17,7 +19,7 @@ export function chooser(
 ): (text: string) => { disabled: boolean; busy: boolean; onClick: () => void } {
   const sent: Answer | undefined = answer.isPending ? answer.variables : undefined;
   return (text: string) => ({
-    disabled: answer.isPending,
+    disabled: answer.isPending || !may('gates'),
     busy: sent?.type === 'text' && sent.text === text,
     onClick: () => answer.mutate({ type: 'text', text }),
   });
@@ -48,7 +50,7 @@ export function Permission({ gate }: { gate: GateView }): ReactNode {
             onClose={() => edit({ open: null })}
           />
         ) : (
-          <div className={css.buttons}>
+          <Buttons>
             <Button look="quiet" onClick={() => edit({ open: 'note' })}>
               {t('denyWithReason')}
             </Button>
@@ -60,7 +62,7 @@ export function Permission({ gate }: { gate: GateView }): ReactNode {
             <Button look="primary" icon={Check} {...choose('allow')}>
               {t('allow')}
             </Button>
-          </div>
+          </Buttons>
         )}
       </div>
     </>
@@ -100,7 +102,7 @@ export function Setback({ gate }: { gate: GateView }): ReactNode {
             onClose={() => edit({ open: null })}
           />
         ) : (
-          <div className={css.buttons}>
+          <Buttons>
             {takesMessage && (
               <Button look="quiet" icon={GitCommitHorizontal} onClick={() => edit({ open: 'message' })}>
                 {t('editMessage')}
@@ -111,7 +113,7 @@ export function Setback({ gate }: { gate: GateView }): ReactNode {
                 {phrase(label)}
               </Button>
             ))}
-          </div>
+          </Buttons>
         )}
       </div>
     </>

@@ -9,6 +9,8 @@ import { togglePalette } from '../app/everywhere';
 import { useFailures } from '../app/failures';
 import { addressOf, openWorkspaces, workspaceOf } from '../app/places';
 import { GateCard } from '../gates/GateCard';
+import { useAllGates } from '../hosts/gates';
+import { may } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';
 import { useOutside } from '../outside/queries';
@@ -17,6 +19,7 @@ import type { ChatSummary, Overview } from '../protocol/generated';
 import { useAgentName } from '../protocol/queries';
 import { useOverview } from '../protocol/watches';
 import { launchRun } from '../launch/launch';
+import { currentHost } from '../remote/hosts';
 import { RunRow } from '../runs/RunRow';
 import { usePhone } from '../state/preferences';
 import { Button, IconButton } from '../ui/Button';
@@ -32,10 +35,17 @@ import { useOpenInPlace, Welcome } from './Welcome';
 const [GATES_SHOWN, CHATS_SHOWN] = [20, 6];
 
 const Glance = lazy(async () => ({ default: (await import('../outside/Rows')).Glance }));
+const Elsewhere = lazy(async () => ({ default: (await import('../hosts/Elsewhere')).Elsewhere }));
 
 export function Home(): ReactNode {
-  const common = useCommon();
+  const [t, common] = [useT(), useCommon()];
   const overview = useOverview();
+  const far = useAllGates().filter(({ host }) => host.key !== currentHost);
+  const elsewhere = far.length > 0 && (
+    <Suspense>
+      <Elsewhere gates={far} />
+    </Suspense>
+  );
   const sessions = useOutside().data ?? [];
   const outside = sessions.length > 0 && (
     <Suspense>
@@ -44,13 +54,19 @@ export function Home(): ReactNode {
   );
   const isAwaited = sessions.some(({ status }) => status === 'waiting');
   const isNew = ({ workspaces, chats, runs }: Overview) =>
-    workspaces.length + chats.length + runs.length === 0;
+    workspaces.length + chats.length + runs.length === 0 && may('full');
+  const isBare = !overview.data || isNew(overview.data);
   return (
     <Page
       title={common('home')}
       actions={overview.data && !isNew(overview.data) && <Actions overview={overview.data} />}
     >
       <Sheet>
+        {isBare && elsewhere && (
+          <Section title={t('waiting')} count={far.length}>
+            {elsewhere}
+          </Section>
+        )}
         <Loaded from={overview} rows={6}>
           {(overview) =>
             isNew(overview) ? (
@@ -59,7 +75,13 @@ export function Home(): ReactNode {
                 <Welcome />
               </>
             ) : (
-              <Work overview={overview} outside={outside} isAwaited={isAwaited} />
+              <Work
+                overview={overview}
+                outside={outside}
+                isAwaited={isAwaited}
+                elsewhere={elsewhere}
+                farCount={far.length}
+              />
             )
           }
         </Loaded>
@@ -87,7 +109,7 @@ function Actions({ overview }: { overview: Overview }): ReactNode {
           {t('openHere', { name: baseName(folder) })}
         </Button>
       )}
-      {workspaces.length > 0 && (
+      {workspaces.length > 0 && may('full') && (
         <>
           <Menu
             trigger={
@@ -116,13 +138,17 @@ interface WorkProps {
   /** The sessions in the person's own terminal, and whether one of them waits. */
   outside: ReactNode;
   isAwaited: boolean;
+  /** The gates of other hosts, and how many they are. */
+  elsewhere: ReactNode;
+  farCount: number;
 }
 
-function Work({ overview, outside, isAwaited }: WorkProps): ReactNode {
+function Work({ overview, outside, isAwaited, elsewhere, farCount }: WorkProps): ReactNode {
   const t = useT();
   const { gates } = overview;
   const failed = useFailures(overview);
   const failures = [...failed.runs, ...failed.chats];
+  const waiting = gates.length + farCount + failures.length;
   const runs = overview.runs.filter((run) => run.status === 'running');
   const busy = overview.chats.filter((chat) => chat.status === 'running');
   const recent = overview.chats
@@ -132,9 +158,9 @@ function Work({ overview, outside, isAwaited }: WorkProps): ReactNode {
     chats.map((chat) => <ChatRow key={chat.id} chat={chat} overview={overview} />);
   return (
     <>
-      {(!isAwaited || gates.length + failures.length > 0) && (
-        <Section title={t('waiting')} count={gates.length + failures.length}>
-          {gates.length + failures.length === 0 && (
+      {(!isAwaited || waiting > 0) && (
+        <Section title={t('waiting')} count={waiting}>
+          {waiting === 0 && (
             <Card>
               <Empty small icon={CircleCheck} title={t('nothingWaits')} />
             </Card>
@@ -152,6 +178,7 @@ function Work({ overview, outside, isAwaited }: WorkProps): ReactNode {
               ))}
             </Card>
           )}
+          {elsewhere}
           {failures.length > 0 && (
             <Card>
               {failures.map((it) => (

@@ -3,6 +3,7 @@
 import { Play, SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAnswer, useDraft } from '../gates/answer';
+import { Buttons } from '../gates/Buttons';
 import gateCss from '../gates/Gate.module.css';
 import { Reply } from '../gates/Reply';
 import type { GateView } from '../protocol/generated';
@@ -53,7 +54,7 @@ export function Proposal({ gate }: { gate: GateView }): ReactNode {
             onClose={() => edit({ open: null })}
           />
         ) : (
-          <div className={gateCss.buttons}>
+          <Buttons>
             <Button
               look="quiet"
               disabled={!!sent}
@@ -65,7 +66,7 @@ export function Proposal({ gate }: { gate: GateView }): ReactNode {
               {t('giveFeedback')}
             </Button>
             <span className="spacer wide-only" />
-            <Button icon={SlidersHorizontal} disabled={!!sent} onClick={() => void adjust()}>
+            <Button needs="full" icon={SlidersHorizontal} disabled={!!sent} onClick={() => void adjust()}>
               {t('adjust')}
             </Button>
             <Button
@@ -77,7 +78,7 @@ export function Proposal({ gate }: { gate: GateView }): ReactNode {
             >
               {t('asProposed')}
             </Button>
-          </div>
+          </Buttons>
         )}
       </div>
     </>

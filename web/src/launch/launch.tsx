@@ -2,8 +2,10 @@
 
 import { lazy } from 'react';
 import { navigate } from '../app/address';
+import { may } from '../hosts/here';
 import type { RunRequest, RunView } from '../protocol/generated';
 import { show } from '../ui/Dialog';
+import { showLimit } from '../ui/toast';
 
 const LaunchDialog = lazy(() => import('./LaunchDialog').then((it) => ({ default: it.LaunchDialog })));
 
@@ -24,6 +26,7 @@ export interface Launch {
 
 /** Opens the card that starts a run. Then it goes to the run, unless that shows in the chat that started it. */
 export async function launchRun(given: Launch): Promise<RunView | undefined> {
+  if (!may('full')) return void showLimit();
   const run = await show<RunView>((close) => <LaunchDialog given={given} close={close} />);
   if (run && !run.chat && !given.proposal) navigate(`/r/${run.id}`);
   return run;

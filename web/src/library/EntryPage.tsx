@@ -4,6 +4,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { Code, Copy, Lock, Play, Save, SlidersHorizontal, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { useCommands } from '../app/commands';
+import { limit, may } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { LibraryFile, LibraryProblem, WorkspaceView } from '../protocol/generated';
 import { CallError } from '../protocol/link';
@@ -82,7 +83,7 @@ function Editor({
   const entry = entries.find(
     ({ kind, source, name }) => kind === at.kind && source === at.source && name === at.name,
   );
-  const readOnly = at.source === 'built-in';
+  const readOnly = at.source === 'built-in' || !may('full');
   const isFlow = at.kind === 'workflow' || at.kind === 'template';
   const hasSteps =
     isFlow && (flow ? 'steps' in flow.keys && !('stages' in flow.keys) : /^steps:/m.test(plain(text)));
@@ -123,11 +124,16 @@ function Editor({
   const commands = entry && at.kind !== 'template' ? entryCommands(entry, workspace, true) : [];
   useCommands([
     !readOnly && { label: common('save'), icon: Save, keys: '$mod+s', run: () => save() },
-    at.kind === 'workflow' && { label: t('runNamed', { name: at.name }), icon: Play, run: start },
+    at.kind === 'workflow' && {
+      label: t('runNamed', { name: at.name }),
+      icon: Play,
+      needs: 'full',
+      run: start,
+    },
     ...commands,
   ]);
 
-  const actions = (
+  const actions = may('full') && (
     <>
       {at.kind === 'workflow' && (
         <Button icon={Play} disabled={hasChanged || problems.length > 0} onClick={start}>
@@ -175,7 +181,7 @@ function Editor({
             {t(`source.${at.source}`, { name: workspace?.name ?? '' })}
           </Badge>
           <span className="spacer truncate dim" title={entry?.path ?? undefined}>
-            {readOnly ? t('readOnly') : <code className="wide-only">{entry?.path}</code>}
+            {readOnly ? (limit() ?? t('readOnly')) : <code className="wide-only">{entry?.path}</code>}
           </span>
           <span role="status">{isDirty && <Badge tone="warn">{t('unsaved')}</Badge>}</span>
           {isDirty && (

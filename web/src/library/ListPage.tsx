@@ -5,6 +5,7 @@ import { Fragment, type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { navigate } from '../app/address';
 import { useCommands } from '../app/commands';
+import { may } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { LibraryEntry, LibraryKind, WorkspaceView } from '../protocol/generated';
 import { matches } from '../settings/parts';
@@ -31,12 +32,13 @@ export function ListPage({ kind, workspace, picker }: Props): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const [query, setQuery] = useState('');
   const entries = useEntries(workspace);
-  const add = kind !== 'template' && {
-    label: t(`new.${kind}`),
-    icon: Plus,
-    keys: 'n',
-    run: () => create(kind, workspace),
-  };
+  const add = kind !== 'template' &&
+    may('full') && {
+      label: t(`new.${kind}`),
+      icon: Plus,
+      keys: 'n',
+      run: () => create(kind, workspace),
+    };
   useCommands([add]);
 
   const browse = kind === 'workflow' && (
@@ -139,9 +141,11 @@ function EntryRow({ entry, workspace }: { entry: LibraryEntry; workspace?: Works
           </span>
         )}
       </Link>
-      <Menu label={t('actionsOf', { name })}>
-        <CommandItems commands={entryCommands(entry, workspace)} />
-      </Menu>
+      {may('full') && (
+        <Menu label={t('actionsOf', { name })}>
+          <CommandItems commands={entryCommands(entry, workspace)} />
+        </Menu>
+      )}
     </div>
   );
 }
@@ -172,7 +176,7 @@ function Gallery({
             <Button look="quiet" onClick={() => navigate(addressOf(entry))}>
               {t('preview')}
             </Button>
-            <Button data-stop onClick={() => void duplicate(keyOf(entry), workspace)}>
+            <Button needs="full" data-stop onClick={() => void duplicate(keyOf(entry), workspace)}>
               {t('use')}
             </Button>
           </footer>

@@ -3,6 +3,7 @@
 import { Copy, PencilLine, Play, Trash2 } from 'lucide-react';
 import { navigate } from '../app/address';
 import type { Command } from '../app/commands';
+import { may } from '../hosts/here';
 import { common } from '../i18n/common';
 import { launchRun } from '../launch/launch';
 import { call } from '../protocol/client';
@@ -118,6 +119,7 @@ export function entryCommands(
   workspace: WorkspaceView | undefined,
   isOpen = false,
 ): Command[] {
+  if (!may('full')) return [];
   const isOwn = entry.source !== 'built-in';
   return [
     entry.kind === 'workflow' &&

@@ -65,6 +65,7 @@ export function LearningView({ place, learning, close, onChange }: Props): React
   useCommands([{ label: t('editLearning'), icon: Pencil, keys: 'e', run: edit }]);
   const button = (everyone: boolean) => (
     <Button
+      needs="full"
       small
       busy={change.isPending && change.variables === everyone}
       onClick={() => change.mutate(everyone)}
@@ -79,8 +80,15 @@ export function LearningView({ place, learning, close, onChange }: Props): React
           {visible(key)}
         </h2>
         <CopyButton text={value} />
-        <IconButton small icon={Pencil} label={t('editLearning')} keys="e" onClick={() => void edit()} />
-        <IconButton small icon={Trash2} label={t('delete')} onClick={() => remove.mutate()} />
+        <IconButton
+          small
+          needs="full"
+          icon={Pencil}
+          label={t('editLearning')}
+          keys="e"
+          onClick={() => void edit()}
+        />
+        <IconButton small needs="full" icon={Trash2} label={t('delete')} onClick={() => remove.mutate()} />
         {close}
       </div>
       <div className={css.body} role="group" aria-label={key} tabIndex={0}>

@@ -108,7 +108,7 @@ export function Learnings({ place }: { place: Place }): ReactNode {
       }
     >
       <Filters folder={place.folder} filter={filter} learnings={shown.data?.learnings ?? []}>
-        <Button look="primary" icon={Plus} onClick={() => void add()}>
+        <Button needs="full" look="primary" icon={Plus} onClick={() => void add()}>
           {t('add')}
         </Button>
       </Filters>

@@ -97,7 +97,7 @@ export function useProjectChoice(addressOf: (next: Choice) => string, further: s
     </div>
   );
   const open = (
-    <Button look="primary" onClick={() => void newWorkspace('none', { stay: true })}>
+    <Button needs="full" look="primary" onClick={() => void newWorkspace('none', { stay: true })}>
       {t('openFolder')}
     </Button>
   );

@@ -45,7 +45,7 @@ export function Session({ session }: Props): ReactNode {
       title={title}
       crumbs={[{ label: common('outside'), href: '/outside' }]}
       actions={
-        <Button small icon={Import} busy={importing.isPending} onClick={() => void goOn()}>
+        <Button small needs="full" icon={Import} busy={importing.isPending} onClick={() => void goOn()}>
           {t('goOn')}
         </Button>
       }

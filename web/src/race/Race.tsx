@@ -171,7 +171,7 @@ function PickNone({ gate }: { gate: GateView }): ReactNode {
     if (await confirm(question)) answer.mutate({ type: 'text', text: ABORT });
   };
   return (
-    <Button small look="quiet" busy={answer.isPending} onClick={() => void stop()}>
+    <Button small needs="gates" look="quiet" busy={answer.isPending} onClick={() => void stop()}>
       {t('pickNone')}
     </Button>
   );
@@ -197,6 +197,7 @@ function Pick({ gate, name }: { gate: GateView; name: string }): ReactNode {
   return (
     <Button
       look={gate.choices[0]?.id === name ? 'primary' : 'plain'}
+      needs="gates"
       aria-label={t('pickName', { name })}
       busy={answer.isPending}
       onClick={() => answer.mutate({ type: 'text', text: name })}

@@ -3,6 +3,7 @@
 import { Check, CornerUpLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAnswer, useDraft } from '../gates/answer';
+import { Buttons } from '../gates/Buttons';
 import gateCss from '../gates/Gate.module.css';
 import { useT as useGateWords } from '../gates/messages';
 import { usePhrase } from '../gates/phrases';
@@ -61,7 +62,7 @@ export function Consent({ gate, action, text, back }: Props): ReactNode {
           onClose={() => edit({ open: null })}
         />
       ) : (
-        <div className={gateCss.buttons}>
+        <Buttons>
           <span className={gateCss.lead}>{text && <code>{text}</code>}</span>
           {gate.actions.includes('send-back') && (
             <Button icon={CornerUpLeft} onClick={() => edit({ open: 'note' })}>
@@ -71,7 +72,7 @@ export function Consent({ gate, action, text, back }: Props): ReactNode {
           <Button look="primary" icon={Check} busy={answer.isPending} onClick={() => void agree()}>
             {action}
           </Button>
-        </div>
+        </Buttons>
       )}
     </div>
   );

@@ -1,5 +1,6 @@
 // The findings that a person has chosen to have fixed. The report and the diff share the choice.
 
+import { offers } from '../hosts/here';
 import type { Finding, RunView, StageView } from '../protocol/generated';
 import { records } from '../state/records';
 
@@ -23,7 +24,7 @@ export function useChoice(run: RunView | undefined): Choice {
   const [stored, store] = choices.useRecord(run?.id ?? '');
   const { findings = [], stale = false, fixer: id } = run?.review ?? {};
   const of = JSON.stringify([stale, findings.map(({ file, line, title }) => [file, line, title])]);
-  const fixer = run?.actions.includes('rewind') ? run.stages.find((it) => it.id === id) : undefined;
+  const fixer = run && offers(run, 'rewind') ? run.stages.find((it) => it.id === id) : undefined;
   const usual = findings.filter((it) => !stale && mustFix(it)).map(({ number }) => number);
   const chosen = !fixer ? [] : stored?.of === of ? stored.numbers : usual;
   return {

@@ -53,7 +53,12 @@ function List({ live, workspace }: { live: RunSummary[]; workspace?: WorkspaceVi
   const runs = all.filter(matches);
 
   const launch = !workspace?.archived && (
-    <Button look="primary" icon={Plus} onClick={() => void launchRun({ workspace: workspace?.id })}>
+    <Button
+      needs="full"
+      look="primary"
+      icon={Plus}
+      onClick={() => void launchRun({ workspace: workspace?.id })}
+    >
       {t('newRun')}
     </Button>
   );

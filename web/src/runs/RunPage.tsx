@@ -5,6 +5,7 @@ import { lazy, type ReactNode, Suspense } from 'react';
 import { useCommands } from '../app/commands';
 import { ConfinementBadge, VerificationBadge, WorkBadge } from '../gates/labels';
 import { useFreshRun } from '../gates/useFreshRun';
+import { offers } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { RunAction, RunView } from '../protocol/generated';
 import { CallError } from '../protocol/link';
@@ -108,7 +109,7 @@ function Actions({ run, hasRibbon }: { run: RunView; hasRibbon: boolean }): Reac
   const t = useT();
   const action = useAction((act: (run: RunView) => Promise<void>) => act(run));
   const offer = (name: RunAction, label: string, icon: typeof Play, act: (run: RunView) => Promise<void>) =>
-    run.actions.includes(name) && { label, icon, run: () => action.mutate(act) };
+    offers(run, name) && { label, icon, run: () => action.mutate(act) };
   const stop = offer('abort', t('abortCommand'), CircleStop, abort);
   const hold = offer('pause', t('pauseCommand'), Pause, pause);
   const goOn = offer('resume', t('resumeCommand'), Play, resume);

@@ -171,7 +171,7 @@ function Delegate({ lane: { session, agent, task, status, log } }: { lane: LaneV
         {t('log')}
       </Button>
       {(status === 'running' || status === 'waiting') && (
-        <Button small busy={stop.isPending} onClick={() => stop.mutate()}>
+        <Button small needs="full" busy={stop.isPending} onClick={() => stop.mutate()}>
           {t('abort')}
         </Button>
       )}

@@ -1,6 +1,7 @@
 // What a person does to a whole run. What stops or removes work asks first.
 
 import { createElement, lazy } from 'react';
+import { offers } from '../hosts/here';
 import { common } from '../i18n/common';
 import { call, newCommand } from '../protocol/client';
 import type { Control, RunView, StepView, WorktreeView } from '../protocol/generated';
@@ -36,7 +37,7 @@ export function ownWorktrees({ worktrees, projects }: RunView): WorktreeView[] {
 }
 
 export function canRewindTo(run: RunView, { status }: Pick<StepView, 'status'>): boolean {
-  return run.actions.includes('rewind') && status !== 'pending' && status !== 'stale';
+  return offers(run, 'rewind') && status !== 'pending' && status !== 'stale';
 }
 
 export function rewind(run: RunView, first?: string): void {

@@ -12,6 +12,8 @@ import {
   Globe,
   HardDrive,
   Import,
+  MessageCircle,
+  MonitorSmartphone,
   Plug,
   Settings2,
   ShieldCheck,
@@ -22,6 +24,8 @@ import {
 import type { ReactNode } from 'react';
 import { Link, Redirect, useLocation } from 'wouter';
 import { useCommands } from '../app/commands';
+import { may } from '../hosts/here';
+import { Limited } from '../hosts/Limited';
 import { useCommon } from '../i18n/common';
 import { usePhone } from '../state/preferences';
 import { Button } from '../ui/Button';
@@ -31,6 +35,7 @@ import { Note } from '../ui/Status';
 import { useSettings } from './config';
 import { useT } from './messages';
 import { Agents, Proxies } from './panes/Agents';
+import { Bots } from './panes/bots/Bots';
 import { ConfigFile } from './panes/ConfigFile';
 import { Plugins, Servers } from './panes/Extensions';
 import { Gates } from './panes/Gates';
@@ -39,6 +44,7 @@ import { Imports } from './panes/Imports';
 import { Memory } from './panes/Memory';
 import { Meters } from './panes/Meters';
 import { Models } from './panes/Models';
+import { Remote } from './panes/remote/Remote';
 import { Skills } from './panes/Skills';
 import { Storage } from './panes/Storage';
 import { Usage } from './panes/Usage';
@@ -62,6 +68,10 @@ const GROUPS = [
     ['meters', Gauge, Meters],
   ],
   [
+    ['remote', MonitorSmartphone, Remote],
+    ['bots', MessageCircle, Bots],
+  ],
+  [
     ['import', Import, Imports],
     ['usage', ChartColumn, Usage],
     ['storage', HardDrive, Storage],
@@ -70,6 +80,9 @@ const GROUPS = [
 ] as const;
 const PANES = GROUPS.flatMap((group) => [...group]);
 
+/** The others show the host's settings, which can hold keys. */
+const isOffered = ([id]: (typeof PANES)[number]) => id === 'general' || id === 'usage' || may('full');
+
 export function SettingsPage({ pane }: { pane?: string }): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const [, go] = useLocation();
@@ -77,7 +90,7 @@ export function SettingsPage({ pane }: { pane?: string }): ReactNode {
   const settings = useSettings();
   const shown = PANES.find(([id]) => id === (pane ?? (isPhone ? null : 'general')));
   useCommands(
-    PANES.map(([id, icon]) => ({
+    PANES.filter(isOffered).map(([id, icon]) => ({
       label: t('goTo', { pane: t(id) }),
       icon,
       run: () => go(`/settings/${id}`),
@@ -87,22 +100,24 @@ export function SettingsPage({ pane }: { pane?: string }): ReactNode {
 
   const list = (
     <nav className={css.list} aria-label={common('settings')}>
-      {GROUPS.map((group, index) => (
-        <div key={index}>
-          {group.map(([id, Icon]) => (
-            <Link
-              key={id}
-              href={`/settings/${id}`}
-              aria-current={id === shown?.[0] ? 'page' : undefined}
-              data-stop
-            >
-              <Icon />
-              <span>{t(id)}</span>
-              {isPhone && <ChevronRight />}
-            </Link>
-          ))}
-        </div>
-      ))}
+      {GROUPS.map((group) => [...group].filter(isOffered))
+        .filter((group) => group.length > 0)
+        .map((group, index) => (
+          <div key={index}>
+            {group.map(([id, Icon]) => (
+              <Link
+                key={id}
+                href={`/settings/${id}`}
+                aria-current={id === shown?.[0] ? 'page' : undefined}
+                data-stop
+              >
+                <Icon />
+                <span>{t(id)}</span>
+                {isPhone && <ChevronRight />}
+              </Link>
+            ))}
+          </div>
+        ))}
     </nav>
   );
   if (!shown) return <Page title={common('settings')}>{list}</Page>;
@@ -135,7 +150,13 @@ export function SettingsPage({ pane }: { pane?: string }): ReactNode {
                 {problem}
               </Note>
             )}
-            <Loaded from={settings}>{() => <Pane />}</Loaded>
+            {may('full') ? (
+              <Loaded from={settings}>{() => <Pane />}</Loaded>
+            ) : isOffered(shown) ? (
+              <Pane />
+            ) : (
+              <Limited />
+            )}
           </div>
         </div>
       </div>

@@ -3,6 +3,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { create } from 'zustand';
+import { may } from '../hosts/here';
 import { call } from '../protocol/client';
 import type { SettingsView } from '../protocol/generated';
 import type { Method } from '../protocol/link';
@@ -12,7 +13,7 @@ import { dataOf, edit, type Path, type Value, valueAt } from './document';
 const KEY = ['settings/read', {}];
 
 export function useSettings(): UseQueryResult<SettingsView> {
-  return useCall('settings/read', {}, { refetchOnWindowFocus: true, staleTime: 1000 });
+  return useCall('settings/read', {}, { refetchOnWindowFocus: true, staleTime: 1000, enabled: may('full') });
 }
 
 export interface Config {

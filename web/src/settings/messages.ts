@@ -29,6 +29,16 @@ export const { useT, t } = defineMessages('settings', {
     'What Claude Code and Codex are held to in your own terminal, in a project that is set up.',
     '在已接入的项目中，你自己终端里的 Claude Code 和 Codex 须遵守的规则。',
   ],
+  remote: ['Remote', '远程'],
+  'remote.about': [
+    'Reach this machine from a phone or another computer, encrypted end to end. Nothing listens until you turn a route on.',
+    '从手机或另一台电脑访问本机，全程端到端加密。开启线路之前不会监听任何连接。',
+  ],
+  bots: ['Bots', '机器人'],
+  'bots.about': [
+    'Chat with agents and answer gates from a chat app. A bot dials out, so it needs no public address.',
+    '在聊天应用中与智能体对话、处理关卡。机器人主动向外连接，无需公网地址。',
+  ],
   memory: ['Memory', '记忆'],
   'memory.about': [
     'Code search, and the learnings that your agents share.',

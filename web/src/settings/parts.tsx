@@ -63,6 +63,17 @@ export function Refusal({ error }: { error: Error | null }): ReactNode {
   );
 }
 
+/** Why a change to something other than config.yaml was not made. */
+export function Refused({ error }: { error: Error | null }): ReactNode {
+  if (!error) return null;
+  const { title, cause, hint } = explain(error);
+  return (
+    <p role="alert" className={css.refusal}>
+      {[cause || title, hint].filter(Boolean).join('\n')}
+    </p>
+  );
+}
+
 export function Problems({ problems }: { problems: string[] }): ReactNode {
   return (
     problems.length > 0 && (

@@ -8,6 +8,7 @@ import css from '../chat/Composer.module.css';
 import { changeDraft, drafts } from '../chat/drafts';
 import { QueueLine } from '../chat/QueueLine';
 import { usePhrase } from '../gates/phrases';
+import { may, offers } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { RunView, StageView } from '../protocol/generated';
 import { useAction } from '../protocol/queries';
@@ -44,7 +45,7 @@ export function FollowUp({ run, stage, aim, onAim, onSent }: Props): ReactNode {
     changeDraft(run.id, ({ text }) => ({ text: text.startsWith(said) ? text.slice(said.length) : text }));
     onSent();
   });
-  const isOpen = run.actions.includes('say');
+  const isOpen = offers(run, 'say');
   const canSend = isOpen && !!text.trim();
   const send = () => canSend && !say.isPending && say.mutate(text);
   const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
@@ -56,8 +57,15 @@ export function FollowUp({ run, stage, aim, onAim, onSent }: Props): ReactNode {
     }
   };
   useCommands([
-    { label: t('followUp'), icon: MessageSquareText, keys: 'i', run: () => box.current?.focus() },
+    {
+      label: t('followUp'),
+      icon: MessageSquareText,
+      keys: 'i',
+      needs: 'full',
+      run: () => box.current?.focus(),
+    },
   ]);
+  if (!may('full')) return null;
   return (
     <div>
       {queued.length > 0 && (

@@ -5,6 +5,7 @@ import { lazy, type ReactNode } from 'react';
 import { navigate } from '../app/address';
 import { useCommands } from '../app/commands';
 import { useFreshRun } from '../gates/useFreshRun';
+import { offers } from '../hosts/here';
 import { useAction } from '../protocol/queries';
 import { hasOverview } from '../record/outlined';
 import { abort } from '../runs/control';
@@ -47,7 +48,7 @@ export function InChat({ run: id, isAsking, onLeave }: Props): ReactNode {
             >
               <span className="wide-only">{back}</span>
             </Button>
-            {run.actions.includes('abort') && (
+            {offers(run, 'abort') && (
               <IconButton
                 small
                 icon={CircleStop}

@@ -5,6 +5,7 @@ import { Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { showLog } from '../gates/LogDialog';
 import { useT as useGateWords } from '../gates/messages';
 import { usePhrase } from '../gates/phrases';
+import { may, offers } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { HookView, RunView, StageView } from '../protocol/generated';
 import { useAction, useAgentName } from '../protocol/queries';
@@ -130,16 +131,16 @@ function Pace({ run }: { run: RunView }): ReactNode {
   const [t, runWords] = [useT(), useRunWords()];
   const action = useAction((act: (run: RunView) => Promise<void>) => act(run));
   const auto = useAction((on: boolean) => control(run, { type: 'auto', on }));
-  const isHeld = run.actions.includes('resume');
+  const isHeld = offers(run, 'resume');
   return (
     <>
-      {run.ended_at === null && (
+      {run.ended_at === null && may('full') && (
         <label className={css.auto} title={t('autoText')}>
           <Switch label={t('auto')} checked={run.auto} onChange={(on) => auto.mutate(on)} />
           {t('auto')}
         </label>
       )}
-      {(isHeld || run.actions.includes('pause')) && (
+      {(isHeld || offers(run, 'pause')) && (
         <Button
           small
           look={isHeld ? 'primary' : 'plain'}

@@ -5,11 +5,13 @@ import type { ReactNode } from 'react';
 import { clearComments, feedbackText, useComments } from '../changes/comments';
 import { drafts } from '../chat/drafts';
 import { useAnswer, useDraft } from '../gates/answer';
+import { Unanswerable } from '../gates/Buttons';
 import { Asking } from '../gates/Decision';
 import css from '../gates/Gate.module.css';
 import { useT as useGateWords } from '../gates/messages';
 import { usePhrase } from '../gates/phrases';
 import { Reply } from '../gates/Reply';
+import { may } from '../hosts/here';
 import type { GateView, RunView } from '../protocol/generated';
 import { Button } from '../ui/Button';
 import { confirm } from '../ui/Dialog';
@@ -58,6 +60,7 @@ export function StageAnswers({ run, gate, yields, children }: Props): ReactNode 
     answer.mutate({ type: 'next', note: edits.note ?? null, briefs, anyway });
   };
 
+  if (!may('gates')) return <Unanswerable>{children}</Unanswerable>;
   if (draft.open === 'question') return <Asking run={run} gate={gate} />;
   if (draft.open === 'note' && canSendBack) {
     const hint = [

@@ -4,9 +4,10 @@ import { Bot, Gauge as Dial, type LucideIcon, ScrollText, SquareTerminal, Triang
 import { Popover as Floating } from 'radix-ui';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
+import { may } from '../hosts/here';
+import { HostSwitch } from '../hosts/Switch';
 import { useCommon } from '../i18n/common';
 import { useFormat, useMinutes } from '../i18n/format';
-import { useConnection } from '../protocol/client';
 import { refresh, useAgents, useCall } from '../protocol/queries';
 import { useOverview } from '../protocol/watches';
 import { prefer, usePreferences } from '../state/preferences';
@@ -26,17 +27,15 @@ const METERS_IN_BAR = 3;
 
 export function StatusBar(): ReactNode {
   const [t, common] = [useT(), useCommon()];
-  const status = useConnection((it) => it.status);
   const version = useCall('daemon/status', {}).data?.version;
   useFreshFigures();
   return (
     <footer className={css.bar} aria-label={t('bar')}>
-      <span className={css.item}>
-        <span className={css.dot} data-tone={status === 'open' ? 'good' : 'warn'} />
-        {t(`link.${status}`)}
-      </span>
+      <HostSwitch className={css.item} />
       <Agents />
-      <Toggle view="terminal" icon={SquareTerminal} label={common('terminal')} keys="Control+Backquote" />
+      {may('full') && (
+        <Toggle view="terminal" icon={SquareTerminal} label={common('terminal')} keys="Control+Backquote" />
+      )}
       <Toggle view="log" icon={ScrollText} label={common('liveLog')} />
       <span className="spacer" />
       <Meters />
@@ -94,9 +93,11 @@ function Panel({ title, pane, children }: { title: string; pane: string; childre
     <div className={css.panel}>
       <header>
         <h2>{title}</h2>
-        <Floating.Close asChild>
-          <Link href={`/settings/${pane}`}>{t('manage')}</Link>
-        </Floating.Close>
+        {may('full') && (
+          <Floating.Close asChild>
+            <Link href={`/settings/${pane}`}>{t('manage')}</Link>
+          </Floating.Close>
+        )}
       </header>
       {children}
     </div>

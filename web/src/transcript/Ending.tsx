@@ -96,6 +96,7 @@ function Lane({ lane }: { lane: LaneView }): ReactNode {
           small
           look="quiet"
           icon={CircleStop}
+          needs="full"
           aria-label={t('stopDelegate')}
           busy={stop.isPending}
           onClick={() => stop.mutate()}

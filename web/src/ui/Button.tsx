@@ -4,7 +4,9 @@ import clsx from 'clsx';
 import { Check, Copy, type LucideIcon } from 'lucide-react';
 import { Tooltip } from 'radix-ui';
 import { type ComponentProps, type ReactElement, type ReactNode, useState } from 'react';
+import { may } from '../hosts/here';
 import { useCommon } from '../i18n/common';
+import type { Rights } from '../protocol/generated';
 import css from './Button.module.css';
 import { copyText } from './clipboard';
 import { keyNames } from './keys';
@@ -16,6 +18,8 @@ interface Props extends ComponentProps<'button'> {
   small?: boolean;
   icon?: LucideIcon;
   busy?: boolean;
+  /** It is left out on a device with fewer rights. */
+  needs?: Rights;
 }
 
 export function Button({
@@ -23,12 +27,14 @@ export function Button({
   small,
   icon: Icon,
   busy,
+  needs,
   disabled,
   onClick,
   className,
   children,
   ...rest
 }: Props): ReactNode {
+  if (!may(needs)) return null;
   return (
     <button
       type="button"

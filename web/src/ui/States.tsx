@@ -3,12 +3,13 @@
 import clsx from 'clsx';
 import { type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Limited } from '../hosts/Limited';
 import { useCommon } from '../i18n/common';
 import type { Loadable } from '../protocol/watches';
 import { Button } from './Button';
 import css from './States.module.css';
 import { Note } from './Status';
-import { explain } from './toast';
+import { explain, isBeyondRights } from './toast';
 
 interface EmptyProps {
   icon?: LucideIcon;
@@ -44,6 +45,7 @@ export function Loading({ rows = 3 }: { rows?: number }): ReactNode {
 
 export function Failure({ error, retry }: { error: unknown; retry?: () => unknown }): ReactNode {
   const t = useCommon();
+  if (isBeyondRights(error)) return <Limited />;
   const { title, cause, hint } = explain(error);
   const action = retry && (
     <Button small onClick={() => void retry()}>

@@ -27,7 +27,7 @@ export function Hooks({ workspace }: { workspace: WorkspaceView }): ReactNode {
     if (await confirm(question)) await change(workspace, { type: 'remove-hook', name });
   };
   const add = !archived && (
-    <Menu trigger={<IconButton small icon={Plus} label={t('addHook')} />}>
+    <Menu trigger={<IconButton small needs="full" icon={Plus} label={t('addHook')} />}>
       <Offers workspace={workspace} />
     </Menu>
   );
@@ -46,6 +46,7 @@ export function Hooks({ workspace }: { workspace: WorkspaceView }): ReactNode {
             </span>
             {!archived && (
               <IconButton
+                needs="full"
                 small
                 icon={X}
                 label={t('drop', { name: title })}

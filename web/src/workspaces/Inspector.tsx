@@ -4,6 +4,7 @@ import { ArrowRight, FolderGit2, GitMerge } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { navigate } from '../app/address';
 import { useChanges } from '../changes/useChanges';
+import { offers } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';
 import type { Notes, ProjectChanges, SessionView, WorkspaceView } from '../protocol/generated';
@@ -88,7 +89,7 @@ function Changed({ of, here, workspace, title }: Props & { title?: string }): Re
       <Button small onClick={() => navigate(`${here}/changes`)}>
         {t('review')}
       </Button>
-      {workspace?.actions.includes('merge') && (
+      {offers(workspace, 'merge') && (
         <Button
           small
           icon={GitMerge}

@@ -29,7 +29,7 @@ export function Notes({ workspace }: { workspace: WorkspaceView }): ReactNode {
     );
   });
   const button = (label: string, act: () => unknown) => (
-    <Button small busy={mend.isPending} onClick={act}>
+    <Button small needs="full" busy={mend.isPending} onClick={act}>
       {label}
     </Button>
   );

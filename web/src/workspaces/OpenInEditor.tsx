@@ -2,10 +2,11 @@
 
 import { Copy, SquareArrowOutUpRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isAway } from '../hosts/here';
 import { call } from '../protocol/client';
 import { useCall } from '../protocol/queries';
 import { prefer, usePreferences } from '../state/preferences';
-import { IconButton } from '../ui/Button';
+import { CopyButton, IconButton } from '../ui/Button';
 import { copyText } from '../ui/clipboard';
 import { Menu, MenuItem, MenuRule } from '../ui/Menu';
 import { Loaded } from '../ui/States';
@@ -14,6 +15,13 @@ import { useT } from './messages';
 
 export function OpenInEditor({ path, small }: { path: string; small?: boolean }): ReactNode {
   const t = useT();
+  // The editor would open on a screen that the person is not at.
+  if (isAway)
+    return (
+      <span className="wide-only">
+        <CopyButton text={path} label={t('copyPath')} />
+      </span>
+    );
   return (
     <Menu
       trigger={

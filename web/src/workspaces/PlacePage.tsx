@@ -5,8 +5,9 @@ import { lazy, type ReactNode } from 'react';
 import { navigate } from '../app/address';
 import { Boundary } from '../app/Boundary';
 import { useMarkAsRead } from '../app/ChatMark';
-import { useCommands } from '../app/commands';
+import { type Command, useCommands } from '../app/commands';
 import { addressOf, workspaceOf } from '../app/places';
+import { may } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { ChatSummary, WorkspaceView } from '../protocol/generated';
 import { CallError } from '../protocol/link';
@@ -87,7 +88,8 @@ function Place({
     chat ? chatCommands(chat) : [],
     workspace ? workspaceCommands(workspace) : [],
   ];
-  const terminal = {
+  const terminal: Command = {
+    needs: 'full',
     label: common('terminal'),
     icon: SquareTerminal,
     run: () => prefer({ dock: 'terminal' }),
@@ -110,6 +112,7 @@ function Place({
       {workspace?.archived === false && (
         <Button
           small
+          needs="full"
           icon={Play}
           aria-label={t('newRun')}
           onClick={() => void launchRun({ workspace: workspace.id })}
@@ -118,11 +121,13 @@ function Place({
         </Button>
       )}
       {folder && <OpenInEditor path={folder} />}
-      <Menu>
-        <CommandItems commands={ofChat} />
-        {chat && workspace && <MenuRule />}
-        <CommandItems commands={[terminal, ...ofWorkspace]} />
-      </Menu>
+      {(workspace || may('full')) && (
+        <Menu>
+          <CommandItems commands={ofChat} />
+          {ofChat.length > 0 && workspace && <MenuRule />}
+          <CommandItems commands={[terminal, ...ofWorkspace]} />
+        </Menu>
+      )}
       {hasInspector && (
         <IconButton icon={PanelRight} label={t('toggleInspector')} keys="$mod+i" onClick={toggleInspector} />
       )}

@@ -14,6 +14,7 @@ import {
 import type { ReactNode } from 'react';
 import { navigate } from '../app/address';
 import type { Command } from '../app/commands';
+import { may, offers } from '../hosts/here';
 import { common } from '../i18n/common';
 import type { ChatSummary, WorkspaceView } from '../protocol/generated';
 import { copyText } from '../ui/clipboard';
@@ -32,15 +33,16 @@ import {
 import { t } from './messages';
 
 export function workspaceCommands(workspace: WorkspaceView): Command[] {
-  const { pinned, actions, folder } = workspace;
+  const { pinned, folder } = workspace;
+  const isFull = may('full');
   return [
-    {
+    isFull && {
       label: t(pinned ? 'unpin' : 'pin'),
       icon: pinned ? PinOff : Pin,
       run: () => change(workspace, { type: 'pin', pinned: !pinned }),
     },
-    { label: t('renameWorkspace'), icon: Pencil, run: () => renameWorkspace(workspace) },
-    actions.includes('add-project') && {
+    isFull && { label: t('renameWorkspace'), icon: Pencil, run: () => renameWorkspace(workspace) },
+    offers(workspace, 'add-project') && {
       label: t('addProject'),
       icon: FolderPlus,
       run: () => addProject(workspace),
@@ -51,12 +53,12 @@ export function workspaceCommands(workspace: WorkspaceView): Command[] {
       run: () => navigate(`/memory?in=${workspace.id}`),
     },
     { label: t('copyPath'), icon: Copy, run: () => copyText(folder).catch(showError) },
-    actions.includes('archive') && {
+    offers(workspace, 'archive') && {
       label: t('archiveWorkspace'),
       icon: Archive,
       run: () => archiveWorkspace(workspace),
     },
-    actions.includes('restore') && {
+    offers(workspace, 'restore') && {
       label: common('restore'),
       icon: ArchiveRestore,
       run: () => change(workspace, { type: 'restore' }),
@@ -65,6 +67,7 @@ export function workspaceCommands(workspace: WorkspaceView): Command[] {
 }
 
 export function chatCommands(chat: ChatSummary): Command[] {
+  if (!may('full')) return [];
   return [
     { label: t('renameChat'), icon: Pencil, run: () => renameChat(chat) },
     { label: t('distil'), icon: Sparkles, run: () => distilChat(chat) },
@@ -75,9 +78,11 @@ export function chatCommands(chat: ChatSummary): Command[] {
 }
 
 export function CommandItems({ commands }: { commands: Command[] }): ReactNode {
-  return commands.map(({ label, icon, run }) => (
-    <MenuItem key={label} icon={icon} onSelect={run}>
-      {label}
-    </MenuItem>
-  ));
+  return commands
+    .filter(({ needs }) => may(needs))
+    .map(({ label, icon, run }) => (
+      <MenuItem key={label} icon={icon} onSelect={run}>
+        {label}
+      </MenuItem>
+    ));
 }

@@ -2,6 +2,7 @@
 
 import { Monitor, Moon, Sun } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { isAway } from '../../hosts/here';
 import { call } from '../../protocol/client';
 import { useAction, useCall } from '../../protocol/queries';
 import { prefer, usePreferences } from '../../state/preferences';
@@ -91,11 +92,13 @@ export function General(): ReactNode {
               </>
             )}
           </Loaded>
-          <Line title={t('browsers')} text={t('browsersText')}>
-            <Button look="danger" onClick={() => signOut.mutate()}>
-              {t('signOutAll')}
-            </Button>
-          </Line>
+          {!isAway && (
+            <Line title={t('browsers')} text={t('browsersText')}>
+              <Button look="danger" onClick={() => signOut.mutate()}>
+                {t('signOutAll')}
+              </Button>
+            </Line>
+          )}
         </Card>
       </Section>
     </>
