@@ -2,8 +2,6 @@ import { defineMessages } from '../i18n/messages';
 
 export const { t, useT } = defineMessages('link', {
   theHost: ['The host', '该主机'],
-  back: ['Back to this machine', '返回本机'],
-  otherRelease: ['{{name}} runs another release of Flowsmith', '{{name}} 运行的 Flowsmith 版本不一致'],
   newCode: [
     'Run `flowsmith pair` on the host, and pair with the new code.',
     '请在主机上运行 `flowsmith pair`，并用新的配对码配对。',
@@ -28,7 +26,7 @@ export const { t, useT } = defineMessages('link', {
   expired: ['This code has expired.', '该配对码已过期。'],
   unknownCode: ['{{name}} does not know this code.', '{{name}} 无法识别该配对码。'],
   unknown: ['{{name}} does not know this device.', '{{name}} 无法识别此设备。'],
-  revoked: ['{{name}} has revoked this device', '{{name}} 已撤销此设备'],
+  revoked: ['{{name}} has revoked this device.', '{{name}} 已撤销此设备。'],
   full: ['{{name}} has as many devices as it takes.', '{{name}} 的设备数量已达上限。'],
   fullHint: ['Revoke one there, and pair again.', '请先在主机上撤销一台设备，再重新配对。'],
   refused: ['{{name}} refused this device.', '{{name}} 拒绝了此设备。'],
