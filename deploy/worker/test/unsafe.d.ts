@@ -1,0 +1,4 @@
+declare module 'workerd:unsafe' {
+  const unsafe: { evictAllDurableObjects(options: { webSockets: 'hibernate' }): Promise<void> };
+  export default unsafe;
+}
