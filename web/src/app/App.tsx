@@ -4,22 +4,23 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { KeyRound, RefreshCw } from 'lucide-react';
 import { Tooltip } from 'radix-ui';
 import { type ReactNode, useLayoutEffect } from 'react';
-import { Toaster } from 'sonner';
 import { useOwnStatus } from '../hosts/here';
 import { queries } from '../protocol/queries';
 import { usePreferences, useTheme } from '../state/preferences';
 import { Button, CopyButton } from '../ui/Button';
 import { Dialogs } from '../ui/Dialog';
 import { Empty } from '../ui/States';
+import { toasterIsReady, useToaster } from '../ui/toast';
 import { Boundary } from './Boundary';
 import { useT } from './messages';
 import { Shell } from './Shell';
 import css from './Shell.module.css';
 
-export function App(): ReactNode {
+export function App({ children = <Shell /> }: { children?: ReactNode }): ReactNode {
   const t = useT();
   const theme = useTheme();
   const language = usePreferences((all) => all.language);
+  const { Toasts } = useToaster();
   const status = useOwnStatus();
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
@@ -29,17 +30,20 @@ export function App(): ReactNode {
   return (
     <QueryClientProvider client={queries}>
       <Tooltip.Provider delayDuration={500} disableHoverableContent>
-        {status === 'signed-out' || status === 'outdated' ? <Barred why={status} /> : <Shell />}
+        {status === 'signed-out' || status === 'outdated' ? <Barred why={status} /> : children}
         <Boundary>
           <Dialogs />
         </Boundary>
-        <Toaster
-          theme={theme}
-          className={css.toasts}
-          position="top-center"
-          offset={{ top: 56 }}
-          containerAriaLabel={t('notifications')}
-        />
+        {Toasts && (
+          <Toasts
+            onReady={toasterIsReady}
+            theme={theme}
+            className={css.toasts}
+            position="top-center"
+            offset={{ top: 56 }}
+            containerAriaLabel={t('notifications')}
+          />
+        )}
       </Tooltip.Provider>
     </QueryClientProvider>
   );

@@ -1,12 +1,48 @@
-// Passing messages.
+// Passing messages. What draws them loads at the first sign of a person, or for the first toast if that is sooner.
 
-import { toast } from 'sonner';
+import type { ExternalToast, toast as sonner } from 'sonner';
+import { create } from 'zustand';
 import { limit } from '../hosts/here';
 import { t } from '../hosts/messages';
 import { common } from '../i18n/common';
 import { CallError } from '../protocol/link';
+import type { Toasts } from './Toasts';
 
-export { toast };
+export const useToaster = create<{ Toasts?: typeof Toasts }>(() => ({}));
+export let toasterIsReady: (it: typeof sonner) => void;
+const ready = new Promise<typeof sonner>((resolve) => (toasterIsReady = resolve));
+
+function load(): void {
+  if (useToaster.getState().Toasts) return;
+  // While the daemon is down this fails, and the next toast tries again.
+  import('./Toasts').then(
+    ({ Toasts }) => useToaster.setState({ Toasts }),
+    () => {},
+  );
+}
+for (const event of ['pointermove', 'pointerdown', 'keydown', 'blur'])
+  addEventListener(event, load, { once: true });
+
+let lastId = 0;
+
+/** The function that shows a toast of this kind, and gives its id. */
+function of(kind: 'message' | 'loading' | 'info' | 'success' | 'warning' | 'error') {
+  return (title: string | null, options?: ExternalToast): string | number => {
+    const id = options?.id ?? `toast ${++lastId}`;
+    load();
+    void ready.then((it) => it[kind](title, { ...options, id }));
+    return id;
+  };
+}
+
+export const toast = Object.assign(of('message'), {
+  loading: of('loading'),
+  info: of('info'),
+  success: of('success'),
+  warning: of('warning'),
+  error: of('error'),
+  dismiss: (id: string | number): void => void ready.then((it) => it.dismiss(id)),
+});
 
 /** Whether the host refused because of this device's rights. */
 export function isBeyondRights(error: unknown): boolean {
