@@ -45,6 +45,7 @@ test('a code reads the same however it was linked, quoted or wrapped', () => {
     ['flowsmith://', ''],
     ['\ufeff https://app.example/sub/#', '\r\n'],
     ['配对码：“flowsmith://', '”。'],
+    ['(flowsmith://', ').'],
     ['<flowsmith://', '> thanks'],
   );
   const breaks = fc.array(

@@ -28,8 +28,8 @@ export function parseCode(text: string): Code {
   const mark = MARK.exec(bare);
   if (!mark) throw new CallError('invalid', t('notACode'), t('notACodeHint'));
   // Form encoding leaves none of these bare, so one is the end of a quotation or of the sentence around the code.
-  const [query] = bare.slice(mark.index + mark[0].length).split(/["'`<>“”「」，。）]/);
-  const fields = new URLSearchParams(query);
+  const [query = ''] = bare.slice(mark.index + mark[0].length).split(/["'`<>“”「」，。）]/);
+  const fields = new URLSearchParams(query.replace(/[.,;)]{1,3}$/, ''));
 
   const damaged = (part: string) => new CallError('invalid', t('damaged', { part }), t('damagedHint'));
   const field = (name: string, isSound: (value: string) => boolean) => {
