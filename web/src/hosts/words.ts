@@ -62,6 +62,8 @@ export const { useT: useWords, t: words } = defineMessages('host-list', {
     'The two speak different versions of the protocol. Update the older one and restart its daemon. The pairing is kept.',
     '两者的协议版本不同。请更新较旧的一方并重启其后台服务。配对关系会保留。',
   ],
+  unknown: ['This host is no longer known', '已找不到这台主机'],
+  unknownText: ['It has been removed from the hosts.', '它已从主机列表中移除。'],
   release: [
     '{{name}} runs Flowsmith {{theirs}}, and this machine {{ours}}.',
     '{{name}} 运行的是 Flowsmith {{theirs}}，本机是 {{ours}}。',
