@@ -20,7 +20,7 @@ const TABLE: [(&str, &str); 9] = [
 
 /// Their other words fail with 1, and not as bad usage: to an agent that still has such a hook, 2 refuses its tool.
 pub fn resolve(mut words: Vec<OsString>) -> Result<Vec<OsString>> {
-    let at = (1..words.len()).find(|&at| words[at] != "--json").unwrap_or(words.len());
+    let at = crate::flags::command_at(&words).unwrap_or(words.len());
     let is_typed =
         |theirs: &str, count| words[at..].iter().take(count).eq(theirs.split(' ').take(count));
     let kin: Vec<_> = TABLE.iter().filter(|(theirs, _)| is_typed(theirs, 1)).collect();

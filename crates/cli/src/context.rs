@@ -17,7 +17,7 @@ use flowsmith_protocol::{
 use crate::{
     Result,
     client::{Daemon, too_large},
-    failure,
+    failure, target,
     ui::{Keyboard, Out},
 };
 
@@ -34,7 +34,8 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(out: &'a Out) -> Result<Self> {
-        Ok(Self { out, keyboard: Keyboard::new(), daemon: Daemon::new(paths()?), has_panes: false })
+        let daemon = Daemon::of(paths()?, target::host());
+        Ok(Self { out, keyboard: Keyboard::new(), daemon, has_panes: false })
     }
 }
 
@@ -47,15 +48,32 @@ pub fn env_without(drop: impl Fn(&str) -> bool) -> Env {
     Arc::new(env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(&drop)).collect())
 }
 
-/// Our environment, for the work to inherit. JSON cannot carry a variable that is not Unicode.
+/// Our environment, for the work to inherit, unless that is on another host. JSON cannot carry a variable that is not Unicode.
 pub fn environment() -> Environment {
     let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
         Some((name.into_string().ok()?, value.into_string().ok()?))
     };
-    Some(env::vars_os().filter_map(text).collect())
+    target::host().is_none().then(|| env::vars_os().filter_map(text).collect())
 }
 
+/// The folder that the command stands in, on the machine that it is for.
 pub fn folder() -> Result<PathBuf> {
+    target::host().map_or_else(own_folder, target::folder)
+}
+
+/// As [`folder`], for a command that can do without: on another host, `otherwise` serves when none is given.
+pub fn folder_or(otherwise: Option<&Path>) -> Result<PathBuf> {
+    folder().or_else(|error| {
+        otherwise.filter(|_| target::host().is_some()).map(Into::into).ok_or(error)
+    })
+}
+
+/// As [`folder`], for a command to which a folder only adds.
+pub fn any_folder() -> Result<PathBuf> {
+    folder_or(Some(Path::new("/")))
+}
+
+fn own_folder() -> Result<PathBuf> {
     env::current_dir().map_err(|error| {
         failure("cannot find the folder you stand in", &error)
             .hint("Change to a folder that exists.")
@@ -80,9 +98,14 @@ pub fn read_input() -> Result<String> {
     Ok(text.trim_start_matches('\u{feff}').into())
 }
 
-/// The real path as far as it exists, so that `../moved` can name a folder that is gone.
+/// A path of the machine that the command is for.
 pub fn absolute(path: &Path) -> Result<PathBuf> {
-    let path = if path.is_absolute() { path.into() } else { folder()?.join(path) };
+    target::host().map_or_else(|| own_absolute(path), |host| target::absolute(host, path))
+}
+
+/// The real path on this machine as far as it exists, so that `../moved` can name a folder that is gone.
+pub fn own_absolute(path: &Path) -> Result<PathBuf> {
+    let path = if path.is_absolute() { path.into() } else { own_folder()?.join(path) };
     let real = path.ancestors().find_map(|known| {
         let mut real = known.canonicalize().ok()?;
         real.extend(path.strip_prefix(known).ok()?);

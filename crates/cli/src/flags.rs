@@ -19,9 +19,23 @@ pub fn is_own(long: &str) -> bool {
     run.is_some_and(|run| run.get_arguments().any(|arg| arg.get_long() == Some(long)))
 }
 
+/// Where the command's name is, after the flags that every command takes.
+pub fn command_at(words: &[OsString]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        match &*words.get(at)?.to_string_lossy() {
+            "--host" | "-C" => at += 2,
+            word if word == "--json" || word.starts_with("--host=") || word.starts_with("-C") => {
+                at += 1
+            }
+            _ => return Some(at),
+        }
+    }
+}
+
 /// Returns the words for clap and the words for the workflow.
 pub fn split(mut words: Vec<OsString>) -> (Vec<OsString>, Vec<String>) {
-    let command = (1..words.len()).find(|&at| words[at] != "--json");
+    let command = command_at(&words);
     if command.is_some_and(|at| ["memory", "route", "routing"].iter().any(|it| words[at] == *it)) {
         return (with_json_flag(words), Vec::new());
     }
@@ -129,6 +143,18 @@ mod tests {
         assert_eq!(theirs, ["--ticket", "12", "--quick", "--offset", "-3", "--note=a b"]);
         assert_eq!((args.task.as_deref(), args.workflow.as_deref()), (Some("do it"), Some("fix")));
         assert_eq!((args.who.tier, args.detach), (Some(Tier::ReadOnly), true));
+    }
+
+    #[test]
+    fn a_host_and_its_folder_are_ours_in_any_position() {
+        for words in [
+            &["--host", "run", "-C/src", "run", "task", "--quick"][..],
+            &["--host=run", "run", "-C", "/src", "task", "--quick"],
+            &["run", "task", "--quick", "--host", "run"],
+        ] {
+            let (args, theirs) = parse(words);
+            assert_eq!((args.task.as_deref(), theirs), (Some("task"), vec!["--quick".into()]));
+        }
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! What a launch offers in place of itself: an unfinished run, or a workflow that fits better. A script is only told.
 
+use std::path::Path;
+
 use flowsmith_protocol::{
     RunPreview, RunView,
     method::{Control, RunControl, RunGet, RunRequest, WorkflowArg, WorkflowList, WorkflowView},
@@ -8,7 +10,7 @@ use flowsmith_protocol::{
 
 use crate::{
     Result,
-    context::{Context, command_id, environment, folder},
+    context::{Context, command_id, environment},
     render,
     ui::{Text, Tone},
 };
@@ -72,8 +74,10 @@ impl Offers {
         {
             return Ok(false);
         }
-        let old = workflow(cx, request.workflow.as_deref().unwrap_or("default")).await?;
-        let dropped = carry_over(request, &old.args, &workflow(cx, name).await?.args);
+        let old =
+            workflow(cx, &request.folder, request.workflow.as_deref().unwrap_or("default")).await?;
+        let dropped =
+            carry_over(request, &old.args, &workflow(cx, &request.folder, name).await?.args);
         if !dropped.is_empty() {
             let words = format!("Left out, since {name} does not take them: {}", dropped.join(" "));
             cx.out.tell(&Text::of(Tone::Warn, words));
@@ -88,9 +92,9 @@ fn cancelled() -> Error {
     Error::refused("nothing was started")
 }
 
-pub async fn workflow(cx: &mut Context<'_>, name: &str) -> Result<WorkflowView> {
+pub async fn workflow(cx: &mut Context<'_>, folder: &Path, name: &str) -> Result<WorkflowView> {
     let found =
-        cx.daemon.call(&WorkflowList { folder: folder()?, only: Some(name.into()) }).await?;
+        cx.daemon.call(&WorkflowList { folder: folder.into(), only: Some(name.into()) }).await?;
     found.into_iter().next().ok_or_else(|| Error::failed(format!("there is no workflow {name}")))
 }
 

@@ -13,11 +13,12 @@ mod launch;
 mod panes;
 mod render;
 mod scripted;
+mod target;
 mod ui;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
-use clap::{Parser, error::ErrorKind};
+use clap::{CommandFactory, FromArgMatches, error::ErrorKind};
 use flowsmith_protocol::rpc::{Error, Reason};
 
 use crate::{
@@ -57,7 +58,7 @@ fn main() -> ExitCode {
     };
     let out = Out::new(words.iter().take_while(|word| *word != "--").any(|word| word == "--json"));
     // A hook has no time to build the parser. The guard lives as long as the daemon, and would keep all its pages.
-    let parsed = match &words[1.min(words.len())..] {
+    let result = match &words[1.min(words.len())..] {
         [command, agent]
             if command == "hook"
                 && let Some(Ok(agent)) = agent.to_str().map(str::parse) =>
@@ -65,14 +66,15 @@ fn main() -> ExitCode {
             return hook::hook(&out, agent, None).0.into();
         }
         [command, part] if command == "daemon" && part == "guard" => {
-            Ok(Some(Command::Daemon(DaemonCommand::Guard)))
+            dispatch(&out, Some(Command::Daemon(DaemonCommand::Guard)), None, workflow_flags)
         }
-        _ => Cli::try_parse_from(words).map(|cli| cli.command),
-    };
-    let result = match parsed {
-        Ok(command) => dispatch(&out, command, workflow_flags),
-        Err(error) if !error.use_stderr() => out.write_with(|| error.print()),
-        Err(error) => Err(usage_error(&error)),
+        _ => match parse(words) {
+            Ok((command, folder)) => {
+                folder.and_then(|folder| dispatch(&out, command, folder, workflow_flags))
+            }
+            Err(error) if !error.use_stderr() => out.write_with(|| error.print()),
+            Err(error) => Err(usage_error(&error)),
+        },
     };
     let exit = result.and_then(|exit| out.finish().map(|()| exit)).unwrap_or_else(|error| {
         out.fail(&error);
@@ -81,7 +83,19 @@ fn main() -> ExitCode {
     exit.0.into()
 }
 
-fn dispatch(out: &Out, command: Option<Command>, workflow_flags: Vec<String>) -> Result<Exit> {
+/// The command and, unless its host is refused, the folder to enter there.
+fn parse(words: Vec<OsString>) -> Result<(Option<Command>, Result<Option<PathBuf>>), clap::Error> {
+    let matches = Cli::command().try_get_matches_from(words)?;
+    let Cli { command, target, .. } = Cli::from_arg_matches(&matches)?;
+    Ok((command, target::choose(target, &matches)))
+}
+
+fn dispatch(
+    out: &Out,
+    command: Option<Command>,
+    folder: Option<PathBuf>,
+    workflow_flags: Vec<String>,
+) -> Result<Exit> {
     match command.unwrap_or(Command::Open(OpenArgs::default())) {
         // These must not be inside a runtime.
         Command::Hook { agent, posing } => Ok(hook::hook(out, agent, posing.as_deref())),
@@ -95,7 +109,12 @@ fn dispatch(out: &Out, command: Option<Command>, workflow_flags: Vec<String>) ->
         command => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
             let runtime = runtime.map_err(|error| failure("cannot start a runtime", &error))?;
-            let result = runtime.block_on(commands::execute(out, command, workflow_flags));
+            let result = runtime.block_on(async {
+                if let Some(folder) = folder {
+                    target::enter(folder).await?;
+                }
+                commands::execute(out, command, workflow_flags).await
+            });
             // A read of standard input may still be pending, and cannot be cancelled.
             runtime.shutdown_background();
             result

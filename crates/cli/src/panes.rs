@@ -17,9 +17,10 @@ use tokio::{sync::Notify, time::timeout};
 use crate::{
     Result,
     client::{Daemon, Watch},
-    context::{Context, HOME, env_without, paths},
+    context::{Context, HOME, env_without},
     follow::{self, Gates},
     render::{outline, progress},
+    target,
 };
 
 const SILENCE: Duration = Duration::from_secs(120);
@@ -42,7 +43,7 @@ pub async fn follow(
     };
     cx.has_panes = true;
     let (watch, over) = (Watch::new(&cx.daemon, RunWatch { run }), Notify::new());
-    let (daemon, host) = (Daemon::new(paths()?), Host::new("panes"));
+    let (daemon, host) = (cx.daemon.twin(), Host::new("panes"));
     let panes = Panes { daemon, host, own, lanes: HashMap::new(), open: Vec::new() };
     let followed = async {
         let run = follow::follow(cx, run, gates).await;
@@ -145,6 +146,9 @@ impl Panes {
             viewer.extend(["-e".into(), setting]);
         }
         viewer.push(flowsmith_host::current_exe().ok()?.into());
+        if let Some(host) = target::host().or(env::var_os(target::HOST).map(|_| "")) {
+            viewer.push(format!("--host={host}").into());
+        }
         viewer.extend(["logs", &session.to_string(), "--follow", "--tail", "40"].map(Into::into));
         let below = self.open.last().map(|(_, pane)| ("-v", OsString::from(pane)));
         for (side, target) in below.into_iter().chain([("-h", self.own.clone())]) {

@@ -9,6 +9,8 @@ mod issue;
 mod library;
 mod memory;
 mod prompt;
+mod relay;
+mod remote;
 mod routing;
 mod run;
 mod schedule;
@@ -29,7 +31,8 @@ use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier, method::Hoo
 pub use self::spell::*;
 pub use self::{
     credentials::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*, memory::*,
-    prompt::*, routing::*, run::*, schedule::*, search::*, stage::*, wiring::*, workspace::*,
+    prompt::*, relay::*, remote::*, routing::*, run::*, schedule::*, search::*, stage::*, wiring::*,
+    workspace::*,
 };
 
 const AFTER_HELP: &str = "\
@@ -45,6 +48,8 @@ pub struct Cli {
     /// Print one JSON value, show no progress and ask nothing
     #[arg(long, global = true, display_order = 100)]
     json: bool,
+    #[command(flatten)]
+    pub target: TargetArgs,
 }
 
 // Deferred, so that a start builds the arguments of only the command that was named.
@@ -292,6 +297,10 @@ pub enum Command {
         #[arg(long)]
         revoke: bool,
     },
+    #[command(flatten)]
+    Remote(RemoteCommand),
+    #[command(flatten)]
+    Relay(RelayCommand),
     /// Start, stop or show the background process
     #[command(subcommand)]
     Daemon(DaemonCommand),

@@ -54,8 +54,11 @@ pub struct WhichSpell {
 impl WhichSpell {
     /// As the daemon takes it.
     pub fn reference(self) -> String {
-        let is_file =
-            |it: &str| it.contains(std::path::is_separator) || std::path::Path::new(it).is_file();
+        let is_file = |it: &str| match crate::target::host() {
+            _ if it.contains(std::path::is_separator) => true,
+            Some(_) => [".yaml", ".yml", ".json"].iter().any(|end| it.ends_with(end)),
+            None => std::path::Path::new(it).is_file(),
+        };
         match (self.file, self.name, self.spell.unwrap_or_default()) {
             (Some(file), ..) if !file.contains(std::path::is_separator) => format!("./{file}"),
             (Some(file), ..) => file,

@@ -1,4 +1,4 @@
-//! One authenticated connection to the daemon.
+//! One authenticated connection to the daemon or, through it, to another host.
 
 use std::{env, fs, io};
 
@@ -6,12 +6,15 @@ use flowsmith_daemon::Paths;
 use flowsmith_host::Stream;
 use flowsmith_protocol::{
     VERSION,
-    method::{Hello, Method},
-    rpc::{Change, Error, JsonRpc, MAX_REQUEST_BYTES, Notification, Outcome, Request, Response},
+    method::{Hello, Method, Welcome},
+    rpc::{
+        Change, Error, JsonRpc, MAX_REQUEST_BYTES, Notification, Outcome, Reason, Request, Response,
+    },
 };
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 
+use super::host::{explain, mismatch};
 use crate::{Result, context::TOKEN, failure};
 
 pub struct Link {
@@ -19,6 +22,8 @@ pub struct Link {
     last_id: u64,
     /// The newest change that came while we waited for a reply.
     early: Option<Change>,
+    /// The other host that is at the far end, and its greeting.
+    far: Option<(String, Welcome)>,
 }
 
 enum Message {
@@ -34,6 +39,35 @@ impl Link {
         let Some(mut link) = Self::connect(paths).await? else { return Ok(None) };
         let welcome = link.call(&hello(paths)?).await?;
         Ok(welcome.map(|_| link))
+    }
+
+    /// With a host that this machine's daemon has paired with.
+    pub async fn open_to(paths: &Paths, host: &str) -> Result<Option<Self>> {
+        let Some(mut link) = Self::connect(paths).await? else { return Ok(None) };
+        let welcome = match link.call(&Hello { host: Some(host.into()), ..hello(paths)? }).await {
+            Ok(Some(welcome)) => welcome,
+            Ok(None) => {
+                return Err(Error::new(
+                    Reason::Unreachable,
+                    format!("the link to {host} closed at once"),
+                )
+                .hint("Run the command again. `flowsmith hosts` says how each host stands."));
+            }
+            Err(error) if error.data.reason == Reason::NotFound => {
+                return Err(error.hint("`flowsmith hosts` lists the paired ones, and `flowsmith hosts add` pairs another."));
+            }
+            Err(error) => return Err(error),
+        };
+        // A daemon of a release before hosts ignores the name, and would do the work here.
+        if welcome.device.is_none() {
+            return Err(Error::refused(format!(
+                "this machine's daemon ({}) cannot reach other hosts",
+                welcome.version
+            ))
+            .hint("Run `flowsmith daemon stop`, without `--host`, and try again."));
+        }
+        link.far = Some((host.into(), welcome));
+        Ok(Some(link))
     }
 
     /// One call that does not wait to be welcomed first. If it is not, the call fails.
@@ -65,7 +99,7 @@ impl Link {
     }
 
     fn over(stream: Stream) -> Self {
-        Self { lines: BufReader::new(stream).lines(), last_id: 0, early: None }
+        Self { lines: BufReader::new(stream).lines(), last_id: 0, early: None, far: None }
     }
 
     /// Gives the request's id.
@@ -95,10 +129,13 @@ impl Link {
                 // A request that the daemon could not read is answered with no id.
                 Message::Reply(reply) if reply.id == id || reply.id.is_null() => {
                     return match reply.outcome {
-                        Outcome::Result(value) => {
-                            serde_json::from_value(value).map(Some).map_err(unreadable)
-                        }
-                        Outcome::Error(error) => Err(error),
+                        Outcome::Result(value) => serde_json::from_value(value)
+                            .map(Some)
+                            .map_err(|it| self.unreadable(&it)),
+                        Outcome::Error(error) => Err(match &self.far {
+                            Some((host, welcome)) => explain(error, host, welcome),
+                            None => error,
+                        }),
                     };
                 }
                 Message::Change(change) => self.early = Some(change),
@@ -126,17 +163,27 @@ impl Link {
         let value: Value = match serde_json::from_str(&line) {
             // The daemon died in the middle of a line.
             Err(error) if error.is_eof() => return Ok(None),
-            other => other.map_err(unreadable)?,
+            other => other.map_err(|it| self.unreadable(&it))?,
         };
         let message = match value["method"].as_str() {
             None => serde_json::from_value(value).map(Message::Reply),
-            Some("run/changed" | "session/changed" | "overview/changed") => {
+            Some("run/changed" | "session/changed" | "overview/changed" | "remote/changed") => {
                 serde_json::from_value(value)
                     .map(|Notification { change, .. }| Message::Change(change))
             }
             Some(_) => Ok(Message::Unknown),
         };
-        message.map(Some).map_err(unreadable)
+        message.map(Some).map_err(|it| self.unreadable(&it))
+    }
+
+    fn unreadable(&self, error: &serde_json::Error) -> Error {
+        let Some((host, welcome)) = &self.far else {
+            return failure("cannot understand the daemon", error)
+                .hint("It may be of another release: run `flowsmith daemon stop` and try again.");
+        };
+        let hint = mismatch(host, &welcome.version);
+        failure(format!("cannot understand {host}"), error)
+            .hint(hint.unwrap_or("Use the same build of Flowsmith on both machines.".into()))
     }
 }
 
@@ -164,11 +211,6 @@ fn token(paths: &Paths) -> Result<String> {
             .hint("The daemon writes this file when it starts: end its process and try again.")
     })?;
     Ok(token.trim().into())
-}
-
-fn unreadable(error: serde_json::Error) -> Error {
-    failure("cannot understand the daemon", &error)
-        .hint("It may be of another release: run `flowsmith daemon stop` and try again.")
 }
 
 #[cfg(test)]

@@ -50,7 +50,7 @@ pub async fn start(paths: &Paths) -> Result<Link> {
 
 fn spawn(paths: &Paths) -> Result<Detached> {
     let spawn = || {
-        let env = env_without(|name| name == TOKEN);
+        let env = env_without(|name| name == TOKEN || name == crate::target::HOST);
         let mut launch = Launch::new(current_exe()?, "/", env).args(["daemon", "guard"]);
         if std::env::var_os(HOME).is_some_and(|home| !home.is_empty()) {
             launch = launch.var(HOME, &paths.home);

@@ -1,8 +1,8 @@
-//! Follows a run, a session or the overview on a connection of its own.
+//! Follows a run, a session, the overview or the devices on a connection of its own.
 
 use flowsmith_protocol::{
     Overview, RunView, SessionView,
-    method::{Method, OverviewWatch, RunWatch, SessionWatch},
+    method::{Method, OverviewWatch, RemoteView, RemoteWatch, RunWatch, SessionWatch},
     rpc::{Change, Error},
 };
 use tokio::{sync::mpsc, task::JoinHandle};
@@ -47,6 +47,17 @@ impl Watchable for OverviewWatch {
     }
 }
 
+impl Watchable for RemoteWatch {
+    fn view(change: Change) -> Option<RemoteView> {
+        if let Change::Remote(view) = change { Some(*view) } else { None }
+    }
+
+    /// They come in order.
+    fn seq(_: &RemoteView) -> u64 {
+        0
+    }
+}
+
 pub struct Watch<V> {
     views: mpsc::Receiver<Result<V>>,
     task: JoinHandle<()>,
@@ -56,7 +67,7 @@ impl<V: Send + 'static> Watch<V> {
     pub fn new(daemon: &Daemon, params: impl Watchable<Result = V>) -> Self {
         // When the queue is full we stop reading, and the daemon skips to its newest view.
         let (sender, views) = mpsc::channel(8);
-        let daemon = Daemon { has_met: daemon.has_met, ..Daemon::new(daemon.paths.clone()) };
+        let daemon = daemon.twin();
         let task = tokio::spawn(async move {
             if let Err(error) = relay(daemon, params, &sender).await {
                 sender.send(Err(error)).await.ok();

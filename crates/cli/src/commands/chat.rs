@@ -5,14 +5,17 @@ use std::path::Path;
 use flowsmith_protocol::{
     Confinement, Continuity, GateId, SessionId, SessionView, Tier, TurnStatus,
     method::{GateAsk, SessionSend},
-    rpc::Error,
+    rpc::{Error, Reason},
 };
 
-use super::turn::{self, OnCtrlC};
+use super::{
+    turn::{self, OnCtrlC},
+    upload,
+};
 use crate::{
     Exit, Result,
     args::{AgentArgs, ChatArgs, either},
-    context::{Context, absolute, command_id, environment, folder, read_input},
+    context::{Context, any_folder, command_id, environment, folder, own_absolute, read_input},
     render,
     ui::{Text, Tone, require_whole},
 };
@@ -23,13 +26,18 @@ pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
     let request = SessionSend {
         command: command_id(),
         session: args.session,
-        folder: workspace.map_or_else(folder, |it| Ok(it.folder))?,
+        folder: match (workspace, args.session) {
+            (Some(workspace), _) => workspace.folder,
+            // A session keeps the folder that it began in.
+            (None, Some(_)) => any_folder()?,
+            (None, None) => folder()?,
+        },
         message: String::new(),
         agent: agent.clone(),
         model: model.clone(),
         effort: effort.clone(),
         tier: *tier,
-        attachments: args.attach.iter().map(|file| absolute(file)).collect::<Result<_>>()?,
+        attachments: args.attach.iter().map(|file| own_absolute(file)).collect::<Result<_>>()?,
         orchestrate: either(args.orchestrate, args.no_orchestrate),
         continuity: args.who.continuity(),
         env: environment(),
@@ -44,7 +52,7 @@ pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
         return Err(Error::invalid("there is no message to send")
             .hint("Give it as an argument, or give `-` and send it to standard input."));
     }
-    let view = cx.daemon.call(&SessionSend { message, ..request }).await?;
+    let view = send(cx, SessionSend { message, ..request }).await?;
     if args.detach {
         return turn::show(cx.out, &view).map(|()| Exit::DONE);
     }
@@ -54,6 +62,11 @@ pub async fn chat(cx: &mut Context<'_>, args: ChatArgs) -> Result<Exit> {
         cx.out.progress(&how_to_continue(view.id));
     }
     Ok(exit)
+}
+
+async fn send(cx: &mut Context<'_>, mut message: SessionSend) -> Result<SessionView> {
+    upload::attachments(cx, &mut message).await?;
+    cx.daemon.call(&message).await
 }
 
 pub async fn ask(cx: &mut Context<'_>, gate: GateId, question: String) -> Result<Exit> {
@@ -87,15 +100,23 @@ async fn converse(cx: &mut Context<'_>, mut next: SessionSend) -> Result<Exit> {
         }
         let sent = match set(&mut next, &message) {
             Ok(false) => {
-                cx.daemon
-                    .call(&SessionSend { command: command_id(), message, ..next.clone() })
-                    .await
+                let message = SessionSend { command: command_id(), message, ..next.clone() };
+                // Only another host can keep a message waiting.
+                tokio::select! {
+                    sent = send(cx, message) => sent,
+                    Ok(()) = tokio::signal::ctrl_c(), if crate::target::host().is_some() => {
+                        let words = "The message may have arrived. `flowsmith status` lists the chats.";
+                        out.tell(Text::default().end().append(render::warning(words)));
+                        return Ok(Exit::INTERRUPTED);
+                    }
+                }
             }
             Ok(true) => continue,
             Err(error) => Err(error),
         };
         let view = match sent {
             Ok(view) => follow(cx, &view).await?,
+            Err(error) if error.data.reason == Reason::Revoked => return Err(error),
             // What was set stays, so that no message goes to another agent than the one that was asked for.
             Err(error) => {
                 out.tell(&render::error(&error));
@@ -127,7 +148,7 @@ fn set(next: &mut SessionSend, line: &str) -> Result<bool> {
         "/attach" => {
             let typed = Path::new(value.trim_matches(['\'', '"']));
             let in_home = std::env::home_dir().zip(typed.strip_prefix("~").ok());
-            let file = absolute(&in_home.map_or(typed.into(), |(home, rest)| home.join(rest)))?;
+            let file = own_absolute(&in_home.map_or(typed.into(), |(home, rest)| home.join(rest)))?;
             if !file.is_file() {
                 return Err(Error::invalid(format!("there is no file {}", file.display())));
             }

@@ -12,6 +12,7 @@ use crate::{
     args::CredentialsCommand,
     context::{Context, read_input},
     failure, render,
+    target::aimed,
     ui::{Text, Tone, require_whole},
 };
 
@@ -93,7 +94,7 @@ fn list(all: &[CredentialView]) -> Text {
     if all.is_empty() {
         return Text::of(
             Tone::Plain,
-            "No credentials. `flowsmith credentials set NAME` stores one.",
+            aimed("No credentials. `flowsmith credentials set NAME` stores one."),
         );
     }
     let row = |it: &CredentialView| {

@@ -56,6 +56,10 @@ pub async fn manage(cx: &mut Context<'_>, command: &DaemonCommand) -> Result<Exi
             let view = cx.daemon.call(&DaemonStatus {}).await?;
             return show(cx, &view);
         }
+        DaemonCommand::Status if crate::target::host().is_some() => {
+            let view = cx.daemon.call(&DaemonStatus {}).await?;
+            return show(cx, &view);
+        }
         DaemonCommand::Workers => {
             let all = cx.daemon.call(&WorkerList {}).await?;
             return cx.out.result(&all, &render::schedule::workers(&all)).map(|()| Exit::DONE);
@@ -102,7 +106,8 @@ fn show(cx: &Context<'_>, view: &DaemonView) -> Result<Exit> {
         format!("The daemon ({version}) is running as process {pid}, at {url}"),
     );
     text.put(Tone::Dim, format!("Home: {}", home.display())).end();
-    text.put(Tone::Dim, at_login(service)).end();
+    let there = crate::target::host().map(|host| format!("On {host}: ")).unwrap_or_default();
+    text.put(Tone::Dim, there + &at_login(service)).end();
     if !running.is_empty() {
         text.put(Tone::Plain, format!("Working on: {}", ids(view))).end();
     }

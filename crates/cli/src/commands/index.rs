@@ -49,7 +49,7 @@ pub async fn index(cx: &mut Context<'_>, args: IndexArgs) -> Result<Exit> {
 
 async fn work(cx: &mut Context<'_>, status: &IndexStatus, args: &IndexArgs) -> Result<IndexView> {
     let mut live = cx.out.can_draw.then(Live::default);
-    let second = Daemon::new(cx.daemon.paths.clone());
+    let second = cx.daemon.twin();
     let refresh = IndexRefresh { at: status.at.clone(), rebuild: args.rebuild };
     let mut view = tokio::select! {
         view = cx.daemon.call_once(&refresh) => view?,

@@ -1,5 +1,7 @@
 //! `skills`, `import`, `extensions` and `meters`.
 
+use std::path::PathBuf;
+
 use flowsmith_protocol::{
     inventory::{ExtensionOutcome, Scope},
     method::*,
@@ -9,19 +11,14 @@ use flowsmith_protocol::{
 use crate::{
     Exit, Result,
     args::{CatalogueArgs, ExtensionsArgs, ImportArgs, MetersCommand, SkillsCommand},
-    context::{Context, command_id, environment, folder},
+    context::{Context, any_folder, command_id, environment, folder},
     failure,
     render::{self, inventory as show},
     ui::{Text, Tone},
 };
 
-fn whereabouts(args: CatalogueArgs) -> Result<Whereabouts> {
-    Ok(Whereabouts {
-        folder: folder()?,
-        catalogues: args.catalogue,
-        refresh: args.refresh,
-        env: environment(),
-    })
+fn whereabouts(folder: PathBuf, args: CatalogueArgs) -> Whereabouts {
+    Whereabouts { folder, catalogues: args.catalogue, refresh: args.refresh, env: environment() }
 }
 
 async fn print<M: Method>(
@@ -39,7 +36,10 @@ pub async fn skills(
     from: CatalogueArgs,
 ) -> Result<Exit> {
     let (at, scope) =
-        (whereabouts(from)?, |project| if project { Scope::Project } else { Scope::Home });
+        (
+            whereabouts(folder()?, from),
+            |project| if project { Scope::Project } else { Scope::Home },
+        );
     match command.unwrap_or(SkillsCommand::List { agent: None }) {
         SkillsCommand::List { agent } => {
             print(cx, AssetList { agent, at }, |assets| show::assets(assets)).await
@@ -76,7 +76,7 @@ pub async fn import(
     cx: &mut Context<'_>,
     ImportArgs { id, all, limit }: ImportArgs,
 ) -> Result<Exit> {
-    let at = whereabouts(CatalogueArgs::default())?;
+    let at = whereabouts(folder()?, CatalogueArgs::default());
     let Some(id) = id else {
         return print(cx, ImportList { all, limit, at }, |found| {
             show::imports(found, render::now())
@@ -104,7 +104,7 @@ pub async fn extensions(
     cx: &mut Context<'_>,
     ExtensionsArgs { agent, action, name }: ExtensionsArgs,
 ) -> Result<Exit> {
-    let at = whereabouts(CatalogueArgs::default())?;
+    let at = whereabouts(folder()?, CatalogueArgs::default());
     let Some((action, name)) = action.zip(name) else {
         return print(cx, ExtensionList { agent, at }, show::extensions).await;
     };
@@ -114,6 +114,11 @@ pub async fn extensions(
             .out
             .result(&outcome, Text::default().block("", Tone::Plain, output))
             .map(|()| Exit::DONE),
+        // Another host never names a program for this machine to run.
+        ExtensionOutcome::Interactive { .. } if let Some(host) = crate::target::host() => {
+            Err(Error::refused("the agent has questions for you first")
+                .hint(format!("Run this command on a terminal of {host}.")))
+        }
         ExtensionOutcome::Interactive { .. } if cx.out.json => {
             cx.out.result(&outcome, &Text::default()).map(|()| Exit::WAITING)
         }
@@ -133,7 +138,7 @@ pub async fn meters(
     command: Option<MetersCommand>,
     from: CatalogueArgs,
 ) -> Result<Exit> {
-    let at = whereabouts(from)?;
+    let at = whereabouts(any_folder()?, from);
     match command {
         None => {
             print(cx, MeterRead { at }, |readings| show::readings(readings, render::now())).await

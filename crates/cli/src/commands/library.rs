@@ -1,6 +1,10 @@
 //! `library`: lists, shows, makes, checks and removes workflows, stages and hooks.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 use flowsmith_protocol::{
     method::{
@@ -86,7 +90,7 @@ pub async fn library(cx: &mut Context<'_>, command: Option<Command>) -> Result<E
 }
 
 async fn list(cx: &mut Context<'_>) -> Result<Vec<LibraryEntry>> {
-    cx.daemon.call(&LibraryList { folder: Some(folder()?) }).await
+    cx.daemon.call(&LibraryList { folder: project()? }).await
 }
 
 async fn read(cx: &mut Context<'_>, entry: &LibraryEntry) -> Result<LibraryFile> {
@@ -101,7 +105,13 @@ async fn write(cx: &mut Context<'_>, request: LibraryWrite) -> Result<()> {
 }
 
 fn key(kind: LibraryKind, source: WorkflowSource, name: &str) -> Result<LibraryKey> {
-    Ok(LibraryKey { kind, source, name: name.into(), folder: Some(folder()?) })
+    let folder = if source == WorkflowSource::Project { Some(folder()?) } else { project()? };
+    Ok(LibraryKey { kind, source, name: name.into(), folder })
+}
+
+/// On another host, no folder need be given.
+fn project() -> Result<Option<PathBuf>> {
+    folder().map(Some).or_else(|error| crate::target::host().map(|_| None).ok_or(error))
 }
 
 fn source(entry: &Entry) -> WorkflowSource {

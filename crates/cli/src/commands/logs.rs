@@ -15,6 +15,7 @@ use crate::{
     client::{Daemon, Watch},
     context::Context,
     render::{stage, step_name, transcript::Transcript},
+    target::aimed,
     ui::{Out, Text, Tone, to_json},
 };
 
@@ -45,7 +46,7 @@ pub async fn results(cx: &mut Context<'_>, run: RunId) -> Result<()> {
         keep_last_lines(&mut items, RESULT_LINES);
         // The progress above has shown the command.
         if items != more {
-            entry.title = format!("the last {RESULT_LINES} lines of `flowsmith logs {run}`");
+            entry.title = aimed(format!("the last {RESULT_LINES} lines of `flowsmith logs {run}`"));
         } else if entry.step.is_some() {
             entry.title.clear();
         }

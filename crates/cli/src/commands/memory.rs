@@ -24,6 +24,7 @@ use crate::{
     },
     context::{Context, absolute, read_input, standpoint},
     render::{self, memory, now},
+    target::aimed,
     ui::{Live, Text, Tone, editor},
 };
 
@@ -225,7 +226,7 @@ pub async fn meditate(cx: &mut Context<'_>, args: MeditateArgs) -> Result<Exit> 
         meditation = cx.daemon.call_once(&request) => meditation?,
         Ok(()) = tokio::signal::ctrl_c() => {
             live.clear();
-            let words = "No longer waiting. `flowsmith memory list` shows what was stored.";
+            let words = aimed("No longer waiting. `flowsmith memory list` shows what was stored.");
             cx.out.progress(&Text::of(Tone::Plain, words));
             return Ok(Exit::INTERRUPTED);
         }

@@ -8,6 +8,7 @@ pub mod diff;
 mod github;
 mod guard;
 mod health;
+mod hosts;
 mod index;
 mod inventory;
 mod issue;
@@ -16,7 +17,10 @@ mod logs;
 mod mcp;
 mod memory;
 mod open;
+mod pair;
 mod prompt;
+mod relay;
+mod remote;
 mod routing;
 pub mod run;
 mod say;
@@ -28,6 +32,7 @@ mod spell;
 pub mod stage;
 mod trust;
 mod turn;
+mod upload;
 mod usage;
 mod wiring;
 mod workspace;
@@ -45,10 +50,11 @@ use serde_json::json;
 use crate::{
     Exit, Result,
     args::{Cli, Command, GateOrRun, Subject, WorkspaceCommand},
-    context::{Context, environment, folder},
+    context::{Context, any_folder, environment},
     demo,
     follow::{self, Gates},
     render, scripted,
+    target::aimed,
     ui::{Out, Text, Tone, to_json},
 };
 
@@ -124,7 +130,8 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         }
         Command::Spell(command) => spell::execute(&mut cx()?, command).await,
         Command::Workflows => {
-            let all = cx()?.daemon.call(&WorkflowList { folder: folder()?, only: None }).await?;
+            let all =
+                cx()?.daemon.call(&WorkflowList { folder: any_folder()?, only: None }).await?;
             out.result(&all, &render::workspace::workflows(&all)).map(|()| Exit::DONE)
         }
         Command::Library { command } => library::library(&mut cx()?, command).await,
@@ -165,6 +172,8 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             trust::trust(&mut cx()?, path.as_deref(), yes, revoke).await
         }
         Command::Schedule(command) => schedule::execute(&mut cx()?, command).await,
+        Command::Relay(command) => relay::execute(out, command).await,
+        Command::Remote(command) => remote::execute(&mut cx()?, command).await,
         Command::Daemon(command) => daemon::manage(&mut cx()?, &command).await,
         Command::Schema => {
             out.raw(&format!("{}\n", flowsmith_daemon::WORKFLOW_SCHEMA.trim_end()));
@@ -190,7 +199,13 @@ async fn status(cx: &mut Context<'_>, subject: Option<Subject>, limit: usize) ->
             let chats = cx.daemon.call(&SessionList { limit: Some(limit) }).await?;
             let text = render::list::overview(&runs, &chats, &gates, render::now());
             let chats: Vec<_> = chats.iter().map(turn::value).collect();
-            cx.out.result(&json!({"runs": runs, "chats": chats, "gates": gates}), &text)?;
+            // What is here does not wait for a host that is slow to answer.
+            if !cx.out.json {
+                cx.out.print(&text);
+            }
+            let hosts = hosts::gates(cx).await?;
+            let all = json!({"runs": runs, "chats": chats, "gates": gates, "hosts": hosts});
+            cx.out.result(&all, &Text::default())?;
         }
     }
     Ok(Exit::DONE)
@@ -211,7 +226,7 @@ async fn agents(cx: &mut Context<'_>, updates: bool) -> Result<Exit> {
     let agents = cx.daemon.call(&AgentList { updates, env: environment() }).await?;
     cx.out.result(&agents, &render::list::agents(&agents))?;
     if !agents.iter().any(|agent| agent.view.installed) {
-        let words = "No agent is installed. `flowsmith demo` needs none.";
+        let words = aimed("No agent is installed. `flowsmith demo` needs none.");
         cx.out.progress(Text::default().end().append(Text::of(Tone::Warn, words)));
     }
     Ok(Exit::DONE)

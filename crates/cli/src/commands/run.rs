@@ -10,7 +10,7 @@ use super::trust;
 use crate::{
     Exit, Result,
     args::{AgentArgs, RunArgs},
-    context::{Context, absolute, command_id, environment, folder},
+    context::{Context, absolute, any_folder, command_id, environment, folder, folder_or},
     follow::{self, Gates, follow},
     launch::{self, Offers},
     panes, render,
@@ -21,17 +21,20 @@ pub async fn run(cx: &mut Context<'_>, args: RunArgs, flags: Vec<String>) -> Res
     if flags == [crate::flags::HELP]
         && let Some(name) = &args.workflow
     {
-        let workflow = launch::workflow(cx, name).await?;
+        let workflow = launch::workflow(cx, &any_folder()?, name).await?;
         return cx.out.result(&workflow, &render::workflow::help(&workflow)).map(|()| Exit::DONE);
     }
     let continuity = args.who.continuity();
     let AgentArgs { agent, model, effort, tier, .. } = args.who;
+    let workspace = super::workspace::flag(cx, args.workspace.as_deref()).await?;
+    let repos: Vec<_> = args.repo.iter().map(|repo| absolute(repo)).collect::<Result<_>>()?;
+    let named = workspace.as_ref().map(|it| &it.folder).or(repos.first());
     let request = RunRequest {
-        workspace: super::workspace::flag(cx, args.workspace.as_deref()).await?.map(|it| it.id),
-        folder: folder()?,
+        folder: folder_or(named.map(|it| it.as_path()))?,
+        workspace: workspace.map(|it| it.id),
         task: args.task.unwrap_or_default(),
         workflow: args.workflow,
-        repos: args.repo.iter().map(|repo| absolute(repo)).collect::<Result<_>>()?,
+        repos,
         base: args.base,
         agent,
         model,

@@ -15,6 +15,7 @@ use crate::{
     context::{Context, absolute, command_id, folder},
     follow::{self, Gates},
     render::{self, schedule as show},
+    target::aimed,
     ui::{Text, Tone},
 };
 
@@ -83,7 +84,8 @@ async fn change(cx: &mut Context<'_>, id: ScheduleId, action: ScheduleAction) ->
         _ => show::list(std::slice::from_ref(&view)),
     };
     if let Some(run) = view.running.filter(|_| action != ScheduleAction::Enable) {
-        text.put(Tone::Plain, format!("{run} goes on; `flowsmith abort {run}` ends it.")).end();
+        text.put(Tone::Plain, aimed(format!("{run} goes on; `flowsmith abort {run}` ends it.")))
+            .end();
     }
     cx.out.result(&view, &text)
 }

@@ -15,6 +15,7 @@ use crate::{
     args::{IndexCommand, SearchArgs},
     context::{Context, absolute, folder, standpoint},
     render::{self, search},
+    target,
     ui::{Out, Text, Tone},
 };
 
@@ -30,7 +31,8 @@ pub async fn execute(cx: &mut Context<'_>, command: IndexCommand) -> Result<Exit
         IndexCommand::Tests { target } => {
             let none = only_here(format!("No test is seen to cover {target}."));
             let file = Path::new(&target);
-            let target = if file.is_file() { inside(file)? } else { target };
+            let target =
+                if target::host().is_none() && file.is_file() { inside(file)? } else { target };
             let found = cx.daemon.call(&IndexTests { at: standpoint()?, target }).await?;
             answer(cx.out, &found, &search::tests(&found), &none)
         }
@@ -64,13 +66,16 @@ async fn search(cx: &mut Context<'_>, args: SearchArgs) -> Result<Exit> {
 pub fn answer(out: &Out, value: &impl Serialize, text: &Text, none: &str) -> Result<Exit> {
     out.result(value, text)?;
     if text.is_empty() {
-        out.progress(&Text::of(Tone::Plain, none));
+        out.progress(&Text::of(Tone::Plain, target::aimed(none)));
     }
     Ok(Exit::DONE)
 }
 
 /// Below the top of a repository, finding nothing says little.
 fn only_here(none: String) -> String {
+    if target::host().is_some() {
+        return none;
+    }
     let here = folder().unwrap_or_default();
     match here.ancestors().find(|it| is_checkout(it)).filter(|top| *top != here) {
         Some(top) => format!("{none} To search the whole repository, change to {}.", top.display()),
@@ -85,7 +90,7 @@ fn under(path: Option<&Path>) -> Result<Option<String>> {
 /// A path as the index names it: from the folder that we stand in.
 fn inside(path: &Path) -> Result<String> {
     let real = absolute(path)?;
-    if !real.exists() {
+    if target::host().is_none() && !real.exists() {
         return Err(Error::invalid(format!("{} does not exist", path.display()))
             .hint("Name it from the folder you stand in."));
     }

@@ -19,7 +19,7 @@ pub async fn trust(
     yes: bool,
     revoke: bool,
 ) -> Result<Exit> {
-    let folder = absolute(path.unwrap_or(Path::new(".")))?;
+    let folder = path.map_or_else(crate::context::folder, absolute)?;
     let mut view = call(cx, &folder, revoke.then_some(TrustChange::Revoke)).await?;
     let asks = cx.out.can_ask && !yes && is_pending(&view);
     let mut text = Text::default();

@@ -5,14 +5,16 @@ use std::collections::HashSet;
 use flowsmith_protocol::{
     Item, SessionId, SessionView, TurnStatus,
     method::{LogPage, LogRead, RunList, SessionInterrupt, SessionWatch},
+    rpc::Error,
 };
 use serde_json::{Value, json};
 
 use crate::{
     Exit, Result,
-    client::Watch,
+    client::{LAST_TRY, Watch},
     context::Context,
     render::{self, transcript::Transcript},
+    target,
     ui::{
         Out, Text, Tone,
         ask::{self, Asked},
@@ -62,13 +64,29 @@ pub async fn follow(
     match rested {
         Some(view) => view,
         None => {
-            let view = Watch::new(&cx.daemon, SessionWatch { session, turn }).next().await?;
-            // The turn that runs before a queued one is someone else's.
-            let is_ours = on_ctrl_c == OnCtrlC::Interrupt
-                && matches!(view.turn.status, TurnStatus::Running | TurnStatus::Waiting);
-            if is_ours { cx.daemon.call(&SessionInterrupt { session }).await } else { Ok(view) }
+            let wanted = SessionWatch { session, turn };
+            let Some(host) = target::host() else { return leave(cx, wanted, on_ctrl_c).await };
+            tokio::time::timeout(LAST_TRY, leave(cx, wanted, on_ctrl_c)).await.unwrap_or_else(
+                |_| {
+                    Err(Error::failed(format!("{host} does not answer, so the turn may go on"))
+                        .hint(format!("`flowsmith abort {session}` stops it once {host} is back.")))
+                },
+            )
         }
     }
+}
+
+async fn leave(
+    cx: &mut Context<'_>,
+    wanted: SessionWatch,
+    on_ctrl_c: OnCtrlC,
+) -> Result<SessionView> {
+    let session = wanted.session;
+    let view = Watch::new(&cx.daemon, wanted).next().await?;
+    // The turn that runs before a queued one is someone else's.
+    let is_ours = on_ctrl_c == OnCtrlC::Interrupt
+        && matches!(view.turn.status, TurnStatus::Running | TurnStatus::Waiting);
+    if is_ours { cx.daemon.call(&SessionInterrupt { session }).await } else { Ok(view) }
 }
 
 /// Says how a followed turn stands.
@@ -86,7 +104,7 @@ pub fn conclude(out: &Out, view: &SessionView) -> Result<Exit> {
             format!("The turn goes on in the background; `flowsmith abort {}` stops it.", view.id),
         ),
     };
-    out.progress(&Text::of(Tone::Warn, words));
+    out.progress(&Text::of(Tone::Warn, target::aimed(words)));
     Ok(exit)
 }
 

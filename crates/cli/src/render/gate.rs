@@ -81,6 +81,20 @@ pub fn with_work(gate: &GateView, run: Option<&RunView>) -> Text {
 }
 
 pub fn with_commands(gate: &GateView, run: Option<&RunView>) -> Text {
+    let mut text = question(gate, run);
+    text.append(commands(offers(gate, run)));
+    text
+}
+
+/// With commands that each begin with `flag`.
+pub fn with_flag(gate: &GateView, flag: &str) -> Text {
+    let flagged = |(words, does)| (format!("{flag} {words}"), does);
+    let mut text = question(gate, None);
+    text.append(commands(offers(gate, None).into_iter().map(flagged)));
+    text
+}
+
+fn offers(gate: &GateView, run: Option<&RunView>) -> Vec<(String, String)> {
     let id = gate.id;
     let can = |action| gate.actions.contains(&action);
     let mut list: Vec<(String, String)> = Vec::new();
@@ -133,9 +147,7 @@ pub fn with_commands(gate: &GateView, run: Option<&RunView>) -> Text {
         }
         _ => {}
     }
-    let mut text = question(gate, run);
-    text.append(commands(list));
-    text
+    list
 }
 
 fn at_a_stage(

@@ -3,9 +3,10 @@
 use flowsmith_protocol::method::{AuditFinding, AuditView, DoctorView, Health, Hindrance, Mended};
 use serde::Serialize;
 
-use super::{count, warning};
+use super::{count, shell_word, warning};
 use crate::{
     commands::diff::Painter,
+    target::command,
     ui::{Text, Tone},
 };
 
@@ -109,7 +110,7 @@ pub fn audit(view: &AuditView) -> Text {
         }
         if let Some(fix) = &finding.fix {
             text.put(Tone::Plain, INDENT)
-                .put(Tone::Command, format!("flowsmith audit --fix {}", word(&finding.id)));
+                .put(Tone::Command, command(&format!("audit --fix {}", shell_word(&finding.id))));
             text.put(Tone::Dim, format!("  # {}", fix.action)).end();
         }
         for command in commands(finding) {
@@ -160,14 +161,7 @@ pub fn step(finding: &AuditFinding) -> Text {
 }
 
 fn commands(finding: &AuditFinding) -> Vec<String> {
-    let run = finding.task.iter().map(|task| format!("flowsmith run {}", word(task)));
-    finding.command.iter().cloned().chain(run).collect()
-}
-
-/// One word for a shell. It may hold a file's name, and so anything.
-fn word(text: &str) -> String {
-    if text.chars().all(|c| c.is_alphanumeric() || "-_.:/".contains(c)) {
-        return text.into();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
+    let own = |line: &String| line.strip_prefix("flowsmith ").map_or(line.clone(), command);
+    let run = finding.task.iter().map(|task| command(&format!("run {}", shell_word(task))));
+    finding.command.iter().map(own).chain(run).collect()
 }

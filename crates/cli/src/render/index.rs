@@ -4,7 +4,10 @@ use flowsmith_protocol::{IndexView, ModelState, SkipReason, VectorProgress};
 use indicatif::DecimalBytes;
 
 use super::{count, warning};
-use crate::ui::{Text, Tone};
+use crate::{
+    target::aimed,
+    ui::{Text, Tone},
+};
 
 /// More binary or generated files than this are counted, after the first few.
 const NAMED: usize = 5;
@@ -12,7 +15,10 @@ const BAR: u64 = 24;
 
 pub fn report(view: Option<&IndexView>) -> Text {
     let Some(view) = view else {
-        return Text::of(Tone::Plain, "This folder has no index. `flowsmith index` makes one.");
+        return Text::of(
+            Tone::Plain,
+            aimed("This folder has no index. `flowsmith index` makes one."),
+        );
     };
     let files = format!("{} (tests: {}, docs: {})", view.files, view.tests, view.docs);
     let mut rows = vec![("Files", files)];
@@ -97,10 +103,10 @@ pub fn shortfall(vectors: &VectorProgress) -> Text {
             "Search goes by keywords alone while the model downloads.".into()
         }
         ModelState::Ready | ModelState::Absent if done >= total => return Text::default(),
-        ModelState::Ready | ModelState::Absent => format!(
+        ModelState::Ready | ModelState::Absent => aimed(format!(
             "Vectors are {}% done, so the rest goes by keywords; `flowsmith index --wait` waits for them.",
             done * 100 / total
-        ),
+        )),
     };
     Text::of(Tone::Dim, words)
 }

@@ -3,12 +3,16 @@
 use flowsmith_protocol::{QuotaWindow, Timestamp, inventory::*, method::MeterCatalogue};
 
 use super::{brief, commands, duration, warning};
-use crate::ui::{Text, Tone};
+use crate::{
+    target::aimed,
+    ui::{Text, Tone},
+};
 
 /// A name, and then plain cells.
 fn table<T, const N: usize>(items: &[T], none: &str, row: impl Fn(&T) -> [String; N]) -> Text {
     let tones = || [Tone::Strong].into_iter().chain(std::iter::repeat(Tone::Plain));
-    let mut text = if items.is_empty() { Text::of(Tone::Plain, none) } else { Text::default() };
+    let mut text =
+        if items.is_empty() { Text::of(Tone::Plain, aimed(none)) } else { Text::default() };
     text.table("", &items.iter().map(|item| tones().zip(row(item)).collect()).collect::<Vec<_>>());
     text
 }

@@ -6,7 +6,10 @@ use flowsmith_protocol::{
 };
 
 use super::{brief, progress::mark, warning};
-use crate::ui::{Text, Tone};
+use crate::{
+    target::aimed,
+    ui::{Text, Tone},
+};
 
 /// Newest first.
 pub fn runs_of(epic: &IssueView, number: u64) -> impl Iterator<Item = &RunSummary> {
@@ -77,11 +80,11 @@ pub fn reset(
     let stopped = stopped.iter().map(|run| format!("{stop} {run}."));
     let discarded = discarded
         .iter()
-        .map(|run| format!("{discard} {run}. `flowsmith undo {run}` brings it back."));
+        .map(|run| aimed(format!("{discard} {run}. `flowsmith undo {run}` brings it back.")));
     let kept = kept.iter().map(|(run, url)| {
-        format!(
+        aimed(format!(
             "{run} stays for {url}. To begin again, close that and run `flowsmith discard {run}`."
-        )
+        ))
     });
     let landed = epic.stories.iter().any(|it| it.is_landed && !it.is_closed).then(|| {
         format!(

@@ -5,7 +5,10 @@ use std::path::Path;
 use flowsmith_protocol::method::{LibraryEntry, LibraryProblem, WorkflowSource};
 
 use super::{brief, warning};
-use crate::ui::{Text, Tone};
+use crate::{
+    target::aimed,
+    ui::{Text, Tone},
+};
 
 const SOUND: &str = "No problem was found.";
 
@@ -18,7 +21,7 @@ pub fn list(all: &[LibraryEntry]) -> Text {
             (Tone::Strong, entry.name.clone()),
             (Tone::Dim, entry.source.to_string()),
             match (&entry.problem, entry.warnings.first()) {
-                (Some(_), _) => (Tone::Bad, "invalid: `flowsmith library check` says why".into()),
+                (Some(_), _) => (Tone::Bad, aimed("invalid: `flowsmith library check` says why")),
                 (None, Some(warning)) => (Tone::Warn, brief(warning)),
                 (None, None) => (Tone::Plain, brief(&about.collect::<Vec<_>>().join(": "))),
             },
@@ -55,7 +58,7 @@ pub fn removed(entry: &LibraryEntry, kept: &Path) -> Text {
     text.put(Tone::Plain, "A copy is kept as ").put(Tone::Strong, kept.display()).end();
     text.put(
         Tone::Dim,
-        format!("`flowsmith library new {kind} NAME{flag} --file COPY` brings it back."),
+        aimed(format!("`flowsmith library new {kind} NAME{flag} --file COPY` brings it back.")),
     )
     .end();
     text

@@ -6,7 +6,10 @@ use flowsmith_protocol::{
 };
 
 use super::{brief, duration, gate, run::status_tone, work::verification_tone};
-use crate::ui::{Text, Tone};
+use crate::{
+    target::aimed,
+    ui::{Text, Tone},
+};
 
 pub fn overview(
     runs: &[RunSummary],
@@ -18,7 +21,7 @@ pub fn overview(
     if runs.is_empty() && chats.is_empty() {
         text.put(
             Tone::Plain,
-            "No runs yet. Start one with `flowsmith run TASK`, or try `flowsmith demo`.",
+            aimed("No runs yet. Start one with `flowsmith run TASK`, or try `flowsmith demo`."),
         )
         .end();
     }
@@ -141,7 +144,7 @@ pub fn cleaned(runs: &[Cleaned], dry_run: bool) -> Text {
         let words = match kept {
             Some(reason) => format!("{run}: kept: {reason}"),
             None if dry_run => format!("{run}: would remove"),
-            None => format!("{run}: removed (`flowsmith undo {run}` brings it back)"),
+            None => aimed(format!("{run}: removed (`flowsmith undo {run}` brings it back)")),
         };
         text.put(Tone::Plain, words).end();
         for path in paths {

@@ -17,6 +17,7 @@ pub mod plan;
 pub mod progress;
 pub mod race;
 pub mod record;
+pub mod remote;
 pub mod review;
 pub mod routing;
 pub mod run;
@@ -35,15 +36,33 @@ pub mod workspace;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use flowsmith_protocol::{Confinement, LaneView, Timestamp, Usage, rpc::Error};
+use flowsmith_protocol::{
+    Confinement, LaneView, Timestamp, Usage,
+    rpc::{Error, Reason},
+};
 
-use crate::ui::{Text, Tone};
+use crate::{
+    target::{self, aimed},
+    ui::{Text, Tone},
+};
 
 pub fn error(error: &Error) -> Text {
-    problem(&error.message, error.data.hint.as_deref())
+    with_hint(&error.message, hint(error))
+}
+
+/// The remedy for a host that cannot be reached, or that forbids this, is not to be had through `--host`.
+pub fn hint(error: &Error) -> Option<String> {
+    let hint = error.data.hint.as_ref()?;
+    let stays =
+        matches!(error.data.reason, Reason::Unreachable | Reason::Revoked | Reason::Forbidden);
+    Some(if stays { hint.clone() } else { aimed(hint) })
 }
 
 pub fn problem(message: &str, hint: Option<&str>) -> Text {
+    with_hint(message, hint.map(aimed))
+}
+
+fn with_hint(message: &str, hint: Option<String>) -> Text {
     let mut text = Text::default();
     text.put(Tone::Bad, "Error: ").passage(Tone::Plain, message.trim_end()).end();
     if let Some(hint) = hint {
@@ -54,7 +73,7 @@ pub fn problem(message: &str, hint: Option<&str>) -> Text {
 
 pub fn warning(message: &str) -> Text {
     let mut text = Text::default();
-    text.put(Tone::Warn, "Warning: ").passage(Tone::Plain, message.trim_end()).end();
+    text.put(Tone::Warn, "Warning: ").passage(Tone::Plain, &aimed(message.trim_end())).end();
     text
 }
 
@@ -62,11 +81,19 @@ pub fn warning(message: &str) -> Text {
 pub fn commands(list: impl IntoIterator<Item = (String, impl AsRef<str>)>) -> Text {
     let row = |(words, does): (String, _)| {
         let does: &str = AsRef::as_ref(&does);
-        vec![(Tone::Command, format!("flowsmith {words}")), (Tone::Dim, format!("# {does}"))]
+        vec![(Tone::Command, target::command(&words)), (Tone::Dim, format!("# {does}"))]
     };
     let mut text = Text::default();
     text.table("  ", &list.into_iter().map(row).collect::<Vec<_>>());
     text
+}
+
+/// One word for a shell. It may hold a file's name, and so anything.
+pub fn shell_word(text: &str) -> String {
+    if text.chars().all(|c| c.is_alphanumeric() || "-_.:/".contains(c)) {
+        return text.into();
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 pub fn now() -> Timestamp {

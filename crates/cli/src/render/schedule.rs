@@ -10,7 +10,10 @@ use flowsmith_protocol::{
 use jiff::tz::TimeZone;
 
 use super::{brief, count, plan::fact, run::status_tone};
-use crate::ui::{Text, Tone};
+use crate::{
+    target::aimed,
+    ui::{Text, Tone},
+};
 
 /// In the zone that is named, or else in ours.
 fn time(at: Timestamp, zone: Option<&str>) -> String {
@@ -64,7 +67,10 @@ fn problem(view: &ScheduleView) -> Option<String> {
 
 pub fn list(all: &[ScheduleView]) -> Text {
     if all.is_empty() {
-        return Text::of(Tone::Plain, "No schedules. `flowsmith schedule create` makes one.");
+        return Text::of(
+            Tone::Plain,
+            aimed("No schedules. `flowsmith schedule create` makes one."),
+        );
     }
     let row = |view: &ScheduleView| {
         let next = view.next_at.map(|at| time(at, view.timing.time_zone.as_deref()));

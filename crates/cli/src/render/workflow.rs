@@ -28,7 +28,12 @@ pub fn help(workflow: &WorkflowView) -> Text {
     }
     let task = if workflow.needs_task { "TASK" } else { "[TASK]" };
     text.put(Tone::Strong, "Usage: ");
-    text.put(Tone::Plain, format!("flowsmith run {task} -w {} [FLAGS]", workflow.name)).end().end();
+    text.put(
+        Tone::Plain,
+        crate::target::command(&format!("run {task} -w {} [FLAGS]", workflow.name)),
+    )
+    .end()
+    .end();
     if workflow.args.is_empty() {
         text.put(Tone::Plain, "It has no flags of its own.").end();
     }

@@ -5,7 +5,10 @@ use flowsmith_protocol::{
 };
 
 use super::{brief, commands, duration, warning};
-use crate::ui::{Text, Tone};
+use crate::{
+    target::aimed,
+    ui::{Text, Tone},
+};
 
 pub fn list(all: &[WorkspaceView]) -> Text {
     let none = "No workspaces yet. `flowsmith workspace create` makes one.";
@@ -83,7 +86,8 @@ pub fn workflows(all: &[WorkflowView]) -> Text {
 }
 
 fn rows_or(rows: Vec<Vec<(Tone, String)>>, none: &str) -> Text {
-    let mut text = if rows.is_empty() { Text::of(Tone::Plain, none) } else { Text::default() };
+    let mut text =
+        if rows.is_empty() { Text::of(Tone::Plain, aimed(none)) } else { Text::default() };
     text.table("", &rows);
     text
 }

@@ -1,9 +1,29 @@
 //! The lines at the foot of a terminal that are redrawn in place.
 
+use std::{
+    cell::RefCell,
+    io::{self, Write},
+};
+
 use console::Term;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
 
 use super::Text;
+
+thread_local! {
+    static SHOWN: RefCell<Option<WeakProgressBar>> = const { RefCell::new(None) };
+}
+
+/// Prints to standard error, above the lines that are being redrawn if there are any.
+pub fn interject(text: &Text) {
+    let rendered = text.render(console::colors_enabled_stderr());
+    // There is nowhere left to report this failure.
+    let print = || drop(io::stderr().write_all(rendered.as_bytes()));
+    match SHOWN.with_borrow(|bar| bar.as_ref()?.upgrade()) {
+        Some(bar) => bar.suspend(print),
+        None => print(),
+    }
+}
 
 /// Dropping it clears it.
 #[derive(Default)]
@@ -22,6 +42,7 @@ impl Live {
             let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
             ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear)
         });
+        SHOWN.set(Some(bar.downgrade()));
         bar.set_message(lines.join("\n"));
     }
 

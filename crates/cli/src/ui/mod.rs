@@ -8,11 +8,12 @@ mod keyboard;
 mod live;
 mod offers;
 mod out;
+pub mod qr;
 mod text;
 
 pub use self::{
     keyboard::{Keyboard, require_whole},
-    live::Live,
+    live::{Live, interject},
     out::{Out, to_json},
     text::{Text, Tone, uncoloured},
 };

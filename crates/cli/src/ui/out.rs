@@ -93,9 +93,8 @@ impl Out {
 
     /// Reports the error that ended the command.
     pub fn fail(&self, error: &Error) {
-        let Error { message, data, .. } = error;
-        let value =
-            json!({"error": {"message": message, "reason": data.reason, "hint": data.hint}});
+        let (Error { message, data, .. }, hint) = (error, render::hint(error));
+        let value = json!({"error": {"message": message, "reason": data.reason, "hint": hint}});
         if !self.has_printed.get() {
             self.result(&value, &Text::default()).ok();
         }
