@@ -40,6 +40,8 @@ pub(crate) struct Daemon {
     pub(crate) workers: crate::workers::Workers,
     pub(crate) terminals: Terminals,
     pub(crate) browsers: Browsers,
+    pub(crate) bots: crate::bots::Bots,
+    pub(crate) remote: crate::remote::Remote,
     pub(crate) stopping: CancellationToken,
     pub(crate) core: Mutex<Core>,
 }

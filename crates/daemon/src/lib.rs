@@ -6,6 +6,7 @@
 mod agents;
 mod attachments;
 mod auth;
+mod bots;
 mod browsers;
 mod config;
 mod confine;
@@ -38,6 +39,7 @@ mod questions;
 mod recall;
 mod record;
 mod reflection;
+mod remote;
 mod review;
 mod routing;
 mod runs;

@@ -77,6 +77,11 @@ impl Daemon {
         Ok(Place { daemon: self.clone(), git: self.git.with_env(env), folder, parts })
     }
 
+    /// The folders whose files a place shows.
+    pub(crate) async fn tops_of(self: &Arc<Self>, id: PlaceId) -> Result<Vec<PathBuf>> {
+        Ok(self.place(id).await?.parts.into_iter().map(|part| part.path).collect())
+    }
+
     async fn place_of_run(self: &Arc<Self>, run: RunId) -> Result<Place> {
         let job = Arc::new(self.inspect(run)?);
         let part = |(index, project): (usize, &flowsmith_engine::run::Project)| Part {

@@ -3,7 +3,7 @@
 use std::{pin::pin, sync::Arc};
 
 use flowsmith_protocol::{
-    VERSION,
+    DeviceId, VERSION,
     method::{Access, Call, Hello, Role, TABLE, Welcome},
     rpc::{Change, Error, JsonRpc, Notification, Outcome, Reason, Request, Response},
 };
@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::{sync::mpsc, task::JoinHandle};
 
-use super::methods;
+use super::{afar, methods};
 use crate::{
     auth::Principal,
     daemon::{Daemon, now},
@@ -24,11 +24,15 @@ const MAX_OPEN: usize = 256;
 /// Messages that may wait for a slow client. When they are full, its own requests wait, and nobody else's.
 const MAX_QUEUED: usize = 4;
 
-/// Whose tokens a socket takes.
+/// How a client came in, which says whose tokens are taken.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Door {
     Open,
     AgentsOnly,
+    /// Its key has proven who it is.
+    Device(DeviceId),
+    /// A part of the daemon, acting for the person.
+    Inside,
 }
 
 /// The way back to a client.
@@ -60,6 +64,9 @@ fn ends_with_client(call: &Call) -> bool {
     matches!(
         call,
         Call::OverviewWatch(_)
+            | Call::RemoteWatch(_)
+            | Call::ScheduleWatch(_)
+            | Call::PushHold(_)
             | Call::RunWatch(_)
             | Call::SessionWatch(_)
             | Call::LogRead(_)
@@ -120,10 +127,27 @@ async fn read(
         };
         open.retain(|request| !request.task.is_finished());
         match call {
-            Ok(Call::Hello(hello)) => {
-                let welcome = client.greet(daemon, hello);
-                client.reply(id, welcome).await;
-            }
+            Ok(Call::Hello(mut hello)) => match (hello.host.take(), client.greet(daemon, hello)) {
+                (Some(host), Ok(welcome)) => {
+                    cancel(std::mem::take(&mut open)).await;
+                    let channel = async {
+                        if welcome.role != Role::Person || welcome.device.is_some() {
+                            let why = "only a person at this machine may use its hosts";
+                            return Err(Error::new(Reason::Forbidden, why));
+                        }
+                        daemon.greet_host(&host, id.clone()).await
+                    };
+                    match channel.await {
+                        Ok(channel) => return afar::pass_on(daemon, &client, input, channel).await,
+                        Err(error) => {
+                            // What was meant for the host must not happen here.
+                            client.token = None;
+                            client.reply::<()>(id, Err(error)).await;
+                        }
+                    }
+                }
+                (_, welcome) => client.reply(id, welcome).await,
+            },
             Ok(Call::RequestCancel(params)) => {
                 let is_meant = |it: &mut Open| it.ends_with_client && it.id == params.id;
                 cancel(open.extract_if(.., is_meant).collect()).await;
@@ -169,20 +193,36 @@ impl Client {
             ));
             return Err(error.hint("Use the same release of Flowsmith for both."));
         }
-        let role = if principal(daemon, &hello.token)? == Principal::Person {
-            Role::Person
-        } else {
-            Role::Agent
-        };
+        let version = env!("CARGO_PKG_VERSION").into();
+        if let Door::Device(id) = self.door {
+            daemon.remote.rights(id)?;
+            let device = Some(daemon.remote.station.device(&id.to_string())?);
+            return Ok(Welcome { role: Role::Person, version, device });
+        }
+        let role =
+            if self.door == Door::Inside || principal(daemon, &hello.token)? == Principal::Person {
+                Role::Person
+            } else {
+                Role::Agent
+            };
         if role == Role::Person && self.door == Door::AgentsOnly {
             return Err(for_agents_only());
         }
         self.token = Some(hello.token.into());
-        Ok(Welcome { role, version: env!("CARGO_PKG_VERSION").into(), device: None })
+        Ok(Welcome { role, version, device: None })
+    }
+
+    pub(crate) fn device(&self) -> Option<DeviceId> {
+        if let Door::Device(id) = self.door { Some(id) } else { None }
     }
 
     /// Asked anew each time, since an agent's token ends while its connection may stay.
     pub(super) fn principal(&self, daemon: &Daemon) -> Result<Principal> {
+        match self.door {
+            Door::Device(id) => return daemon.remote.rights(id).map(|_| Principal::Person),
+            Door::Inside => return Ok(Principal::Person),
+            Door::Open | Door::AgentsOnly => {}
+        }
         let token = self
             .token
             .as_ref()
@@ -195,7 +235,13 @@ impl Client {
         let &(_, access) = TABLE.iter().find(|(name, _)| *name == method).ok_or_else(unknown)?;
         let principal = (access != Access::Anyone).then(|| self.principal(daemon)).transpose()?;
         principal.map(|principal| principal.may_call(&method, access)).transpose()?;
-        let params = if params.is_null() { Value::Object(Default::default()) } else { params };
+        let mut params = if params.is_null() { Value::Object(Default::default()) } else { params };
+        if let Some(device) = self.device() {
+            daemon.remote.allow(device, &method)?;
+            // Another machine's environment means nothing here, and would let a viewer choose what is run.
+            let named = params.as_object_mut();
+            named.ok_or_else(|| Error::invalid("a device gives parameters by name"))?.remove("env");
+        }
         let call = Call::parse(&method, params).ok_or_else(unknown)?;
         let mut call =
             call.map_err(|error| Error::invalid(format!("bad parameters for {method}: {error}")))?;
@@ -222,8 +268,12 @@ impl Client {
         let text = serde_json::to_string(&message);
         drop(message);
         if let Ok(text) = text {
-            // A client that has gone needs no answer.
-            let _ = self.output.send(text).await;
+            self.send_text(text).await;
         }
+    }
+
+    pub(super) async fn send_text(&self, text: String) {
+        // A client that has gone needs no answer.
+        let _ = self.output.send(text).await;
     }
 }

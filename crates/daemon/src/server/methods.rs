@@ -10,7 +10,7 @@ use flowsmith_protocol::{
 use serde_json::Value;
 use tokio::sync::watch;
 
-use super::connection::Client;
+use super::{afar, connection::Client};
 use crate::{
     daemon::{Core, Daemon},
     failure::{Explained, Result},
@@ -31,6 +31,11 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Ok(origin) => origin,
         Err(error) => return client.reply::<()>(id, Err(error)).await,
     };
+    if let Some(device) = client.device()
+        && let Err(error) = daemon.hold_to_rights(device, &call).await
+    {
+        return client.reply::<()>(id, Err(error)).await;
+    }
     match call {
         // The connection answers these, in order.
         Call::Hello(_) | Call::RequestCancel(_) => {}
@@ -42,9 +47,24 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::CredentialList(_) => reply!(daemon.list_credentials().await),
         Call::CredentialSet(params) => reply!(daemon.set_credential(params).await),
         Call::CredentialDelete(params) => reply!(daemon.delete_credential(&params.name).await),
-        Call::RemoteGet(_) | Call::RemoteWatch(_) | Call::RemoteSet(_) | Call::DeviceInvite(_) | Call::DeviceUninvite(_) | Call::DeviceEdit(_) | Call::DeviceRevoke(_) | Call::HostAdd(_) | Call::HostEdit(_) | Call::HostRemove(_) => {}
+        Call::RemoteGet(_) => reply!(daemon.remote.checked_view()),
+        Call::RemoteWatch(_) => afar::watch(&daemon, &client, id).await,
+        Call::RemoteSet(params) => {
+            reply!(daemon.remote.station.set(params.settings).await.map(|()| daemon.remote.view()))
+        }
+        Call::DeviceInvite(params) => reply!(daemon.remote.station.invite(params)),
+        Call::DeviceUninvite(params) => reply!(daemon.remote.station.uninvite(&params.invitation)),
+        Call::DeviceEdit(params) => reply!(daemon.remote.station.edit(params)),
+        Call::DeviceRevoke(params) => afar::revoke(&daemon, &client, id, params).await,
+        Call::HostAdd(params) => reply!(daemon.add_host(params).await),
+        Call::HostEdit(params) => reply!(daemon.remote.hosts.edit(params)),
+        Call::HostRemove(params) => reply!(daemon.remove_host(params).await),
         Call::PushSet(_) | Call::PushTest(_) | Call::PushHold(_) => {}
-        Call::BotList(_) | Call::BotAdd(_) | Call::BotRemove(_) | Call::BotInvite(_) | Call::BotUnbind(_) => {}
+        Call::BotList(_) => reply!(daemon.list_bots().await),
+        Call::BotAdd(params) => reply!(daemon.add_bot(params).await),
+        Call::BotRemove(params) => reply!(daemon.remove_bot(params.platform).await),
+        Call::BotInvite(params) => reply!(daemon.invite_to_bot(params).await),
+        Call::BotUnbind(params) => reply!(daemon.unbind_from_bot(params).await),
         Call::AgentList(params) => reply!(daemon.list_agents(params).await),
         Call::ModelList(params) => reply!(daemon.models(params).await),
         Call::ProjectTrust(params) => reply!(daemon.trust(params).await),

@@ -1,5 +1,6 @@
 //! The daemon's life: take the home's lock, recover, serve, and leave no process behind.
 
+mod afar;
 mod connection;
 mod http;
 mod methods;
@@ -75,6 +76,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     let _owner = owner(&paths, &tokens)?;
     let (browsers, web) = Browsers::listen(&paths).await?;
     let port = web.local_addr().explained()?.port();
+    let (remote, channels) = crate::remote::Remote::start(&paths, &env).await;
     let daemon = Arc::new(Daemon {
         url: format!("http://127.0.0.1:{port}"),
         git: Git::new(host.clone(), env.clone()),
@@ -93,6 +95,8 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         workers: Default::default(),
         terminals: Default::default(),
         browsers,
+        bots: Default::default(),
+        remote,
         stopping: Default::default(),
         core: Mutex::new(core),
         paths,
@@ -102,6 +106,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     });
     daemon.recover()?;
     tokio::spawn(daemon.clone().count_warm_agents());
+    tokio::spawn(daemon.clone().keep_bots());
     tokio::spawn(
         daemon.stopping.clone().run_until_cancelled_owned(daemon.clone().keep_schedules()),
     );
@@ -109,6 +114,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     tokio::select! {
         () = accept(&daemon, socket, Door::Open) => {}
         () = accept(&daemon, agent_socket, Door::AgentsOnly) => {}
+        () = afar::accept(&daemon, channels) => {}
         () = http::serve(daemon.clone(), web, port) => {}
         () = daemon.stopping.cancelled() => {}
         () = terminated => {}
