@@ -135,6 +135,11 @@ impl Paths {
         self.settings.join("credentials.key")
     }
 
+    /// A chat bot's people. Its secret is with the credentials.
+    pub(crate) fn bot(&self, platform: impl Display) -> PathBuf {
+        self.home.join(format!("bot-{platform}.json"))
+    }
+
     pub fn daemon_log(&self) -> PathBuf {
         self.home.join("daemon.log")
     }

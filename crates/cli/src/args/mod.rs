@@ -1,5 +1,6 @@
 //! The command line. Doc comments here are the help text.
 
+mod bot;
 mod credentials;
 mod github;
 mod guard;
@@ -28,11 +29,11 @@ use clap::{
 };
 use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier, method::HookAgent};
 
-pub use self::spell::*;
+pub use self::{bot::*, spell::*};
 pub use self::{
     credentials::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*, memory::*,
-    prompt::*, relay::*, remote::*, routing::*, run::*, schedule::*, search::*, stage::*, wiring::*,
-    workspace::*,
+    prompt::*, relay::*, remote::*, routing::*, run::*, schedule::*, search::*, stage::*,
+    wiring::*, workspace::*,
 };
 
 const AFTER_HELP: &str = "\
@@ -301,6 +302,11 @@ pub enum Command {
     Remote(RemoteCommand),
     #[command(flatten)]
     Relay(RelayCommand),
+    /// Set up DingTalk, Telegram and Feishu bots, and say who may use them
+    Bot {
+        #[command(subcommand)]
+        command: Option<BotCommand>,
+    },
     /// Start, stop or show the background process
     #[command(subcommand)]
     Daemon(DaemonCommand),

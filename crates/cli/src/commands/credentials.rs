@@ -67,6 +67,11 @@ async fn store(cx: &mut Context<'_>, name: String, value: String) -> Result<Cred
 }
 
 async fn ask(cx: &mut Context<'_>, name: &str) -> Result<String> {
+    ask_hidden(cx, name, &format!("Pipe it in: `flowsmith credentials set {name} < FILE`.")).await
+}
+
+/// `hint` tells of another way to give it.
+pub async fn ask_hidden(cx: &mut Context<'_>, name: &str, hint: &str) -> Result<String> {
     let cannot = |error| failure("cannot hide what is typed", &error);
     cx.keyboard.forget().await;
     let interrupted = flowsmith_host::terminated().map_err(cannot)?;
@@ -76,8 +81,7 @@ async fn ask(cx: &mut Context<'_>, name: &str) -> Result<String> {
         typed = cx.keyboard.read(cx.out, &prompt) => typed,
         () = interrupted => None,
     };
-    let hint = format!("Pipe it in: `flowsmith credentials set {name} < FILE`.");
-    let typed = typed.ok_or_else(|| Error::refused(format!("{name} was not given")).hint(&hint))?;
+    let typed = typed.ok_or_else(|| Error::refused(format!("{name} was not given")).hint(hint))?;
     require_whole(&typed).map_err(|error| error.hint(hint))?;
     Ok(typed)
 }

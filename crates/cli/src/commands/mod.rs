@@ -1,5 +1,6 @@
 //! Carries out each command.
 
+mod bot;
 pub mod chat;
 mod control;
 pub mod credentials;
@@ -167,6 +168,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             );
             Ok(if models.fault.is_some() { Exit::FAILED } else { Exit::DONE })
         }
+        Command::Bot { command } => bot::execute(&mut cx()?, command).await,
         Command::Credentials(command) => credentials::execute(&mut cx()?, command).await,
         Command::Trust { path, yes, revoke } => {
             trust::trust(&mut cx()?, path.as_deref(), yes, revoke).await
@@ -203,7 +205,7 @@ async fn status(cx: &mut Context<'_>, subject: Option<Subject>, limit: usize) ->
             if !cx.out.json {
                 cx.out.print(&text);
             }
-            let hosts = hosts::gates(cx).await?;
+            let hosts = hosts::gates(cx).await;
             let all = json!({"runs": runs, "chats": chats, "gates": gates, "hosts": hosts});
             cx.out.result(&all, &Text::default())?;
         }

@@ -13,7 +13,7 @@ use flowsmith_protocol::{
 };
 
 pub(crate) use self::redact::{Redactor, Transcript};
-use self::store::Entry;
+use self::store::{Entries, Entry};
 use crate::{
     daemon::{Daemon, now},
     failure::Result,
@@ -22,10 +22,32 @@ use crate::{
 /// A variable of a process may have twice this.
 const VALUE_BYTES: usize = 64 << 10;
 const NAME_BYTES: usize = 128;
+const OWN: &str = "own/";
 
 impl Daemon {
+    /// Without Flowsmith's own, whose names no person or step can give.
+    async fn persons_credentials(&self) -> Result<Entries> {
+        let mut entries = self.stored_credentials().await?;
+        entries.retain(|name, _| !name.starts_with(OWN));
+        Ok(entries)
+    }
+
+    pub(crate) async fn own_secret(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.stored_credentials().await?.remove(&format!("{OWN}{name}")).map(|it| it.value))
+    }
+
+    /// `None` deletes it.
+    pub(crate) async fn set_own_secret(&self, name: &str, value: Option<String>) -> Result<()> {
+        let name = format!("{OWN}{name}");
+        let change = |entries: &mut Entries| match value {
+            Some(value) => Ok(entries.insert(name, Entry { value, set_at: now() })),
+            None => Ok(entries.remove(&name)),
+        };
+        self.change_credentials(change).await.map(drop)
+    }
+
     pub(crate) async fn list_credentials(&self) -> Result<Vec<CredentialView>> {
-        Ok(self.stored_credentials().await?.iter().map(|(name, it)| view(name, it)).collect())
+        Ok(self.persons_credentials().await?.iter().map(|(name, it)| view(name, it)).collect())
     }
 
     pub(crate) async fn set_credential(&self, params: CredentialSet) -> Result<CredentialView> {
@@ -65,7 +87,7 @@ impl Daemon {
         if names.is_empty() {
             return Ok(BTreeMap::new());
         }
-        let stored = self.stored_credentials().await?;
+        let stored = self.persons_credentials().await?;
         let found = names.iter().filter_map(|name| {
             let value = stored.get(name).map(|entry| &*entry.value).or(variable(env, name))?;
             Some((name.clone(), value.into()))
