@@ -1,5 +1,6 @@
 //! The files of the cockpit and the phone app, built from `web/` and held compressed in the binary.
 
+mod export;
 mod page;
 mod serve;
 
@@ -7,7 +8,11 @@ use std::io::Read;
 
 use flate2::read::GzDecoder;
 
-pub use self::{page::Page, serve::router};
+pub use self::{
+    export::{ExportError, export},
+    page::Page,
+    serve::router,
+};
 
 /// In a debug build, names a folder that stands in for the embedded files.
 pub const FOLDER_VARIABLE: &str = "FLOWSMITH_WEB_DIR";
