@@ -54,6 +54,6 @@ pub use service::Service;
 pub use socket::{Listener, Stream, connect, listen, listener_pid, port_is_free};
 pub use system::{
     become_program, current_exe, edit_file, hide_typing, input_waits, is_root, is_running,
-    terminated, user_id, yield_to_others,
+    raise_descriptor_limit, terminated, user_id, yield_to_others,
 };
 pub use tree::adopt_strays;

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rustix::process::{Pid, test_kill_process};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit, test_kill_process};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{Error, Result, census::Entry};
@@ -21,6 +21,17 @@ pub fn terminated() -> Result<impl Future<Output = ()> + Send + 'static> {
             _ = interrupt.recv() => {}
         }
     })
+}
+
+/// Lets this process open as many files as it may, and gives that number.
+pub fn raise_descriptor_limit() -> usize {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    // macOS has no hard limit, and yet refuses a soft one above its own.
+    let wishes = [maximum, Some(1 << 16), Some(10_240)].into_iter().flatten();
+    let raised = wishes
+        .filter(|&wish| current.is_some_and(|current| wish > current))
+        .find(|&wish| setrlimit(Resource::Nofile, Rlimit { current: Some(wish), maximum }).is_ok());
+    raised.or(current).and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX)
 }
 
 /// Replaces this process with a program that is to have its terminal. Returns only if that fails.
