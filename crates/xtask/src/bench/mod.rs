@@ -3,6 +3,7 @@
 mod hooks;
 mod memory;
 mod plan;
+mod relay;
 mod routing;
 mod search;
 mod speed;
@@ -18,12 +19,13 @@ const HEADING: &str = "| Benchmark | Flowsmith | Baseline | Ratio |\n|---|---|--
 
 type Bench = fn(&Rig) -> Result<()>;
 
-const ALL: [(&str, Bench); 5] = [
+const ALL: [(&str, Bench); 6] = [
     ("turn", speed::warm_turn),
     ("steps", speed::steps),
     ("plan", plan::plan),
     ("idle", memory::idle),
     ("log", memory::long_log),
+    ("relay", relay::relay),
 ];
 
 /// Measured in a browser, by `web/e2e/NAME.bench.ts`.
