@@ -19,6 +19,11 @@ pub fn mcp_sdk() -> PathBuf {
     script.ancestors().nth(2).expect("the script is in node_modules/.bin").into()
 }
 
+/// The `node_modules` that holds the SDKs of DingTalk and Feishu, and grammY.
+pub fn chat_sdks() -> PathBuf {
+    folder_from("chat-sdks").into()
+}
+
 /// Runs a script of `tools/`, which prints the folder that it has filled.
 pub(crate) fn folder_from(name: &str) -> String {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tools").join(name);

@@ -1,5 +1,6 @@
 //! Scratch worlds and a scripted model server, for tests and benchmarks.
 
+pub mod chat;
 pub mod github;
 mod installed;
 pub mod model;
@@ -8,5 +9,5 @@ mod served;
 pub mod services;
 pub mod world;
 
-pub use installed::{mcp_sdk, model_folder};
+pub use installed::{chat_sdks, mcp_sdk, model_folder};
 pub use served::Served;

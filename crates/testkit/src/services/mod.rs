@@ -5,6 +5,7 @@ mod graph;
 mod site;
 mod slack;
 
+pub(crate) use self::site::json_reply;
 pub use self::{
     dovecot::Dovecot,
     graph::Graph,

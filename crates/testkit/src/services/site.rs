@@ -46,7 +46,7 @@ pub fn reply(status: u16, headers: &[(&str, &str)], body: impl Into<Body>) -> Re
     response.body(body.into()).expect("the status and headers are valid")
 }
 
-pub(super) fn json_reply(status: u16, body: Value) -> Response<Body> {
+pub(crate) fn json_reply(status: u16, body: Value) -> Response<Body> {
     reply(status, &[("content-type", "application/json")], body.to_string())
 }
 
