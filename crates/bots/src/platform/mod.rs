@@ -1,10 +1,29 @@
 //! What the command layer needs of a chat platform.
 
+mod api;
+mod bot;
+mod cut;
+mod dingtalk;
+mod feishu;
+mod line;
+mod pace;
+mod telegram;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use flowsmith_protocol::method::BotPlatform;
 use futures_util::future::BoxFuture;
 use tokio::sync::mpsc;
+
+use self::{
+    api::Api,
+    bot::{Bot, Timing},
+    dingtalk::DingTalk,
+    feishu::Feishu,
+    telegram::Telegram,
+};
 
 #[derive(Clone)]
 pub struct Account {
@@ -77,6 +96,20 @@ pub trait Platform: Send + Sync {
     fn send<'a>(&'a self, chat: &'a str, message: &'a Message) -> BoxFuture<'a, Result<(), Fault>>;
 }
 
-pub fn open(account: Account, _client: reqwest::Client) -> Result<Arc<dyn Platform>, Fault> {
-    Err(Fault::Final(format!("{} is not built", account.platform)))
+/// Checks the account's form, and reaches nothing yet.
+pub fn open(account: Account, client: reqwest::Client) -> Result<Arc<dyn Platform>, Fault> {
+    open_with(account, client, Timing::USUAL)
+}
+
+fn open_with(
+    account: Account,
+    client: reqwest::Client,
+    timing: Timing,
+) -> Result<Arc<dyn Platform>, Fault> {
+    let api = Api::new(&account, client, timing)?;
+    Ok(match account.platform {
+        BotPlatform::DingTalk => Arc::new(Bot::new(DingTalk::new(api))),
+        BotPlatform::Telegram => Arc::new(Bot::new(Telegram::new(api))),
+        BotPlatform::Feishu => Arc::new(Bot::new(Feishu::new(api))),
+    })
 }
