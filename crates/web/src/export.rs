@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{FILES, File, HASHED, Page};
+use crate::{FILES, HASHED, Page, unpack};
 
 const RECORD: &str = ".flowsmith-app.json";
 const FORMAT: u32 = 1;
@@ -75,9 +75,7 @@ fn site(folder: Option<&Path>) -> Result<BTreeMap<String, Vec<u8>>> {
     let mut files = BTreeMap::new();
     match folder {
         Some(folder) => gather(folder, "", &mut files).map_err(cannot("read", folder))?,
-        None => {
-            files.extend(FILES.iter().map(|&(name, gzip)| (name.into(), File { gzip }.plain())))
-        }
+        None => files.extend(FILES.iter().map(|&(name, gzip)| (name.into(), unpack(gzip)))),
     }
     let page = files.remove(Page::Phone.entry()).ok_or(ExportError::NoApp)?;
     files.insert(INDEX.into(), with_policy(&String::from_utf8_lossy(&page)).into());

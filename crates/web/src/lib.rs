@@ -4,7 +4,7 @@ mod export;
 mod page;
 mod serve;
 
-use std::io::Read;
+use std::{io::Read, sync::OnceLock};
 
 use flate2::read::GzDecoder;
 
@@ -25,23 +25,19 @@ static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"))
 /// Whether this build was made without the cockpit.
 pub const IS_HEADLESS: bool = cfg!(feature = "headless");
 
-#[derive(Clone, Copy, Debug)]
-struct File {
-    gzip: &'static [u8],
+/// The copies for clients that do not take gzip. They are shared, so that many requests cannot fill a public server.
+static PLAIN: [OnceLock<Vec<u8>>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
+
+/// `path` has no leading slash.
+fn embedded(path: &str, as_gzip: bool) -> Option<&'static [u8]> {
+    let ((_, gzip), plain) = FILES.iter().zip(&PLAIN).find(|((name, _), _)| *name == path)?;
+    Some(if as_gzip { gzip } else { plain.get_or_init(|| unpack(gzip)) })
 }
 
-impl File {
-    /// `path` has no leading slash.
-    fn find(path: &str) -> Option<Self> {
-        FILES.iter().find(|(name, _)| *name == path).map(|&(_, gzip)| Self { gzip })
-    }
-
-    /// For a client that does not take gzip.
-    fn plain(self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        GzDecoder::new(self.gzip).read_to_end(&mut bytes).expect("the build compressed it");
-        bytes
-    }
+fn unpack(gzip: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    GzDecoder::new(gzip).read_to_end(&mut bytes).expect("the build compressed it");
+    bytes
 }
 
 /// By the path's extension.

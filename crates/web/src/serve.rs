@@ -13,7 +13,7 @@ use axum::{
     routing::get,
 };
 
-use crate::{File, HASHED, IS_HEADLESS, Page, media_type};
+use crate::{HASHED, IS_HEADLESS, Page, embedded, media_type};
 
 const NO_PAGE: &str = "This build of Flowsmith has no cockpit: it was made with the feature \
     `headless`. The protocol is at /rpc.\n";
@@ -54,9 +54,9 @@ fn find(folder: Option<&Path>, path: &str, takes_gzip: bool) -> Option<Response>
         Some(_) if path.split('/').any(|part| part == "..") => return None,
         Some(folder) => std::fs::read(folder.join(path)).ok()?.into_response(),
         None if takes_gzip => {
-            ([(header::CONTENT_ENCODING, "gzip")], File::find(path)?.gzip).into_response()
+            ([(header::CONTENT_ENCODING, "gzip")], embedded(path, true)?).into_response()
         }
-        None => File::find(path)?.plain().into_response(),
+        None => embedded(path, false)?.into_response(),
     };
     // The pages, the manifest and the service worker keep their names, so a stored copy would hide an update.
     let caching =
