@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use flowsmith_testkit::world::Port;
+use flowsmith_testkit::world::{Port, until};
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
 use crate::*;
@@ -37,10 +37,14 @@ impl Relay {
         relay
     }
 
-    fn join(&self, role: &str, room: &str) -> Socket {
+    fn dial(&self) -> Socket {
         let stream = TcpStream::connect(&self.1.address).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-        let mut socket = tungstenite::client("ws://relay/", stream).unwrap().0;
+        tungstenite::client("ws://relay/", stream).unwrap().0
+    }
+
+    fn join(&self, role: &str, room: &str) -> Socket {
+        let mut socket = self.dial();
         let join = json!({"t": "join", "role": role, "room": format!("{room:_<20}")});
         socket.send(Message::text(join.to_string())).unwrap();
         assert!(socket.read().unwrap().to_text().unwrap().starts_with(r#"{"t":"relay""#));
@@ -93,6 +97,35 @@ fn it_listens_on_loopback_sheds_the_largest_holder_and_stops_cleanly_with_no_wor
     relay.0.stderr.take().unwrap().read_to_string(&mut said).unwrap();
     assert!(said.contains("HOST=0.0.0.0") && !said.contains("secret"), "{said}");
     assert_eq!(world.daemon(), None);
+}
+
+#[test]
+fn connections_are_bounded_in_all_and_for_each_address() {
+    let world = world();
+    for (variables, status) in [
+        ("RELAY_MAX_CONNECTIONS=1", 503),
+        ("RELAY_ADDRESS_CONNECTIONS=1 RELAY_TRUSTED_PROXIES=none", 429),
+    ] {
+        let relay = Relay::start(&world, variables, "");
+        let first = relay.join("host", "a");
+        assert_eq!(relay.1.upgrade("X-Forwarded-For: 192.0.2.1").0, status);
+        drop(first);
+        until("its place is free", || relay.1.get("/healthz").status == 200);
+    }
+    let relay = Relay::start(&world, "RELAY_ADDRESS_CONNECTIONS=1", "");
+    let from = |list| relay.1.upgrade(&format!("X-Forwarded-For: {list}"));
+    let all = ["192.0.2.1", "192.0.2.9, 192.0.2.1", "192.0.2.2", "::1", "::1"].map(from);
+    assert_eq!(all.map(|(status, _)| status), [101, 429, 101, 101, 101]);
+}
+
+#[test]
+fn a_peer_that_answers_no_ping_is_cut() {
+    let world = world();
+    let relay = Relay::start(&world, "RELAY_PING_INTERVAL=50ms RELAY_JOIN_TIMEOUT=1h", "");
+    let mut heard = Vec::new();
+    relay.dial().get_mut().read_to_end(&mut heard).unwrap();
+    // The handshake may have read the ping.
+    assert!(b"\x89\0".ends_with(&heard), "{heard:?}");
 }
 
 #[test]
