@@ -110,14 +110,20 @@ async fn list(cx: &mut Context<'_>) -> Result<()> {
 }
 
 /// Prints the gates that wait on each host, or that it cannot be asked, and gives the same for `--json`.
-pub async fn gates(cx: &mut Context<'_>) -> Result<Vec<Value>> {
+pub async fn gates(cx: &mut Context<'_>) -> Vec<Value> {
     if target::host().is_some() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let known = match cx.daemon.call(&RemoteGet {}).await {
         // A daemon of a release before hosts has none.
         Err(error) if error.data.reason == Reason::UnknownMethod => Vec::new(),
-        view => view?.hosts,
+        // This machine's own list is still worth having.
+        Err(error) => {
+            let words = format!("The gates of other hosts are not listed: {}", error.message);
+            cx.out.tell(&render::warning(&words));
+            Vec::new()
+        }
+        Ok(view) => view.hosts,
     };
     let mut all = Vec::new();
     for Visit { host: HostView { name, key, .. }, found } in visit(cx, known).await {
@@ -135,7 +141,7 @@ pub async fn gates(cx: &mut Context<'_>) -> Result<Vec<Value>> {
         }
         all.push(json!({"name": name, "key": key, "gates": gates, "problem": problem}));
     }
-    Ok(all)
+    all
 }
 
 struct Visit {
