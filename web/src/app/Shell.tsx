@@ -1,6 +1,15 @@
 // The frame: sidebar, page, dock and status bar; on a phone, the page over a row of tabs.
 
-import { FolderGit2, House, LibraryBig, MessagesSquare, Settings, WifiOff, Workflow } from 'lucide-react';
+import {
+  FolderGit2,
+  House,
+  LibraryBig,
+  type LucideIcon,
+  MessagesSquare,
+  Settings,
+  WifiOff,
+  Workflow,
+} from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useRef } from 'react';
 import { Link, useLocation } from 'wouter';
 import { useAllGates } from '../hosts/gates';
@@ -28,15 +37,26 @@ const Notice = lazy(async () => ({ default: (await import('../hosts/Trouble')).N
 const Shut = lazy(async () => ({ default: (await import('../hosts/Trouble')).Shut }));
 
 /** The phone's own pages, which need no host. */
-const HOSTLESS = /^\/(hosts|more|open\/)/;
+const HOSTLESS = /^\/(hosts|more|open\/|settings\/general)/;
 
-export function Shell(): ReactNode {
+export interface Tab {
+  href: string;
+  label: string;
+  icon: LucideIcon;
+  /** The routes that it stands for. */
+  within: RegExp;
+}
+
+/** The phone app has pages and tabs of its own. */
+export function Shell({ children = <Pages />, tabs }: { children?: ReactNode; tabs?: Tab[] }): ReactNode {
   const t = useT();
   const [[path], isPhone] = [useLocation(), usePhone()];
   const { sidebar, dock } = usePreferences();
   const [isLost, rights] = [useOwnStatus() === 'lost', useRights()];
   const isShut = useConnection(({ status }) => isAway && (status === 'revoked' || status === 'outdated'));
-  const hasChoice = useHosts(({ hosts }) => isAway || hosts.length > 1);
+  // Below its tabs, the phone app gives a single host's name no room.
+  const isAtTop = tabs?.some(({ href }) => href === path) ?? true;
+  const hasChoice = useHosts(({ hosts }) => (isAway && isAtTop) || hosts.length > 1);
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
     // What had the focus went with the last page, and Tab should go on from this one.
@@ -50,7 +70,7 @@ export function Shell(): ReactNode {
   return (
     <div key={rights} className={css.shell}>
       <Background />
-      {isPhone && hasChoice && <HostSwitch className={css.host} />}
+      {isPhone && hasChoice && <HostSwitch className={`${css.host} unless-typing`} />}
       <Split
         id="sidebar"
         label={t('resizeSidebar')}
@@ -75,12 +95,12 @@ export function Shell(): ReactNode {
             sizes={[280, 120, 900]}
             side={!isPhone && docked}
           >
-            <Boundary attempt={path}>{isShut && !HOSTLESS.test(path) ? <Shut /> : <Pages />}</Boundary>
+            <Boundary attempt={path}>{isShut && !HOSTLESS.test(path) ? <Shut /> : children}</Boundary>
           </Split>
           {isPhone && docked && <div className={css.cover}>{docked}</div>}
         </main>
       </Split>
-      {isPhone ? <PhoneTabs /> : <StatusBar />}
+      {isPhone ? <PhoneTabs given={tabs} /> : <StatusBar />}
     </div>
   );
 }
@@ -116,10 +136,10 @@ function DockHere(): ReactNode {
   );
 }
 
-function PhoneTabs(): ReactNode {
+function PhoneTabs({ given }: { given?: Tab[] }): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const [path] = useLocation();
-  const tabs = [
+  const tabs = given ?? [
     { href: '/', label: common('home'), icon: House, within: /^\/$/ },
     {
       href: '/workspaces',
@@ -133,7 +153,7 @@ function PhoneTabs(): ReactNode {
     { href: '/settings', label: common('settings'), icon: Settings, within: /^\/settings/ },
   ];
   return (
-    <nav className={css.tabs} aria-label={t('navigation')}>
+    <nav className={`${css.tabs} unless-typing`} aria-label={t('navigation')}>
       {tabs.map(({ href, label, icon: Icon, within }) => (
         <Link
           key={href}

@@ -37,6 +37,7 @@ import { Empty, Loaded } from '../ui/States';
 import { Spinner, StatusIcon } from '../ui/Status';
 import { newWorkspace } from '../workspaces/actions';
 import { chatCommands, CommandItems, workspaceCommands } from '../workspaces/menus';
+import { ICON } from './address';
 import { ChatMark } from './ChatMark';
 import { togglePalette } from './everywhere';
 import { useFailures } from './failures';
@@ -53,7 +54,7 @@ export function Sidebar(): ReactNode {
   return (
     <nav className={css.sidebar} aria-label={t('navigation')}>
       <div className={css.brand}>
-        <img src="/icon.svg" alt="" width={20} height={20} />
+        <img src={ICON} alt="" width={20} height={20} />
         <span className="truncate">{isAway ? host?.name : 'Flowsmith'}</span>
         <IconButton
           icon={PanelLeft}

@@ -14,7 +14,7 @@ export const currentSearch = (): string => route().replace(/^[^?]*/, '');
 export const hrefOf = (to: string): string => (isInFragment ? `#${to}` : to);
 
 export function navigate(to: string, options?: { replace?: boolean }): void {
-  go(hrefOf(to), { replace: options?.replace });
+  go(hrefOf(to), options?.replace ? { replace: true, state: history.state as unknown } : {});
 }
 
 export function useSearch(): string {
@@ -24,3 +24,5 @@ export function useSearch(): string {
 export function useRoute(): [string, typeof navigate] {
   return [useLocationProperty(currentPath), navigate];
 }
+
+export const ICON = isInFragment ? 'icon.svg' : '/icon.svg';

@@ -3,7 +3,7 @@
 import { useEffect, useRef } from 'react';
 import { useOtherOverviews } from '../hosts/gates';
 import { nameOf } from '../hosts/here';
-import { currentHost, hostScoped, switchHost, useHosts } from '../remote/hosts';
+import { currentHost, hostScoped, isPhone, switchHost, useHosts } from '../remote/hosts';
 import { navigate } from './address';
 import type { Overview } from '../protocol/generated';
 import { useOverview } from '../protocol/watches';
@@ -37,7 +37,7 @@ export function useNotifications(): void {
   const others = useOtherOverviews();
   const last = useRef<typeof others>({});
   useEffect(() => {
-    if (!isFocused) return;
+    if (!isFocused || isPhone) return;
     let release = () => {};
     const held = new Promise<void>((resolve) => (release = resolve));
     void navigator.locks.request(FOCUS_LOCK, { mode: 'shared' }, () => held);
@@ -54,6 +54,8 @@ export function useNotifications(): void {
 }
 
 async function tell(key: string, all: News[], overview: Overview): Promise<void> {
+  // Its hosts push to it.
+  if (isPhone) return;
   const { notify } = usePreferences.getState();
   const wanted = all.filter(({ what }) => notify.any && notify[OCCASIONS[what]]);
   if (wanted.length === 0 || !('Notification' in window) || Notification.permission !== 'granted') return;

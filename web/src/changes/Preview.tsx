@@ -6,6 +6,7 @@ import { useLocation } from 'wouter';
 import { Source } from '../code/Source';
 import { visible } from '../code/text';
 import { baseName, useFormat } from '../i18n/format';
+import { ImageFolder } from '../markdown/LocalImage';
 import type { FileContent, PlaceId, ProjectChanges } from '../protocol/generated';
 import { useCall } from '../protocol/queries';
 import { records } from '../state/records';
@@ -70,7 +71,9 @@ export function Preview({ of, project, path, onBack }: Props): ReactNode {
       </div>
       <Loaded from={read} rows={6}>
         {(content) => (
-          <Content content={content} path={path} isRendered={canRender && style === 'rendered'} />
+          <ImageFolder value={`${project.path}/${path}/..`}>
+            <Content content={content} path={path} isRendered={canRender && style === 'rendered'} />
+          </ImageFolder>
         )}
       </Loaded>
     </div>

@@ -3,7 +3,7 @@
 import type { UseMutationResult } from '@tanstack/react-query';
 import { Bot, FolderGit2, Play, RefreshCw } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
-import { navigate } from '../app/address';
+import { ICON, navigate } from '../app/address';
 import { addressOf } from '../app/places';
 import { baseName } from '../i18n/format';
 import { call, newCommand, startingFolder } from '../protocol/client';
@@ -48,7 +48,7 @@ export function Welcome(): ReactNode {
   return (
     <div className={css.welcome}>
       <header>
-        <img src="/icon.svg" alt="" width={40} height={40} />
+        <img src={ICON} alt="" width={40} height={40} />
         <h2>{t('welcome')}</h2>
         <p>{t('pitch')}</p>
       </header>

@@ -1,11 +1,13 @@
 // What a person does to the list of hosts. Each reports its own failure.
 
 import { type ReactNode, useState } from 'react';
+import { navigate } from '../app/address';
 import { common, useCommon } from '../i18n/common';
 import { useAction } from '../protocol/queries';
 import {
   addHost,
   currentHost,
+  isPhone,
   type KnownHost,
   linkTo,
   removeHost,
@@ -21,8 +23,14 @@ import { showError, toast } from '../ui/toast';
 import { useT } from './messages';
 import { useWords, words } from './words';
 
+export function paste(): Promise<KnownHost | undefined> {
+  return show<KnownHost>((close) => <AddDialog close={close} />);
+}
+
 export async function add(): Promise<void> {
-  const host = await show<KnownHost>((close) => <AddDialog close={close} />);
+  // That page also has the camera.
+  if (isPhone) return navigate('/hosts');
+  const host = await paste();
   if (!host) return;
   toast.success(words('added', { name: host.name }), {
     duration: 10_000,

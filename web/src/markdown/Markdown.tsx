@@ -1,4 +1,4 @@
-// Markdown from an agent or a file. Raw HTML stays text, no image loads, and a link leads only to the web or to mail.
+// Markdown from an agent or a file. Raw HTML stays text, no remote image loads, and a link leads only to the web or to mail.
 
 import clsx from 'clsx';
 import type { Element } from 'hast';
@@ -11,6 +11,8 @@ import { useCommon } from '../i18n/common';
 import { Button } from '../ui/Button';
 import { type Block, blocks } from './blocks';
 import { Fence } from './Fence';
+import { localPath } from './images';
+import { LocalImage } from './LocalImage';
 import css from './Markdown.module.css';
 import { useT } from './messages';
 
@@ -65,8 +67,8 @@ class Fallback extends Component<{ to: ReactNode; children: ReactNode }, { faile
   }
 }
 
-function safeUrl(url: string): string | undefined {
-  return /^(https?:\/\/|mailto:)/i.test(url) ? url : undefined;
+function safeUrl(url: string, attribute: string): string | undefined {
+  return /^(https?:\/\/|mailto:)/i.test(url) || (attribute === 'src' && localPath(url)) ? url : undefined;
 }
 
 function Anchor({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
@@ -100,11 +102,18 @@ const COMPONENTS: Components = {
   a: ({ href, children }) => <Anchor href={href}>{children}</Anchor>,
   img: function Picture({ src, alt }) {
     const t = useT();
-    return (
-      <Anchor href={src}>
+    const [path, name] = [localPath(src ?? ''), alt || t('image')];
+    const words = (
+      <Anchor href={path ? undefined : src}>
         <Image className={css.picture} />
-        {alt || t('image')}
+        {name}
       </Anchor>
+    );
+    if (!path) return words;
+    return (
+      <LocalImage path={path} alt={name}>
+        {words}
+      </LocalImage>
     );
   },
   input: function Task({ checked }) {

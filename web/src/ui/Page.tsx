@@ -2,7 +2,7 @@
 
 import clsx from 'clsx';
 import { ChevronRight, PanelLeft } from 'lucide-react';
-import { type ComponentProps, Fragment, type ReactNode, useEffect, useId } from 'react';
+import { type ComponentProps, createContext, Fragment, type ReactNode, use, useEffect, useId } from 'react';
 import { Link, useLocation } from 'wouter';
 import { create } from 'zustand';
 import { useCommon } from '../i18n/common';
@@ -30,10 +30,14 @@ interface Props {
 
 export const usePageTitle = create<string>(() => '');
 
+/** What stands before the title in place of the crumbs: the phone app's way back. */
+export const PageLead = createContext<ReactNode>(null);
+
 export function Page({ title, crumbs = [], badges, tabs, actions, children }: Props): ReactNode {
   const t = useCommon();
   const [path] = useLocation();
   const sidebar = usePreferences((all) => all.sidebar);
+  const lead = use(PageLead);
   useEffect(() => usePageTitle.setState(title, true), [title]);
   return (
     <div className={css.page}>
@@ -47,15 +51,17 @@ export function Page({ title, crumbs = [], badges, tabs, actions, children }: Pr
             onClick={() => prefer({ sidebar: true })}
           />
         )}
+        {lead}
         <div className={css.place}>
-          {crumbs.map(({ label, href }) => (
-            <Fragment key={href}>
-              <Link href={href} className={clsx(css.crumb, 'truncate')}>
-                {label}
-              </Link>
-              <ChevronRight className="dim" />
-            </Fragment>
-          ))}
+          {!lead &&
+            crumbs.map(({ label, href }) => (
+              <Fragment key={href}>
+                <Link href={href} className={clsx(css.crumb, 'truncate')}>
+                  {label}
+                </Link>
+                <ChevronRight className="dim" />
+              </Fragment>
+            ))}
           <h1 className="truncate" title={title}>
             {title}
           </h1>

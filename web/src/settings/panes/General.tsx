@@ -28,7 +28,7 @@ const LANGUAGES = [
 
 export function General(): ReactNode {
   const t = useT();
-  const { theme, language, notify } = usePreferences();
+  const { notify } = usePreferences();
   const daemon = useCall('daemon/status', {});
   const signOut = useAction(async () => {
     const question = {
@@ -43,26 +43,7 @@ export function General(): ReactNode {
   });
   return (
     <>
-      <Section title={t('appearance')}>
-        <Card>
-          <Line title={t('theme')}>
-            <Segments
-              label={t('theme')}
-              value={theme}
-              options={THEMES.map(([value, icon]) => ({ value, icon, label: t(`theme.${value}`) }))}
-              onChange={(theme) => prefer({ theme })}
-            />
-          </Line>
-          <Line title={t('language')}>
-            <Segments
-              label={t('language')}
-              value={language}
-              options={[...LANGUAGES]}
-              onChange={(language) => prefer({ language })}
-            />
-          </Line>
-        </Card>
-      </Section>
+      <Appearance />
       <Section title={t('notifications')}>
         <Card>
           <Permission />
@@ -102,6 +83,33 @@ export function General(): ReactNode {
         </Card>
       </Section>
     </>
+  );
+}
+
+export function Appearance(): ReactNode {
+  const t = useT();
+  const { theme, language } = usePreferences();
+  return (
+    <Section title={t('appearance')}>
+      <Card>
+        <Line title={t('theme')}>
+          <Segments
+            label={t('theme')}
+            value={theme}
+            options={THEMES.map(([value, icon]) => ({ value, icon, label: t(`theme.${value}`) }))}
+            onChange={(theme) => prefer({ theme })}
+          />
+        </Line>
+        <Line title={t('language')}>
+          <Segments
+            label={t('language')}
+            value={language}
+            options={[...LANGUAGES]}
+            onChange={(language) => prefer({ language })}
+          />
+        </Line>
+      </Card>
+    </Section>
   );
 }
 
