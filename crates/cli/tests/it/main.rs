@@ -2,6 +2,7 @@
 
 mod authority;
 mod bad_input;
+mod bots;
 mod chat;
 mod cockpit;
 mod continuing;
@@ -39,11 +40,13 @@ mod recall;
 mod record;
 mod recovery;
 mod reflection;
+mod remote;
 mod review;
 mod routing;
 mod sandbox;
 mod schedules;
 mod search;
+mod serving;
 mod sharing;
 mod spells;
 mod stages;
