@@ -41,6 +41,7 @@ pub(crate) struct Daemon {
     pub(crate) terminals: Terminals,
     pub(crate) browsers: Browsers,
     pub(crate) bots: crate::bots::Bots,
+    pub(crate) push: Arc<flowsmith_push::Pusher>,
     pub(crate) remote: crate::remote::Remote,
     pub(crate) stopping: CancellationToken,
     pub(crate) core: Mutex<Core>,

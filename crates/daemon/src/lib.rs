@@ -35,6 +35,7 @@ mod models;
 mod outside;
 mod overview;
 mod paths;
+mod push;
 mod questions;
 mod recall;
 mod record;

@@ -126,6 +126,11 @@ impl Paths {
         self.home.join("owner.token")
     }
 
+    /// The devices' push subscriptions.
+    pub(crate) fn push(&self) -> PathBuf {
+        self.home.join("push.json")
+    }
+
     pub(crate) fn credentials(&self) -> PathBuf {
         self.home.join("credentials.json")
     }

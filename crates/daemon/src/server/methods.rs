@@ -59,7 +59,9 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::HostAdd(params) => reply!(daemon.add_host(params).await),
         Call::HostEdit(params) => reply!(daemon.remote.hosts.edit(params)),
         Call::HostRemove(params) => reply!(daemon.remove_host(params).await),
-        Call::PushSet(_) | Call::PushTest(_) | Call::PushHold(_) => {}
+        Call::PushSet(params) => reply!(daemon.set_push(client.device(), params)),
+        Call::PushTest(_) => reply!(daemon.test_push(client.device()).await),
+        Call::PushHold(_) => reply!(daemon.hold_push(client.device()).await),
         Call::BotList(_) => reply!(daemon.list_bots().await),
         Call::BotAdd(params) => reply!(daemon.add_bot(params).await),
         Call::BotRemove(params) => reply!(daemon.remove_bot(params.platform).await),

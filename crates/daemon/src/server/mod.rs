@@ -96,6 +96,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         terminals: Default::default(),
         browsers,
         bots: Default::default(),
+        push: crate::push::open(&paths, &env),
         remote,
         stopping: Default::default(),
         core: Mutex::new(core),
@@ -107,6 +108,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
     daemon.recover()?;
     tokio::spawn(daemon.clone().count_warm_agents());
     tokio::spawn(daemon.clone().keep_bots());
+    tokio::spawn(daemon.stopping.clone().run_until_cancelled_owned(daemon.clone().keep_pushing()));
     tokio::spawn(
         daemon.stopping.clone().run_until_cancelled_owned(daemon.clone().keep_schedules()),
     );
