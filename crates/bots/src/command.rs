@@ -258,9 +258,9 @@ pub(crate) fn parse(text: &str, bot: &str) -> Command {
     if folded(rest.0) == "?" {
         return Command::Help;
     }
-    let mut alone = rest;
-    if let Some(gate) = alone.value().filter(|_| alone.is_over()) {
-        return Command::Gate { gate, reply: Reply::Show, mark: None };
+    // An id alone.
+    if let Some(status) = arguments(Verb::Status, rest, has_slash).filter(|_| !rest.is_over()) {
+        return status;
     }
     let word = rest.word();
     if has_slash && rest.take('@') && rest.word() != folded(bot.trim_start_matches('@')) {

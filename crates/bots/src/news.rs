@@ -74,12 +74,12 @@ impl Caller<'_> {
         let turns = self.call(&SessionTurns { session, before: None, limit: TURNS }).await?;
         for turn in turns.iter().filter(|it| it.number > heard && show::has_ended(it.status)) {
             let whole = self.call(&SessionWatch { session, turn: Some(turn.number) }).await?.turn;
-            self.bot.tell(&self.person.view.id, show::turn(self.tongue(), session, &whole));
             self.change(|person| {
                 if let Some(place) = person.place.as_mut().filter(|it| it.chat == Some(session)) {
                     place.heard = place.heard.max(turn.number);
                 }
             });
+            self.bot.tell(&self.person.view.id, show::turn(self.tongue(), session, &whole));
         }
         Ok(())
     }

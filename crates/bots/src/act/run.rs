@@ -14,7 +14,8 @@ impl Caller<'_> {
         let folder = self.place(None).await?.folder;
         let all = self.call(&WorkflowList { folder, only: None }).await?;
         Ok(show::lines(all.iter().filter(|it| it.problem.is_none()).map(|it| {
-            show::line(&format!("{}  {}", it.name, it.description.as_deref().unwrap_or_default()))
+            let about = it.description.as_ref().map(|it| format!(" · {it}")).unwrap_or_default();
+            show::line(&format!("{}{about}", it.name))
         })))
     }
 

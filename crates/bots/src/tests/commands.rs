@@ -28,6 +28,8 @@ fn commands_read_as_people_type_them() {
         ("model Codex:GPT-5.1", Command::Model(Some("Codex:GPT-5.1".into()))),
         ("stop r3", Command::Abort(RunId(3))),
         ("next r3", Command::Status(Some(Id::Run(RunId(3))))),
+        ("r3", Command::Status(Some(Id::Run(RunId(3))))),
+        ("", Command::Text(String::new())),
         ("G4", at(4, Reply::Show)),
         ("回答g4用红色，好吗？", at(4, Reply::Text("用红色，好吗？".into()))),
         ("批准g4吗", Command::Misused(Some(Verb::Approve))),

@@ -226,6 +226,35 @@ async fn each_push_level_adds_to_the_one_before() {
     assert_eq!(rig.next("essential").await.text, told[3]);
 }
 
+#[tokio::test]
+async fn the_next_message_takes_the_model_and_tier_that_were_chosen() {
+    let mut rig = Rig::new();
+    rig.bind("ada", Rights::Full).await;
+    let workspace = json!({
+        "id": "w1", "name": "api", "isolation": "none", "folder": "/api", "projects": [], "pinned": false,
+        "archived": false, "preparing": false, "warnings": [], "actions": [], "created_at": 0,
+    });
+    rig.set("workspaces", json!([workspace]));
+    for (typed, reply) in [
+        ("hello", "not attached"),
+        ("attach w2", "no workspace w2"),
+        ("attach w1", "a chat in w1"),
+        ("model 3", "No model is called 3"),
+        ("model BIG:2", "claude:big:2"),
+        ("model codex：１", "codex:small"),
+        ("model", "1. small ←"),
+        ("tier full", "full-access"),
+    ] {
+        let said = rig.ask("ada", typed).await;
+        assert!(said.contains(reply), "{typed}: {said}");
+    }
+    rig.ask("ada", "hello").await;
+    let [(method, sent)] = &rig.changes()[..] else { panic!("one message is sent") };
+    let sent = ["folder", "agent", "model", "tier", "message"].map(|key| sent[key].clone());
+    assert_eq!(method, "session/send");
+    assert_eq!(sent, ["/api", "codex", "small", "full-access", "hello"]);
+}
+
 #[test]
 fn an_account_is_read_as_pasted_and_no_error_quotes_it() {
     let read = |platform, id: &str, secret: &str, endpoint: &str| {

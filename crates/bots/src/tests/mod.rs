@@ -86,6 +86,10 @@ impl FakeDaemon {
             "request/cancel" => return json!({"id": id, "result": null}),
             "overview/watch" => self.overview.borrow().clone(),
             "gate/list" => self.overview.borrow()["gates"].clone(),
+            "model/list" => {
+                let agent = request["params"]["agent"].as_str().unwrap_or("claude");
+                json!({"agent": agent, "models": [{"id": "small"}, {"id": "big:2"}], "added": []})
+            }
             "run/get" => self.run.lock().clone(),
             _ => {
                 self.changes.lock().push((method.into(), request["params"].clone()));
