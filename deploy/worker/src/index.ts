@@ -4,6 +4,7 @@ import { serveApp } from './app';
 import { censusOf, type Env, readLimits, SettingError } from './env';
 import { isRoom } from './frames';
 import { dialRoom, lobby } from './lobby';
+import { networkOf } from './rate';
 
 export { Census } from './census';
 export { Room } from './room';
@@ -17,7 +18,7 @@ async function route(request: Request, env: Env): Promise<Response> {
   }
   // Cloudflare sets the header itself. Under a bare workerd there is none, and no limit.
   const address = request.headers.get('cf-connecting-ip');
-  if (address && !(await env.DIALS.limit({ key: address })).success) {
+  if (address && !(await env.DIALS.limit({ key: networkOf(address) })).success) {
     return new Response('Too many connections from this address.\n', { status: 429 });
   }
   if (isHealth) {
