@@ -24,10 +24,12 @@ const TEST: &[&str] = &[
     "sh tools/setup",
     "cargo fmt --all --check",
     "npm --prefix web run check",
+    "npm --prefix deploy run check",
     "npm --prefix web test",
     BUILD_COCKPIT,
     "cargo clippy --workspace --all-targets --locked -- -D warnings",
     "cargo test --workspace --locked --no-fail-fast",
+    "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/debug/flowsmith npm --prefix deploy test",
     "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/debug/flowsmith cargo xtask e2e",
 ];
 
