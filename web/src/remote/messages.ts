@@ -3,14 +3,14 @@ import { defineMessages } from '../i18n/messages';
 export const { t, useT } = defineMessages('link', {
   theHost: ['The host', '该主机'],
   newCode: [
-    'Run `flowsmith pair` on the host, and pair with the new code.',
-    '请在主机上运行 `flowsmith pair`，并用新的配对码配对。',
+    'Run “flowsmith pair” on the host, and pair with the new code.',
+    '请在主机上运行“flowsmith pair”，并用新的配对码配对。',
   ],
 
   notACode: ['That is not a pairing code.', '这不是配对码。'],
   notACodeHint: [
-    'A code begins with flowsmith://pair? and `flowsmith pair` shows one.',
-    '配对码以 flowsmith://pair? 开头，运行 `flowsmith pair` 即可获得。',
+    'A code begins with flowsmith://pair? and “flowsmith pair” shows one.',
+    '配对码以 flowsmith://pair? 开头，运行“flowsmith pair”即可获得。',
   ],
   damaged: ['The code is cut short or damaged, at “{{part}}”.', '配对码不完整或已损坏，问题出在“{{part}}”。'],
   damagedHint: ['Copy all of it again.', '请重新完整复制。'],
