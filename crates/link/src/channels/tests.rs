@@ -112,6 +112,7 @@ async fn a_channel_that_is_not_read_holds_up_no_other_and_loses_nothing() {
         for message in sent {
             assert!(writer.sender.send(&message).await);
         }
+        drop(writer);
     });
     for _ in 0..40 {
         echo.sender.send("a").await;

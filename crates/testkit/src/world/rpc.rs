@@ -50,11 +50,20 @@ impl Rpc {
 
     /// Does not wait for the reply.
     pub fn send(&mut self, method: &str, params: Value) {
+        let line = self.request(method, params);
+        self.send_line(&line);
+    }
+
+    /// Sends on a connection that may have closed.
+    pub fn offer(&mut self, method: &str, params: Value) {
+        let line = self.request(method, params) + "\n";
+        let _ = self.stream.get_mut().write_all(line.as_bytes());
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> String {
         self.last_id += 1;
-        self.send_line(
-            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
-                .to_string(),
-        );
+        json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+            .to_string()
     }
 
     /// The id of the latest request.
@@ -63,9 +72,18 @@ impl Rpc {
     }
 
     pub fn receive(&mut self) -> Value {
+        self.try_receive().expect("the connection is open")
+    }
+
+    /// `None` once the daemon has closed the connection.
+    pub fn try_receive(&mut self) -> Option<Value> {
         let mut line = String::new();
-        self.stream.read_line(&mut line).expect("the daemon answers");
-        serde_json::from_str(&line).expect("the daemon sends JSON")
+        match self.stream.read_line(&mut line) {
+            Ok(0) => return None,
+            Err(error) if error.kind() == std::io::ErrorKind::ConnectionReset => return None,
+            read => read.expect("the daemon answers"),
+        };
+        Some(serde_json::from_str(&line).expect("the daemon sends JSON"))
     }
 
     /// The whole reply. Notifications that come first are dropped.
