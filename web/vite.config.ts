@@ -40,9 +40,9 @@ function releaseOfPhone(): Plugin {
         const [worker, page] = [bundle['sw.js'], bundle['phone.html']];
         if (!entry || worker?.type !== 'chunk' || page?.type !== 'asset')
           this.error('The phone app is not whole.');
-        const fonts = Object.keys(bundle).filter((name) => /-latin-wght-.*\.woff2$/.test(name));
+        const assets = Object.keys(bundle).filter((name) => /-latin-wght-|\/worker-/.test(name));
         const fixed = readdirSync(publicDir).sort();
-        const files = [...filesOf(entry.fileName, bundle), ...fonts, ...fixed];
+        const files = [...filesOf(entry.fileName, bundle), ...assets, ...fixed];
         const hash = createHash('sha256').update(files.join()).update(page.source).update(worker.code);
         for (const name of fixed) hash.update(readFileSync(join(publicDir, name)));
         const release = { id: hash.digest('hex').slice(0, 16), entry: entry.fileName, files };

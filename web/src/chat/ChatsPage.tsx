@@ -6,6 +6,8 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { ChatMark } from '../app/ChatMark';
 import { addressOf } from '../app/places';
+import { NewChat } from '../home/Home';
+import { isPhone } from '../remote/current';
 import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';
 import type { ChatMatch } from '../protocol/generated';
@@ -79,7 +81,7 @@ export function ChatsPage(): ReactNode {
     );
   };
   return (
-    <Page title={common('chats')}>
+    <Page title={common('chats')} actions={isPhone && <NewChat />}>
       <Sheet>
         <div className={css.filters}>
           <SearchField label={t('searchChats')} value={text} onChange={setText} autoFocus={!isPhone} />

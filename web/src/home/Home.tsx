@@ -37,7 +37,7 @@ const [GATES_SHOWN, CHATS_SHOWN] = [20, 6];
 const Glance = lazy(async () => ({ default: (await import('../outside/Rows')).Glance }));
 const Elsewhere = lazy(async () => ({ default: (await import('../hosts/Elsewhere')).Elsewhere }));
 
-export function Home(): ReactNode {
+export function Home({ title }: { title?: string }): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const overview = useOverview();
   const far = useAllGates().filter(({ host }) => host.key !== currentHost);
@@ -58,7 +58,7 @@ export function Home(): ReactNode {
   const isBare = !overview.data || isNew(overview.data);
   return (
     <Page
-      title={common('home')}
+      title={title ?? common('home')}
       actions={overview.data && !isNew(overview.data) && <Actions overview={overview.data} />}
     >
       <Sheet>
@@ -111,25 +111,33 @@ function Actions({ overview }: { overview: Overview }): ReactNode {
       )}
       {workspaces.length > 0 && may('full') && (
         <>
-          <Menu
-            trigger={
-              <Button small icon={SquarePen}>
-                {t('newChat')}
-              </Button>
-            }
-          >
-            {workspaces.map(({ id, name }) => (
-              <MenuItem key={id} onSelect={() => navigate(addressOf(id))}>
-                {name}
-              </MenuItem>
-            ))}
-          </Menu>
+          <NewChat />
           <Button small icon={Play} onClick={() => void launchRun({})}>
             {t('newRun')}
           </Button>
         </>
       )}
     </>
+  );
+}
+
+export function NewChat(): ReactNode {
+  const [t, workspaces] = [useT(), openWorkspaces(useOverview().data)];
+  if (workspaces.length === 0 || !may('full')) return null;
+  return (
+    <Menu
+      trigger={
+        <Button small icon={SquarePen}>
+          {t('newChat')}
+        </Button>
+      }
+    >
+      {workspaces.map(({ id, name }) => (
+        <MenuItem key={id} onSelect={() => navigate(addressOf(id))}>
+          {name}
+        </MenuItem>
+      ))}
+    </Menu>
   );
 }
 

@@ -8,6 +8,7 @@ import { useT as useAppWords } from '../app/messages';
 import { Pages } from '../app/Pages';
 import { Shell, type Tab } from '../app/Shell';
 import shell from '../app/Shell.module.css';
+import { Home } from '../home/Home';
 import { useAllGates } from '../hosts/gates';
 import { useCommon } from '../i18n/common';
 import { currentHost, useHosts } from '../remote/hosts';
@@ -37,6 +38,9 @@ export function Frame(): ReactNode {
       ) : (
         <Shell tabs={tabs}>
           <Switch>
+            <Route path="/">
+              <Home title={tabs[0]?.label} />
+            </Route>
             <Route path="/more" component={More} />
             <Route path="/hosts" component={HostsPage} />
             <Route path="/settings/general" component={AppSettings} />

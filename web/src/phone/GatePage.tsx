@@ -6,6 +6,7 @@ import { Redirect } from 'wouter';
 import { navigate } from '../app/address';
 import { addressOf, ownerOf } from '../app/places';
 import { GateCard } from '../gates/GateCard';
+import { useCall } from '../protocol/queries';
 import { useOverview } from '../protocol/watches';
 import { currentHost, switchHost, useHosts } from '../remote/hosts';
 import { Button } from '../ui/Button';
@@ -34,6 +35,9 @@ export function OpenOnHost({ host, path }: { host: string; path: string }): Reac
 export function GatePage({ id }: { id: string }): ReactNode {
   const [t, overview] = [useT(), useOverview()];
   const gate = overview.data?.gates.find((it) => it.id === id);
+  // A phone that has just woken still has the overview from before it slept.
+  const asked = useCall('gate/list', {}, { gcTime: 0 });
+  const isOver = !asked.isFetching && !asked.data?.some((it) => it.id === id);
   const [owner, setOwner] = useState<string>();
   if (gate && !owner) setOwner(ownerOf(gate));
   if (!gate && owner) return <Redirect to={addressOf(owner)} replace />;
@@ -45,6 +49,8 @@ export function GatePage({ id }: { id: string }): ReactNode {
           {() =>
             gate ? (
               <GateCard gate={gate} origin />
+            ) : !isOver ? (
+              <Loading />
             ) : (
               <Empty icon={CircleCheck} title={t('answered')} action={all} />
             )
