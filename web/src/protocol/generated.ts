@@ -2570,7 +2570,7 @@ export type RemoteView = { settings: RemoteSettings,
  */
 addresses: Array<string>, listen_problem: string | null, 
 /**
- * The relay is dialled only while a device is paired or a code waits.
+ * The relay is dialled only while a device is paired or a code waits, and for a week after a revocation.
  */
 is_on_relay: boolean, relay_problem: string | null, devices: Array<DeviceView>, hosts: Array<HostView>, };
 

@@ -58,7 +58,7 @@ pub struct BotPerson {
 }
 
 /// Tries the secret, and then stores it. There is one bot for each platform.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Serialize, Deserialize, TS)]
 pub struct BotAdd {
     pub platform: BotPlatform,
     /// DingTalk's client id, or Feishu's app id.
@@ -66,6 +66,12 @@ pub struct BotAdd {
     pub secret: String,
     /// In place of the platform's own address: Lark's, or a Bot API server's.
     pub endpoint: Option<String>,
+}
+
+impl std::fmt::Debug for BotAdd {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("BotAdd").field("platform", &self.platform).finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

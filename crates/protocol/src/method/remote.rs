@@ -81,7 +81,7 @@ pub struct RemoteView {
     /// The direct addresses that devices are told.
     pub addresses: Vec<String>,
     pub listen_problem: Option<String>,
-    /// The relay is dialled only while a device is paired or a code waits.
+    /// The relay is dialled only while a device is paired or a code waits, and for a week after a revocation.
     pub is_on_relay: bool,
     pub relay_problem: Option<String>,
     pub devices: Vec<DeviceView>,
