@@ -70,21 +70,29 @@ function Host({ host, waiting }: { host: KnownHost; waiting: number }): ReactNod
       {host.key && (
         <Menu small label={words('actionsOf', { name })}>
           {host.status === 'revoked' && (
-            <MenuItem icon={KeyRound} onSelect={() => void add()}>
-              {words('pairAgain')}
-            </MenuItem>
+            <Floating.Close asChild>
+              <MenuItem icon={KeyRound} onSelect={() => void add()}>
+                {words('pairAgain')}
+              </MenuItem>
+            </Floating.Close>
           )}
-          <MenuItem icon={Pencil} onSelect={() => void rename(host)}>
-            {common('rename')}
-          </MenuItem>
+          <Floating.Close asChild>
+            <MenuItem icon={Pencil} onSelect={() => void rename(host)}>
+              {common('rename')}
+            </MenuItem>
+          </Floating.Close>
           {!isPhone && (
-            <MenuItem icon={SquareTerminal} onSelect={() => void setSsh(host)}>
-              {words('setSsh')}
-            </MenuItem>
+            <Floating.Close asChild>
+              <MenuItem icon={SquareTerminal} onSelect={() => void setSsh(host)}>
+                {words('setSsh')}
+              </MenuItem>
+            </Floating.Close>
           )}
-          <MenuItem icon={Trash2} danger onSelect={() => void remove(host)}>
-            {common('remove')}
-          </MenuItem>
+          <Floating.Close asChild>
+            <MenuItem icon={Trash2} danger onSelect={() => void remove(host)}>
+              {common('remove')}
+            </MenuItem>
+          </Floating.Close>
         </Menu>
       )}
     </li>

@@ -32,7 +32,11 @@ export function Notice(): ReactNode {
         <WifiOff />
         <p>
           <strong>{words('lost', { name: host.name })}</strong> {words('lostText')}
-          {host.problem && <small className="wide-only">{host.problem}</small>}
+          {host.problem && (
+            <small className="wide-only truncate" title={host.problem}>
+              {host.problem.split('\n')[0]}
+            </small>
+          )}
         </p>
         <WayBack small />
       </div>

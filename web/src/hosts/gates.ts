@@ -46,7 +46,9 @@ export function useAllGates(): HostGate[] {
     const of = (host: KnownHost, overview?: Overview) =>
       overview?.gates.map((gate) => ({ host, gate })) ?? [];
     return [
-      ...hosts.filter(({ key }) => key === currentHost).flatMap((host) => of(host, own)),
+      ...hosts
+        .filter(({ key, status }) => key === currentHost && status !== 'revoked')
+        .flatMap((host) => of(host, own)),
       ...hosts.filter(({ status }) => status === 'open').flatMap((host) => of(host, others[host.key])),
     ];
   }, [hosts, own, others]);

@@ -40,7 +40,7 @@ export const { useT } = defineMessages('bot-settings', {
   ],
   none: ['No bot', '尚无机器人'],
   add: ['Add', '添加'],
-  addTitle: ['Add a {{platform}} bot', '添加{{platform}}机器人'],
+  addTitle: ['Add a {{platform}} bot', '添加机器人：{{platform}}'],
   secretText: ['It is tried first, and never shown again.', '会先验证，保存后不再显示。'],
   endpoint: ['Address (optional)', '地址（可选）'],
   connect: ['Connect', '连接'],

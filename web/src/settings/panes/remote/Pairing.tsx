@@ -66,13 +66,17 @@ export function Pairing({ view }: { view: RemoteView }): ReactNode {
   );
 }
 
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
 function Shown({ code }: { code: Code }): ReactNode {
   const [t, format] = [useT(), useFormat()];
   const left = code.endsAt - useSeconds();
   const ending = useAction(endCode);
   if (left <= 0) return <Note icon={Clock}>{t('expired')}</Note>;
   return (
-    <div className={css.code}>
+    <div ref={reveal} className={css.code}>
       <Qr rows={code.qr} label={t('qr')} />
       <div>
         <p>{t(code.link ? 'scan' : 'scanInApp')}</p>

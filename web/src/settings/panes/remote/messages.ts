@@ -20,7 +20,7 @@ export const { useT, t } = defineMessages('remote-settings', {
   ],
   ssh: ['SSH tunnel', 'SSH 隧道'],
   sshText: [
-    'This machine as another computer’s ssh names it. Not for phones. Empty is off.',
+    'Where another computer’s ssh finds this machine. Not for phones. Empty is off.',
     '另一台电脑用 ssh 连接本机时的目标。不适用于手机。留空即关闭。',
   ],
   port: ['Port', '端口'],
