@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Locator, Page } from '@playwright/test';
 import decodeQR from 'qr/decode.js';
-import { listen, pairDaemon, test } from './remote';
+import { invite, listen, pairDaemon, test } from './remote';
 import { accessible, expect, shoot } from './world';
 
 const button = (within: Page | Locator, name: string | RegExp) =>
@@ -232,6 +232,10 @@ test('a host that limits, leaves, differs or revokes is explained', async ({
     await expect(switchOf(page)).toContainText('This machine');
     await switchOf(page).click();
     await expect(hostIn(page, 'studio')).toContainText('Access revoked');
+    await choose(page, 'Actions of studio', 'Pair again');
+    await page.getByRole('textbox', { name: 'Pairing code' }).fill((await invite(other)).code);
+    await page.keyboard.press('Enter');
+    await expect(button(page, /^Mend the paging.*studio/)).toBeVisible();
   });
 });
 

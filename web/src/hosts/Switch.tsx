@@ -24,7 +24,7 @@ export function HostSwitch({ className }: { className?: string }): ReactNode {
       <strong className="truncate">{isAway ? host?.name : t('own')}</strong>
       <span className={css.dot} data-tone={status === 'open' ? 'good' : 'warn'} />
       <span>{route ? t(`route.${route}`) : statusWords(`link.${status}`)}</span>
-      {host && !may('full') && (
+      {host && status === 'open' && !may('full') && (
         <>
           <Lock />
           {t(`rights.${host.rights}`)}

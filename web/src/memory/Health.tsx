@@ -41,10 +41,10 @@ export function Health({ place: { folder } }: { place: Place }): ReactNode {
   // An index that cannot be read is what a rebuild is for.
   const actions = (index.data ?? index.error) && (
     <>
-      <Button small look="quiet" {...state(true)} onClick={() => void rebuild()}>
+      <Button small needs="full" look="quiet" {...state(true)} onClick={() => void rebuild()}>
         {t('rebuild')}
       </Button>
-      <Button small icon={RefreshCw} {...state(false)} onClick={() => indexing.mutate(false)}>
+      <Button small needs="full" icon={RefreshCw} {...state(false)} onClick={() => indexing.mutate(false)}>
         {t('refresh')}
       </Button>
     </>

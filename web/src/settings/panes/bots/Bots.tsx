@@ -57,6 +57,7 @@ function NoBot({ platform }: { platform: BotPlatform }): ReactNode {
 function Bot({ bot }: { bot: BotView }): ReactNode {
   const [t, common] = [useT(), useCommon()];
   const { platform, name, endpoint, is_connected, problem, people } = bot;
+  const [rights, setRights] = useState<Rights>('full');
   const removal = useAction(async () => {
     const question = { title: t('removeTitle', { name }), text: t('removeText'), action: common('remove') };
     if (!(await confirm({ ...question, danger: true }))) return;
@@ -78,7 +79,12 @@ function Bot({ bot }: { bot: BotView }): ReactNode {
         <Person key={person.id} platform={platform} person={person} />
       ))}
       {/* A binding spends the code on show. */}
-      <Binding key={Math.max(0, ...people.map((it) => it.bound_at))} platform={platform} />
+      <Binding
+        key={Math.max(0, ...people.map((it) => it.bound_at))}
+        platform={platform}
+        rights={rights}
+        onRights={setRights}
+      />
     </>
   );
 }
@@ -105,13 +111,18 @@ function Person({ platform, person }: { platform: BotPlatform; person: BotPerson
   );
 }
 
-function Binding({ platform }: { platform: BotPlatform }): ReactNode {
+interface BindingProps {
+  platform: BotPlatform;
+  rights: Rights;
+  onRights: (rights: Rights) => void;
+}
+
+function Binding({ platform, rights, onRights }: BindingProps): ReactNode {
   const [t, format, now] = [useT(), useFormat(), useMinutes()];
-  const [rights, setRights] = useState<Rights>('full');
   const inviting = useAction(() => call('bot/invite', { platform, rights }), { inline: true });
   const code = inviting.data;
   const choose = (next: Rights) => {
-    setRights(next);
+    onRights(next);
     inviting.reset();
   };
   const below = !code ? (
