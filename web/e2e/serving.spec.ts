@@ -4,6 +4,8 @@ import { expect, test } from './world';
 
 test('a signed-in page is welcomed again after the daemon is killed', async ({ page, world }) => {
   await world.open();
+  // The page's last part loads on demand, which would fail with the daemon gone.
+  await expect(page.getByText('Distil lessons automatically')).toBeVisible();
   expect(await page.context().cookies()).toEqual([]);
   const { url } = world;
   await world.kill();
