@@ -53,6 +53,26 @@ pub(crate) enum Command {
     ForAnotherBot,
 }
 
+impl Command {
+    /// Whether it only looks, or sets what the person is told.
+    pub(crate) fn is_harmless_late(&self) -> bool {
+        matches!(
+            self,
+            Self::Help
+                | Self::Unbind
+                | Self::List
+                | Self::Workflows
+                | Self::Status(_)
+                | Self::Model(None)
+                | Self::Tier(None)
+                | Self::Push(_)
+                | Self::Language(_)
+                | Self::Misused(_)
+                | Self::Gate { reply: Reply::Show, .. }
+        )
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Reply {
     Show,

@@ -8,7 +8,7 @@ use crate::{
     act::Caller,
     bot::{MAX_PEOPLE, Shared, now},
     command::{self, Command},
-    platform::Said,
+    platform::{LATE_MINUTES, Said},
     show,
     state::{Person, Wishes},
 };
@@ -116,7 +116,11 @@ impl Shared {
         };
         let caller = Caller { bot: self, person, command_id };
         let unbinds = command == Command::Unbind;
-        let reply = caller.carry_out(command).await.unwrap_or_else(|it| show::error(&it).into());
+        let reply = if said.is_late && !command.is_harmless_late() {
+            too_late(caller.tongue(), &said, &command).into()
+        } else {
+            caller.carry_out(command).await.unwrap_or_else(|it| show::error(&it).into())
+        };
         // Only now: after a crash it comes again, and its command id tells whether it was done.
         let _ = self.change(|state| state.note_handled(&said.id));
         if unbinds {
@@ -127,6 +131,19 @@ impl Shared {
         self.health.lock().refused.remove(&said.person);
         self.stirred.notify_one();
     }
+}
+
+fn too_late(tongue: Tongue, said: &Said, command: &Command) -> String {
+    let words = match command {
+        Command::Gate { mark: Some(_), .. } => said.text.split_once(' ').unwrap_or_default().1,
+        _ => &said.text,
+    };
+    let words = show::line(words);
+    say!(
+        tongue,
+        "This was sent while I was away, and may be over {LATE_MINUTES} minutes old, so I do not act on it now. Send or press it again if you still want it.\n│ {words}",
+        "这条消息是我离线时发出的，可能已超过 {LATE_MINUTES} 分钟，因此现在不执行。如仍需要，请重新发送或点击。\n│ {words}",
+    )
 }
 
 fn newcomer(said: &Said, rights: Rights, language: Tongue) -> Person {

@@ -9,7 +9,7 @@ use reqwest::{Client, RequestBuilder, StatusCode};
 use serde_json::Value;
 use url::Url;
 
-use super::{Account, Fault, bot::Timing};
+use super::{Account, Fault, LATE_MINUTES, bot::Timing};
 
 /// Of an answer or an event, in bytes.
 pub(super) const MAX_INCOMING: usize = 8 << 20;
@@ -25,6 +25,8 @@ pub(super) struct Api {
     pub timing: Timing,
     /// The wall clock also runs while the machine sleeps.
     token: Mutex<Option<(String, SystemTime)>>,
+    /// The platform's clock and this machine's, at its last answer.
+    clocks: Mutex<(SystemTime, SystemTime)>,
 }
 
 pub(super) struct Answer {
@@ -83,7 +85,19 @@ impl Api {
             client,
             timing,
             token: None.into(),
+            clocks: (SystemTime::UNIX_EPOCH, SystemTime::UNIX_EPOCH).into(),
         })
+    }
+
+    /// In Unix milliseconds by the platform's clock, since this machine's may be wrong.
+    pub fn now(&self) -> u64 {
+        let (theirs, ours) = *self.clocks.lock();
+        let now = theirs + ours.elapsed().unwrap_or_default();
+        now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+    }
+
+    pub fn is_late(&self, sent_at: Option<u64>) -> bool {
+        sent_at.is_some_and(|it| self.now().saturating_sub(it) > LATE_MINUTES * 60_000)
     }
 
     pub fn post(&self, path: &str, body: &Value) -> RequestBuilder {
@@ -100,6 +114,10 @@ impl Api {
         // Without this header DingTalk answers in XML.
         let request = request.header("accept", "application/json").timeout(time);
         let mut response = request.send().await.map_err(failed)?;
+        let date = response.headers().get("date").and_then(|it| it.to_str().ok());
+        if let Some(date) = date.and_then(|it| httpdate::parse_http_date(it).ok()) {
+            *self.clocks.lock() = (date, SystemTime::now());
+        }
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(failed)? {
             bytes.extend_from_slice(&chunk);
@@ -185,4 +203,10 @@ pub(super) fn text(value: &Value) -> &str {
 
 pub(super) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// In Unix milliseconds, from a number or a text. Feishu gives a click's time in microseconds.
+pub(super) fn time(value: &Value) -> Option<u64> {
+    let time = value.as_u64().or_else(|| value.as_str()?.parse().ok())?;
+    Some(if time < 10_u64.pow(14) { time } else { time / 1000 })
 }

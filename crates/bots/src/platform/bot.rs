@@ -25,7 +25,7 @@ pub(super) struct Timing {
     pub beat: Duration,
     /// For any answer.
     pub patience: Duration,
-    /// The first pause after a failure.
+    /// The first pause after a failure, and the unit of one that the platform names.
     pub pause: Duration,
 }
 
@@ -38,9 +38,13 @@ impl Timing {
 
     /// Doubles with each failure. Up to half is left off, so that bots do not all return together.
     fn pause(&self, failures: u32) -> Duration {
-        let chance = f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 255.0;
-        (self.pause * (1 << failures.min(16))).min(LONGEST_PAUSE).mul_f64(1.0 - chance / 2.0)
+        (self.pause * (1 << failures.min(16))).min(LONGEST_PAUSE).mul_f64(1.0 - chance() / 2.0)
     }
+}
+
+/// From 0 to 1.
+pub(super) fn chance() -> f64 {
+    f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 255.0
 }
 
 pub(super) enum Unsent {
@@ -70,6 +74,11 @@ pub(super) trait Adapter: Send + Sync {
 
     fn check(&self) -> impl Future<Output = Result<String, Fault>> + Send;
 
+    /// The seconds that the platform wants to pass before the next try to connect.
+    fn told_pause(&self) -> f64 {
+        0.0
+    }
+
     /// Lasts as long as one connection.
     fn receive(&self, inbox: &Inbox) -> impl Future<Output = Result<Infallible, Fault>> + Send;
 
@@ -81,7 +90,7 @@ pub(super) trait Adapter: Send + Sync {
 }
 
 /// When it is full the connection waits, and acknowledges nothing.
-pub(super) struct Inbox(mpsc::Sender<Event>);
+pub(super) struct Inbox(pub mpsc::Sender<Event>);
 
 impl Inbox {
     pub async fn connected(&self) -> Result<(), Fault> {
@@ -167,7 +176,8 @@ impl<A: Adapter> Platform for Bot<A> {
                 if began.elapsed() > LONGEST_PAUSE {
                     failures = 0;
                 }
-                sleep(api.timing.pause(failures)).await;
+                let told = api.timing.pause.mul_f64(self.adapter.told_pause());
+                sleep(api.timing.pause(failures).max(told)).await;
                 failures += 1;
             }
         })

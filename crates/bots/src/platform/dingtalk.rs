@@ -13,7 +13,7 @@ use url::{Url, form_urlencoded};
 
 use super::{
     Fault, Message, Said,
-    api::{Answer, Api, list, text},
+    api::{Answer, Api, list, text, time},
     bot::{Adapter, Inbox, Unsent},
     cut,
     line::Line,
@@ -183,7 +183,8 @@ impl Adapter for DingTalk {
                     let data = serde_json::from_str(text(&push["data"])).unwrap_or_default();
                     if let Some(said) = said(&data) {
                         self.remember(&said.chat, &data);
-                        inbox.said(said).await?;
+                        let is_late = self.api.is_late(time(&data["createAt"]));
+                        inbox.said(Said { is_late, ..said }).await?;
                     }
                     (200, r#"{"response":null}"#)
                 }
@@ -301,6 +302,7 @@ fn said(data: &Value) -> Option<Said> {
         is_group,
         text: words.trim().into(),
         language: None,
+        is_late: false,
     })
 }
 

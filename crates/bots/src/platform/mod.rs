@@ -25,6 +25,8 @@ use self::{
     telegram::Telegram,
 };
 
+pub const LATE_MINUTES: u64 = 10;
+
 #[derive(Clone)]
 pub struct Account {
     pub platform: BotPlatform,
@@ -59,6 +61,8 @@ pub struct Said {
     pub text: String,
     /// As the platform tells it, such as `zh-hans`.
     pub language: Option<String>,
+    /// It may have been sent over [`LATE_MINUTES`] ago.
+    pub is_late: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

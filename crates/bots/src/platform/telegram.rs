@@ -16,16 +16,20 @@ use super::{
 /// In UTF-16 units, which is never less than its characters.
 const MAX_TEXT: usize = 4096;
 const MAX_ENTITIES: usize = 100;
+/// Of one poll.
+const MAX_UPDATES: usize = 100;
 
 pub(super) struct Telegram {
     api: Api,
     /// Confirms the updates below it. Unset once they are, since after a quiet week the numbers start anywhere.
     offset: Mutex<Option<i64>>,
+    /// All that was sent before this time has been received.
+    caught_up_at: Mutex<Option<u64>>,
 }
 
 impl Telegram {
     pub fn new(api: Api) -> Self {
-        Self { api, offset: None.into() }
+        Self { api, offset: None.into(), caught_up_at: None.into() }
     }
 
     async fn call(&self, method: &str, body: &Value, poll: Duration) -> Result<Answer, Fault> {
@@ -35,6 +39,15 @@ impl Telegram {
 
     async fn ask(&self, method: &str, body: Value) -> Result<Value, Fault> {
         self.result(self.call(method, &body, Duration::ZERO).await?)
+    }
+
+    /// A click has no time of its own. It came after its message, and after the last poll that left nothing behind.
+    fn sent_at(&self, update: &Value) -> Option<u64> {
+        let date = |it: &Value| it["message"]["date"].as_u64().map(|it| it.saturating_mul(1000));
+        match update.get("callback_query") {
+            Some(click) => date(click).max(*self.caught_up_at.lock()),
+            None => date(update),
+        }
     }
 
     fn result(&self, mut answer: Answer) -> Result<Value, Fault> {
@@ -102,6 +115,7 @@ impl Adapter for Telegram {
         loop {
             let body = json!({"offset": self.offset.lock().unwrap_or(0), "timeout": poll.as_secs(),
                 "allowed_updates": ["message", "callback_query"]});
+            let asked_at = self.api.now();
             let answer = self.call("getUpdates", &body, poll).await?;
             if let Some(wait) = told_to_wait(&answer) {
                 tokio::time::sleep(wait.max(self.api.timing.pause)).await;
@@ -115,7 +129,8 @@ impl Adapter for Telegram {
             *self.offset.lock() = None;
             for update in list(&updates) {
                 if let Some(said) = said(update, &me) {
-                    inbox.said(said).await?;
+                    let is_late = self.api.is_late(self.sent_at(update));
+                    inbox.said(Said { is_late, ..said }).await?;
                 }
                 *self.offset.lock() = update["update_id"].as_i64().map(|it| it.saturating_add(1));
                 if let Some(click) = update["callback_query"].get("id") {
@@ -123,6 +138,9 @@ impl Adapter for Telegram {
                     let _ =
                         self.ask("answerCallbackQuery", json!({"callback_query_id": click})).await;
                 }
+            }
+            if list(&updates).len() < MAX_UPDATES {
+                *self.caught_up_at.lock() = Some(asked_at);
             }
         }
     }
@@ -207,6 +225,7 @@ fn said(update: &Value, me: &Value) -> Option<Said> {
         is_group,
         text: words.trim().into(),
         language: from["language_code"].as_str().map(Into::into),
+        is_late: false,
     })
 }
 

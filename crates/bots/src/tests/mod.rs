@@ -148,6 +148,7 @@ impl Rig {
             is_group: chat != person,
             text: text.into(),
             language: None,
+            is_late: false,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use flowsmith_testkit::{chat::Chat, world::until};
 
-use crate::*;
+use crate::{terminal::Terminal, *};
 
 fn add(chat: &Chat, platform: &str, secret: &str) -> String {
     let id = if chat.id().is_empty() { String::new() } else { format!("--id {}", chat.id()) };
@@ -48,6 +48,17 @@ fn lands_a_run(platform: &str) {
     chat.click("eve", &card, "Approve");
     chat.until_acknowledged();
     ask(&chat, "status", "g1 · r1");
+
+    world.sh("flowsmith daemon stop");
+    chat.click("ann", &card, "Approve");
+    chat.say("ann", "run w1 change b");
+    chat.say("ann", "status");
+    chat.let_a_day_pass();
+    world.sh("flowsmith daemon start");
+    for words in ["still want it.\n│ approve g1", "still want it.\n│ run w1 change b", "g1 · r1"]
+    {
+        chat.until("ann", words);
+    }
     assert_eq!(world.sh("cat a.txt"), "old");
 
     chat.click("ann", &card, "Approve");
@@ -120,6 +131,42 @@ fn a_staged_run_is_started_advanced_and_aborted_in_chinese() {
 }
 
 #[test]
+fn a_question_a_race_and_a_doubt_are_answered() {
+    let world = checked_world();
+    world.agent(json!([
+        {"when": "stage \"Design\"", "do": [{"say": "# Paging\n\n## api\nAdd pages."}]},
+        {"when": "stage \"Develop\"", "do": [{"say": "DOUBT: There is no list."}]},
+        {"do": [{"shell": "echo wrong > a.txt"}]},
+    ]));
+    world.second_agent("other", doing("echo new > a.txt"));
+    world.workflow(
+        "isolation: none
+steps:
+  - { id: count, gate: { question: How many?, options: ['2', '1'] } }
+  - { id: why, gate: { question: Why? } }
+  - { id: note, run: 'echo {{ steps.count.output }} {{ steps.why.output }} > ../noted' }",
+    );
+    let chat = bound(&world, "dingtalk");
+    chat.say("ann", "run w1 workflow=flow ask");
+    chat.click("ann", &chat.until("ann", "Gate g1 (question)"), "2");
+    chat.until("ann", "Gate g2 (question)");
+    ask(&chat, "answer g2 因为 Pages", "r1 done");
+    assert_eq!(world.sh("cat ../noted"), "2 因为 Pages");
+
+    ask(&chat, "run w1 workflow=race agents=scripted,other Paging", "pick g3 1 → other: verified");
+    ask(&chat, "approve g3", "That does not answer g3");
+    ask(&chat, "pick g3 1", "Gate g4 (approval)");
+    ask(&chat, "approve g4", "r2 done");
+    assert_eq!(world.sh("cat a.txt"), "new");
+
+    world.run("flowsmith run Paging -w standard --stages design,develop").exits(3);
+    let card = ask(&chat, "next g5", "Gate g6 (doubt)");
+    assert!(card.contains("│ There is no list."), "{card}");
+    ask(&chat, "approve g6", "That does not answer g6");
+    ask(&chat, "pick g6 1", "Gate g7 (stage)");
+}
+
+#[test]
 fn the_secret_is_tried_first_and_kept_from_views_files_and_steps() {
     let (world, chat) = (world(), Chat::start("telegram"));
     let (secret, list) = (chat.secret(), || world.run("flowsmith bot --json").exits(0).json());
@@ -133,7 +180,10 @@ fn the_secret_is_tried_first_and_kept_from_views_files_and_steps() {
     chat.until("ann", "You are bound");
 
     // Its people stay when the secret is given again.
-    world.sh(&add(&chat, "telegram", secret));
+    let again = format!("flowsmith bot add telegram --endpoint {}", chat.url());
+    let mut terminal = Terminal::open(&world, &again);
+    terminal.sees("The token (hidden):").types(&format!("{secret}\n")).exits(0);
+    world.run(&format!("grep -F '{secret}' ../screen")).exits(1);
     until("it is connected", || list()[0]["is_connected"] == true);
     let shown = world.run("flowsmith bot list").exits(0).says("connected").says("ann");
     assert!(

@@ -77,7 +77,7 @@ fn frames(state: &mut State, input: &Input) -> Vec<Message> {
         "senderId": format!("$:LWCP_v1:${}", input.person), "senderStaffId": person_id(input.person),
         "senderNick": state.people[input.person], "senderCorpId": "dingcorp", "isAdmin": false,
         "robotCode": DIALECT.id, "chatbotUserId": "$:LWCP_v1:$bot", "chatbotCorpId": "dingcorp",
-        "createAt": now, "sessionWebhookExpiredTime": now + 90 * 60_000,
+        "createAt": input.at, "sessionWebhookExpiredTime": now + 90 * 60_000,
         "sessionWebhook": format!("{}/robot/sendBySession?{}", state.url, query.finish()),
     });
     if input.is_group {

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::{
     Chat, Dialect, heard,
     socket::{self, Framing},
-    state::{Act, Buttons, Input, Shared, State, list, milliseconds, text},
+    state::{Act, Buttons, Input, Shared, State, list, text},
 };
 use crate::services::{Heard, json_reply, reply};
 
@@ -92,7 +92,7 @@ fn routes() -> Router<Arc<Shared>> {
 }
 
 fn frames(_: &mut State, input: &Input) -> Vec<Message> {
-    let (open_id, now) = (person_id(input.person), milliseconds().to_string());
+    let (open_id, now) = (person_id(input.person), input.at.to_string());
     let chat = if input.is_group { "oc_group".into() } else { private_chat(input.person) };
     let (kind, event) = match &input.act {
         Act::Click { message, value } => (

@@ -147,6 +147,16 @@ impl Chat {
         });
     }
 
+    /// Makes the bot's messages, and what waits for it, a day older.
+    pub fn let_a_day_pass(&self) {
+        self.shared.edit(|state| {
+            let waiting = state.pending.iter_mut().map(|it| &mut it.0.at);
+            let shown = state.shown.iter_mut().map(|it| &mut it.at);
+            waiting.chain(shown).for_each(|at| *at -= 86_400_000);
+            state.admitted.clear();
+        });
+    }
+
     /// Tells the next messages to wait a second.
     pub fn throttle(&self, messages: usize) {
         self.shared.edit(|state| state.throttled = messages);

@@ -22,6 +22,8 @@ pub(super) struct Input {
     pub person: usize,
     pub is_group: bool,
     pub act: Act,
+    /// In Unix milliseconds.
+    pub at: u64,
 }
 
 pub(super) enum Mishap {
@@ -36,6 +38,7 @@ pub(super) struct Shown {
     pub sent: Sent,
     pub buttons: Buttons,
     pub is_taken: bool,
+    pub at: u64,
 }
 
 #[derive(Default)]
@@ -65,7 +68,7 @@ pub(super) struct State {
     /// Each opens one connection, and says whether that hears messages.
     pub tickets: Vec<(String, bool)>,
     pub refusals: Vec<String>,
-    admitted: Vec<(String, Instant)>,
+    pub admitted: Vec<(String, Instant)>,
     told_to_wait: Option<(String, Instant)>,
 }
 
@@ -85,7 +88,7 @@ impl State {
 
     pub fn act(&mut self, name: &str, is_group: bool, act: Act) {
         let number = self.last.as_ref().map_or(1, |it| it.number + 1);
-        let input = Input { number, person: self.person(name), is_group, act };
+        let input = Input { number, person: self.person(name), is_group, act, at: milliseconds() };
         self.met.extend((!is_group).then_some(input.person));
         self.last = Some(input.clone());
         self.pending.push((input, None));
@@ -152,7 +155,7 @@ impl State {
     pub fn show(&mut self, to: &str, text: &str, live: Vec<String>, buttons: Buttons) -> usize {
         let number = self.shown.len();
         let sent = Sent { to: to.into(), text: text.into(), live, number };
-        self.shown.push(Shown { sent, buttons, is_taken: false });
+        self.shown.push(Shown { sent, buttons, is_taken: false, at: milliseconds() });
         number
     }
 

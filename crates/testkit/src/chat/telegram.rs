@@ -129,12 +129,12 @@ fn update(state: &mut State, input: &Input) -> Value {
         true => json!({"id": GROUP, "type": "supergroup", "title": "Team"}),
         false => json!({"id": id, "type": "private", "first_name": name}),
     };
-    let date = milliseconds() / 1000;
+    let date = input.at / 1000;
     let said = match &input.act {
         Act::Click { message, value } => {
             state.spinning.push(input.number);
             let message = json!({"message_id": 100_000 + message, "from": bot(), "chat": chat,
-                "date": date, "text": state.shown[*message].sent.text});
+                "date": state.shown[*message].at / 1000, "text": state.shown[*message].sent.text});
             let query = json!({"id": input.number.to_string(), "from": from, "message": message,
                 "chat_instance": "1", "data": value});
             return json!({"update_id": input.number, "callback_query": query});

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::platform::{
     Said,
-    api::{list, text},
+    api::{list, text, time},
 };
 
 /// `None` for what no person has addressed to the bot, whose id is `me`.
@@ -43,7 +43,12 @@ pub(super) fn said(given: &Value, me: &str) -> Option<Said> {
         is_group,
         text: words.trim().into(),
         language: None,
+        is_late: false,
     })
+}
+
+pub(super) fn sent_at(given: &Value) -> Option<u64> {
+    time(&given["event"]["message"]["create_time"]).or(time(&given["header"]["create_time"]))
 }
 
 /// Without the mention of the bot, and with others by name.

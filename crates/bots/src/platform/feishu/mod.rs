@@ -5,6 +5,7 @@ mod frame;
 
 use std::{convert::Infallible, time::Duration};
 
+use parking_lot::Mutex;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -12,9 +13,9 @@ use url::Url;
 
 use self::frame::{Frame, Joiner};
 use super::{
-    Button, Fault, Message,
+    Button, Fault, Message, Said,
     api::{Answer, Api, text},
-    bot::{Adapter, Inbox, Unsent},
+    bot::{Adapter, Inbox, Unsent, chance},
     cut,
     line::Line,
     pace::Rate,
@@ -25,14 +26,39 @@ const MAX_TEXT: usize = 18_000;
 const MAX_BUTTONS: usize = 12;
 const TOO_FREQUENT: [i64; 2] = [99991400, 230020];
 const STALE_TOKEN: [i64; 3] = [99991661, 99991663, 99991664];
+const LONGEST_PAUSE_SECONDS: u64 = 15 * 60;
 
 pub(super) struct Feishu {
     api: Api,
+    pauses: Mutex<Pauses>,
+}
+
+/// In seconds, as Feishu last told them.
+#[derive(Default)]
+struct Pauses {
+    /// A random part of it passes before the first try.
+    nonce: u64,
+    /// Between later tries.
+    interval: u64,
+    was_connected: bool,
+}
+
+impl Pauses {
+    fn learn(&mut self, config: &Value) {
+        let told = |name: &str| config[name].as_u64().map(|it| it.min(LONGEST_PAUSE_SECONDS));
+        self.nonce = told("ReconnectNonce").unwrap_or(self.nonce);
+        self.interval = told("ReconnectInterval").unwrap_or(self.interval);
+    }
+
+    fn next(&mut self, chance: f64) -> f64 {
+        let is_first = std::mem::take(&mut self.was_connected);
+        if is_first { self.nonce as f64 * chance } else { self.interval as f64 }
+    }
 }
 
 impl Feishu {
     pub fn new(api: Api) -> Self {
-        Self { api }
+        Self { api, pauses: Mutex::default() }
     }
 
     async fn authorized(&self, request: RequestBuilder) -> Result<Answer, Fault> {
@@ -99,11 +125,16 @@ impl Adapter for Feishu {
         Ok(text(&self.me().await?["app_name"]).into())
     }
 
+    fn told_pause(&self) -> f64 {
+        self.pauses.lock().next(chance())
+    }
+
     async fn receive(&self, inbox: &Inbox) -> Result<Infallible, Fault> {
         let me = self.me().await?;
         let body = json!({"AppID": self.api.id, "AppSecret": self.api.secret});
         let request = self.api.post("/callback/ws/endpoint", &body).header("locale", "zh");
         let found = self.result(self.api.call(request).await?)?["data"].take();
+        self.pauses.lock().learn(&found["ClientConfig"]);
         let url = Url::parse(text(&found["URL"]));
         let url = url.map_err(|_| self.api.unreachable("it gives no address to connect to"))?;
         let service = url.query_pairs().find(|(name, _)| name == "service_id");
@@ -114,6 +145,7 @@ impl Adapter for Feishu {
             asked.map(|it| Duration::from_secs(it).min(self.api.timing.beat))
         };
         line.beat = beat(&found["ClientConfig"]).unwrap_or(line.beat);
+        self.pauses.lock().was_connected = true;
         inbox.connected().await?;
         let mut joiner = Joiner::default();
         loop {
@@ -125,6 +157,7 @@ impl Adapter for Feishu {
                 "pong" => {
                     let config = serde_json::from_slice(&frame.payload).unwrap_or_default();
                     line.beat = beat(&config).unwrap_or(line.beat);
+                    self.pauses.lock().learn(&config);
                 }
                 "event" | "card" => {
                     let Some(payload) = joiner.add(&frame, began) else {
@@ -132,7 +165,8 @@ impl Adapter for Feishu {
                     };
                     let given = serde_json::from_slice(&payload).unwrap_or_default();
                     if let Some(said) = event::said(&given, text(&me["open_id"])) {
-                        inbox.said(said).await?;
+                        let is_late = self.api.is_late(event::sent_at(&given));
+                        inbox.said(Said { is_late, ..said }).await?;
                     }
                     line.send(frame.acknowledgement(began.elapsed())).await?;
                 }

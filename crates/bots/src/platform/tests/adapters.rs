@@ -13,8 +13,8 @@ use tokio::{runtime::Runtime, sync::mpsc, task::JoinHandle};
 use super::on_each;
 use crate::platform::{
     Account, Button, Event, Fault, Message, Platform, Said,
-    api::Api,
-    bot::{Adapter, Timing, Unsent},
+    api::{Api, time},
+    bot::{Adapter, Inbox, Timing, Unsent},
     dingtalk::DingTalk,
     feishu::Feishu,
     open_with,
@@ -293,4 +293,21 @@ fn telegram_names_a_webhook_or_a_rival_and_follows_a_group_that_moved() {
     assert!(matches!(bot.event(), Event::Disconnected(it) if it.contains("another program")));
     bot.send("-5", "hi", &[]).unwrap();
     assert!(site.heard().iter().any(|it| it.json()["chat_id"] == -1005));
+}
+
+#[test]
+fn feishu_sets_the_pause_between_tries_and_its_clock_judges_what_is_late() {
+    let site = Site::start(|_| {
+        let config = json!({"ReconnectInterval": 77, "ReconnectNonce": 0});
+        let body = json!({"code": 0, "tenant_access_token": "t", "data": {"ClientConfig": config}});
+        reply(200, &[("date", "Sun, 09 Sep 2001 01:46:40 GMT")], body.to_string())
+    });
+    let (id, secret, endpoint) = ("cli_1".into(), "dummy".into(), Some(site.url("")));
+    let account = Account { platform: BotPlatform::Feishu, id, secret, endpoint };
+    let feishu = Feishu::new(Api::new(&account, client(), QUICK).unwrap());
+    assert_eq!(feishu.told_pause(), 0.0);
+    runtime().block_on(feishu.receive(&Inbox(mpsc::channel(1).0))).unwrap_err();
+    assert_eq!(feishu.told_pause(), 77.0);
+    let times = [json!(1_000_000_000_000_u64), json!("999999000000"), json!("999999000000000")];
+    assert_eq!(times.map(|it| feishu.api().is_late(time(&it))), [false, true, true]);
 }
