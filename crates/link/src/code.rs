@@ -16,6 +16,7 @@ use crate::{
 
 const MARK: &str = "pair?";
 const MAX_BYTES: usize = 8 << 10;
+const SECRET_CHARS: usize = 22;
 
 /// How a host says that it is reached.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,10 +85,10 @@ impl FromStr for Code {
         if text.len() > MAX_BYTES {
             return Err(bad("this is too long for a pairing code"));
         }
-        let text: String =
-            text.chars().filter(|&it| !it.is_whitespace() && it != '\u{feff}').collect();
+        // What wrapping, quoting and escaping add on the way. A code holds none of it.
+        let is_added = |it: char| it.is_whitespace() || "\u{feff}\u{200b}\u{ad}>│\\".contains(it);
+        let text = text.replace(is_added, "").replace("&amp;", "&");
         let (_, query) = text.split_once(MARK).ok_or_else(|| bad("this is not a pairing code"))?;
-        let query = query.trim_end_matches(['"', '\'', '`', '>']);
         let all = |name: &'static str| {
             let pairs = form_urlencoded::parse(query.as_bytes());
             pairs.filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
@@ -106,7 +107,9 @@ impl FromStr for Code {
                 port: one("p").map_or(Some(DEFAULT_PORT), |port| port.parse().ok())?,
                 relay: one("r"),
             };
-            let (key, secret) = (one("k")?.parse().ok()?, one("s")?.parse().ok()?);
+            // The secret ends the code, and what was copied with it follows.
+            let secret: String = one("s")?.chars().take(SECRET_CHARS).collect();
+            let (key, secret) = (one("k")?.parse().ok()?, secret.parse().ok()?);
             Some(Self { key, secret, expiry: one("e")?.parse().ok()?, card: card.checked() })
         };
         read().ok_or_else(|| bad("the pairing code is cut short or damaged"))
@@ -157,6 +160,8 @@ mod tests {
                 let (head, tail) = text.split_at(at.index(text.len()));
                 let pasted = format!("\u{feff} \"{head}\r\n  {tail}\"\r\n\r\n");
                 prop_assert_eq!(pasted.parse::<Code>().unwrap(), code.clone());
+                let mailed = format!("Code: “{}”. It lasts", text.replace('&', "\n> &amp;"));
+                prop_assert_eq!(mailed.parse::<Code>().unwrap(), code.clone());
                 prop_assert!(head.parse::<Code>().is_err());
             }
         }

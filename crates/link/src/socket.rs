@@ -22,7 +22,10 @@ pub fn causes(error: &dyn Error) -> String {
 /// Takes `ws`, `wss`, `http` and `https`. A failure does not repeat the address, which may hold a ticket.
 pub async fn dial(client: &Client, url: &str, max_message: usize) -> Result<Socket, String> {
     let url = url.strip_prefix("ws").map_or(url.into(), |rest| format!("http{rest}"));
-    let failed = |error: reqwest::Error| causes(&error.without_url());
+    let failed = |error: reqwest::Error| {
+        let all = causes(&error.without_url());
+        all.trim_start_matches("error sending request: client error (Connect): ").to_owned()
+    };
     let request = client
         .get(url)
         .header("connection", "Upgrade")
