@@ -7,8 +7,8 @@ use flowsmith_link::{Channel, Code, Hosts, StartSsh, Station};
 use flowsmith_protocol::{
     DeviceId, VERSION,
     method::{
-        Call, DeviceRevoke, Hello, HostAdd, HostRemove, HostRemoved, HostView, Method, RemoteView,
-        Rights,
+        Call, DeviceRevoke, Hello, HostAdd, HostRemove, HostRemoved, HostView, LibraryCheck,
+        Method, RemoteView, Rights, SPELL, SpellList, WorkflowList,
     },
     rpc::{Error, Reason},
 };
@@ -19,6 +19,7 @@ use crate::{
     Paths,
     daemon::Daemon,
     failure::{Explain, Result},
+    library,
 };
 
 /// How long a host that is removed has to revoke this machine.
@@ -80,8 +81,12 @@ impl Remote {
         }
         let limit = if has == Rights::View { "view" } else { "view and answer gates" };
         Err(Error::new(Reason::Forbidden, format!("this device may only {limit}"))
-            .hint("`flowsmith devices` on the host changes its rights."))
+            .hint(remedy(device, needed)))
     }
+}
+
+fn remedy(device: DeviceId, needed: Rights) -> String {
+    format!("On the host, `flowsmith devices limit {device} {needed}` allows it.")
 }
 
 pub(crate) fn request<M: Method>(id: Value, params: M) -> String {
@@ -100,12 +105,22 @@ impl Daemon {
         })
     }
 
-    /// A channel to a host, on which `hello` has been said under `id`.
-    pub(crate) async fn greet_host(self: &Arc<Self>, host: &str, id: Value) -> Result<Channel> {
-        let mut channel = self.remote.hosts.open(host, self.ssh()).await?;
-        let hello = Hello { token: String::new(), protocol: VERSION, host: None };
-        channel.sender.send(&request(id, hello)).await;
-        Ok(channel)
+    /// A channel to a host, and its reply to a `hello` under `id`.
+    pub(crate) async fn greet_host(
+        self: &Arc<Self>,
+        host: &str,
+        id: Value,
+    ) -> Result<(Channel, String)> {
+        let hello = request(id, Hello { token: String::new(), protocol: VERSION, host: None });
+        // The kept link may have died unnoticed, as when a laptop changes networks. A new one tries every route.
+        for _ in 0..2 {
+            let mut channel = self.remote.hosts.open(host, self.ssh()).await?;
+            channel.sender.send(&hello).await;
+            if let Some(reply) = channel.receiver.receive().await {
+                return Ok((channel, reply));
+            }
+        }
+        Err(Error::new(Reason::Unreachable, format!("the link to {host} keeps closing")))
     }
 
     pub(crate) async fn add_host(self: &Arc<Self>, params: HostAdd) -> Result<HostView> {
@@ -122,14 +137,13 @@ impl Daemon {
         let (HostView { key, name, .. }, device) = self.remote.hosts.find(&params.host)?;
         let revoke = async {
             let mut channel = match self.greet_host(&key, json!(1)).await {
-                Ok(channel) => channel,
+                Ok((channel, _)) => channel,
                 Err(error) => return error.data.reason == Reason::Revoked,
             };
             channel
                 .sender
                 .send(&request(json!(2), DeviceRevoke { device: device.to_string() }))
                 .await;
-            channel.receiver.receive().await;
             let reply = channel.receiver.receive().await.unwrap_or_default();
             serde_json::from_str::<Value>(&reply).is_ok_and(|reply| reply.get("result").is_some())
         };
@@ -139,7 +153,8 @@ impl Daemon {
     }
 
     /// What a method's name does not settle, for a device with limited rights. It revokes only itself. And it reads no
-    /// project that holds a home folder, where the keys to more rights lie.
+    /// project that holds a home folder, where the keys to more rights lie. Nor does it have a file of its choice
+    /// read as a workflow, since the problems quote the file.
     pub(crate) async fn hold_to_rights(
         self: &Arc<Self>,
         device: DeviceId,
@@ -148,10 +163,22 @@ impl Daemon {
         if self.remote.rights(device)? == Rights::Full {
             return Ok(());
         }
-        let forbidden = |why| Err(Error::new(Reason::Forbidden, why));
+        let forbidden =
+            |why| Err(Error::new(Reason::Forbidden, why).hint(remedy(device, Rights::Full)));
         let place = match call {
             Call::DeviceRevoke(params) if params.device.parse().ok() != Some(device) => {
                 return forbidden("this device may revoke only itself, by its id");
+            }
+            Call::WorkflowList(WorkflowList { only: Some(name), .. }) if library::is_path(name) => {
+                return forbidden("a device with limited rights names a workflow, not a file");
+            }
+            Call::SpellList(SpellList { only: Some(name), .. }) if !name.starts_with(SPELL) => {
+                return forbidden("a device with limited rights names a spell, not a file");
+            }
+            Call::LibraryCheck(LibraryCheck { key, text })
+                if !self.read_library(key.clone()).await.is_ok_and(|it| it.text == *text) =>
+            {
+                return forbidden("a device with limited rights checks only what is saved");
             }
             Call::ChangeDiff(params) => params.of,
             Call::FileList(params) => params.of,

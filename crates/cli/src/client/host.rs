@@ -6,7 +6,7 @@ use std::{
 };
 
 use flowsmith_protocol::{
-    method::{Rights, Welcome},
+    method::Welcome,
     rpc::{Error, Reason},
 };
 use tokio::time::sleep;
@@ -98,11 +98,10 @@ pub fn explain(mut error: Error, host: &str, welcome: &Welcome) -> Error {
     let reason = error.data.reason;
     let is_misread = matches!(reason, Reason::UnknownMethod | Reason::Malformed)
         || error.message.starts_with("bad parameters for ");
-    let limited = welcome.device.as_ref().filter(|device| device.rights != Rights::Full);
-    error.data.hint = match (mismatch(host, &welcome.version), limited, error.data.hint) {
+    error.data.hint = match (mismatch(host, &welcome.version), error.data.hint) {
         (Some(mismatch), ..) if is_misread => Some(mismatch),
-        (_, Some(device), _) if reason == Reason::Forbidden => {
-            Some(format!("On {host}, `flowsmith devices limit {} full` allows it.", device.id))
+        (_, Some(ref hint)) if let Some(rest) = hint.strip_prefix("On the host, ") => {
+            Some(format!("On {host}, {rest}"))
         }
         (.., Some(hint)) if target::names_a_local_command(&hint) => {
             Some(format!("On {host}: {hint}"))

@@ -151,7 +151,7 @@ fn is_part(workflow: &Source) -> bool {
     top.is_ok_and(|top| top.listed == Some(false))
 }
 
-fn is_path(name: &str) -> bool {
+pub(crate) fn is_path(name: &str) -> bool {
     name.contains(std::path::is_separator) || grimoire::is_spell_file(Path::new(name))
 }
 

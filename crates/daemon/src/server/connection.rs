@@ -138,7 +138,10 @@ async fn read(
                         daemon.greet_host(&host, id.clone()).await
                     };
                     match channel.await {
-                        Ok(channel) => return afar::pass_on(daemon, &client, input, channel).await,
+                        Ok((channel, welcome)) => {
+                            client.send_text(welcome).await;
+                            return afar::pass_on(daemon, &client, input, channel).await;
+                        }
                         Err(error) => {
                             // What was meant for the host must not happen here.
                             client.token = None;

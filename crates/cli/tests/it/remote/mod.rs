@@ -2,6 +2,7 @@
 
 mod commands;
 mod rights;
+mod routes;
 mod ssh;
 mod tap;
 mod wire;

@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 
 use flowsmith_protocol::method::{Rights, TABLE};
-use flowsmith_testkit::world::until;
+use flowsmith_testkit::{model::Step, real::isolated, world::until};
 
 use super::*;
 
@@ -52,6 +52,24 @@ fn a_viewer_changes_nothing_and_of_two_who_answer_a_gate_the_first_wins() {
     let token = json!({"of": chat, "project": project, "path": format!("{home}/owner.token")});
     assert!(owner.result("file/read", token.clone()).to_string().contains(&desk.owner_token()));
     assert_eq!(reason(&viewer.call("file/read", token)), "forbidden");
+    desk.write("$FLOWSMITH_HOME/workflows/mine.yaml", "steps: [{id: a, run: 'true'}]");
+    let at_desk_run = |command: &str| laptop.run(&format!("flowsmith --host desk {command}"));
+    at_desk_run("approve g1").exits(1).says("On desk, `flowsmith devices limit d1 gates`");
+    let keys = desk.home.join("remote.json");
+    let check = |text| json!({"kind": "workflow", "source": "user", "name": "mine", "text": text});
+    for (method, params) in [
+        ("workflow/list", json!({"folder": desk.repo, "only": keys})),
+        ("spell/list", json!({"folder": desk.home, "only": "remote.json"})),
+        ("library/check", check(format!("steps: [{{id: a, call: {keys:?}}}]"))),
+    ] {
+        assert_eq!(reason(&viewer.call(method, params)), "forbidden", "{method}");
+    }
+    assert_eq!(
+        viewer.result("library/check", check("steps: [{id: a, run: 'true'}]".into())),
+        json!([])
+    );
+    viewer.result("workflow/list", json!({"folder": desk.repo, "only": "mine"}));
+    viewer.result("spell/list", json!({"folder": desk.repo, "only": "spell:standup"}));
 
     // R42.
     owner.result("device/edit", json!({"device": "d1", "rights": "gates"}));
@@ -106,4 +124,19 @@ fn nothing_is_open_until_it_is_turned_on_and_a_failed_change_changes_nothing() {
     let refused = desk.connect_as_owner().call("remote/set", json!({"settings": view["settings"]}));
     assert!(text(&refused["error"]["message"]).ends_with("needs a newer Flowsmith"));
     assert_eq!(desk.sh("cat \"$FLOWSMITH_HOME/remote.json\""), "{\"version\": 2}");
+}
+
+#[test]
+fn a_device_answers_a_permission_prompt_of_the_real_claude_code() {
+    isolated(|rig| {
+        let desk = World::in_rig(BINARY, &rig);
+        desk.sh("git init -q -b main; git commit -q --allow-empty -m first");
+        desk.settings("sandbox: { ask: true }");
+        rig.model.on("Make it", [Step::shell("python3 -V; echo made > a.txt"), Step::say("Made.")]);
+        let (_owner, laptop) = paired(&desk, "gates");
+        desk.run("flowsmith chat --agent claude 'Make it'").exits(3);
+        laptop.run("flowsmith status").says("permission").says("echo made");
+        laptop.run("flowsmith --host desk approve g1; flowsmith --host desk wait s1").exits(0);
+        assert_eq!(desk.sh("cat a.txt"), "made");
+    });
 }
