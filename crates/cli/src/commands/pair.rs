@@ -103,6 +103,7 @@ fn present(out: &Out, invitation: &Invitation, terms: &str) {
     let advice = match &picture {
         None => "The window is too narrow for the picture: widen it, and run this again. ",
         Some(it) if it.lines().count() + 2 > height => "Zoom out to see the whole picture. ",
+        Some(_) if !console::colors_enabled() => "Without colour, the picture needs a dark theme. ",
         Some(_) => "",
     };
     out.raw(&picture.unwrap_or_default());

@@ -1,8 +1,8 @@
 //! The lines at the foot of a terminal that are redrawn in place.
 
 use std::{
-    cell::RefCell,
-    io::{self, Write},
+    cell::{Cell, RefCell},
+    io::{self, IsTerminal, Write},
 };
 
 use console::Term;
@@ -12,11 +12,14 @@ use super::Text;
 
 thread_local! {
     static SHOWN: RefCell<Option<WeakProgressBar>> = const { RefCell::new(None) };
+    /// Whether a result that is still coming has left the terminal's cursor inside a line.
+    pub(super) static IS_MID_LINE: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Prints to standard error, above the lines that are being redrawn if there are any.
 pub fn interject(text: &Text) {
-    let rendered = text.render(console::colors_enabled_stderr());
+    let start = if IS_MID_LINE.take() && io::stderr().is_terminal() { "\n" } else { "" };
+    let rendered = start.to_owned() + &text.render(console::colors_enabled_stderr());
     // There is nowhere left to report this failure.
     let print = || drop(io::stderr().write_all(rendered.as_bytes()));
     match SHOWN.with_borrow(|bar| bar.as_ref()?.upgrade()) {

@@ -9,7 +9,7 @@ use flowsmith_protocol::rpc::Error;
 use serde::Serialize;
 use serde_json::json;
 
-use super::Text;
+use super::{Text, live::IS_MID_LINE};
 use crate::{Exit, Result, failure, render};
 
 pub struct Out {
@@ -54,6 +54,7 @@ impl Out {
     /// Prints to standard output as it is.
     pub fn raw(&self, text: &str) {
         if !text.is_empty() {
+            IS_MID_LINE.set(self.stdout_is_terminal && !text.ends_with('\n'));
             self.write(|| io::stdout().write_all(text.as_bytes()));
         }
     }

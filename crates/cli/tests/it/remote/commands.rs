@@ -1,14 +1,16 @@
 //! `pair`, `remote`, `devices`, `hosts` and `--host`, between a desk and a laptop.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, BufRead, BufReader, Write},
     net::{Shutdown, TcpListener, TcpStream},
+    os::unix::net::UnixListener,
     process::{Child, Stdio},
     sync::{Arc, Mutex},
     thread,
 };
 
-use flowsmith_testkit::world::until;
+use flowsmith_testkit::world::{Said, until};
 
 use crate::{terminal::Terminal, *};
 
@@ -229,4 +231,38 @@ fn following_outlasts_a_cut_link_and_ends_with_a_revocation() {
     run.sees("Error: ").exits(1);
     assert_eq!(laptop.run("flowsmith hosts --json").json()[0]["reason"], "revoked");
     assert_eq!(desk.status("r1")["status"], "running");
+}
+
+/// Runs `status` for the desk against a played daemon, which gives these replies in turn.
+fn status_with(replies: [Value; 2]) -> (Said, Vec<String>) {
+    let laptop = world();
+    laptop.write("$FLOWSMITH_HOME/owner.token", "token");
+    let listener = UnixListener::bind(laptop.home.join("daemon.sock")).unwrap();
+    let played = thread::spawn(move || {
+        let stream = listener.accept().unwrap().0;
+        let answer = |(line, mut reply): (io::Result<String>, Value)| {
+            let mut request: Value = serde_json::from_str(&line.unwrap()).unwrap();
+            (reply["jsonrpc"], reply["id"]) = ("2.0".into(), request["id"].take());
+            writeln!(&stream, "{reply}").unwrap();
+            text(&request["method"]).to_owned()
+        };
+        BufReader::new(&stream).lines().zip(replies).map(answer).collect()
+    });
+    (laptop.run("flowsmith --host desk status").exits(1), played.join().unwrap())
+}
+
+#[test]
+fn other_releases_are_named_and_a_daemon_that_knows_no_hosts_is_given_no_work() {
+    let mut welcome = json!({"result": {"role": "person", "version": "0.0.1"}});
+    let unknown = json!({"error": {"code": -32601, "message": "there is no method run/list",
+        "data": {"reason": "unknown-method"}}});
+    let (said, asked) = status_with([welcome.clone(), unknown.clone()]);
+    said.says("this machine's daemon (0.0.1) cannot reach other hosts");
+    assert_eq!(asked, ["hello"]);
+
+    welcome["result"]["device"] = json!({"id": "d1", "name": "laptop", "rights": "full",
+        "invitation": "i", "paired_at": 0, "seen_at": 0, "route": "direct"});
+    let both =
+        format!("desk runs Flowsmith 0.0.1, and this machine runs {}", env!("CARGO_PKG_VERSION"));
+    status_with([welcome, unknown]).0.says(&both);
 }
