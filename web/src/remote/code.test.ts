@@ -30,13 +30,13 @@ function written({ key, secret, expiresAt, name, addresses, relay }: ReturnType<
   const fields = new URLSearchParams({
     v: '1',
     k: key,
-    s: secret,
     e: String(expiresAt / 1000),
     n: name,
     later: '1',
   });
   for (const address of addresses) fields.append('a', address);
   if (relay) fields.append('r', relay);
+  fields.append('s', secret);
   return `pair?${fields}`;
 }
 
@@ -46,17 +46,17 @@ test('a code reads the same however it was linked, quoted or wrapped', () => {
     ['\ufeff https://app.example/sub/#', '\r\n'],
     ['配对码：“flowsmith://', '”。'],
     ['(flowsmith://', ').'],
+    ['flowsmith://', '\nIt lasts ten minutes'],
     ['<flowsmith://', '> thanks'],
   );
-  const breaks = fc.array(
-    fc.tuple(fc.nat(), fc.constantFrom(' ', '\r\n', '\t', '\u3000', '\u00a0', '\u200b')),
-  );
+  const breaks = fc.array(fc.tuple(fc.nat(), fc.constantFrom(' ', '\r\n', '\t', '\u3000', '\u200b', '\n> ')));
   fc.assert(
     fc.property(codes, around, breaks, (code, [before, after], breaks) => {
       let text = before + written(code) + after;
       for (const [at, blank] of breaks)
         text = text.slice(0, at % text.length) + blank + text.slice(at % text.length);
       expect(parseCode(text)).toEqual(code);
+      expect(parseCode(text.replaceAll('&', '&amp;'))).toEqual(code);
     }),
     SEEDED,
   );

@@ -19,17 +19,20 @@ export interface Code extends Card {
 }
 
 const MAX_LENGTH = 8192;
+const SECRET_LENGTH = 22;
 const MARK = /pair\?/i;
 
 export function parseCode(text: string): Code {
   if (text.length > MAX_LENGTH) throw new CallError('invalid', t('tooLong', { most: MAX_LENGTH }));
-  // `\s` covers the BOM. Chat apps break long words with the zero-width space.
-  const bare = text.replace(/[\s\u0085\u200b]/g, '');
+  // `\s` covers the BOM. Chat apps break long words, mail quotes and escapes them, and a terminal frames them.
+  const bare = text.replace(/[\s\u0085\u200b\u00ad>│\\]/g, '').replaceAll('&amp;', '&');
   const mark = MARK.exec(bare);
   if (!mark) throw new CallError('invalid', t('notACode'), t('notACodeHint'));
   // Form encoding leaves none of these bare, so one is the end of a quotation or of the sentence around the code.
-  const [query = ''] = bare.slice(mark.index + mark[0].length).split(/["'`<>“”「」，。）]/);
+  const [query = ''] = bare.slice(mark.index + mark[0].length).split(/["'`<“”「」，。）]/);
   const fields = new URLSearchParams(query.replace(/[.,;)]{1,3}$/, ''));
+  // The secret ends the code, and what was copied with it follows.
+  fields.set('s', fields.get('s')?.slice(0, SECRET_LENGTH) ?? '');
 
   const damaged = (part: string) => new CallError('invalid', t('damaged', { part }), t('damagedHint'));
   const field = (name: string, isSound: (value: string) => boolean) => {
