@@ -1,6 +1,6 @@
 //! Carries out each method of the table.
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::Pin, sync::Arc, time::Duration};
 
 use flowsmith_protocol::{
     RunStatus,
@@ -22,10 +22,13 @@ const VIEW_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut call: Call) {
     macro_rules! reply {
-        ($result:expr) => {{
-            let result = $result;
-            client.reply(id, result).await
-        }};
+        ($result:expr) => {
+            apart(|| async {
+                let result = $result;
+                client.reply(id, result).await
+            })
+            .await
+        };
     }
     let origin = match daemon.hold_to_own(|| client.principal(&daemon), &mut call).await {
         Ok(origin) => origin,
@@ -235,6 +238,12 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
             }
         }
     }
+}
+
+/// Gives a method a stack frame and a box of its own. An unoptimised build would otherwise keep room for every method in
+/// the frame of [`call`], which is most of a thread's stack.
+fn apart<F: Future>(method: impl FnOnce() -> F) -> Pin<Box<F>> {
+    Box::pin(method())
 }
 
 /// Sends the newest view after each change. A slow client skips views, so nothing piles up for it.
