@@ -1,6 +1,8 @@
 // Starts the cockpit.
 
 import './styles/base.css';
+// It must hear of what the person does before any page has loaded.
+import './ui/focus';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/App';

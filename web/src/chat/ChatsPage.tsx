@@ -7,7 +7,6 @@ import { Link, useSearchParams } from 'wouter';
 import { ChatMark } from '../app/ChatMark';
 import { addressOf } from '../app/places';
 import { NewChat } from '../home/Home';
-import { isPhone } from '../remote/current';
 import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';
 import type { ChatMatch } from '../protocol/generated';
@@ -16,6 +15,7 @@ import { useOverview, useWorkspace } from '../protocol/watches';
 import { usePhone } from '../state/preferences';
 import { Button, IconButton } from '../ui/Button';
 import { SearchField, Segments } from '../ui/Field';
+import { isFocusChosen } from '../ui/focus';
 import { Picker } from '../ui/Menu';
 import { Card, Page, Sheet } from '../ui/Page';
 import { Empty, Loaded } from '../ui/States';
@@ -84,7 +84,12 @@ export function ChatsPage(): ReactNode {
     <Page title={common('chats')} actions={isPhone && <NewChat />}>
       <Sheet>
         <div className={css.filters}>
-          <SearchField label={t('searchChats')} value={text} onChange={setText} autoFocus={!isPhone} />
+          <SearchField
+            label={t('searchChats')}
+            value={text}
+            onChange={setText}
+            autoFocus={!isPhone && !isFocusChosen()}
+          />
           <Picker
             label={t('workspace')}
             icon={Layers}

@@ -17,6 +17,7 @@ import { useAction } from '../protocol/queries';
 import { launchRun } from '../launch/launch';
 import { usePhone } from '../state/preferences';
 import { IconButton } from '../ui/Button';
+import { isFocusChosen } from '../ui/focus';
 import { isComposing, isSubmit } from '../ui/keys';
 import { toast } from '../ui/toast';
 import css from './Composer.module.css';
@@ -133,7 +134,8 @@ export function Composer({ draft, folder, view, workspace, starting, onSend }: P
 
   useLayoutEffect(() => {
     // On a phone, the keyboard would cover what there is to read.
-    if (isPhone || document.activeElement?.closest('input, textarea, [role=dialog]')) return;
+    if (isPhone || isFocusChosen() || document.activeElement?.closest('input, textarea, [role=dialog]'))
+      return;
     // A menu that was opened while this loaded would close.
     if (document.querySelector('[role=menu][data-state=open]')) return;
     box.current?.focus();

@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useCommands } from '../app/commands';
 import { usePhone } from '../state/preferences';
 import { SearchField } from '../ui/Field';
+import { isFocusChosen } from '../ui/focus';
 import { isComposing } from '../ui/keys';
 import { amend, useAddress } from './address';
 
@@ -30,7 +31,7 @@ export function QueryField({ label }: { label: string }): ReactNode {
       ref={field}
       label={label}
       value={typed ?? query}
-      autoFocus={!isPhone}
+      autoFocus={!isPhone && !isFocusChosen()}
       onChange={setTyped}
       onCompositionStart={() => setIsHeld(true)}
       onCompositionEnd={() => setIsHeld(false)}

@@ -2,6 +2,7 @@
 
 import '../styles/base.css';
 import './phone.css';
+import '../ui/focus';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { Router } from 'wouter';
