@@ -114,6 +114,8 @@ test('a code pairs two machines, and the cockpit then works on either', async ({
 
   await test.step('the terminal is the host’s', async () => {
     other.write(`${other.home}/whose`, 'of-the-studio');
+    // Before this, the terminal would open in the run's worktree, and go with it.
+    await expect(page.getByRole('region', { name: 'Summary' })).toContainText('Done');
     await page.keyboard.press('Control+Backquote');
     await expect(page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused();
     await page.keyboard.type('cat "$FLOWSMITH_HOME/whose"\n');

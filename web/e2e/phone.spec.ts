@@ -166,6 +166,10 @@ test('from a folder of a static host it scans, installs, takes pushes, updates a
   await test.step('subscribes, and a host calls no service that it does not know', async () => {
     await link(page, 'More').tap();
     await link(page, 'App settings').tap();
+    await page.evaluate(`{ const { subscribe } = PushManager.prototype; PushManager.prototype.subscribe = async () => {
+      PushManager.prototype.subscribe = subscribe; throw new DOMException('push service error'); } }`);
+    await page.getByRole('switch', { name: 'Notify me' }).tap();
+    await expect(page.getByRole('main')).toContainText(/could not sign up.*push service error.*chat bot/);
     await page.getByRole('switch', { name: 'Notify me' }).tap();
     await expect(page.getByRole('group', { name: 'attic' })).toContainText('is not a push service');
     await button(page.getByRole('group', { name: 'studio' }), 'Send a test').tap();
@@ -255,5 +259,17 @@ test('from a folder of a static host it scans, installs, takes pushes, updates a
     await expect(page).toHaveTitle(/阁楼/);
     await link(page, 'Runs').tap();
     await expect(page.getByRole('heading', { name: 'Runs', level: 1 })).toBeVisible();
+  });
+
+  await test.step('tells a host that is down from a phone with no network', async () => {
+    await link(page, 'Gates').tap();
+    await expect(page.getByRole('heading', { name: 'Agents on 阁楼' })).toBeVisible();
+    await other.kill();
+    // With loopback alone, the browser counts as offline.
+    await expect(page.getByRole('alert')).toContainText('This phone has no network');
+    await page.evaluate(
+      `Object.defineProperty(navigator, 'onLine', { value: true }); dispatchEvent(new Event('online'))`,
+    );
+    await expect(page.getByRole('alert')).toContainText('Nothing answers at 127.0.0.1');
   });
 });

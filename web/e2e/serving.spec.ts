@@ -2,15 +2,27 @@
 
 import { expect, test } from './world';
 
-test('a signed-in page is welcomed again after the daemon is killed', async ({ page, world }) => {
+test('a signed-in page outlives a killed daemon, and is welcomed again', async ({ page, world }) => {
   await world.open();
-  // The page's last part loads on demand, which would fail with the daemon gone.
+  // The page's last part loads on demand. Without it, the page would load itself anew too early.
   await expect(page.getByText('Distil lessons automatically')).toBeVisible();
   expect(await page.context().cookies()).toEqual([]);
   const { url } = world;
   await world.kill();
+
+  // A popover, a dialog and a page, none of whose code has been fetched.
+  const needs = 'This part needs the connection';
+  for (const name of [/^Hosts:/, /^Choose a/]) {
+    await page.getByRole('button', { name }).first().click();
+    await expect(page.getByRole('dialog')).toContainText(needs);
+    await page.keyboard.press('Escape');
+    await expect(page.getByRole('dialog')).toBeHidden();
+  }
+  await page.getByRole('link', { name: /^Library/ }).click();
+  await expect(page.getByRole('main')).toContainText(needs);
   await world.start();
   expect(world.url).toBe(url);
+  await expect(page.getByRole('group', { name: 'standard', exact: true })).toBeVisible();
 
   const frames: string[] = [];
   page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => frames.push(String(payload))));

@@ -124,6 +124,9 @@ test('a failed run waits on Home, a moved repository is located, and a terminal�
 test('the keyboard reaches everything, and the theme and language last', async ({ page, world }) => {
   await world.call('workspace/create', { isolation: 'none', folders: [world.repo] });
   await world.sh('flowsmith chat "Explain the retry policy"');
+  // The chat comes late, when the focus has been put elsewhere.
+  const late = Promise.withResolvers<void>();
+  await page.route('**/assets/Chat-*.js', (route) => late.promise.then(() => route.continue()));
   await world.open();
   await expect(page.getByRole('region', { name: 'Recent chats' })).toContainText('retry policy');
   await page.keyboard.press('j');
@@ -155,7 +158,9 @@ test('the keyboard reaches everything, and the theme and language last', async (
   await page.mouse.down();
   await page.mouse.move(300, 400);
   await page.mouse.up();
-  await handle.press('ArrowRight');
+  late.resolve();
+  await expect(page.getByRole('textbox', { name: 'Message' })).toBeVisible();
+  await page.keyboard.press('ArrowRight');
   await run('dark', /dark theme/);
   await run('中文', /简体中文/);
   await page.reload();

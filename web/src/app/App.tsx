@@ -11,7 +11,6 @@ import { Button, CopyButton } from '../ui/Button';
 import { Dialogs } from '../ui/Dialog';
 import { Empty } from '../ui/States';
 import { toasterIsReady, useToaster } from '../ui/toast';
-import { Boundary } from './Boundary';
 import { useT } from './messages';
 import { Shell } from './Shell';
 import css from './Shell.module.css';
@@ -31,9 +30,7 @@ export function App({ children = <Shell /> }: { children?: ReactNode }): ReactNo
     <QueryClientProvider client={queries}>
       <Tooltip.Provider delayDuration={500} disableHoverableContent>
         {status === 'signed-out' || status === 'outdated' ? <Barred why={status} /> : children}
-        <Boundary>
-          <Dialogs />
-        </Boundary>
+        <Dialogs />
         {Toasts && (
           <Toasts
             onReady={toasterIsReady}

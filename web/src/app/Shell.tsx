@@ -10,7 +10,7 @@ import {
   WifiOff,
   Workflow,
 } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useEffect, useRef } from 'react';
+import { lazy, type ReactNode, useEffect, useRef } from 'react';
 import { Link, useLocation } from 'wouter';
 import { useAllGates } from '../hosts/gates';
 import { isAway, useHost, useOwnStatus } from '../hosts/here';
@@ -87,7 +87,9 @@ export function Shell({ children = <Pages />, tabs }: { children?: ReactNode; ta
               <span className="wide-only">{t('lostHint')}</span>
             </p>
           )}
-          <Suspense>{isAway && !isLost && <Notice />}</Suspense>
+          <Boundary fallback={null} frame={() => null}>
+            {isAway && !isLost && <Notice />}
+          </Boundary>
           <Split
             id="dock"
             label={t('resizeDock')}

@@ -51,6 +51,8 @@ export const { useT, t } = defineMessages('app', {
   outdatedText: ['Reload the page to go on. Your drafts are kept.', '请重新加载页面以继续。草稿不会丢失。'],
   reload: ['Reload', '重新加载'],
   crashed: ['This part could not be shown', '无法显示这部分内容'],
+  unfetched: ['This part needs the connection', '这部分内容需要连接后才能显示'],
+  unfetchedText: ['Its code could not be fetched.', '未能获取其代码。'],
   noPage: ['There is no such page', '页面不存在'],
 
   'notice.approval': ['Ready for review', '等待审阅'],

@@ -181,8 +181,7 @@ export class Screen {
     if (event.type !== 'keydown' || code === 'KeyV') return false;
     event.preventDefault();
     if (code === 'KeyK') dispatchEvent(new KeyboardEvent('keydown', { key: 'k', code, ctrlKey }));
-    else if (this.xterm.hasSelection())
-      copyText(this.xterm.getSelection()).catch(showError);
+    else if (this.xterm.hasSelection()) copyText(this.xterm.getSelection()).catch(showError);
     return false;
   }
 }

@@ -5,6 +5,7 @@ import { Bot, FolderGit2, Play, RefreshCw } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { ICON, navigate } from '../app/address';
 import { addressOf } from '../app/places';
+import { useHost } from '../hosts/here';
 import { baseName } from '../i18n/format';
 import { call, newCommand, startingFolder } from '../protocol/client';
 import type { AgentStatus } from '../protocol/generated';
@@ -29,7 +30,7 @@ export function useOpenInPlace(): UseMutationResult<void, Error, string> {
 }
 
 export function Welcome(): ReactNode {
-  const t = useT();
+  const [t, host] = [useT(), useHost()];
   const [agents, folder, open] = [useAgents(), startingFolder(), useOpenInPlace()];
   const demo = useAction(async () =>
     navigate(addressOf((await call('demo/start', { command: newCommand() })).id)),
@@ -83,7 +84,7 @@ export function Welcome(): ReactNode {
           </div>
         </Card>
       </div>
-      <Section title={t('agents')} action={lookAgain}>
+      <Section title={host?.key ? t('agentsOn', { name: host.name }) : t('agents')} action={lookAgain}>
         <Card>
           <Loaded from={agents}>{(agents) => <Agents agents={agents} />}</Loaded>
         </Card>

@@ -39,6 +39,7 @@ export const { useT } = defineMessages('home', {
     '脚本化的智能体会修改一个示例仓库。无需账号，也不产生费用。',
   ],
   startDemo: ['Start the demo', '开始演示'],
+  agentsOn: ['Agents on {{name}}', '{{name}} 上的智能体'],
   agents: ['Agents on this machine', '本机上的智能体'],
   noAgent: [
     'No agent was found. Install one of these, then look again.',

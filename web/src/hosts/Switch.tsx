@@ -2,7 +2,8 @@
 
 import clsx from 'clsx';
 import { ChevronsUpDown, Lock, Server } from 'lucide-react';
-import { lazy, type ReactNode, Suspense } from 'react';
+import { lazy, type ReactNode } from 'react';
+import { Boundary } from '../app/Boundary';
 import { useConnection } from '../protocol/client';
 import { useT as useStatusWords } from '../status/messages';
 import { Popover } from '../ui/Menu';
@@ -36,9 +37,9 @@ export function HostSwitch({ className }: { className?: string }): ReactNode {
   return (
     <Popover label={t('hosts')} align="start" trigger={trigger}>
       <div className={css.panel}>
-        <Suspense fallback={<Loading rows={2} />}>
+        <Boundary fallback={<Loading rows={2} />}>
           <HostList />
-        </Suspense>
+        </Boundary>
       </div>
     </Popover>
   );

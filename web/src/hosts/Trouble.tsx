@@ -1,10 +1,10 @@
 // What is wrong between this device and the host that the page is on, and the ways out.
 
 import { Ban, Info, RefreshCw, WifiOff, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useSyncExternalStore } from 'react';
 import { useCommon } from '../i18n/common';
 import { link, useConnection } from '../protocol/client';
-import { currentHost, switchHost, useHosts } from '../remote/hosts';
+import { currentHost, isPhone, switchHost, useHosts } from '../remote/hosts';
 import { records } from '../state/records';
 import { Button, IconButton } from '../ui/Button';
 import { Empty } from '../ui/States';
@@ -18,10 +18,17 @@ import { useWords } from './words';
 /** The pair of releases that the person has been told of. */
 const told = records<string>('other-release', 1, '');
 
+function onNetwork(changed: () => void): () => void {
+  const over = new AbortController();
+  for (const event of ['online', 'offline']) addEventListener(event, changed, { signal: over.signal });
+  return () => over.abort();
+}
+
 /** Above the page, for what may pass or can be lived with. */
 export function Notice(): ReactNode {
   const [words, common, host] = [useWords(), useCommon(), useHost()];
   const isLost = useConnection(({ status }) => status === 'lost');
+  const isOnline = useSyncExternalStore(onNetwork, () => navigator.onLine);
   const release = useOtherRelease(host);
   const [known, tell] = told.useRecord(currentHost ?? '');
   const releases = `${release?.ours} ${release?.theirs}`;
@@ -31,8 +38,9 @@ export function Notice(): ReactNode {
       <div role="alert" className={css.notice} data-tone="warn">
         <WifiOff />
         <p>
-          <strong>{words('lost', { name: host.name })}</strong> {words('lostText')}
-          {host.problem && (
+          <strong>{words('lost', { name: host.name })}</strong>{' '}
+          {isPhone && !isOnline ? words('offline') : (isPhone && host.problem) || words('lostText')}
+          {!isPhone && host.problem && (
             <small className="wide-only truncate" title={host.problem}>
               {host.problem.split('\n')[0]}
             </small>

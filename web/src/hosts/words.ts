@@ -46,9 +46,10 @@ export const { useT: useWords, t: words } = defineMessages('host-list', {
 
   lost: ['{{name}} cannot be reached. Trying again…', '无法连接 {{name}}，正在重试…'],
   lostText: [
-    'It may be asleep, its daemon may have stopped, or no route may lead there from this network.',
+    'It may be asleep, its daemon may have stopped, or this network may not reach it.',
     '它可能已休眠、后台服务已停止，或当前网络没有可用的线路。',
   ],
+  offline: ['This phone has no network.', '此手机没有网络连接。'],
   revoked: ['{{name}} no longer lets this device in', '{{name}} 已不再允许此设备访问'],
   revokedText: [
     'This device was revoked there. To come back, pair again with a new code.',

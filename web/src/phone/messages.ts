@@ -89,6 +89,15 @@ export const { useT, t } = defineMessages('phone', {
     'Notifications are not allowed for this site. Allow them in the browser’s settings.',
     '此网站的通知未获允许。请在浏览器设置中允许。',
   ],
+  'push.failed': [
+    'This browser could not sign up with its push service ({{why}}).',
+    '此浏览器未能在其推送服务注册（{{why}}）。',
+  ],
+  'push.silent': ['no answer', '没有应答'],
+  'push.failedHint': [
+    'A private window has no push, and Chrome needs to reach Google’s services. A chat bot can tell you of gates instead.',
+    '无痕窗口不支持推送，且 Chrome 需要能连接 Google 服务。也可以改用聊天机器人接收关卡通知。',
+  ],
   'push.gates': ['When a gate opens', '有关卡等待处理时'],
   'push.completions': ['When a run or a turn ends', '运行或一轮对话结束时'],
   test: ['Send a test', '发送测试'],

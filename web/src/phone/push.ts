@@ -4,11 +4,14 @@ import { useEffect, useSyncExternalStore } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { PushSubscription as Subscription } from '../protocol/generated';
+import { CallError } from '../protocol/link';
 import { linkTo, useHosts } from '../remote/hosts';
 import { usePreferences } from '../state/preferences';
 import { explain } from '../ui/toast';
 import { isApple, isInstalled, useInstallation } from './install';
 import { t } from './messages';
+
+const SERVICE_MS = 30_000;
 
 interface Wishes {
   /** The VAPID key pair, and what the push service gave for it. `null` while pushes are off. */
@@ -49,7 +52,11 @@ export async function turnOn({ pushManager }: ServiceWorkerRegistration): Promis
   const { d = '' } = await crypto.subtle.exportKey('jwk', pair.privateKey);
   const server = new Uint8Array(await crypto.subtle.exportKey('raw', pair.publicKey));
   await (await pushManager.getSubscription())?.unsubscribe();
-  await subscribe(pushManager, d, [...server]);
+  // A browser that cannot reach its service may never answer.
+  const silence = new Promise((_, reject) => setTimeout(reject, SERVICE_MS, new Error(t('push.silent'))));
+  await Promise.race([subscribe(pushManager, d, [...server]), silence]).catch(({ message }: Error) => {
+    throw new CallError('failed', t('push.failed', { why: message }), t('push.failedHint'));
+  });
 }
 
 /** A host that cannot be told now hears it from the push service. */

@@ -3,8 +3,9 @@
 import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { Dialog as Modal } from 'radix-ui';
-import { Fragment, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
+import { Boundary } from '../app/Boundary';
 import { useCommon } from '../i18n/common';
 import { Button } from './Button';
 import css from './Dialog.module.css';
@@ -101,10 +102,18 @@ export function show<T = void>(render: (close: (answer?: T) => void) => ReactNod
 }
 
 export function Dialogs(): ReactNode {
-  return useShown().map(({ id, node }) => (
-    <Fragment key={id}>
-      <Suspense>{node}</Suspense>
-    </Fragment>
+  return useShown().map(({ id, node, close }) => (
+    <Boundary
+      key={id}
+      fallback={null}
+      frame={(failure) => (
+        <Dialog title="Flowsmith" onClose={() => close()}>
+          {failure}
+        </Dialog>
+      )}
+    >
+      {node}
+    </Boundary>
   ));
 }
 
