@@ -10,6 +10,7 @@ mod bench;
 mod e2e;
 #[cfg(test)]
 mod layout;
+mod suite;
 
 use std::{env, path::Path, process::Command};
 
@@ -20,23 +21,10 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 /// Later builds embed its result, so the cockpit is built once for all of cargo's profiles.
 const BUILD_COCKPIT: &str = "npm --prefix web run build";
 
-const TEST: &[&str] = &[
-    "sh tools/setup",
-    "cargo fmt --all --check",
-    "npm --prefix web run check",
-    "npm --prefix deploy run check",
-    "npm --prefix web test",
-    BUILD_COCKPIT,
-    "cargo clippy --workspace --all-targets --locked -- -D warnings",
-    "cargo test --workspace --locked --no-fail-fast",
-    "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/debug/flowsmith npm --prefix deploy test",
-    "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/debug/flowsmith cargo xtask e2e",
-];
-
 fn main() -> Result<()> {
     let words: Vec<String> = env::args().skip(1).collect();
     match words.split_first().map(|(task, rest)| (task.as_str(), rest)) {
-        Some(("test", [])) => TEST.iter().try_for_each(|line| run(line)),
+        Some(("test", [])) => suite::run(),
         Some(("bench", names)) => bench::run(names),
         Some(("e2e", arguments)) => e2e::run(arguments),
         Some(("e2e-world", agents)) => e2e::hold_world(agents),
@@ -46,9 +34,12 @@ fn main() -> Result<()> {
 
 fn run(line: &str) -> Result<()> {
     println!("$ {line}");
+    ensure!(shell(line).status().context("cannot start sh")?.success(), "`{line}` failed");
+    Ok(())
+}
+
+fn shell(line: &str) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", line]).current_dir(Path::new(ROOT)).env("FLOWSMITH_WEB_BUNDLE", "web/dist");
-    let status = shell.status();
-    ensure!(status.context("cannot start sh")?.success(), "`{line}` failed");
-    Ok(())
+    shell
 }
