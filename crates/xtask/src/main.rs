@@ -1,4 +1,4 @@
-//! `cargo xtask test`, `cargo xtask e2e [PLAYWRIGHT ARGUMENT]...` and `cargo xtask bench [NAME]...`.
+//! `cargo xtask`: `test`, `e2e`, `soak`, `dist` and `bench`.
 
 #![expect(
     clippy::disallowed_methods,
@@ -7,9 +7,12 @@
 )]
 
 mod bench;
+mod dist;
 mod e2e;
 #[cfg(test)]
 mod layout;
+mod release;
+mod soak;
 mod suite;
 
 use std::{env, path::Path, process::Command};
@@ -26,9 +29,11 @@ fn main() -> Result<()> {
     match words.split_first().map(|(task, rest)| (task.as_str(), rest)) {
         Some(("test", [])) => suite::run(),
         Some(("bench", names)) => bench::run(names),
+        Some(("soak", arguments)) => soak::run(arguments),
+        Some(("dist", arguments)) => dist::run(arguments),
         Some(("e2e", arguments)) => e2e::run(arguments),
         Some(("e2e-world", agents)) => e2e::hold_world(agents),
-        _ => bail!("usage: cargo xtask test | e2e [PLAYWRIGHT ARGUMENT]... | bench [NAME]..."),
+        _ => bail!("usage: cargo xtask test | e2e [PLAYWRIGHT ARGUMENT]... | soak [OPTION]... | dist [OPTION]... | bench [NAME]..."),
     }
 }
 

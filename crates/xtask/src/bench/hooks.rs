@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use flowsmith_testkit::world::World;
 use serde_json::{Value, json};
 
-use super::{binary, report, speed::output};
+use super::{HEADING, binary, report, speed::output};
 use crate::ROOT;
 
 /// Four hooks to a round make a thousand.
@@ -143,6 +143,7 @@ pub fn hooks() -> Result<()> {
         ("A prompt hook with recall and no daemon", &alone, 50),
         ("The slowest prompt hook with the daemon paused", &paused, 100),
     ];
+    println!("{HEADING}");
     for (what, times, percent) in rows {
         report(what, percentile(times, percent), ("`node -e 0`", percentile(&nodes, 50)), "ms");
     }

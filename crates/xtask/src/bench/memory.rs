@@ -1,4 +1,4 @@
-//! Memory and processor use, as the kernel counts them.
+//! The program's size, and its use of memory and the processor as the kernel counts them.
 
 use std::{fs, io, process::Stdio, thread, time::Duration};
 
@@ -43,6 +43,13 @@ pub fn spent(pid: u64) -> Result<[f64; 2]> {
     Ok([0, 2].map(|user| (ticks[user] + ticks[user + 1]) * 10.0))
 }
 
+/// Against the pinned Node.js, which is likewise one file.
+pub fn program(_: &Rig) -> Result<()> {
+    let size = |file| fs::metadata(file).map(|it| it.len() as f64 / 1e6);
+    report("The program file", size(binary())?, ("Node.js", size(which::which("node")?)?), "MB");
+    Ok(())
+}
+
 /// After one run has merged, with another waiting at its gate.
 pub fn idle(rig: &Rig) -> Result<()> {
     let world = World::in_rig(binary(), rig);
@@ -59,13 +66,13 @@ pub fn idle(rig: &Rig) -> Result<()> {
     let before = (busy(&ours)?, busy(&theirs)?);
     thread::sleep(IDLE);
     let baseline = "an empty Node.js server";
-    let resident = megabytes(daemon, "VmRSS")? + megabytes(guard, "VmRSS")?;
-    report(
-        "Idle daemon and its guard, resident",
-        resident,
-        (baseline, megabytes(theirs[0], "VmRSS")?),
-        "MB",
-    );
+    for (what, name) in [
+        ("Idle daemon and its guard, resident", "VmRSS"),
+        ("Of that, anonymous memory, and not pages of files", "RssAnon"),
+    ] {
+        let both = megabytes(daemon, name)? + megabytes(guard, name)?;
+        report(what, both, (baseline, megabytes(theirs[0], name)?), "MB");
+    }
     report(
         "Idle daemon and its guard, processor time in 30 s",
         busy(&ours)? - before.0,

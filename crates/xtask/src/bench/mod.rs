@@ -8,18 +8,22 @@ mod routing;
 mod search;
 mod speed;
 
-use std::{env, path::PathBuf};
+use std::{env, process::Command};
 
-use anyhow::{Result, ensure};
-use flowsmith_testkit::real::{Rig, is_isolated, isolated};
+use anyhow::{Context, Result, bail, ensure};
+use flowsmith_testkit::real::{Rig, is_isolated, isolated_with};
 
-use crate::ROOT;
+pub use self::memory::megabytes;
+use crate::release::{self, BINARY, binary};
 
 const HEADING: &str = "| Benchmark | Flowsmith | Baseline | Ratio |\n|---|---|---|---|";
 
-type Bench = fn(&Rig) -> Result<()>;
+type InRig = fn(&Rig) -> Result<()>;
+type Outside = fn() -> Result<()>;
 
-const ALL: [(&str, Bench); 6] = [
+/// Where the only network is loopback, since a real agent is among the baselines.
+const IN_RIG: [(&str, InRig); 7] = [
+    ("size", memory::program),
     ("turn", speed::warm_turn),
     ("steps", speed::steps),
     ("plan", plan::plan),
@@ -28,52 +32,81 @@ const ALL: [(&str, Bench); 6] = [
     ("relay", relay::relay),
 ];
 
-/// Measured in a browser, by `web/e2e/NAME.bench.ts`.
-const IN_BROWSER: [&str; 2] = ["cockpit", "lanes"];
-const MEASURE_IN_BROWSER: &str = "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/release/flowsmith \
-    cargo xtask e2e --config playwright.bench.ts";
+/// These need the model or a registry, or make a namespace of their own.
+const OUTSIDE: [(&str, Outside); 6] = [
+    ("hooks", hooks::hooks),
+    ("cockpit", || in_browser("cockpit")),
+    ("lanes", || in_browser("lanes")),
+    ("routing", || routing::run(&[])),
+    ("ranking", || search::ranking(&[])),
+    ("search", || search::costs(&[])),
+];
 
-pub fn run(names: &[String]) -> Result<()> {
-    match names.split_first().map(|(name, rest)| (name.as_str(), rest)) {
-        Some(("ranking", arguments)) => return search::ranking(arguments),
-        Some(("routing", arguments)) => return routing::run(arguments),
-        Some(("search", arguments)) => return search::costs(arguments),
-        _ => {}
+const ELSEWHERE: &str = "The manual's other figures:
+  Semble's questions, which are not in this repository: cargo xtask bench ranking FOLDER
+  The soak, which takes half an hour: cargo xtask soak
+  The scores of the sample prompts, which a test holds: cargo test -p flowsmith-discipline prompt::";
+
+fn names() -> impl Iterator<Item = &'static str> {
+    IN_RIG.iter().map(|it| it.0).chain(OUTSIDE.iter().map(|it| it.0))
+}
+
+pub fn run(words: &[String]) -> Result<()> {
+    let is_name = |word: &String| names().any(|name| name == word);
+    if !words.iter().all(is_name) {
+        return match (words[0].as_str(), &words[1..]) {
+            ("routing", arguments) => routing::run(arguments),
+            ("ranking", arguments) => release::build().and_then(|_| search::ranking(arguments)),
+            ("search", arguments) => release::build().and_then(|_| search::costs(arguments)),
+            _ => bail!(
+                "the benchmarks are: {}. With arguments, and alone: ranking FOLDER..., search FOLDER... and routing FILE",
+                Vec::from_iter(names()).join(", ")
+            ),
+        };
     }
-    let known: Vec<_> =
-        ALL.iter().map(|(name, _)| *name).chain(["hooks"]).chain(IN_BROWSER).collect();
-    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|it| it == name);
-    ensure!(
-        names.iter().all(|name| known.contains(&name.as_str())),
-        "the benchmarks are: {}; and by themselves, ranking FOLDER..., search FOLDER... and routing [FILE]",
-        known.join(", ")
-    );
-    if !is_isolated() {
-        build("cargo build --release --locked --package flowsmith")?;
+    let is_wanted = |name: &str| words.is_empty() || words.iter().any(|it| it == name);
+    if !is_isolated() && is_wanted("search") {
+        // It comes last, so say now what it lacks.
+        search::ripgrep()?;
     }
-    isolated(|rig| {
-        println!("{HEADING}");
-        for (name, bench) in ALL.iter().filter(|(name, _)| is_wanted(name)) {
-            bench(&rig).unwrap_or_else(|error| panic!("{name}: {error:?}"));
+    if !is_isolated() && words != ["routing"] {
+        release::build()?;
+    }
+    let mut failed = Vec::new();
+    let in_rig = Vec::from_iter(IN_RIG.iter().filter(|(name, _)| is_wanted(name)));
+    if !in_rig.is_empty() {
+        let passed = isolated_with(&[(BINARY, binary().into())], || {
+            let (rig, _folder) = Rig::of_its_own();
+            println!("{HEADING}");
+            in_rig.iter().filter(|(name, bench)| has_failed(name, bench(&rig))).count() == 0
+        });
+        if is_isolated() {
+            return Ok(());
         }
-    });
-    // It runs no agent, and the model is not to be found from inside the namespace.
-    if !is_isolated() && is_wanted("hooks") {
-        hooks::hooks()?;
+        failed.extend((!passed).then_some("the first table"));
     }
-    for name in IN_BROWSER.iter().filter(|name| !is_isolated() && is_wanted(name)) {
-        crate::run(&format!("{MEASURE_IN_BROWSER} {name}.bench.ts"))?;
+    for (name, bench) in OUTSIDE.iter().filter(|(name, _)| is_wanted(name)) {
+        println!("\n## {name}\n");
+        failed.extend(has_failed(name, bench()).then_some(*name));
     }
+    if words.is_empty() {
+        println!("\n{ELSEWHERE}");
+    }
+    ensure!(failed.is_empty(), "figures are missing from {}", failed.join(", "));
     Ok(())
 }
 
-fn build(cargo: &str) -> Result<()> {
-    ["sh tools/setup", crate::BUILD_COCKPIT, cargo].into_iter().try_for_each(crate::run)
+/// One failure does not cost the figures of the rest.
+fn has_failed(name: &str, outcome: Result<()>) -> bool {
+    outcome.inspect_err(|error| println!("{name} failed: {error:#}")).is_err()
 }
 
-fn binary() -> PathBuf {
-    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-    PathBuf::from(ROOT).join(target).join("release/flowsmith")
+/// Measured by `web/e2e/NAME.bench.ts`.
+fn in_browser(name: &str) -> Result<()> {
+    let mut e2e = Command::new(env::current_exe()?);
+    e2e.args(["e2e", "--config", "playwright.bench.ts", &format!("{name}.bench.ts")]);
+    ensure!(e2e.env(BINARY, binary()).status().context("cannot start it")?.success(), "see above");
+    Ok(())
 }
 
 fn report(what: &str, ours: f64, (baseline, theirs): (&str, f64), unit: &str) {

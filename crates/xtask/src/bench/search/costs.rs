@@ -21,6 +21,7 @@ use crate::bench::{
 /// For what needs a fresh home each time.
 const ROUNDS: usize = 3;
 const PATIENCE: Duration = Duration::from_secs(30);
+const BUILD_SCAN: &str = "cargo build --release --locked --package flowsmith-text --example scan";
 const COMMIT: &str = "git config gc.auto 0; git add -A; git commit -qm files";
 
 pub fn run(setup: &Setup) -> Result<()> {
@@ -30,15 +31,24 @@ pub fn run(setup: &Setup) -> Result<()> {
     };
     ensure!(files >= 10, "FLOWSMITH_BENCH_FILES is at least 10");
     let node = which::which("node").context("the baseline needs `node`")?;
-    let ripgrep = which::which("rg").context("the baseline needs `rg`: install ripgrep")?;
+    let ripgrep = super::ripgrep()?;
     let scan = setup.binary.with_file_name("examples").join("scan");
-    ensure!(scan.is_file(), "there is no {}: run `{}`", scan.display(), super::BUILD);
+    if crate::release::named().is_none() {
+        crate::run(BUILD_SCAN)?;
+    }
 
     println!("{HEADING}");
     keyword_index(setup)?;
     warm_search(setup, &node)?;
     one_project(setup)?;
     large_tree(setup, files, &ripgrep)?;
+    if !scan.is_file() {
+        println!(
+            "\nThe scan of vectors is not measured. It needs {}, from `{BUILD_SCAN}`.",
+            scan.display()
+        );
+        return Ok(());
+    }
     let row = output(Command::new(scan).arg((files * 20).to_string()))?;
     print!("{}", String::from_utf8(row)?);
     Ok(())

@@ -12,18 +12,19 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use flowsmith_testkit::world::World;
 use serde::Deserialize;
 use serde_json::Value;
 
 use self::corpus::Corpus;
 use super::speed::output;
+use crate::ROOT;
 
-const USAGE: &str = "usage: cargo xtask bench ranking|search [--baseline SCRIPT] FOLDER...";
-const BASELINE: &str = "fts5_baseline.py";
-const BUILD: &str = "cargo build --release --locked --package flowsmith --package flowsmith-text \
-    --bins --example scan";
+const USAGE: &str = "usage: cargo xtask bench ranking|search [--baseline SCRIPT] [FOLDER]...";
+const BASELINE: &str = "eval/search/fts5.py";
+const TUNING: &str = "eval/search/tuning";
+const HELD_OUT: &str = "eval/search/held-out";
 
 struct Setup {
     binary: PathBuf,
@@ -41,34 +42,32 @@ struct Hit {
 }
 
 pub fn ranking(arguments: &[String]) -> Result<()> {
-    ranking::run(&Setup::new(arguments)?)
+    ranking::run(&Setup::new(arguments, &[TUNING, HELD_OUT])?)
 }
 
 pub fn costs(arguments: &[String]) -> Result<()> {
-    costs::run(&Setup::new(arguments)?)
+    costs::run(&Setup::new(arguments, &[TUNING])?)
+}
+
+pub fn ripgrep() -> Result<PathBuf> {
+    which::which("rg").context("the baseline of `search` needs `rg`: install ripgrep")
 }
 
 impl Setup {
-    fn new(arguments: &[String]) -> Result<Self> {
+    /// `own` are the folders of this repository that serve if the arguments name none.
+    fn new(arguments: &[String], own: &[&str]) -> Result<Self> {
         let (baseline, folders) = match arguments {
-            [flag, script, folders @ ..] if flag == "--baseline" => (Some(script.into()), folders),
-            folders => (None, folders),
+            [flag, script, folders @ ..] if flag == "--baseline" => (script.into(), folders),
+            folders => (Path::new(ROOT).join(BASELINE), folders),
         };
-        ensure!(!folders.is_empty() && !folders.iter().any(|it| it.starts_with('-')), USAGE);
-        let mut beside = folders.iter().map(|folder| Path::new(folder).join(BASELINE));
-        let Some(baseline) = baseline.or_else(|| beside.find(|script| script.is_file())) else {
-            bail!("no folder holds {BASELINE}: name it with --baseline");
+        ensure!(!folders.iter().any(|it| it.starts_with('-')), USAGE);
+        let (base, folders) = match folders {
+            [] => (ROOT, own.to_vec()),
+            named => ("", named.iter().map(String::as_str).collect()),
         };
-        let sets = folders.iter().map(|it| Ok((it.clone(), corpus::load(Path::new(it))?)));
-        let sets = sets.collect::<Result<_>>()?;
-        let binary = match env::var_os("FLOWSMITH_BINARY") {
-            Some(binary) => binary.into(),
-            None => {
-                super::build(BUILD)?;
-                super::binary()
-            }
-        };
-        Ok(Self { binary: existing(&binary)?, baseline: existing(&baseline)?, sets })
+        let set = |name: &str| Ok((name.into(), corpus::load(&Path::new(base).join(name))?));
+        let sets = folders.into_iter().map(set).collect::<Result<_>>()?;
+        Ok(Self { binary: existing(&super::binary())?, baseline: existing(&baseline)?, sets })
     }
 
     fn corpora(&self) -> impl Iterator<Item = &Corpus> {
