@@ -10,6 +10,10 @@ mod flags;
 mod follow;
 mod hook;
 mod launch;
+#[cfg(test)]
+mod manual;
+mod misuse;
+mod overview;
 mod panes;
 mod render;
 mod scripted;
@@ -18,7 +22,7 @@ mod ui;
 
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, FromArgMatches, error::ErrorKind};
+use clap::{CommandFactory, FromArgMatches};
 use flowsmith_protocol::rpc::{Error, Reason};
 
 use crate::{
@@ -68,12 +72,15 @@ fn main() -> ExitCode {
         [command, part] if command == "daemon" && part == "guard" => {
             dispatch(&out, Some(Command::Daemon(DaemonCommand::Guard)), None, workflow_flags)
         }
-        _ => match parse(words) {
+        [only] if ["--help", "-h", "help"].iter().any(|word| only == word) => {
+            out.write_with(|| overview::help().print_help())
+        }
+        _ => match parse(&words) {
             Ok((command, folder)) => {
                 folder.and_then(|folder| dispatch(&out, command, folder, workflow_flags))
             }
             Err(error) if !error.use_stderr() => out.write_with(|| error.print()),
-            Err(error) => Err(usage_error(&error)),
+            Err(error) => Err(misuse::explain(&error, &words)),
         },
     };
     let exit = result.and_then(|exit| out.finish().map(|()| exit)).unwrap_or_else(|error| {
@@ -84,7 +91,7 @@ fn main() -> ExitCode {
 }
 
 /// The command and, unless its host is refused, the folder to enter there.
-fn parse(words: Vec<OsString>) -> Result<(Option<Command>, Result<Option<PathBuf>>), clap::Error> {
+fn parse(words: &[OsString]) -> Result<(Option<Command>, Result<Option<PathBuf>>), clap::Error> {
     let matches = Cli::command().try_get_matches_from(words)?;
     let Cli { command, target, .. } = Cli::from_arg_matches(&matches)?;
     Ok((command, target::choose(target, &matches)))
@@ -120,23 +127,6 @@ fn dispatch(
             result
         }
     }
-}
-
-/// Says what clap found in the form that all our errors have.
-fn usage_error(error: &clap::Error) -> Error {
-    let text = error.to_string();
-    let usage = text.lines().find_map(|line| line.strip_prefix("Usage: "));
-    let message = match error.kind() {
-        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "a subcommand is missing",
-        _ => text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default(),
-    };
-    let tip = text.lines().find_map(|line| line.trim().strip_prefix("tip: "));
-    let hint = match (tip, usage) {
-        (Some(tip), _) => format!("{tip}. `--help` says more."),
-        (None, Some(usage)) => format!("The usage is `{usage}`; `--help` says more."),
-        (None, None) => "`--help` shows the usage.".into(),
-    };
-    Error::invalid(message.trim_end()).hint(hint)
 }
 
 /// An error that says what was tried, and then every cause.

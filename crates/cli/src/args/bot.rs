@@ -12,6 +12,7 @@ pub enum BotCommand {
     List,
     /// Try a bot's secret and store it, from a hidden prompt or from standard input
     Add {
+        /// The bot's platform
         #[arg(ignore_case = true, value_parser = word::<BotPlatform>(BotPlatform::WORDS))]
         platform: BotPlatform,
         /// DingTalk's client id, or Feishu's app id
@@ -26,11 +27,13 @@ pub enum BotCommand {
     },
     /// Stop a bot, and forget its secret and its people
     Remove {
+        /// The bot's platform
         #[arg(ignore_case = true, value_parser = word::<BotPlatform>(BotPlatform::WORDS))]
         platform: BotPlatform,
     },
     /// Make a code with which one person can bind
     Invite {
+        /// The bot's platform
         #[arg(ignore_case = true, value_parser = word::<BotPlatform>(BotPlatform::WORDS))]
         platform: BotPlatform,
         /// What they may do: look, also answer gates, or everything
@@ -39,6 +42,7 @@ pub enum BotCommand {
     },
     /// Take a person's rights away
     Unbind {
+        /// The bot's platform
         #[arg(ignore_case = true, value_parser = word::<BotPlatform>(BotPlatform::WORDS))]
         platform: BotPlatform,
         /// Their id or name

@@ -24,9 +24,15 @@ pub enum SkillsCommand {
         agent: Option<String>,
     },
     /// Browse or search the catalogues
-    Search { query: Vec<String> },
+    Search {
+        /// Words that must all be in a skill
+        query: Vec<String>,
+    },
     /// Print a catalogue's skill and the files that it brings
-    Show { name: String },
+    Show {
+        /// The skill's name
+        name: String,
+    },
     /// Install or update a catalogue's skill
     Install(PlacementArgs),
     /// Remove a skill that Flowsmith installed
@@ -35,6 +41,7 @@ pub enum SkillsCommand {
 
 #[derive(Debug, Args)]
 pub struct PlacementArgs {
+    /// The skill's name
     pub name: String,
     /// The agent to do it for; repeat it for several [default: all that you have]
     #[arg(long)]
@@ -58,6 +65,7 @@ pub struct ImportArgs {
 
 #[derive(Debug, Args)]
 pub struct ExtensionsArgs {
+    /// The agent; `flowsmith agents` lists them
     pub agent: String,
     /// Sign in to or out of an MCP server, or install or uninstall a plugin
     #[arg(requires = "name", ignore_case = true, value_parser = word::<ExtensionAction>(ExtensionAction::WORDS))]
@@ -72,9 +80,13 @@ pub enum MetersCommand {
     List,
     /// Install a meter, which then runs with your rights
     Install {
+        /// A built-in meter, a catalogue's, or a plugin's folder
         #[arg(value_name = "ID|FOLDER")]
         meter: String,
     },
     /// Remove a meter
-    Remove { id: String },
+    Remove {
+        /// Its id, as `flowsmith meters list` shows it
+        id: String,
+    },
 }

@@ -65,11 +65,13 @@ pub struct EpicArgs {
 pub enum EpicCommand {
     /// Show each story, and how far it is
     Status {
+        /// Its number, or its web address
         #[arg(value_parser = named)]
         epic: Named,
     },
     /// Stop the epic, and discard the work of stories that have not landed and have no pull request
     Reset {
+        /// Its number, or its web address
         #[arg(value_parser = named)]
         epic: Named,
         /// Show what would happen and change nothing

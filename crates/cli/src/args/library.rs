@@ -9,8 +9,10 @@ use super::word;
 
 #[derive(Debug, Args)]
 pub struct Entry {
+    /// What it is
     #[arg(ignore_case = true, value_parser = word::<LibraryKind>(LibraryKind::WORDS))]
     pub kind: LibraryKind,
+    /// Its name, which is its file's
     pub name: String,
     /// In the library of the project you stand in, not in your own
     #[arg(long)]
@@ -21,6 +23,7 @@ pub struct Entry {
 pub enum LibraryCommand {
     /// List this project's, your own and the shipped ones
     List {
+        /// Only this kind
         #[arg(ignore_case = true, value_parser = word::<LibraryKind>(LibraryKind::WORDS))]
         kind: Option<LibraryKind>,
     },
@@ -39,6 +42,7 @@ pub enum LibraryCommand {
     },
     /// Report the problems of every entry, or of one file
     Check {
+        /// Only this kind
         #[arg(ignore_case = true, value_parser = word::<LibraryKind>(LibraryKind::WORDS))]
         kind: Option<LibraryKind>,
         /// Checked as if it were in this project's library
@@ -49,6 +53,7 @@ pub enum LibraryCommand {
     Rename {
         #[command(flatten)]
         entry: Entry,
+        /// The new name; workflows that refer to it are not edited
         new_name: String,
     },
     /// Delete a file, and say where a copy is kept

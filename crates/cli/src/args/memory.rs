@@ -97,13 +97,13 @@ pub enum ShareCommand {
     },
     /// Merge the learnings into the team's file, for you to commit
     TeamExport {
-        /// [default: the repository's team file]
+        /// Another file [default: the repository's team file]
         #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
         to: Option<PathBuf>,
     },
     /// Merge the team's file into the learnings now
     TeamImport {
-        /// [default: the repository's team file]
+        /// Another file [default: the repository's team file]
         #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
         from: Option<PathBuf>,
         /// Count what would change, and change nothing
@@ -114,6 +114,7 @@ pub enum ShareCommand {
     Backup(Destination),
     /// Replace all learnings with a backup's, after backing up the present ones
     Restore {
+        /// A backup, or a full export
         #[arg(required_unless_present = "from", value_hint = ValueHint::FilePath)]
         file: Option<PathBuf>,
         /// The same as FILE
@@ -147,6 +148,7 @@ pub enum ShareCommand {
 
 #[derive(Debug, Args)]
 pub struct Destination {
+    /// The file to write
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
     /// The same as FILE
@@ -248,11 +250,19 @@ pub struct ListArgs {
     #[arg(long)]
     pub stale: bool,
     /// How many to list
-    #[arg(short, long, default_value_t = 50, value_name = "N", value_parser = positive())]
+    #[arg(short, long, default_value_t = LISTED, value_name = "N", value_parser = positive())]
     pub limit: usize,
     /// How many to pass over first
     #[arg(long, default_value_t = 0, value_name = "N")]
     pub offset: usize,
+}
+
+const LISTED: usize = 50;
+
+impl Default for ListArgs {
+    fn default() -> Self {
+        Self { namespace: None, tags: vec![], all: false, stale: false, limit: LISTED, offset: 0 }
+    }
 }
 
 #[derive(Debug, Args)]
@@ -293,7 +303,7 @@ pub struct ReindexArgs {
 
 #[derive(Debug, Args)]
 pub struct MeditateArgs {
-    /// [default: the queue, or if that is empty this folder's latest chat]
+    /// The session to learn from [default: the queue, or if that is empty this folder's latest chat]
     pub session: Option<SessionId>,
     /// The agent to use; `flowsmith agents` lists them
     #[arg(long)]

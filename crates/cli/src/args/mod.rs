@@ -1,6 +1,8 @@
 //! The command line. Doc comments here are the help text.
 
+mod appearance;
 mod bot;
+mod chat;
 mod credentials;
 mod github;
 mod guard;
@@ -9,6 +11,7 @@ mod inventory;
 mod issue;
 mod library;
 mod memory;
+mod pet;
 mod prompt;
 mod relay;
 mod remote;
@@ -27,18 +30,18 @@ use clap::{
     Args, Parser, Subcommand, ValueEnum, ValueHint,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use flowsmith_protocol::{Continuity, GateId, RunId, SessionId, Tier, method::HookAgent};
+use flowsmith_protocol::{GateId, RunId, SessionId, method::HookAgent};
 
-pub use self::{bot::*, spell::*};
+pub use self::{appearance::*, bot::*, chat::*, spell::*};
 pub use self::{
     credentials::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*, memory::*,
-    prompt::*, relay::*, remote::*, routing::*, run::*, schedule::*, search::*, stage::*,
+    pet::*, prompt::*, relay::*, remote::*, routing::*, run::*, schedule::*, search::*, stage::*,
     wiring::*, workspace::*,
 };
 
 const AFTER_HELP: &str = "\
-`flowsmith` alone opens the cockpit in your browser.
-In the terminal, start with `flowsmith demo`, or in a repository with `flowsmith run \"add paging to /users\"`.
+`flowsmith` alone opens the cockpit in your browser, and `flowsmith COMMAND --help` lists the flags.
+Start with `flowsmith demo`, or in a repository with `flowsmith run \"add paging to /users\"`.
 Exit status: 0 done, 1 failed or refused, 2 bad usage or an invalid file, 3 waiting for a person.";
 
 #[derive(Debug, Parser)]
@@ -78,6 +81,7 @@ pub enum Command {
     },
     /// Show a run or a session, or list runs, chats and open gates
     Status {
+        /// A run such as r1, or a session such as s1
         #[arg(value_name = "RUN|SESSION")]
         subject: Option<Subject>,
         /// How many runs to list
@@ -86,6 +90,7 @@ pub enum Command {
     },
     /// Follow a run or a session until it ends or waits for a person
     Wait {
+        /// A run such as r1, or a session such as s1
         #[arg(value_name = "RUN|SESSION")]
         subject: Subject,
         /// On a terminal, ask gates in place and go on following
@@ -99,6 +104,7 @@ pub enum Command {
     Logs(LogsArgs),
     /// Print a run's work as a unified diff
     Diff {
+        /// The run, such as r1
         run: RunId,
         /// Include the contents of binary files, as `git apply` needs them
         #[arg(long)]
@@ -109,6 +115,7 @@ pub enum Command {
     },
     /// Approve the work at a gate, or pick its first choice
     Approve {
+        /// The gate, such as g1
         gate: GateId,
         /// Approve although a check fails
         #[arg(long)]
@@ -119,6 +126,7 @@ pub enum Command {
     },
     /// Send the work back with feedback, or deny a permission with a reason
     SendBack {
+        /// The gate, such as g1
         gate: GateId,
         /// What the agent is told
         #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -126,6 +134,7 @@ pub enum Command {
     },
     /// Pick one of a gate's choices, or answer its question
     Answer {
+        /// The gate, such as g1
         gate: GateId,
         /// A choice's word or number, or your own words for a question
         #[arg(allow_negative_numbers = true)]
@@ -133,8 +142,10 @@ pub enum Command {
     },
     /// Put a question about the work at a gate to a read-only agent; the gate stays open
     Ask {
+        /// The gate, or the run that waits at it
         #[arg(value_name = "GATE|RUN")]
         at: GateOrRun,
+        /// Your question, in quotes
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
@@ -142,14 +153,20 @@ pub enum Command {
     Stage(StageCommand),
     /// Stop a run and keep its branch, or interrupt a session's turn
     Abort {
+        /// A run such as r1, or a session such as s1
         #[arg(value_name = "RUN|SESSION")]
         subject: Subject,
     },
     /// Go on after a pause, or from where a failed or aborted run stopped
-    Resume { run: RunId },
+    Resume {
+        /// The run, such as r1
+        run: RunId,
+    },
     /// Roll back: run a stage or step and all after it again, on the files as they are
     Rewind {
+        /// The run, such as r1
         run: RunId,
+        /// Its id, as `flowsmith status RUN` shows it
         #[arg(value_name = "STAGE|STEP")]
         step: String,
         /// What the agent is told
@@ -157,9 +174,15 @@ pub enum Command {
         message: Option<String>,
     },
     /// Stop a run and remove its worktrees and branches
-    Discard { run: RunId },
+    Discard {
+        /// The run, such as r1
+        run: RunId,
+    },
     /// Take back a run's last merge, discard or clean-up
-    Undo { run: RunId },
+    Undo {
+        /// The run, such as r1
+        run: RunId,
+    },
     /// Remove the worktrees of runs that ended a while ago, and keep their branches
     Clean {
         /// How long ago a run must have ended, such as 12h or 30d
@@ -170,7 +193,12 @@ pub enum Command {
         dry_run: bool,
     },
     /// Tell Flowsmith that a repository or folder has moved
-    Relink { from: PathBuf, to: PathBuf },
+    Relink {
+        /// Where it was
+        from: PathBuf,
+        /// Where it is now
+        to: PathBuf,
+    },
     /// Talk to an agent in this folder
     Chat(ChatArgs),
     /// List chats, or search their titles and messages
@@ -190,8 +218,10 @@ pub enum Command {
     #[command(flatten)]
     Index(IndexCommand),
     /// Keep, find and share what has been learned about this repository
-    #[command(subcommand)]
-    Memory(MemoryCommand),
+    Memory {
+        #[command(subcommand)]
+        command: Option<MemoryCommand>,
+    },
     /// Have an agent distil lessons from a session, which spends its tokens
     Meditate(MeditateArgs),
     /// List, make and change workspaces
@@ -200,8 +230,10 @@ pub enum Command {
         command: Option<WorkspaceCommand>,
     },
     /// Cast, list, check and convert spells: small automations in YAML
-    #[command(subcommand)]
-    Spell(SpellCommand),
+    Spell {
+        #[command(subcommand)]
+        command: Option<SpellCommand>,
+    },
     /// List the workflows that a run here can name
     Workflows,
     /// List, make and check workflows, stages and hooks, and show the templates
@@ -217,7 +249,7 @@ pub enum Command {
     },
     /// List an agent's models and their efforts
     Models {
-        /// [default: the one that a run would use]
+        /// The agent [default: the one that a run would use]
         agent: Option<String>,
         /// Ask the agent again
         #[arg(long)]
@@ -236,7 +268,7 @@ pub enum Command {
         #[command(flatten)]
         from: CatalogueArgs,
     },
-    /// Continue a session of Claude Code, Codex or Cursor
+    /// List the sessions that Claude Code, Codex and Cursor stored, or make one a chat
     Import(ImportArgs),
     /// List and manage an agent's own MCP servers and plugins
     Extensions(ExtensionsArgs),
@@ -247,6 +279,8 @@ pub enum Command {
         #[command(flatten)]
         from: CatalogueArgs,
     },
+    /// Show, hide and choose the pet, which tells what agents are doing
+    Pet(PetArgs),
     /// Show tokens and cost
     Usage {
         /// How many days back, today included
@@ -262,6 +296,7 @@ pub enum Command {
     Github(GithubCommand),
     /// Answer one event of your own agent, from standard input; `init` wires this
     Hook {
+        /// The agent that sends the event
         #[arg(ignore_case = true, value_parser = word::<HookAgent>(HookAgent::WORDS))]
         agent: HookAgent,
         #[arg(long = "as", hide = true)]
@@ -279,13 +314,17 @@ pub enum Command {
     #[command(flatten)]
     Health(HealthCommand),
     /// Keep the secrets that steps name, in an encrypted store
-    #[command(subcommand)]
-    Credentials(CredentialsCommand),
+    Credentials {
+        #[command(subcommand)]
+        command: Option<CredentialsCommand>,
+    },
     /// Serve Flowsmith's tools over MCP on standard input and output
     Mcp,
     /// Run spells and workflows at set times
-    #[command(subcommand)]
-    Schedule(ScheduleCommand),
+    Schedule {
+        #[command(subcommand)]
+        command: Option<ScheduleCommand>,
+    },
     /// Allow the set-up command, the sandbox grants and the schedules that a repository brings
     Trust {
         /// The repository [default: the one you stand in]
@@ -302,6 +341,11 @@ pub enum Command {
     Remote(RemoteCommand),
     #[command(flatten)]
     Relay(RelayCommand),
+    /// Show or change the cockpit's skin, accent, wallpaper and fonts
+    Appearance {
+        #[command(subcommand)]
+        command: Option<AppearanceCommand>,
+    },
     /// Set up DingTalk, Telegram and Feishu bots, and say who may use them
     Bot {
         #[command(subcommand)]
@@ -314,6 +358,7 @@ pub enum Command {
     Schema,
     /// Print a completion script for a shell
     Completions {
+        /// Your shell; in bash, use `source <(flowsmith completions bash)`
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
@@ -366,64 +411,6 @@ pub struct OpenArgs {
     pub sign_out: bool,
 }
 
-#[derive(Debug, Args)]
-pub struct AgentArgs {
-    /// The agent to use; `flowsmith agents` lists them, and `auto` lets routing choose
-    #[arg(long)]
-    pub agent: Option<String>,
-    /// The model, by the agent's own name for it
-    #[arg(long)]
-    pub model: Option<String>,
-    /// How hard the model thinks, by the agent's own word for it
-    #[arg(long)]
-    pub effort: Option<String>,
-    /// What the agent may do
-    #[arg(long, ignore_case = true, value_parser = word::<Tier>(Tier::WORDS))]
-    pub tier: Option<Tier>,
-    /// Hand a full context off without asking [the default in a run]
-    #[arg(long, overrides_with = "no_auto_handoff")]
-    auto_handoff: bool,
-    /// Ask before handing a full context off [the default in a chat]
-    #[arg(long)]
-    no_auto_handoff: bool,
-    /// The most handoffs that happen without asking [default: 3]
-    #[arg(long, value_name = "N")]
-    handoff_max: Option<u32>,
-    /// Hand a context off from 60% full, not 75%, and without asking
-    #[arg(long, conflicts_with = "no_auto_handoff")]
-    compact: bool,
-    /// Neither hand a full context off nor ask about it
-    #[arg(long, conflicts_with_all = ["compact", "auto_handoff"])]
-    no_context_guard: bool,
-    /// The agents to go on with when a quota is spent; "" for none
-    #[arg(long, value_name = "AGENT,...", value_delimiter = ',')]
-    failover: Option<Vec<String>>,
-    /// When a quota is spent, wait for its reset and go on
-    #[arg(long, overrides_with = "no_park")]
-    park: bool,
-    /// Do not wait for a reset, whatever the settings say
-    #[arg(long)]
-    no_park: bool,
-}
-
-impl AgentArgs {
-    pub fn continuity(&self) -> Continuity {
-        Continuity {
-            auto_handoff: either(self.auto_handoff || self.compact, self.no_auto_handoff),
-            handoff_max: self.handoff_max,
-            handoff_at: self.compact.then_some(60),
-            context_guard: self.no_context_guard.then_some(false),
-            failover: self.failover.clone(),
-            park: either(self.park, self.no_park),
-        }
-    }
-}
-
-/// What a flag and its `--no-` form say.
-pub fn either(yes: bool, no: bool) -> Option<bool> {
-    (yes || no).then_some(yes)
-}
-
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum UsageBy {
     Day,
@@ -432,33 +419,8 @@ pub enum UsageBy {
 }
 
 #[derive(Debug, Args)]
-pub struct ChatArgs {
-    /// One turn's message, or - to read it from standard input; without it, a conversation
-    pub message: Option<String>,
-    /// Continue this session
-    #[arg(short, long)]
-    pub session: Option<SessionId>,
-    /// Start the session in this workspace, by its id or name
-    #[arg(long, conflicts_with = "session")]
-    pub workspace: Option<String>,
-    /// An image or another file that goes with the message; repeat it for several
-    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub attach: Vec<PathBuf>,
-    /// The agent only reads, and has other agents do the work
-    #[arg(long, overrides_with = "no_orchestrate")]
-    pub orchestrate: bool,
-    /// The agent works itself again
-    #[arg(long)]
-    pub no_orchestrate: bool,
-    /// Return once the message is sent or queued
-    #[arg(long, requires = "message")]
-    pub detach: bool,
-    #[command(flatten)]
-    pub who: AgentArgs,
-}
-
-#[derive(Debug, Args)]
 pub struct LogsArgs {
+    /// A run such as r1, or a session such as s1
     #[arg(value_name = "RUN|SESSION")]
     pub subject: Subject,
     /// Go on printing until it ends or waits for a person

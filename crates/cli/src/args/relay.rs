@@ -36,6 +36,7 @@ pub struct RelayArgs {
 pub enum AppCommand {
     /// Write it as a static site, or update an earlier export
     Export {
+        /// The site's folder
         #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
         folder: PathBuf,
     },

@@ -145,12 +145,14 @@ pub enum DevicesCommand {
     Rename {
         /// Its id or name
         device: String,
+        /// The new name
         name: String,
     },
     /// Set what one may do
     Limit {
         /// Its id or name
         device: String,
+        /// Look, also answer gates, or everything
         #[arg(ignore_case = true, value_parser = word::<Rights>(Rights::WORDS))]
         rights: Rights,
     },
@@ -177,13 +179,23 @@ pub enum HostsCommand {
         ssh: Option<String>,
     },
     /// Give one another name
-    Rename { host: String, name: String },
+    Rename {
+        /// Its name on this machine
+        host: String,
+        /// The new name
+        name: String,
+    },
     /// Set the SSH destination of one; with none, use the one that it announces
     Ssh {
+        /// Its name on this machine
         host: String,
+        /// USER@HOST, ssh://USER@HOST:PORT or a name from ~/.ssh/config
         #[arg(value_name = "DEST")]
         destination: Option<String>,
     },
     /// Forget one, and have it revoke this machine if it can be reached
-    Remove { host: String },
+    Remove {
+        /// Its name on this machine
+        host: String,
+    },
 }

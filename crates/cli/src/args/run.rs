@@ -9,9 +9,9 @@ use super::{AgentArgs, either, pair, word};
 
 #[derive(Debug, Args)]
 pub struct RunArgs {
-    /// What to do, in your own words
+    /// What to do, in your own words and in quotes
     pub task: Option<String>,
-    /// The workflow to run; with --help, shows its own flags [default: default]
+    /// The workflow to run; with --help, shows its own flags [default: the one named default]
     #[arg(short, long, value_name = "NAME|FILE", value_hint = ValueHint::FilePath)]
     pub workflow: Option<String>,
     /// A repository to work on; repeat it for several [default: the one you stand in]

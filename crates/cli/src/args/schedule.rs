@@ -15,21 +15,34 @@ pub enum ScheduleCommand {
     #[command(visible_alias = "ls")]
     List,
     /// Show a schedule and its latest executions
-    Show { schedule: ScheduleId },
+    Show {
+        /// The schedule, such as a1
+        schedule: ScheduleId,
+    },
     /// Start a schedule's run now, and follow it
     Run {
+        /// The schedule, such as a1
         schedule: ScheduleId,
         /// Return once the run has started
         #[arg(long)]
         detach: bool,
     },
     /// Put a disabled schedule back to work, from now on
-    Enable { schedule: ScheduleId },
+    Enable {
+        /// The schedule, such as a1
+        schedule: ScheduleId,
+    },
     /// Keep a schedule, and start no more runs for it
-    Disable { schedule: ScheduleId },
+    Disable {
+        /// The schedule, such as a1
+        schedule: ScheduleId,
+    },
     /// Delete a schedule; its runs stay
     #[command(visible_alias = "delete")]
-    Cancel { schedule: ScheduleId },
+    Cancel {
+        /// The schedule, such as a1
+        schedule: ScheduleId,
+    },
     /// List what became of each due time, newest first
     #[command(visible_alias = "history")]
     Executions {

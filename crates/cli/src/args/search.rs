@@ -21,11 +21,13 @@ pub enum IndexCommand {
     },
     /// List the tests that cover a file or a symbol, as far as their text shows
     Tests {
+        /// A source file, or a symbol
         #[arg(value_name = "FILE|NAME", value_hint = ValueHint::FilePath)]
         target: String,
     },
     /// List a file's symbols or headings
     Outline {
+        /// A source file or a document
         #[arg(value_hint = ValueHint::FilePath)]
         file: PathBuf,
     },

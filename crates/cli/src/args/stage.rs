@@ -13,7 +13,9 @@ pub enum StageCommand {
     Next(NextArgs),
     /// Send the present stage's agent a follow-up, and print its reply
     Say {
+        /// The run, such as r1
         run: RunId,
+        /// Your message, in quotes
         #[arg(allow_hyphen_values = true)]
         text: String,
         /// Only the agent of this project or lens [default: all]
@@ -22,14 +24,19 @@ pub enum StageCommand {
     },
     /// Print a document that a stage wrote, or one of a run's .plan files
     Document {
+        /// The run, such as r1
         run: RunId,
         /// Its stage, file name or path [default: the last stage's, or STATE.md]
         name: Option<String>,
     },
     /// Print the findings of a run's reviews, with those that were decided for you
-    Findings { run: RunId },
+    Findings {
+        /// The run, such as r1
+        run: RunId,
+    },
     /// Send findings to the stage that wrote the code
     Fix {
+        /// The run, such as r1
         run: RunId,
         /// As `flowsmith findings` numbers them [default: those that must be fixed]
         #[arg(value_name = "NUMBER", value_delimiter = ',')]
@@ -40,16 +47,22 @@ pub enum StageCommand {
     },
     /// Set whether a staged run goes on by itself between gates
     Auto {
+        /// The run, such as r1
         run: RunId,
+        /// With off, it waits after every stage
         #[arg(ignore_case = true)]
         switch: Switch,
     },
     /// Let the running steps finish, and start no other until `resume`
-    Pause { run: RunId },
+    Pause {
+        /// The run, such as r1
+        run: RunId,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct NextArgs {
+    /// The run, or its gate, with which no later stage is passed by mistake
     #[arg(value_name = "RUN|GATE")]
     pub at: GateOrRun,
     /// The handoff note [default: what the stage's agents last said]

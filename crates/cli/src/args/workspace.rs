@@ -13,6 +13,7 @@ pub struct Which {
 
 #[derive(Debug, Args)]
 pub struct NewWorkspace {
+    /// What to call it [default: its folders' names]
     #[arg(long)]
     pub name: Option<String>,
     /// A hook of the library to keep a copy of; repeat it for several
@@ -27,7 +28,7 @@ pub enum WorkspaceCommand {
     /// Make one with a worktree of each repository
     #[command(alias = "new")]
     Create {
-        /// [default: the one you stand in]
+        /// The repositories [default: the one you stand in]
         #[arg(value_name = "REPO", value_hint = ValueHint::DirPath)]
         repos: Vec<PathBuf>,
         #[command(flatten)]
@@ -35,7 +36,7 @@ pub enum WorkspaceCommand {
     },
     /// Make one that works on a folder in place
     Open {
-        /// [default: the one you stand in]
+        /// The folder [default: the one you stand in]
         #[arg(value_hint = ValueHint::DirPath)]
         folder: Option<PathBuf>,
         #[command(flatten)]
@@ -45,6 +46,7 @@ pub enum WorkspaceCommand {
     Add {
         #[command(flatten)]
         which: Which,
+        /// Its folder
         #[arg(value_hint = ValueHint::DirPath)]
         repo: PathBuf,
     },
@@ -52,18 +54,21 @@ pub enum WorkspaceCommand {
     AddHook {
         #[command(flatten)]
         which: Which,
+        /// The hook's name
         name: String,
     },
     /// Take one of its hooks away
     RemoveHook {
         #[command(flatten)]
         which: Which,
+        /// The hook's name
         name: String,
     },
     /// Give it another name
     Rename {
         #[command(flatten)]
         which: Which,
+        /// The new name
         name: String,
     },
     /// Keep it at the top of the list
@@ -94,7 +99,7 @@ pub enum WorkspaceCommand {
         /// Relative to the project [default: all]
         #[arg(value_name = "PATH")]
         paths: Vec<String>,
-        /// [default: the only one that has changes]
+        /// The project [default: the only one that has changes]
         #[arg(long, value_name = "NAME")]
         project: Option<String>,
     },

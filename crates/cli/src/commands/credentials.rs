@@ -16,8 +16,8 @@ use crate::{
     ui::{Text, Tone, require_whole},
 };
 
-pub async fn execute(cx: &mut Context<'_>, command: CredentialsCommand) -> Result<Exit> {
-    match command {
+pub async fn execute(cx: &mut Context<'_>, command: Option<CredentialsCommand>) -> Result<Exit> {
+    match command.unwrap_or(CredentialsCommand::List) {
         CredentialsCommand::List => {
             let all = cx.daemon.call(&CredentialList {}).await?;
             cx.out.result(&all, &list(&all))?;

@@ -28,8 +28,8 @@ use crate::{
     ui::{Live, Text, Tone, editor},
 };
 
-pub async fn execute(cx: &mut Context<'_>, command: MemoryCommand) -> Result<Exit> {
-    match command {
+pub async fn execute(cx: &mut Context<'_>, command: Option<MemoryCommand>) -> Result<Exit> {
+    match command.unwrap_or_else(|| MemoryCommand::List(Default::default())) {
         MemoryCommand::Store(args) => store(cx, args).await,
         MemoryCommand::Get(which) => {
             let learning = find(cx, which, false).await?;

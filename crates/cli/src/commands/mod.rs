@@ -1,5 +1,6 @@
 //! Carries out each command.
 
+mod appearance;
 mod bot;
 pub mod chat;
 mod control;
@@ -19,6 +20,7 @@ mod mcp;
 mod memory;
 mod open;
 mod pair;
+mod pet;
 mod prompt;
 mod relay;
 mod remote;
@@ -124,12 +126,12 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             sessions(&mut cx()?, query.join(" "), workspace, limit).await
         }
         Command::Index(command) => search::execute(&mut cx()?, command).await,
-        Command::Memory(command) => memory::execute(&mut cx()?, command).await,
+        Command::Memory { command } => memory::execute(&mut cx()?, command).await,
         Command::Meditate(args) => memory::meditate(&mut cx()?, args).await,
         Command::Workspace { command } => {
             workspace::workspace(&mut cx()?, command.unwrap_or(WorkspaceCommand::List)).await
         }
-        Command::Spell(command) => spell::execute(&mut cx()?, command).await,
+        Command::Spell { command } => spell::execute(&mut cx()?, command).await,
         Command::Workflows => {
             let all =
                 cx()?.daemon.call(&WorkflowList { folder: any_folder()?, only: None }).await?;
@@ -141,6 +143,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Import(args) => inventory::import(&mut cx()?, args).await,
         Command::Extensions(args) => inventory::extensions(&mut cx()?, args).await,
         Command::Meters { command, from } => inventory::meters(&mut cx()?, command, from).await,
+        Command::Pet(args) => pet::execute(&mut cx()?, args).await,
         Command::Routing(command) => routing::execute(out, command).await,
         Command::Wiring(command) => wiring::execute(out, command).await,
         Command::Github(command) => github::execute(out, command).await,
@@ -168,12 +171,13 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             );
             Ok(if models.fault.is_some() { Exit::FAILED } else { Exit::DONE })
         }
+        Command::Appearance { command } => appearance::execute(&mut cx()?, command).await,
         Command::Bot { command } => bot::execute(&mut cx()?, command).await,
-        Command::Credentials(command) => credentials::execute(&mut cx()?, command).await,
+        Command::Credentials { command } => credentials::execute(&mut cx()?, command).await,
         Command::Trust { path, yes, revoke } => {
             trust::trust(&mut cx()?, path.as_deref(), yes, revoke).await
         }
-        Command::Schedule(command) => schedule::execute(&mut cx()?, command).await,
+        Command::Schedule { command } => schedule::execute(&mut cx()?, command).await,
         Command::Relay(command) => relay::execute(out, command).await,
         Command::Remote(command) => remote::execute(&mut cx()?, command).await,
         Command::Daemon(command) => daemon::manage(&mut cx()?, &command).await,

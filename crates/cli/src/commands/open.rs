@@ -2,6 +2,7 @@
 
 use std::{ffi::OsStr, path::Path};
 
+use flowsmith_daemon::is_checkout;
 use flowsmith_host::{Env, Launch, desktop_opener, find_program, spawn_detached};
 use flowsmith_protocol::method::{BrowserInvite, BrowserSignOut};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -37,7 +38,7 @@ pub async fn open(cx: &mut Context<'_>, args: OpenArgs) -> Result<Exit> {
 
 fn repository() -> Option<String> {
     let folder = folder().ok()?;
-    let root = folder.ancestors().find(|folder| folder.join(".git").exists())?;
+    let root = folder.ancestors().find(|folder| is_checkout(folder))?;
     root.to_str().map(Into::into)
 }
 

@@ -21,8 +21,8 @@ use crate::{
 
 const EXECUTIONS_SHOWN: usize = 10;
 
-pub async fn execute(cx: &mut Context<'_>, command: ScheduleCommand) -> Result<Exit> {
-    match command {
+pub async fn execute(cx: &mut Context<'_>, command: Option<ScheduleCommand>) -> Result<Exit> {
+    match command.unwrap_or(ScheduleCommand::List) {
         ScheduleCommand::Create(args) => create(cx, *args).await?,
         ScheduleCommand::List => {
             let all = list(cx).await?;

@@ -15,8 +15,8 @@ use crate::{
     ui::to_json,
 };
 
-pub async fn execute(cx: &mut Context<'_>, command: SpellCommand) -> Result<Exit> {
-    match command {
+pub async fn execute(cx: &mut Context<'_>, command: Option<SpellCommand>) -> Result<Exit> {
+    match command.unwrap_or(SpellCommand::List) {
         SpellCommand::Cast(args) => cast(cx, *args).await,
         SpellCommand::List
         | SpellCommand::Grimoire { command: None | Some(GrimoireCommand::List) } => {
@@ -27,7 +27,7 @@ pub async fn execute(cx: &mut Context<'_>, command: SpellCommand) -> Result<Exit
         | SpellCommand::Grimoire { command: Some(GrimoireCommand::Show(which)) } => {
             show(cx, which).await
         }
-        SpellCommand::Schedule(command) => super::schedule::execute(cx, command).await,
+        SpellCommand::Schedule(command) => super::schedule::execute(cx, Some(command)).await,
         SpellCommand::Convert(which) => {
             let yaml = cx
                 .daemon
