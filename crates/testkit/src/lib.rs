@@ -3,6 +3,7 @@
 pub mod chat;
 pub mod github;
 mod installed;
+pub mod manual;
 pub mod model;
 pub mod real;
 mod served;

@@ -1,5 +1,6 @@
 //! The real binary, git and SQLite, with a scripted agent unless a test says otherwise.
 
+mod appearance;
 mod authority;
 mod bad_input;
 mod bots;
@@ -27,10 +28,12 @@ mod learnings;
 mod learnings_on_branches;
 mod library;
 mod main_job;
+mod manual;
 mod mcp;
 mod memory_commands;
 mod overview;
 mod permits;
+mod pet;
 mod prompt;
 mod proposals;
 mod pty;

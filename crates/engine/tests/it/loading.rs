@@ -165,14 +165,7 @@ fn the_published_schema_has_the_loaders_keys_and_takes_our_workflows() {
         .filter(|path| path.extension().is_some_and(|it| it == "yaml"))
         .filter(|path| !path.ends_with("capabilities.yaml"))
         .map(|path| std::fs::read_to_string(path).unwrap());
-    let pages = [
-        include_str!("../../../../docs/workflows.md"),
-        include_str!("../../../../docs/stages.md"),
-        include_str!("../../../../docs/discipline.md"),
-    ];
-    let manual = pages.iter().flat_map(|page| page.split("```yaml\n").skip(1));
-    let manual = manual.map(|rest| rest.split("```").next().unwrap().to_owned());
-    for yaml in files.chain(manual.filter(|yaml| !yaml.contains("\ncapabilities:"))) {
+    for yaml in files {
         plan(&yaml, &["api"]).unwrap();
         validator.validate(&flowsmith_engine::from_yaml("file", &yaml).unwrap()).unwrap();
     }

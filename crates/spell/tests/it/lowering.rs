@@ -373,20 +373,3 @@ fn the_shipped_spells_load_without_a_warning() {
         assert_eq!(warned(&text), "");
     }
 }
-
-#[test]
-fn the_spells_of_the_manual_and_the_skill_load_without_a_warning() {
-    let pages = [
-        include_str!("../../../../docs/spells.md"),
-        include_str!("../../../../skills/spell-builder/SKILL.md"),
-    ];
-    for page in pages {
-        let blocks = page.split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next());
-        let spells: Vec<_> = blocks.filter(|block| block.contains("steps:")).collect();
-        assert!(!spells.is_empty());
-        for spell in spells {
-            converted(spell);
-            assert_eq!(warned(spell), "");
-        }
-    }
-}
