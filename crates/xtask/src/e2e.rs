@@ -26,9 +26,9 @@ use serde_json::json;
 use crate::ROOT;
 
 const BINARY: &str = "FLOWSMITH_BINARY";
-const CHROMIUM: &str = "FLOWSMITH_CHROMIUM";
+pub const CHROMIUM: &str = "FLOWSMITH_CHROMIUM";
 const WEB_DIR: &str = "FLOWSMITH_WEB_DIR";
-const SHOTS: &str = "FLOWSMITH_SHOTS";
+pub const SHOTS: &str = "FLOWSMITH_SHOTS";
 const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
 
 pub fn run(arguments: &[String]) -> Result<()> {
@@ -48,7 +48,6 @@ pub fn run(arguments: &[String]) -> Result<()> {
 
 /// Builds what is needed, and gives the variables with absolute paths.
 fn prepare() -> Result<Vec<(&'static str, OsString)>> {
-    let given = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let binary = match given(BINARY) {
         Some(binary) => binary,
         None => {
@@ -59,12 +58,20 @@ fn prepare() -> Result<Vec<(&'static str, OsString)>> {
             Path::new(ROOT).join(target).join("debug/flowsmith")
         }
     };
-    let chromium = given(CHROMIUM)
-        .or_else(|| BROWSERS.into_iter().find_map(|name| which::which(name).ok()))
-        .with_context(|| format!("no Chromium is on PATH; install it, or set {CHROMIUM}"))?;
     let optional = [WEB_DIR, SHOTS].into_iter().filter_map(|name| Some((name, given(name)?)));
-    let all = [(BINARY, binary), (CHROMIUM, chromium)].into_iter().chain(optional);
+    let all = [(BINARY, binary), (CHROMIUM, chromium()?)].into_iter().chain(optional);
     all.map(|(name, path)| Ok((name, std::path::absolute(path)?.into()))).collect()
+}
+
+pub fn chromium() -> Result<PathBuf> {
+    given(CHROMIUM)
+        .or_else(|| BROWSERS.into_iter().find_map(|name| which::which(name).ok()))
+        .with_context(|| format!("no Chromium is on PATH; install it, or set {CHROMIUM}"))
+}
+
+/// The path in a variable, unless that is empty.
+pub fn given(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 /// Describes a new world in one line of JSON, and keeps it until the input ends, so that it goes even when its test
