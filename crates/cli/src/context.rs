@@ -8,7 +8,7 @@ use std::{
 };
 
 use flowsmith_daemon::Paths;
-use flowsmith_host::Env;
+use flowsmith_host::{Env, own_variables};
 use flowsmith_protocol::{
     method::{Environment, Standpoint},
     rpc::{Error, MAX_REQUEST_BYTES},
@@ -45,7 +45,7 @@ pub fn paths() -> Result<Paths> {
 
 /// Our environment, less the variables whose names `drop` picks.
 pub fn env_without(drop: impl Fn(&str) -> bool) -> Env {
-    Arc::new(env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(&drop)).collect())
+    Arc::new(own_variables().filter(|(name, _)| !name.to_str().is_some_and(&drop)).collect())
 }
 
 /// Our environment, for the work to inherit, unless that is on another host. JSON cannot carry a variable that is not Unicode.
@@ -53,7 +53,7 @@ pub fn environment() -> Environment {
     let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
         Some((name.into_string().ok()?, value.into_string().ok()?))
     };
-    target::host().is_none().then(|| env::vars_os().filter_map(text).collect())
+    target::host().is_none().then(|| own_variables().filter_map(text).collect())
 }
 
 /// The folder that the command stands in, on the machine that it is for.

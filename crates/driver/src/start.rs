@@ -9,7 +9,7 @@ use std::{
 };
 
 use flowsmith_agents::{Conversation, Mcp, Setup, Spec, Walls};
-use flowsmith_host::{Access, Confined, Error, Launch, create_private_dir};
+use flowsmith_host::{Access, Confined, Error, Launch, create_private_dir, user_id};
 use flowsmith_protocol::{Fault, FaultKind, Grant, NativeSession, Tier};
 use uuid::Uuid;
 
@@ -75,7 +75,8 @@ impl Identity {
     /// A file of the user's rules that read-only would not hold against.
     fn loophole(&self) -> Option<PathBuf> {
         let is_exposed = self.tier == Tier::ReadOnly && self.confined.is_none();
-        let folders = is_exposed.then(|| self.agent.rule_folders(&self.env, user(), &self.cwd))?;
+        let folders =
+            is_exposed.then(|| self.agent.rule_folders(&self.env, user_id(), &self.cwd))?;
         let entries =
             folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
         entries.map(|entry| entry.path()).find(|path| path.extension() == Some("rules".as_ref()))
@@ -100,7 +101,7 @@ impl Identity {
             if flowsmith_host::find_program(&spec.program, &env).is_some() {
                 fence::open_state(
                     &mut confined.fence,
-                    &spec.state_folders(&self.env, user()),
+                    &spec.state_folders(&self.env, user_id()),
                     &self.cwd,
                 );
             }
@@ -144,10 +145,6 @@ impl Identity {
             command.env.into_iter().fold(launch, |all, (name, value)| all.var(name, value));
         Ok((conversation, launch))
     }
-}
-
-fn user() -> u32 {
-    rustix::process::getuid().as_raw()
 }
 
 /// A private folder for one process. It is made when it is filled, and goes when dropped.

@@ -1,18 +1,12 @@
-//! Private files, locks, and the parts of file handling that differ between systems.
+//! Locks, and files that are replaced whole.
 
 use std::{
-    ffi::OsStr,
-    fs::{self, File, Permissions, TryLockError},
+    fs::{File, TryLockError},
     io::{self, Write},
-    os::unix::{
-        ffi::OsStrExt,
-        fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt},
-    },
-    path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    path::Path,
 };
 
-use crate::{Error, Result};
+use crate::{Error, Result, open_private, sys::files};
 
 /// An exclusive lock on a file, released on drop or when this process dies.
 #[derive(Debug)]
@@ -21,8 +15,7 @@ pub struct Lock(File);
 impl Lock {
     /// Takes the lock, creating the file if need be. `None` means that someone else holds it.
     pub fn try_acquire(path: &Path) -> Result<Option<Self>> {
-        let file = open_private(path, File::options().create(true).append(true))
-            .map_err(Error::file("open", path))?;
+        let file = Self::open(path)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -32,9 +25,14 @@ impl Lock {
 
     /// Blocks for as long as someone else holds it.
     pub fn acquire(path: &Path) -> Result<Self> {
-        let file = open_private(path, File::options().create(true).append(true))
-            .map_err(Error::file("open", path))?;
+        let file = Self::open(path)?;
         file.lock().map_err(Error::file("lock", path)).map(|()| Self(file))
+    }
+
+    fn open(path: &Path) -> Result<File> {
+        // Windows cannot lock a file that is open only for appending.
+        open_private(path, File::options().create(true).append(true).read(cfg!(windows)))
+            .map_err(Error::file("open", path))
     }
 }
 
@@ -45,76 +43,13 @@ impl Drop for Lock {
     }
 }
 
-/// Creates a folder and its parents, and leaves it open to its owner alone.
-pub fn create_private_dir(path: &Path) -> Result<()> {
-    fs::DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(path)
-        .and_then(|()| fs::set_permissions(path, Permissions::from_mode(0o700)))
-        .map_err(Error::file("create", path))
-}
-
-/// Opens a file as `options` say. One that this creates has mode 0600.
-pub fn open_private(path: &Path, options: &mut fs::OpenOptions) -> io::Result<File> {
-    options.mode(0o600).open(path)
-}
-
 /// Replaces a file with `contents`, mode 0600. A crash leaves the old file or the new one.
 pub fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let write = || -> io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        let mut file = files::private_draft(path.parent().unwrap_or(path))?;
         file.write_all(contents.as_ref())?;
         file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+        files::replace(file, path)
     };
     write().map_err(Error::file("write", path))
-}
-
-/// Whether nobody but its owner has any right to it.
-pub fn is_private(file: &fs::Metadata) -> bool {
-    file.permissions().mode() & 0o077 == 0
-}
-
-/// Gives a file mode 0600, or a folder 0700.
-pub fn make_private(path: &Path) -> Result<()> {
-    let mode = if path.is_dir() { 0o700 } else { 0o600 };
-    fs::set_permissions(path, Permissions::from_mode(mode)).map_err(Error::file("protect", path))
-}
-
-/// Asks the system whether this user may write there, and writes nothing.
-pub fn can_write(path: &Path) -> io::Result<()> {
-    Ok(rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?)
-}
-
-/// The room that an ordinary user has on the disk that holds `path`.
-pub fn free_bytes(path: &Path) -> io::Result<u64> {
-    let disk = rustix::fs::statvfs(path)?;
-    Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
-}
-
-/// Whether `path` is a file with an execute bit.
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
-/// Creates a symbolic link at `link`.
-pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, link)
-}
-
-/// The path that a program printed as `bytes`, which need not be UTF-8.
-pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
-}
-
-/// Tells a file from another that later has its path.
-pub fn file_id(file: &fs::Metadata) -> u64 {
-    file.ino()
-}
-
-/// When a file or its attributes last changed. Unlike the time of modification, no copy or archive sets it back.
-pub fn changed_at(file: &fs::Metadata) -> SystemTime {
-    SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32)
 }

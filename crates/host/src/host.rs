@@ -1,9 +1,7 @@
 //! Starts processes under one mark, by which a later start finds what a crash left.
 
 use std::{
-    fs::File,
     io,
-    os::fd::{AsFd, BorrowedFd, OwnedFd},
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -11,15 +9,12 @@ use std::{
 use parking_lot::Mutex;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
-    signal::unix::{SignalKind, signal},
     task::JoinSet,
 };
 
 use crate::{
-    Error, Exit, Launch, Process, Result, Stderr, Stdin, Stdout,
-    process::{stop, supervise},
-    pty::{Pty, controlled_by},
-    tree::Tree,
+    Error, Exit, Launch, Process, Pty, Result, Stderr,
+    sys::{start, tree::Tree},
 };
 
 /// How much of the end of standard error [`Host::output`] keeps.
@@ -43,6 +38,14 @@ pub struct Output {
     pub stderr: Vec<u8>,
 }
 
+/// A process that carries a host's mark, or shares a session with one or descends from one that does.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Leftover {
+    pub pid: u32,
+    /// The system's short name for its program.
+    pub name: String,
+}
+
 impl Host {
     /// A host whose processes carry `marker`. A daemon passes what identifies its home, the same at
     /// every start; anyone else passes a word that no daemon uses.
@@ -52,13 +55,7 @@ impl Host {
 
     /// Starts a process with no controlling terminal. Must be called inside the runtime.
     pub fn spawn(&self, launch: Launch) -> Result<Process> {
-        let program = launch.name();
-        let failed = |source| Error::Spawn { program: program.clone(), source };
-        let (input, stdin) = input(launch.stdin).map_err(failed)?;
-        let (stdout, output) = output().map_err(failed)?;
-        let (stderr, errors) = self::output().map_err(failed)?;
-        let tree = self.start(launch, [input.as_fd(), output.as_fd(), errors.as_fd()])?;
-        Ok(Process { stdin, stdout: Some(stdout), stderr: Some(stderr), tree })
+        start::on_pipes(launch, &self.marker).inspect(|process| self.remember(process))
     }
 
     /// Starts a process on a new terminal, in place of pipes. Must be called inside the runtime.
@@ -68,21 +65,14 @@ impl Host {
         columns: u16,
         rows: u16,
     ) -> Result<(Process, Pty)> {
-        let (pty, theirs, path) = Pty::open().map_err(Error::system("open a terminal"))?;
-        pty.resize(columns, rows)?;
-        let tree = self.start(controlled_by(launch, &path)?, [theirs.as_fd(); 3])?;
-        Ok((Process { stdin: None, stdout: None, stderr: None, tree }, pty))
+        start::on_terminal(launch, &self.marker, columns, rows)
+            .inspect(|(process, _)| self.remember(process))
     }
 
-    fn start(&self, launch: Launch, stdio: [BorrowedFd<'_>; 3]) -> Result<Arc<Tree>> {
-        let exits = signal(SignalKind::child());
-        let exits = exits.map_err(|source| Error::Spawn { program: launch.name(), source })?;
-        let tree = Arc::new(Tree::start(launch, &self.marker, stdio)?);
+    fn remember(&self, process: &Process) {
         let mut trees = self.trees.lock();
         trees.retain(|tree| tree.strong_count() > 0);
-        trees.push(Arc::downgrade(&tree));
-        tokio::spawn(supervise(tree.clone(), exits));
-        Ok(tree)
+        trees.push(Arc::downgrade(&process.tree));
     }
 
     /// Runs a short command on `stdin` to its end. More than `limit` bytes of standard output kill it
@@ -126,24 +116,9 @@ impl Host {
     pub async fn stop_all(&self, grace: Duration) {
         let trees: Vec<_> = self.trees.lock().iter().filter_map(Weak::upgrade).collect();
         let stops: JoinSet<_> =
-            trees.into_iter().map(|tree| async move { stop(&tree, grace).await }).collect();
+            trees.into_iter().map(|tree| async move { tree.stop(grace).await }).collect();
         stops.join_all().await;
     }
-}
-
-fn input(piped: bool) -> io::Result<(OwnedFd, Option<Stdin>)> {
-    if !piped {
-        return Ok((File::open("/dev/null")?.into(), None));
-    }
-    let (theirs, ours) = io::pipe()?;
-    rustix::io::ioctl_fionbio(&ours, true)?;
-    Ok((theirs.into(), Some(Stdin::from_owned_fd_unchecked(ours.into())?)))
-}
-
-fn output() -> io::Result<(Stdout, OwnedFd)> {
-    let (ours, theirs) = io::pipe()?;
-    rustix::io::ioctl_fionbio(&ours, true)?;
-    Ok((Stdout::from_owned_fd_unchecked(ours.into())?, theirs.into()))
 }
 
 async fn tail(pipe: Option<Stderr>) -> io::Result<Vec<u8>> {

@@ -5,17 +5,14 @@ use std::{
     ffi::{OsStr, OsString},
     fs::File,
     io::Read,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::Arc,
 };
 
-use crate::{Confined, Error, Result};
+use crate::{Confined, Error, Result, sys::programs};
 
 /// A whole environment, shared between launches.
 pub type Env = Arc<BTreeMap<OsString, OsString>>;
-
-/// Searched when an environment has no PATH, as a shell would.
-const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// A process to start. Its standard output and error are pipes.
 #[derive(Debug, Clone)]
@@ -50,7 +47,7 @@ impl Launch {
         }
     }
 
-    /// Runs `script` with `/bin/sh -c`.
+    /// Runs `script` with `/bin/sh -c`. On Windows, `/bin/sh` means the one of Git for Windows.
     pub fn shell(script: impl Into<OsString>, cwd: impl Into<PathBuf>, env: Env) -> Self {
         Self::new("/bin/sh", cwd, env).arg("-c").arg(script)
     }
@@ -93,30 +90,15 @@ impl Launch {
         self.program.to_string_lossy().into_owned()
     }
 
-    pub(crate) fn variables(&self) -> BTreeMap<&OsStr, &OsStr> {
-        let extra = self.extra_env.iter().map(|(name, value)| (name, value));
-        let mut all = BTreeMap::new();
-        all.extend(
-            self.env.iter().chain(extra).map(|(name, value)| (name.as_os_str(), value.as_os_str())),
-        );
-        all
-    }
-
     /// The file to execute, as seen from `cwd`.
     pub(crate) fn executable(&self) -> Result<PathBuf> {
-        if self.program.as_encoded_bytes().contains(&b'/') {
-            return Ok(PathBuf::from(&self.program));
-        }
-        let extra =
-            self.extra_env.iter().rev().find(|(name, _)| name == "PATH").map(|(_, value)| value);
-        search(&self.program, extra.or(self.env.get(OsStr::new("PATH"))), &self.cwd)
-            .ok_or_else(|| Error::NotFound { program: self.name() })
+        programs::executable(self).ok_or_else(|| Error::NotFound { program: self.name() })
     }
 }
 
 /// The executable that `name` means on the PATH of `env`.
 pub fn find_program(name: impl AsRef<OsStr>, env: &Env) -> Option<PathBuf> {
-    search(name.as_ref(), env.get(OsStr::new("PATH")), Path::new("/"))
+    programs::find(name.as_ref(), env)
 }
 
 /// Whether the program is on the PATH of `env`, and with it any interpreter that it asks `env` for.
@@ -137,11 +119,4 @@ pub fn can_start(name: impl AsRef<OsStr>, env: &Env) -> bool {
         .filter(|first| first.ends_with("/env"))
         .and_then(|_| words.find(|word| !word.starts_with('-') && !word.contains('=')));
     interpreter.is_none_or(|interpreter| find_program(interpreter, env).is_some())
-}
-
-fn search(name: &OsStr, path: Option<&OsString>, cwd: &Path) -> Option<PathBuf> {
-    let path = path.map_or(OsStr::new(DEFAULT_PATH), OsString::as_os_str);
-    // An entry such as `node_modules/.bin` is relative to the child's folder, not ours.
-    let folders = std::env::join_paths(std::env::split_paths(path).map(|folder| cwd.join(folder)));
-    which::which_in(name, Some(folders.as_deref().unwrap_or(path)), cwd).ok()
 }

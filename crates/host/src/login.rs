@@ -14,8 +14,11 @@ const TIME_LIMIT: Duration = Duration::from_secs(5);
 const OUTPUT_LIMIT: u64 = 1 << 20;
 
 /// The PATH of the interactive login shell that `env` names in SHELL. Banners are skipped. `None` if
-/// the shell cannot start or gives no answer within 5 seconds.
+/// the shell cannot start or gives no answer within 5 seconds, and on Windows, where every program gets the user's PATH.
 pub async fn login_path(host: &Host, env: &Env) -> Option<OsString> {
+    if cfg!(windows) {
+        return None;
+    }
     let shell = env.get(OsStr::new("SHELL")).map_or(OsStr::new("/bin/sh"), OsString::as_os_str);
     // The inner `sh` spares us each shell's own syntax: in fish, PATH is a list.
     let script = format!(r#"/bin/sh -c 'printf "\n%s%s\n" {PREFIX} "$PATH"'"#);

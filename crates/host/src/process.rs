@@ -6,17 +6,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::process::{Signal, WaitStatus};
-use tokio::{net::unix::pipe, signal::unix, time::sleep};
+use crate::{Stderr, Stdin, Stdout, sys::tree::Tree};
 
-use crate::tree::{PATIENCE, PAUSE, Tree, until_gone};
-
-/// The pipe to a process, an `AsyncWrite`. Dropping it ends the input.
-pub type Stdin = pipe::Sender;
-/// The pipe from a process, an `AsyncRead`.
-pub type Stdout = pipe::Receiver;
-/// The pipe of a process's errors, an `AsyncRead`.
-pub type Stderr = pipe::Receiver;
+/// The variable that marks a launch's descendants, as `<host>:<launch>`.
+pub(crate) const OWNER: &str = "FLOWSMITH_OWNER";
+/// The pause between looks at processes that are dying.
+pub(crate) const PAUSE: Duration = Duration::from_millis(2);
+/// How long a killed process may take to go. One that is stuck in the kernel is then left.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(3);
 
 /// How a process ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,12 +25,6 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub(crate) fn of(status: WaitStatus) -> Self {
-        status
-            .terminating_signal()
-            .map_or(Self::Code(status.exit_status().unwrap_or(-1)), Self::Signal)
-    }
-
     /// Whether it exited with 0.
     pub fn success(self) -> bool {
         self == Self::Code(0)
@@ -74,56 +65,38 @@ pub struct Process {
 impl Process {
     /// The root's process id.
     pub fn id(&self) -> u32 {
-        self.tree.root.as_raw_pid().unsigned_abs()
+        self.tree.id()
     }
 
     /// Waits until the root has exited and its descendants are gone. Safe to cancel and to repeat.
     pub async fn wait(&self) -> Exit {
-        wait(&self.tree).await
+        self.tree.wait().await
     }
 
-    /// Sends TERM to the whole tree, and KILL to what is left after `grace`.
+    /// Sends TERM to the whole tree, and KILL to what is left after `grace`. Windows has no TERM, and kills at once.
     pub async fn stop(&self, grace: Duration) -> Exit {
-        stop(&self.tree, grace).await
+        self.tree.stop(grace).await
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        until_gone(|| self.tree.signal(Signal::KILL));
-        self.tree.reap();
+        self.tree.kill();
     }
 }
 
-async fn wait(tree: &Tree) -> Exit {
-    let mut exits = tree.exit.subscribe();
-    let exit = exits.wait_for(Option::is_some).await;
-    exit.ok().and_then(|exit| *exit).expect("the tree holds the sender")
+impl Tree {
+    pub async fn wait(&self) -> Exit {
+        let mut exits = self.exit.subscribe();
+        let exit = exits.wait_for(Option::is_some).await;
+        exit.ok().and_then(|exit| *exit).expect("the tree holds the sender")
+    }
 }
 
-pub(crate) async fn stop(tree: &Tree, grace: Duration) -> Exit {
-    *tree.grace.lock() = Instant::now().checked_add(grace);
-    tree.signal(Signal::TERM);
-    if tokio::time::timeout(grace, wait(tree)).await.is_err() {
-        tree.signal(Signal::KILL);
-    }
-    wait(tree).await
-}
-
-/// Waits for the root's exit, ends what it left, and reaps it. `exits` must predate the root.
-pub(crate) async fn supervise(tree: Arc<Tree>, mut exits: unix::Signal) {
-    while !tree.root_exited() {
-        if exits.recv().await.is_none() {
-            return;
-        }
-    }
-    let grace = *tree.grace.lock();
-    while grace.is_some_and(|end| Instant::now() < end) && tree.lives() {
-        sleep(10 * PAUSE).await;
-    }
+/// Repeats `kill`, which says whether it hit anything, until it does not.
+pub(crate) fn until_gone(mut kill: impl FnMut() -> bool) {
     let deadline = Instant::now() + PATIENCE;
-    while tree.signal(Signal::KILL) && Instant::now() < deadline {
-        sleep(PAUSE).await;
+    while kill() && Instant::now() < deadline {
+        std::thread::sleep(PAUSE);
     }
-    tree.reap();
 }

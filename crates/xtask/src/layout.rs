@@ -41,3 +41,28 @@ fn the_crates_that_decide_have_no_runtime() {
         assert!(!dependencies(name).iter().any(|name| name.starts_with("tokio")), "{name}");
     }
 }
+
+/// Only `host` is checked for other systems, so nothing else may need the check.
+#[test]
+fn only_host_knows_the_system() {
+    let bound = regex::Regex::new(
+        r#"\b(os::(unix|linux|fd|windows)|(net|signal)::(unix|windows)|(libc|rustix|nix|windows_sys)::|Unix(Stream|Listener|Datagram)|env::vars(_os)?\(|(Command::new|Path::new|File::open)\("/(bin|dev|proc|usr)|cfg(_attr)?\(((not|any|all)\()*(unix|windows|target_os))"#,
+    )
+    .unwrap();
+    let mut found = Vec::new();
+    let crates = fs::canonicalize(format!("{ROOT}/crates")).unwrap();
+    for entry in ignore::Walk::new(&crates).map(Result::unwrap) {
+        let path = entry.path().strip_prefix(&crates).unwrap();
+        let is_exempt = ["host", "testkit", "xtask"].iter().any(|name| path.starts_with(name))
+            || path.with_extension("").iter().any(|part| part == "tests");
+        if is_exempt || path.extension().is_none_or(|it| it != "rs") {
+            continue;
+        }
+        let text = fs::read_to_string(entry.path()).unwrap();
+        let shipped = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        found.extend(
+            bound.find_iter(shipped).map(|it| format!("{}: {}", path.display(), it.as_str())),
+        );
+    }
+    assert!(found.is_empty(), "move these into crates/host: {found:#?}");
+}

@@ -3,7 +3,7 @@
 use std::{ffi::OsStr, path::Path};
 
 use flowsmith_daemon::is_checkout;
-use flowsmith_host::{Env, Launch, desktop_opener, find_program, spawn_detached};
+use flowsmith_host::{Env, Launch, NULL_DEVICE, desktop_opener, find_program, spawn_detached};
 use flowsmith_protocol::method::{BrowserInvite, BrowserSignOut};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
@@ -26,7 +26,7 @@ pub async fn open(cx: &mut Context<'_>, args: OpenArgs) -> Result<Exit> {
         url += &format!("&folder={}", utf8_percent_encode(&root, NON_ALPHANUMERIC));
     }
     // Never waited for: a browser may run until its last window is closed.
-    let start = |launch: &Launch| spawn_detached(launch, Path::new("/dev/null")).is_ok();
+    let start = |launch: &Launch| spawn_detached(launch, Path::new(NULL_DEVICE)).is_ok();
     let opened = !args.no_browser && browsers(&env_without(|_| false), &url).iter().any(start);
     let first = if opened { "Opening the cockpit:" } else { "Open the cockpit in a browser:" };
     cx.out.progress(&Text::of(Tone::Plain, first));

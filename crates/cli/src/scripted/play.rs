@@ -90,11 +90,12 @@ impl Player<'_> {
         let call = self.begin(command_call(command))?;
         // Not a pipe, which a background process would hold open.
         let output = tempfile::NamedTempFile::new()?;
+        let shell = flowsmith_host::system_shell().ok_or(io::Error::other("there is no sh"))?;
         #[expect(
             clippy::disallowed_methods,
             reason = "a real agent's children are not tracked either"
         )]
-        let mut child = tokio::process::Command::new("/bin/sh")
+        let mut child = tokio::process::Command::new(shell)
             .args(["-c", command])
             .current_dir(&self.session.cwd)
             .stdin(Stdio::null())

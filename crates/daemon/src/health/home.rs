@@ -171,7 +171,7 @@ impl Doctor {
             findings.push(Finding::new(Failed, error.message, remedy));
         }
         for path in [home.clone(), self.paths.owner_token()] {
-            if home.is_dir() && path.metadata().is_ok_and(|it| !flowsmith_host::is_private(&it)) {
+            if home.is_dir() && flowsmith_host::is_private(&path).is_ok_and(|is| !is) {
                 let seen = format!("{} is open to other users", path.display());
                 findings.push(Finding::new(Warning, seen, FIX).cured_by(Cure::Protect(path)));
             }

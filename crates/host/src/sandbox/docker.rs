@@ -41,7 +41,7 @@ impl Container {
         let mut args: Vec<OsString> = ALWAYS.split(' ').map(Into::into).collect();
         let mut add = |flag: &str, value: OsString| args.extend([flag.into(), value]);
         add("--name", (&self.name).into());
-        let group = rustix::process::getegid().as_raw();
+        let group = crate::sys::system::group_id();
         add("--user", format!("{}:{group}", crate::user_id()).into());
         if !fence.network {
             add("--network", "none".into());

@@ -105,6 +105,10 @@ pub fn real_path(path: &Path) -> PathBuf {
                 Component::ParentDir => _ = real.pop(),
                 _ => real.push(part),
             }
+            // Without its root, `C:` means the working folder on that drive.
+            if matches!(part, Component::Prefix(_)) {
+                continue;
+            }
             if *links < MOST_LINKS
                 && let Ok(target) = real.read_link()
             {

@@ -1,10 +1,10 @@
 //! Runs inside a sandbox that has no network, and gives a program one way out: a proxy behind a local socket.
 
-use std::{ffi::OsString, io, net::Ipv4Addr, os::unix::process::ExitStatusExt, path::Path};
+use std::{ffi::OsString, io, net::Ipv4Addr, path::Path};
 
 use tokio::net::TcpListener;
 
-use crate::{Error, Result, connect, terminated};
+use crate::{Error, Result, connect, sys::system::shell_code, terminated};
 
 const PROXY_VARIABLES: [&str; 6] =
     ["http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"];
@@ -30,7 +30,7 @@ pub fn forward(socket: &Path, program: &OsString, args: &[OsString]) -> Result<i
             program: program.to_string_lossy().into_owned(),
             source,
         })?;
-        Ok(status.code().unwrap_or(128 + status.signal().unwrap_or(0)))
+        Ok(shell_code(status))
     })
 }
 

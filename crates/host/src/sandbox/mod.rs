@@ -9,7 +9,10 @@ mod forward;
 mod landlock;
 mod seatbelt;
 
-use std::path::{Path, PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 pub use self::{
     docker::Container,
@@ -73,6 +76,11 @@ impl Confined {
         launch: &Launch,
         start: impl FnOnce(&Launch) -> Result<T> + Send,
     ) -> Result<T> {
+        if cfg!(windows) {
+            let source =
+                io::Error::new(io::ErrorKind::Unsupported, "Flowsmith has no sandbox on Windows");
+            return Err(Error::system("confine a process")(source));
+        }
         let (program, before) = match &self.sandbox {
             Sandbox::Landlock => return landlock::inside(&self.fence, || start(launch)),
             Sandbox::Bubblewrap(program) => {

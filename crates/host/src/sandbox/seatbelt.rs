@@ -34,7 +34,7 @@ pub(super) fn arguments(fence: &Fence) -> Vec<OsString> {
     args
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

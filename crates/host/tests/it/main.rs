@@ -1,4 +1,5 @@
 //! Real processes, files and sockets, all of them the test's own.
+#![cfg(unix)]
 
 mod files;
 mod launching;

@@ -1,18 +1,10 @@
-//! Systems without `/proc`: no process is visible, so only process groups are stopped.
+//! Other systems: no process is visible, so only process groups are stopped.
 
 use std::io;
 
 use rustix::process::{Pid, Signal};
 
-/// One process. None can be read here.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Entry {
-    pub pid: Pid,
-    pub parent: i32,
-    pub session: i32,
-    pub started: u64,
-    pub dead: bool,
-}
+use super::Entry;
 
 impl Entry {
     pub fn read(_: Pid) -> Option<Self> {
@@ -31,20 +23,12 @@ impl Entry {
         false
     }
 
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.pid == other.pid
-    }
-
     pub fn signal(&self, _: Signal) -> bool {
         false
     }
 }
 
 pub(crate) fn everyone() -> Vec<Entry> {
-    Vec::new()
-}
-
-pub(crate) fn families(_: &[Entry], _: impl Fn(&Entry) -> bool) -> Vec<Entry> {
     Vec::new()
 }
 

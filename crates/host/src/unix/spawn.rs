@@ -4,6 +4,7 @@
 #![allow(unsafe_code)]
 
 use std::{
+    collections::BTreeMap,
     ffi::{CString, OsStr, c_char, c_int},
     io,
     mem::MaybeUninit,
@@ -21,11 +22,28 @@ const NEW_SESSION: c_int = 0x80;
 #[cfg(not(target_os = "linux"))]
 const NEW_SESSION: c_int = 0x400;
 
+/// macOS cannot make a pipe and mark it close-on-exec in one step, so another thread's child could keep it open.
+#[cfg(target_os = "macos")]
+const ONLY_STDIO: c_int = libc::POSIX_SPAWN_CLOEXEC_DEFAULT;
+#[cfg(not(target_os = "macos"))]
+const ONLY_STDIO: c_int = 0;
+
 unsafe extern "C" {
     fn posix_spawn_file_actions_addchdir_np(
         actions: *mut libc::posix_spawn_file_actions_t,
         path: *const c_char,
     ) -> c_int;
+}
+
+impl Launch {
+    fn variables(&self) -> BTreeMap<&OsStr, &OsStr> {
+        let extra = self.extra_env.iter().map(|(name, value)| (name, value));
+        let mut all = BTreeMap::new();
+        all.extend(
+            self.env.iter().chain(extra).map(|(name, value)| (name.as_os_str(), value.as_os_str())),
+        );
+        all
+    }
 }
 
 /// Starts `launch` on the three `stdio` descriptors, with those in `close` closed.
@@ -62,6 +80,9 @@ fn start(
     stdio: [BorrowedFd<'_>; 3],
     close: &[RawFd],
 ) -> io::Result<Pid> {
+    // Given a folder to change to, macOS starts a relative path and yet reports it as missing.
+    #[cfg(target_os = "macos")]
+    let executable = &std::path::absolute(launch.cwd.join(executable))?;
     let file = c_string(&[executable.as_os_str()])?;
     let cwd = c_string(&[launch.cwd.as_os_str()])?;
     let args = launch.args.iter().map(|arg| c_string(&[arg]));
@@ -97,7 +118,8 @@ fn start(
         libc::sigfillset(all.as_mut_ptr());
         check(libc::posix_spawnattr_setsigmask(attributes.0, none.as_ptr()))?;
         check(libc::posix_spawnattr_setsigdefault(attributes.0, all.as_ptr()))?;
-        let flags = NEW_SESSION | libc::POSIX_SPAWN_SETSIGMASK | libc::POSIX_SPAWN_SETSIGDEF;
+        let flags =
+            NEW_SESSION | ONLY_STDIO | libc::POSIX_SPAWN_SETSIGMASK | libc::POSIX_SPAWN_SETSIGDEF;
         check(libc::posix_spawnattr_setflags(attributes.0, flags as libc::c_short))?;
 
         check(libc::posix_spawn(

@@ -1,14 +1,17 @@
 //! Facts about this process and others.
 
 use std::{
-    os::unix::process::CommandExt,
+    ffi::OsString,
+    os::unix::process::{CommandExt, ExitStatusExt},
     path::{Path, PathBuf},
+    process::ExitStatus,
 };
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit, test_kill_process};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{Error, Result, census::Entry};
+use super::census::Entry;
+use crate::{Error, Result};
 
 /// A future that ends at the first TERM or INT. Both are caught from this call on, not from the first
 /// poll: `let stop = terminated()?; ...; stop.await`. Must be called inside the runtime.
@@ -41,7 +44,7 @@ pub fn become_program(program: &Path, args: &[String]) -> std::io::Error {
 }
 
 /// Gives this process's terminal to an editor until it ends. `editor` is a shell command, as in `$EDITOR`.
-pub fn edit_file(editor: &str, file: &Path) -> std::io::Result<std::process::ExitStatus> {
+pub fn edit_file(editor: &str, file: &Path) -> std::io::Result<ExitStatus> {
     #[expect(clippy::disallowed_methods, reason = "it needs our terminal, and is waited for")]
     let mut shell = std::process::Command::new("/bin/sh");
     shell.args(["-c", &format!("{editor} \"$1\""), editor]).arg(file).status()
@@ -60,6 +63,20 @@ pub fn is_root() -> bool {
 /// The number of the user that this process runs as.
 pub fn user_id() -> u32 {
     rustix::process::geteuid().as_raw()
+}
+
+pub(crate) fn group_id() -> u32 {
+    rustix::process::getegid().as_raw()
+}
+
+/// The code that a shell would report.
+pub(crate) fn shell_code(status: ExitStatus) -> i32 {
+    status.code().unwrap_or(128 + status.signal().unwrap_or(0))
+}
+
+/// This process's environment. On every system, PATH and HOME go by those names.
+pub fn own_variables() -> impl Iterator<Item = (OsString, OsString)> {
+    std::env::vars_os()
 }
 
 /// Whether one of the user's processes has this id and has not exited.

@@ -7,7 +7,7 @@ use std::{
     collections::BTreeMap,
     os::fd::BorrowedFd,
     sync::atomic::{AtomicBool, Ordering},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use parking_lot::Mutex;
@@ -19,18 +19,11 @@ use tokio::{
     sync::watch,
 };
 
-use crate::{
-    Error, Exit, Launch, Result,
+use super::{
     census::{self, Entry},
     spawn::spawn,
 };
-
-/// The variable that marks a launch's descendants, as `<host>:<launch>`.
-pub(crate) const OWNER: &str = "FLOWSMITH_OWNER";
-/// The pause between looks at processes that are dying.
-pub(crate) const PAUSE: Duration = Duration::from_millis(2);
-/// How long a killed process may take to go. One that is stuck in the kernel is then left.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(3);
+use crate::{Error, Exit, Launch, Result, process::OWNER};
 
 static ADOPTING: AtomicBool = AtomicBool::new(false);
 /// The unreaped roots of all hosts, by mark. Held while starting or reaping, so that a root is never
@@ -85,14 +78,6 @@ pub(crate) fn reap_keeper(keeper: Pid) -> Option<Exit> {
     Some(reaped.map_or(Exit::Code(-1), |(_, status)| Exit::of(status)))
 }
 
-/// Repeats `kill`, which says whether it hit anything, until it does not.
-pub(crate) fn until_gone(mut kill: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
-    while kill() && Instant::now() < deadline {
-        std::thread::sleep(PAUSE);
-    }
-}
-
 /// Signals each process, and says whether any took it.
 pub(crate) fn signal_all(entries: &[Entry], signal: Signal) -> bool {
     entries.iter().filter(|entry| entry.signal(signal)).count() > 0
@@ -133,6 +118,10 @@ impl Tree {
             grace: Mutex::new(None),
             known: Mutex::default(),
         })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.root.as_raw_pid().unsigned_abs()
     }
 
     /// Whether the root has exited. It is not reaped.

@@ -14,12 +14,11 @@ use std::{
 use rustix::process::{Pid, WaitOptions, wait};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{
-    Env, Error, Exit, Launch, Result,
+use super::{
     census::{self, Entry},
-    find_program, is_executable,
-    tree::{OWNER, reap_keeper, start_keeper},
+    tree::{reap_keeper, start_keeper},
 };
+use crate::{Env, Error, Exit, Launch, Result, find_program, is_executable, process::OWNER};
 
 /// A keeper's mark, which names no host.
 const NOBODY: &str = "nobody";

@@ -4,19 +4,11 @@ use std::collections::HashSet;
 
 use rustix::process::{Pid, Signal, getpid};
 
-use crate::{
-    Host,
+use super::{
     census::{self, Entry},
-    tree::{signal_all, until_gone},
+    tree::signal_all,
 };
-
-/// A process that carries a host's mark, or shares a session with one or descends from one that does.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Leftover {
-    pub pid: u32,
-    /// The system's short name for its program.
-    pub name: String,
-}
+use crate::{Host, Leftover, process::until_gone};
 
 impl Host {
     /// Kills what earlier hosts with this marker left, and blocks until it is gone. Call it with the

@@ -8,12 +8,12 @@ use std::{
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{
-    Error, Exit, Result,
+use super::{
     census::{self, Entry},
     desktop::is_keeper,
-    tree::{signal_all, until_gone},
+    tree::signal_all,
 };
+use crate::{Error, Exit, Result, process::until_gone};
 
 /// Runs `program` with our environment and streams, passes TERM and INT on to it, and after its end
 /// kills every descendant but the person's windows. Returns its exit code as a shell would.

@@ -11,7 +11,8 @@ use std::{
 
 use rustix::process::{Pid, WaitOptions, waitpid};
 
-use crate::{Error, Exit, Launch, Result, spawn::spawn};
+use super::spawn::spawn;
+use crate::{Error, Exit, Launch, Result};
 
 /// A process that goes on when this value, or this process, is gone.
 #[derive(Debug)]

@@ -1,6 +1,6 @@
-//! Finds processes and their descendants through `/proc`. A reused pid is never signalled.
+//! Reads processes from `/proc`. A reused pid is never signalled.
 
-use std::{collections::HashSet, fs, io};
+use std::{fs, io};
 
 use rustix::{
     io::Errno,
@@ -10,19 +10,7 @@ use rustix::{
     },
 };
 
-use crate::tree::OWNER;
-
-/// One process, as it was when read.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Entry {
-    pub pid: Pid,
-    pub parent: i32,
-    pub session: i32,
-    /// Clock ticks since boot. With the pid, it identifies the process.
-    pub started: u64,
-    /// It has exited and only waits to be reaped.
-    pub dead: bool,
-}
+use super::{Entry, owner_among};
 
 impl Entry {
     pub fn read(pid: Pid) -> Option<Self> {
@@ -44,10 +32,7 @@ impl Entry {
     /// The owner's mark that the process inherited, unless it cleared or hid its environment.
     pub fn owner(&self) -> Option<String> {
         let environment = fs::read(format!("/proc/{}/environ", self.pid)).ok()?;
-        let mut variables = environment.split(|&byte| byte == 0);
-        let value = variables
-            .find_map(|variable| variable.strip_prefix(OWNER.as_bytes())?.strip_prefix(b"="))?;
-        Some(String::from_utf8_lossy(value).into_owned())
+        owner_among(environment.split(|&byte| byte == 0))
     }
 
     pub fn name(&self) -> Option<String> {
@@ -61,10 +46,6 @@ impl Entry {
             [1, 2].into_iter().flat_map(|fd| fs::read_link(format!("/proc/{}/fd/{fd}", self.pid)));
         targets
             .any(|target| pipes.iter().any(|pipe| *target.as_os_str() == *format!("pipe:[{pipe}]")))
-    }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        (self.pid, self.started) == (other.pid, other.started)
     }
 
     /// Sends `signal`, and says whether the process was there to take it.
@@ -87,22 +68,6 @@ impl Entry {
 pub(crate) fn everyone() -> Vec<Entry> {
     let names = fs::read_dir("/proc").into_iter().flatten().flatten();
     names.filter_map(|name| Entry::read(parse_pid(name.file_name().to_str()?)?)).collect()
-}
-
-/// The living processes of `table` that `seed` picks, and their descendants.
-pub(crate) fn families(table: &[Entry], seed: impl Fn(&Entry) -> bool) -> Vec<Entry> {
-    let mut found: Vec<Entry> = table.iter().copied().filter(seed).collect();
-    let mut seen: HashSet<Pid> = found.iter().map(|entry| entry.pid).collect();
-    let mut next = 0;
-    while let Some(&parent) = found.get(next) {
-        let is_child = |entry: &&Entry| {
-            entry.parent == parent.pid.as_raw_pid() && entry.started >= parent.started
-        };
-        found.extend(table.iter().filter(is_child).filter(|entry| seen.insert(entry.pid)));
-        next += 1;
-    }
-    found.retain(|entry| !entry.dead);
-    found
 }
 
 /// Makes this process the parent of its orphaned descendants, and says whether the system can.
