@@ -85,15 +85,16 @@ jobs:
         run: |
           apt-get update
           apt-get install --yes --no-install-recommends libwebkit2gtk-4.1-dev libayatana-appindicator3-dev libdbus-1-dev
+      # From 2.13, Tauri's bundler downloads a media plugin into every .deb. The app has no use for it.
       - name: Build the desktop app
         working-directory: desktop
         run: |
           cargo build --release --locked --features tauri/custom-protocol
-          cp "../target/release/flowsmith$SUFFIX" "target/flowsmith-$RELEASE_TARGET$SUFFIX"
-          npx --yes @tauri-apps/cli@2.13.0 bundle --ci --config "../packaging/desktop/$SYSTEM.json"
+          cp "../target/release/flowsmith$SUFFIX" "../target/flowsmith-$RELEASE_TARGET$SUFFIX"
+          npx --yes @tauri-apps/cli@2.12.6 bundle --ci --config "../packaging/desktop/$SYSTEM.json"
           mkdir ../installers
           shopt -s nullglob
-          cp target/release/bundle/{deb/*.deb,dmg/*.dmg,nsis/*.exe} ../installers
+          cp ../target/desktop/release/bundle/{deb/*.deb,dmg/*.dmg,nsis/*.exe} ../installers
       - uses: actions/upload-artifact@v6
         with: { name: 'desktop-${{ matrix.target }}', path: installers, if-no-files-found: error }
 
