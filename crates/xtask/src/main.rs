@@ -33,7 +33,9 @@ fn main() -> Result<()> {
         Some(("dist", arguments)) => dist::run(arguments),
         Some(("e2e", arguments)) => e2e::run(arguments),
         Some(("e2e-world", agents)) => e2e::hold_world(agents),
-        _ => bail!("usage: cargo xtask test | e2e [PLAYWRIGHT ARGUMENT]... | soak [OPTION]... | dist [OPTION]... | bench [NAME]..."),
+        _ => bail!(
+            "usage: cargo xtask test | e2e [PLAYWRIGHT ARGUMENT]... | soak [OPTION]... | dist [OPTION]... | bench [NAME]..."
+        ),
     }
 }
 
