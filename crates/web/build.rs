@@ -97,8 +97,9 @@ fn require_node() -> io::Result<()> {
 }
 
 fn npm(folder: &Path, args: &[&str]) -> io::Result<()> {
+    let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
     let output =
-        Command::new("npm").args(args).current_dir(folder).env("NODE_ENV", "production").output();
+        Command::new(npm).args(args).current_dir(folder).env("NODE_ENV", "production").output();
     let output = output.map_err(|error| io::Error::other(format!("{NEEDED}\nnpm: {error}")))?;
     if output.status.success() {
         return Ok(());

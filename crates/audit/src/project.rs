@@ -62,8 +62,10 @@ impl Project {
                 && !entry.path().join(".git").exists()
         });
         let entries = walk.build().flatten().skip(1);
-        let mut all = entries
-            .filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_str()?.to_owned()));
+        let mut all = entries.filter_map(|entry| {
+            let path = entry.path().strip_prefix(root).ok()?.to_str()?;
+            Some(path.replace(std::path::MAIN_SEPARATOR, "/"))
+        });
         let paths: BTreeSet<String> = all.by_ref().take(MAX_ENTRIES).collect();
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for path in &paths {

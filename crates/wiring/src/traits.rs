@@ -40,6 +40,7 @@ pub fn traits(root: &Path) -> ProjectTraits {
     walk.filter_entry(|entry| entry.file_name() != "node_modules");
     for entry in walk.build().flatten().take(MAX_ENTRIES).filter(|it| it.path().is_file()) {
         let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy();
+        let path = path.replace(std::path::MAIN_SEPARATOR, "/");
         if is_test_path(&path) {
             traits.tests += 1;
         } else if is_doc(&path) {

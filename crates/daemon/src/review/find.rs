@@ -48,7 +48,8 @@ impl Daemon {
             for (top, is_on_disk, names) in projects {
                 let relative = |name: &String| {
                     let path = top.join(name);
-                    Some((path.strip_prefix(&place.folder).ok()?.to_str()?.to_owned(), is_on_disk))
+                    let path = path.strip_prefix(&place.folder).ok()?.to_str()?;
+                    Some((path.replace(std::path::MAIN_SEPARATOR, "/"), is_on_disk))
                 };
                 paths.extend(names.iter().filter_map(relative));
             }

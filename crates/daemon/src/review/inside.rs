@@ -14,7 +14,9 @@ pub(super) struct Inside(String);
 impl Inside {
     pub(super) fn folder(path: &str) -> Result<Self> {
         let names: Vec<_> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
-        let is_barred = |name: &&str| *name == ".." || is_gits(name) || name.contains('\0');
+        // On Windows these lead to another folder, drive or stream.
+        let marks: &[char] = if cfg!(windows) { &['\0', '\\', ':'] } else { &['\0'] };
+        let is_barred = |name: &&str| *name == ".." || is_gits(name) || name.contains(marks);
         if path.len() > MAX_BYTES || path.starts_with('/') || names.iter().any(is_barred) {
             return Err(outside(path));
         }
