@@ -27,6 +27,7 @@ pub(crate) struct Daemon {
     pub(crate) git: Git,
     pub(crate) driver: Driver,
     pub(crate) meters: Meters,
+    pub(crate) pets: flowsmith_pets::Shelf,
     pub(crate) tokens: Tokens,
     /// Sessions' tokens are made from it. It lasts as long as this process.
     pub(crate) secret: String,
@@ -41,6 +42,7 @@ pub(crate) struct Daemon {
     pub(crate) terminals: Terminals,
     pub(crate) browsers: Browsers,
     pub(crate) bots: crate::bots::Bots,
+    pub(crate) looks: flowsmith_looks::Looks,
     pub(crate) push: Arc<flowsmith_push::Pusher>,
     pub(crate) remote: crate::remote::Remote,
     pub(crate) stopping: CancellationToken,

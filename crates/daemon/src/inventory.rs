@@ -31,7 +31,7 @@ impl Daemon {
         Site { env: self.env_or_own(inherit(at.env.clone())).await, folder: at.folder.clone() }
     }
 
-    async fn catalogues(&self, at: &Whereabouts) -> Result<(Catalogues, Site)> {
+    pub(crate) async fn catalogues(&self, at: &Whereabouts) -> Result<(Catalogues, Site)> {
         // A relative folder in the settings is beside them, never in whatever repository the caller stands in.
         let beside = |source: String| {
             if source.contains(':') || source.starts_with('~') {

@@ -112,6 +112,10 @@ impl Paths {
         self.home.join("meters")
     }
 
+    pub(crate) fn pets(&self) -> PathBuf {
+        self.home.join("pets")
+    }
+
     /// For confined tools whose usual cache the user does not have.
     pub(crate) fn caches(&self) -> PathBuf {
         self.home.join("cache")
@@ -163,6 +167,11 @@ impl Paths {
 
     pub(crate) fn lock(&self) -> PathBuf {
         self.home.join("daemon.lock")
+    }
+
+    /// Held by the command that replaces an older daemon.
+    pub fn upgrade_lock(&self) -> PathBuf {
+        self.home.join("upgrade.lock")
     }
 
     pub(crate) fn database(&self) -> PathBuf {

@@ -24,7 +24,7 @@ const CACHE_VERSION: &str = "v1";
 const FOREIGN_VARIABLES: &[&str] =
     &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
 
-/// Where skills and meters are offered. Of two with one name, the earlier catalogue's is taken.
+/// Where skills, meters and pets are offered. Of two with one name, the earlier catalogue's is taken.
 #[derive(Clone, Debug)]
 pub struct Catalogues {
     pub host: Host,
@@ -36,7 +36,7 @@ pub struct Catalogues {
     pub refresh: bool,
 }
 
-pub(crate) struct Catalogue {
+pub struct Catalogue {
     /// The source, fit to show and to store.
     pub label: String,
     pub root: PathBuf,
@@ -44,7 +44,7 @@ pub(crate) struct Catalogue {
 
 impl Catalogues {
     /// Every catalogue that can be read. One that cannot be refreshed is read as it was.
-    pub(crate) async fn open_all(&self, site: &Site, problems: &mut Vec<String>) -> Vec<Catalogue> {
+    pub async fn open_all(&self, site: &Site, problems: &mut Vec<String>) -> Vec<Catalogue> {
         let mut all: Vec<Catalogue> = Vec::new();
         for source in self.named() {
             let opened = match self.open(site, source).await {
@@ -59,7 +59,7 @@ impl Catalogues {
         all
     }
 
-    pub(crate) fn named(&self) -> Vec<&str> {
+    pub fn named(&self) -> Vec<&str> {
         self.sources.iter().map(|source| source.trim()).filter(|s| !s.is_empty()).collect()
     }
 

@@ -16,6 +16,7 @@ mod run;
 mod site;
 mod text;
 
-pub use catalogue::Catalogues;
+pub use catalogue::{Catalogue, Catalogues};
 pub use error::{Error, Result};
 pub use site::Site;
+pub use text::{fold, one_line};

@@ -34,7 +34,7 @@ impl Site {
     }
 
     /// A path as a person writes it: absolute, relative or under `~`.
-    pub(crate) fn resolve(&self, path: &str) -> Result<PathBuf> {
+    pub fn resolve(&self, path: &str) -> Result<PathBuf> {
         Ok(match Path::new(path).strip_prefix("~") {
             Ok(rest) => self.home()?.join(rest),
             Err(_) => self.folder.join(path).components().collect(),

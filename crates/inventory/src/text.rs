@@ -48,7 +48,7 @@ pub(crate) fn clip(text: &str, chars: usize) -> String {
 }
 
 /// One line with no control characters, which would otherwise reach a terminal.
-pub(crate) fn one_line(text: &str, chars: usize) -> String {
+pub fn one_line(text: &str, chars: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     clip(&line.nfc().collect::<String>(), chars)
@@ -91,7 +91,7 @@ pub(crate) fn is_plain_name(name: &str) -> bool {
 }
 
 /// Text to compare: lower case, with accents composed and full-width letters as plain ones.
-pub(crate) fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     text.nfkc().flat_map(char::to_lowercase).collect()
 }
 

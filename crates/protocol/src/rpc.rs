@@ -59,6 +59,10 @@ pub enum Change {
     Schedule(Box<ScheduleBoard>),
     #[serde(rename = "remote/changed")]
     Remote(Box<RemoteView>),
+    #[serde(rename = "pet/changed")]
+    Pet(Box<crate::method::PetsView>),
+    #[serde(rename = "appearance/changed")]
+    Appearance(Box<crate::method::AppearanceView>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -10,9 +10,17 @@ export interface Methods {
   "browser/sign-out": { params: BrowserSignOut; result: null };
   "daemon/status": { params: DaemonStatus; result: DaemonView };
   "daemon/stop": { params: DaemonStop; result: null };
+  "daemon/retire": { params: DaemonRetire; result: Array<string> };
+  "data/usage": { params: DataUsage; result: Array<DataPart> };
+  "data/export": { params: DataExport; result: Exported };
   "overview/watch": { params: OverviewWatch; result: Overview };
   "settings/read": { params: SettingsRead; result: SettingsView };
   "settings/write": { params: SettingsWrite; result: SettingsView };
+  "appearance/get": { params: AppearanceGet; result: AppearanceView };
+  "appearance/watch": { params: AppearanceWatch; result: AppearanceView };
+  "appearance/set": { params: AppearanceSet; result: AppearanceView };
+  "appearance/reset": { params: AppearanceReset; result: AppearanceView };
+  "appearance/file": { params: AppearanceFile; result: string };
   "credential/list": { params: CredentialList; result: Array<CredentialView> };
   "credential/set": { params: CredentialSet; result: CredentialView };
   "credential/delete": { params: CredentialDelete; result: CredentialView };
@@ -113,6 +121,14 @@ export interface Methods {
   "meter/list": { params: MeterList; result: MeterCatalogue };
   "meter/install": { params: MeterInstall; result: MeterView };
   "meter/remove": { params: MeterRemove; result: MeterView };
+  "pet/list": { params: PetList; result: PetsView };
+  "pet/watch": { params: PetWatch; result: PetsView };
+  "pet/set": { params: PetSet; result: PetsView };
+  "pet/read": { params: PetRead; result: PetPicture };
+  "pet/search": { params: PetSearch; result: PetOffers };
+  "pet/show": { params: PetShow; result: PetPicture };
+  "pet/add": { params: PetAdd; result: PetView };
+  "pet/remove": { params: PetRemove; result: PetView };
   "index/refresh": { params: IndexRefresh; result: IndexView };
   "index/status": { params: IndexStatus; result: IndexView | null };
   "index/search": { params: IndexSearch; result: SearchResults };
@@ -145,6 +161,8 @@ export interface Methods {
   "audit/list": { params: AuditList; result: AuditView };
   "audit/fix": { params: AuditFix; result: AuditView };
 }
+
+export type Accent = "skin" | "crimson" | "ember" | "amber" | "olive" | "jade" | "teal" | "sky" | "cobalt" | "iris" | "orchid" | "rose" | "slate";
 
 export type AgentDay = { agent: string, 
 /**
@@ -245,6 +263,72 @@ message?: string | null, } | { "type": "next", note: string | null, briefs: Arra
 anyway: boolean, } | { "type": "send_back", message: string, } | { "type": "text", text: string, };
 
 export type Answered = { gate: GateId, run: RunId | null, session: SessionId | null, };
+
+export type Appearance = { 
+/**
+ * `None` until one is chosen, and each browser keeps its own.
+ */
+theme: ColourMode | null, skin: Skin, accent: Accent, wallpaper: Wallpaper, wallpaper_area: WallpaperArea, 
+/**
+ * In percent.
+ */
+wallpaper_opacity: number, wallpaper_position: WallpaperPosition, 
+/**
+ * `standard`, the id of a font that can be fetched, or `installed:` and a family's name.
+ */
+font: string, code_font: string, 
+/**
+ * In pixels.
+ */
+app_size: number, chat_size: number, weight: number, 
+/**
+ * As a multiple of the size.
+ */
+line_height: number, 
+/**
+ * In ems.
+ */
+letter_spacing: number, };
+
+/**
+ * The picture or a face of a fetched font, in base64.
+ */
+export type AppearanceFile = { name: string, };
+
+export type AppearanceGet = Record<symbol, never>;
+
+/**
+ * Also removes the copy of the person's picture, and the fetched fonts.
+ */
+export type AppearanceReset = Record<symbol, never>;
+
+/**
+ * Changes what it names, or nothing if any of that is refused. It first fetches a font that it names.
+ */
+export type AppearanceSet = { theme?: ColourMode, skin?: Skin, accent?: Accent, wallpaper?: Wallpaper, wallpaper_area?: WallpaperArea, wallpaper_opacity?: number, wallpaper_position?: WallpaperPosition, font?: string, code_font?: string, app_size?: number, chat_size?: number, weight?: number, line_height?: number, letter_spacing?: number, 
+/**
+ * A picture in base64, which becomes the wallpaper.
+ */
+image?: string, };
+
+export type AppearanceView = { appearance: Appearance, 
+/**
+ * Whether all but the theme is as it is at first.
+ */
+is_standard: boolean, 
+/**
+ * The name of the person's picture, for `appearance/file`. It changes with the picture.
+ */
+image: string | null, fonts: Array<FontView>, 
+/**
+ * Why the stored appearance is not the one shown.
+ */
+problem: string | null, };
+
+/**
+ * Answers as `appearance/get` does, and then sends `appearance/changed`.
+ */
+export type AppearanceWatch = Record<symbol, never>;
 
 /**
  * A question that was put to the person, with the answer.
@@ -554,7 +638,7 @@ export type CapabilityState = "built-in" | "present" | "missing" | "unlisted";
 /**
  * What a watch sends. Each holds the whole newest view, so a slow client skips views and misses nothing.
  */
-export type Change = { "method": "run/changed", "params": RunView } | { "method": "session/changed", "params": SessionView } | { "method": "overview/changed", "params": Overview } | { "method": "schedule/changed", "params": ScheduleBoard } | { "method": "remote/changed", "params": RemoteView };
+export type Change = { "method": "run/changed", "params": RunView } | { "method": "session/changed", "params": SessionView } | { "method": "overview/changed", "params": Overview } | { "method": "schedule/changed", "params": ScheduleBoard } | { "method": "remote/changed", "params": RemoteView } | { "method": "pet/changed", "params": PetsView } | { "method": "appearance/changed", "params": AppearanceView };
 
 /**
  * One file of a `change/list`.
@@ -645,13 +729,19 @@ export type Cleaned = { run: RunId, paths: Array<string>,
 /**
  * Why the worktrees were left alone.
  */
-kept: string | null, };
+kept: string | null, 
+/**
+ * The size of the worktrees. What git does not hold of them is kept for `undo`.
+ */
+bytes: number, log_bytes: number, };
 
 export type CodeMap = { files: Array<MappedFile>, 
 /**
  * Files that the budget left out.
  */
 omitted: number, };
+
+export type ColourMode = "system" | "light" | "dark";
 
 /**
  * A part of an installation, in the order in which they are shown.
@@ -731,6 +821,11 @@ evidence: string, log: LogId | null, };
 
 export type CriterionStatus = "pass" | "fail" | "needs-review" | "blocked";
 
+/**
+ * Stops the daemon for a newer one, unless that would cut off work which cannot go on by itself. Gives that work, in words.
+ */
+export type DaemonRetire = Record<symbol, never>;
+
 export type DaemonStatus = Record<symbol, never>;
 
 /**
@@ -747,6 +842,28 @@ url: string, version: string, home: string,
  * The runs that are working now.
  */
 running: Array<RunId>, service: ServiceView, };
+
+/**
+ * Writes everything that cannot be made again to a new file of the daemon's machine.
+ */
+export type DataExport = { 
+/**
+ * A file, or a folder for it. Without it, the person's `Downloads` or their own folder.
+ */
+path: string | null, 
+/**
+ * With credentials, pairings and the files that `.worktreeinclude` copied.
+ */
+secrets: boolean, };
+
+export type DataKind = "worktrees" | "kept" | "logs" | "history" | "learnings" | "attachments" | "caches" | "other";
+
+export type DataPart = { kind: DataKind, bytes: number, };
+
+/**
+ * Measures the home folder, which takes as long as listing every file in it.
+ */
+export type DataUsage = Record<symbol, never>;
 
 /**
  * Makes a sample repository with a workspace, and starts a run in it with the scripted agent.
@@ -978,6 +1095,16 @@ export type ExecutionOutcome = "started" | "skipped" | "missed" | "refused";
 
 export type ExportKind = "sync" | "team" | "backup" | "full";
 
+export type Exported = { path: string, bytes: number, 
+/**
+ * Rows of the databases.
+ */
+records: number, files: number, worktrees: number, secrets: boolean, 
+/**
+ * The secret files that were left out.
+ */
+withheld: Array<string>, notes: Array<string>, };
+
 export type ExtensionAct = { agent: string, action: ExtensionAction, name: string, folder: string, 
 /**
  * Folders and git URLs, in place of those in the settings.
@@ -1129,6 +1256,18 @@ export type FolderView = { path: string, parent: string | null, is_repo: boolean
  * How many more there are.
  */
 omitted: number, };
+
+export type FontFaceView = { 
+/**
+ * For `appearance/file`.
+ */
+file: string, 
+/**
+ * One weight, or the least and the most, as in CSS.
+ */
+weight: string, };
+
+export type FontView = { id: string, name: string, is_for_code: boolean, has_chinese: boolean, bytes: number, is_fetched: boolean, faces: Array<FontFaceView>, };
 
 export type GateAction = "approve" | "approve-anyway" | "send-back" | "answer";
 
@@ -2182,6 +2321,95 @@ export type PatternResult = { agent: string, size: ModelSize | null, successes: 
 export type Permit = { [key in Capability]?: Array<Array<string>> };
 
 /**
+ * Keeps a copy, and chooses it. Adding the same pet again only chooses it.
+ */
+export type PetAdd = { source: PetSource, 
+/**
+ * In place of its own. Its id is then made from this.
+ */
+name: string | null, folder: string, 
+/**
+ * Folders and git URLs, in place of those in the settings.
+ */
+catalogues: Array<string>, 
+/**
+ * Fetch git catalogues again.
+ */
+refresh: boolean, env: { [key in string]: string } | null, };
+
+export type PetKind = "built-in" | "image" | "sprites";
+
+export type PetList = Record<symbol, never>;
+
+export type PetOffer = { id: string, name: string, description: string | null, catalogue: string, };
+
+export type PetOffers = { pets: Array<PetOffer>, problems: Array<string>, };
+
+export type PetPicture = { kind: PetKind, media_type: string, base64: string, };
+
+/**
+ * The picture of a pet that was added.
+ */
+export type PetRead = { id: string, };
+
+export type PetRemove = { id: string, };
+
+/**
+ * The catalogues' pets that have every word of `query`.
+ */
+export type PetSearch = { query: string, folder: string, 
+/**
+ * Folders and git URLs, in place of those in the settings.
+ */
+catalogues: Array<string>, 
+/**
+ * Fetch git catalogues again.
+ */
+refresh: boolean, env: { [key in string]: string } | null, };
+
+/**
+ * What is left out stays as it is.
+ */
+export type PetSet = { shown: boolean | null, 
+/**
+ * An id or a name.
+ */
+chosen: string | null, };
+
+/**
+ * The picture of a pet, before it is added.
+ */
+export type PetShow = { source: PetSource, folder: string, 
+/**
+ * Folders and git URLs, in place of those in the settings.
+ */
+catalogues: Array<string>, 
+/**
+ * Fetch git catalogues again.
+ */
+refresh: boolean, env: { [key in string]: string } | null, };
+
+export type PetSource = { "type": "path", path: string, } | { "type": "url", url: string, } | { "type": "catalogue", id: string, } | { "type": "upload", name: string, base64: string, };
+
+export type PetView = { id: string, name: string, description: string | null, kind: PetKind, 
+/**
+ * The SHA-256 of its picture.
+ */
+digest: string | null, };
+
+export type PetWatch = Record<symbol, never>;
+
+export type PetsView = { shown: boolean, 
+/**
+ * The id of one of `pets`.
+ */
+chosen: string, 
+/**
+ * The built-in one first.
+ */
+pets: Array<PetView>, };
+
+/**
  * Anything that has files: `w1`, `r3`, or `s2` for the folder of a chat.
  */
 export type PlaceId = WorkspaceId | RunId | SessionId;
@@ -2762,7 +2990,11 @@ export type RunBudget = { turns: number | null, minutes: number | null, usd: num
 /**
  * Removes the worktrees of runs that ended at least this long ago. Their branches stay.
  */
-export type RunClean = { older_than_ms: number, dry_run: boolean, };
+export type RunClean = { older_than_ms: number, 
+/**
+ * Also deletes their logs, for good.
+ */
+logs?: boolean, dry_run: boolean, };
 
 /**
  * Answers once the action is complete: the processes are gone, the worktrees removed or back.
@@ -3658,6 +3890,8 @@ catalogues: Array<string>,
  */
 refresh: boolean, env: { [key in string]: string } | null, };
 
+export type Skin = "graphite" | "vellum" | "blueprint" | "moss" | "afterglow" | "foundry";
+
 export type SkipReason = "secret" | "binary" | "generated" | "too-large" | "not-utf-8" | "unreadable";
 
 export type SkippedFile = { path: string, reason: SkipReason, };
@@ -4207,6 +4441,15 @@ export type Verdict = "can-merge" | "must-fix" | "incomplete";
  * What the checks prove about the current tree. What an agent says never changes it.
  */
 export type Verification = "verified" | "failed" | "stale" | "unverified";
+
+export type Wallpaper = "none" | "aurora" | "ridges" | "contours" | "tide" | "orbits" | "tiles" | "image";
+
+export type WallpaperArea = "chat" | "window";
+
+/**
+ * The part of the picture that stays in view when it is cropped.
+ */
+export type WallpaperPosition = "center" | "top" | "bottom" | "left" | "right";
 
 export type Welcome = { role: Role, 
 /**

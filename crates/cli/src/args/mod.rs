@@ -4,6 +4,7 @@ mod appearance;
 mod bot;
 mod chat;
 mod credentials;
+mod data;
 mod github;
 mod guard;
 mod health;
@@ -24,7 +25,7 @@ mod stage;
 mod wiring;
 mod workspace;
 
-use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
+use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, str::FromStr};
 
 use clap::{
     Args, Parser, Subcommand, ValueEnum, ValueHint,
@@ -34,7 +35,7 @@ use flowsmith_protocol::{GateId, RunId, SessionId, method::HookAgent};
 
 pub use self::{appearance::*, bot::*, chat::*, spell::*};
 pub use self::{
-    credentials::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*, memory::*,
+    credentials::*, data::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*, memory::*,
     pet::*, prompt::*, relay::*, remote::*, routing::*, run::*, schedule::*, search::*, stage::*,
     wiring::*, workspace::*,
 };
@@ -183,15 +184,8 @@ pub enum Command {
         /// The run, such as r1
         run: RunId,
     },
-    /// Remove the worktrees of runs that ended a while ago, and keep their branches
-    Clean {
-        /// How long ago a run must have ended, such as 12h or 30d
-        #[arg(long, default_value = "7d", value_name = "AGE", value_parser = humantime::parse_duration)]
-        older_than: Duration,
-        /// Show what would go and remove nothing
-        #[arg(long)]
-        dry_run: bool,
-    },
+    #[command(flatten)]
+    Data(DataCommand),
     /// Tell Flowsmith that a repository or folder has moved
     Relink {
         /// Where it was
@@ -268,7 +262,7 @@ pub enum Command {
         #[command(flatten)]
         from: CatalogueArgs,
     },
-    /// List the sessions that Claude Code, Codex and Cursor stored, or make one a chat
+    /// List the sessions that Claude Code, Codex and Cursor stored, or make one a chat; with --from, fill a fresh home from an export
     Import(ImportArgs),
     /// List and manage an agent's own MCP servers and plugins
     Extensions(ExtensionsArgs),

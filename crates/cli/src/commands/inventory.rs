@@ -17,11 +17,11 @@ use crate::{
     ui::{Text, Tone},
 };
 
-fn whereabouts(folder: PathBuf, args: CatalogueArgs) -> Whereabouts {
+pub(super) fn whereabouts(folder: PathBuf, args: CatalogueArgs) -> Whereabouts {
     Whereabouts { folder, catalogues: args.catalogue, refresh: args.refresh, env: environment() }
 }
 
-async fn print<M: Method>(
+pub(super) async fn print<M: Method>(
     cx: &mut Context<'_>,
     params: M,
     text: impl FnOnce(&M::Result) -> Text,
@@ -74,8 +74,16 @@ pub async fn skills(
 
 pub async fn import(
     cx: &mut Context<'_>,
-    ImportArgs { id, all, limit }: ImportArgs,
+    ImportArgs { id, from, relink, allow_missing, all, limit }: ImportArgs,
 ) -> Result<Exit> {
+    if let Some(file) = from {
+        return super::data::import(cx, file, relink, allow_missing).await;
+    }
+    if let Some(file) = id.as_ref().filter(|it| std::path::Path::new(it).is_file()) {
+        let hint =
+            format!("For an export, run `flowsmith import --from {}`.", render::shell_word(file));
+        return Err(Error::invalid(format!("{file} is a file, not a session's id")).hint(hint));
+    }
     let at = whereabouts(folder()?, CatalogueArgs::default());
     let Some(id) = id else {
         return print(cx, ImportList { all, limit, at }, |found| {

@@ -6,6 +6,7 @@ pub mod chat;
 mod control;
 pub mod credentials;
 pub mod daemon;
+mod data;
 pub mod diff;
 mod github;
 mod guard;
@@ -29,7 +30,7 @@ pub mod run;
 mod say;
 pub mod schedule;
 mod search;
-mod service;
+pub mod service;
 mod sharing;
 mod spell;
 pub mod stage;
@@ -113,9 +114,7 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         }
         Command::Discard { run } => control::control(&mut cx()?, run, Control::Discard).await,
         Command::Undo { run } => control::control(&mut cx()?, run, Control::Undo).await,
-        Command::Clean { older_than, dry_run } => {
-            control::clean(&mut cx()?, older_than, dry_run).await
-        }
+        Command::Data(command) => data::execute(&mut cx()?, command).await,
         Command::Relink { from, to } => control::relink(&mut cx()?, &from, &to).await,
         Command::Chat(args) => chat::chat(&mut cx()?, args).await,
         Command::Sessions { outside: true, limit, .. } => {

@@ -9,7 +9,11 @@ use crate::{
 };
 
 /// A name, and then plain cells.
-fn table<T, const N: usize>(items: &[T], none: &str, row: impl Fn(&T) -> [String; N]) -> Text {
+pub(super) fn table<T, const N: usize>(
+    items: &[T],
+    none: &str,
+    row: impl Fn(&T) -> [String; N],
+) -> Text {
     let tones = || [Tone::Strong].into_iter().chain(std::iter::repeat(Tone::Plain));
     let mut text =
         if items.is_empty() { Text::of(Tone::Plain, aimed(none)) } else { Text::default() };
@@ -17,18 +21,18 @@ fn table<T, const N: usize>(items: &[T], none: &str, row: impl Fn(&T) -> [String
     text
 }
 
-fn with_problems(mut text: Text, problems: &[String]) -> Text {
+pub(super) fn with_problems(mut text: Text, problems: &[String]) -> Text {
     for problem in problems {
         text.append(warning(problem));
     }
     text
 }
 
-fn about(description: &Option<String>) -> String {
+pub(super) fn about(description: &Option<String>) -> String {
     brief(description.as_deref().unwrap_or_default())
 }
 
-fn flag(is_set: bool, word: &str) -> String {
+pub(super) fn flag(is_set: bool, word: &str) -> String {
     if is_set { word.into() } else { String::new() }
 }
 

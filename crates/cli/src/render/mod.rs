@@ -1,5 +1,6 @@
 //! Turns views into text for people. No IO.
 
+pub mod data;
 pub mod gate;
 pub mod github;
 pub mod health;
@@ -13,6 +14,7 @@ pub mod memory;
 pub mod outline;
 pub mod outside;
 pub mod panel;
+pub mod pet;
 pub mod plan;
 pub mod progress;
 pub mod race;

@@ -26,6 +26,7 @@ mod knowledge;
 mod landing;
 mod learnings;
 mod learnings_on_branches;
+mod leaving;
 mod library;
 mod main_job;
 mod manual;

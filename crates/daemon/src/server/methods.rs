@@ -47,6 +47,14 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
             reply!(Ok(()));
             daemon.stopping.cancel();
         }
+        Call::AppearanceGet(_) => reply!(Ok(daemon.looks.view())),
+        Call::AppearanceWatch(_) => apart(|| super::looks::watch(&daemon, &client, id)).await,
+        Call::AppearanceSet(params) => reply!(daemon.looks.set(params).await),
+        Call::AppearanceReset(_) => reply!(daemon.looks.reset()),
+        Call::AppearanceFile(params) => reply!(daemon.looks.file(&params.name)),
+        Call::DaemonRetire(_) => reply!(daemon.retire().await),
+        Call::DataUsage(_) => reply!(daemon.data_usage().await),
+        Call::DataExport(params) => reply!(daemon.export(params).await),
         Call::CredentialList(_) => reply!(daemon.list_credentials().await),
         Call::CredentialSet(params) => reply!(daemon.set_credential(params).await),
         Call::CredentialDelete(params) => reply!(daemon.delete_credential(&params.name).await),
@@ -147,6 +155,23 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::MeterList(params) => reply!(daemon.list_meters(params).await),
         Call::MeterInstall(params) => reply!(daemon.install_meter(params).await),
         Call::MeterRemove(params) => reply!(daemon.meters.remove(&params.id).await.explained()),
+        Call::PetList(_) => reply!(daemon.pets.view().explained()),
+        Call::PetWatch(_) => {
+            let mut changes = daemon.pets.changes();
+            reply!(daemon.pets.view().explained());
+            while changes.changed().await.is_ok()
+                && client.principal(&daemon).is_ok()
+                && let Ok(view) = daemon.pets.view()
+            {
+                client.notify(Change::Pet(view.into())).await;
+            }
+        }
+        Call::PetSet(params) => reply!(daemon.with_pets(|shelf| shelf.set(params)).await),
+        Call::PetRead(it) => reply!(daemon.with_pets(move |shelf| shelf.picture(&it.id)).await),
+        Call::PetSearch(params) => reply!(daemon.search_pets(params).await),
+        Call::PetShow(params) => reply!(daemon.show_pet(params).await),
+        Call::PetAdd(params) => reply!(daemon.add_pet(params).await),
+        Call::PetRemove(it) => reply!(daemon.with_pets(move |shelf| shelf.remove(&it.id)).await),
         Call::LogRead(params) => reply!(daemon.read_log(params).await),
         Call::WorkspaceCreate(params) => reply!(daemon.create_workspace(params).await),
         Call::WorkspaceList(params) => reply!(daemon.list_workspaces(params).await),
@@ -274,7 +299,7 @@ impl Daemon {
         DaemonView {
             pid: std::process::id(),
             url,
-            version: env!("CARGO_PKG_VERSION").into(),
+            version: crate::release(),
             home,
             running,
             service: crate::service::view(&self.paths, &self.env),

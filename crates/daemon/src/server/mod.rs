@@ -3,6 +3,7 @@
 mod afar;
 mod connection;
 mod http;
+mod looks;
 mod methods;
 
 use std::{sync::Arc, time::Duration};
@@ -47,6 +48,7 @@ pub fn serve(paths: Paths, env: Env, lock: Option<Lock>) -> Result<()> {
     paths.create()?;
     let lock = lock.map_or_else(|| Lock::try_acquire(&paths.lock()), |lock| Ok(Some(lock)));
     let Some(_lock) = lock.explained()? else { return Ok(()) };
+    paths.require_usable()?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
         .enable_all()
@@ -82,6 +84,7 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         git: Git::new(host.clone(), env.clone()),
         driver: Driver::new(host.clone(), paths.temporary().join("agents")),
         meters: Meters::new(host.clone(), paths.meters()),
+        pets: flowsmith_pets::Shelf::new(paths.pets()),
         secret: new_token(),
         login_path: Default::default(),
         bubblewrap: Default::default(),
@@ -96,6 +99,11 @@ async fn live(paths: Paths, env: Env) -> Result<()> {
         terminals: Default::default(),
         browsers,
         bots: Default::default(),
+        looks: flowsmith_looks::Looks::new(
+            &paths.home,
+            env.get(std::ffi::OsStr::new(flowsmith_looks::MIRROR_VARIABLE))
+                .map(|url| url.to_string_lossy().into()),
+        ),
         push: crate::push::open(&paths, &env),
         remote,
         stopping: Default::default(),

@@ -3,9 +3,11 @@
 //! A connection calls `hello` first. Paths are absolute. A method that changes something takes a `command` id of the
 //! client's choosing: sent again with the same id, it does nothing twice and answers with the same run or session.
 
+mod appearance;
 mod bot;
 mod credential;
 mod daemon;
+mod data;
 mod health;
 mod index;
 mod inventory;
@@ -13,6 +15,7 @@ mod issue;
 mod library;
 mod memory;
 mod outside;
+mod pet;
 mod prompt;
 mod push;
 mod reflection;
@@ -32,8 +35,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    bot::*, credential::*, daemon::*, health::*, index::*, inventory::*, issue::*, library::*,
-    memory::*, outside::*, prompt::*, push::*, reflection::*, remote::*, routing::*, run::*,
+    appearance::*, bot::*, credential::*, daemon::*, data::*, health::*, index::*, inventory::*, issue::*, library::*,
+    memory::*, outside::*, pet::*, prompt::*, push::*, reflection::*, remote::*, routing::*, run::*,
     schedule::*, session::*, sharing::*, spell::*, terminal::*, wiring::*, workspace::*,
 };
 use crate::{
@@ -102,9 +105,17 @@ methods! {
     BrowserSignOut = "browser/sign-out" -> (), Person;
     DaemonStatus = "daemon/status" -> DaemonView, Agent;
     DaemonStop = "daemon/stop" -> (), Person;
+    DaemonRetire = "daemon/retire" -> Vec<String>, Person;
+    DataUsage = "data/usage" -> Vec<DataPart>, Person;
+    DataExport = "data/export" -> Exported, Person;
     OverviewWatch = "overview/watch" -> Overview, Person;
     SettingsRead = "settings/read" -> SettingsView, Person;
     SettingsWrite = "settings/write" -> SettingsView, Person;
+    AppearanceGet = "appearance/get" -> AppearanceView, Person;
+    AppearanceWatch = "appearance/watch" -> AppearanceView, Person;
+    AppearanceSet = "appearance/set" -> AppearanceView, Person;
+    AppearanceReset = "appearance/reset" -> AppearanceView, Person;
+    AppearanceFile = "appearance/file" -> String, Person;
     CredentialList = "credential/list" -> Vec<CredentialView>, Person;
     CredentialSet = "credential/set" -> CredentialView, Person;
     CredentialDelete = "credential/delete" -> CredentialView, Person;
@@ -205,6 +216,14 @@ methods! {
     MeterList = "meter/list" -> MeterCatalogue, Person;
     MeterInstall = "meter/install" -> MeterView, Person;
     MeterRemove = "meter/remove" -> MeterView, Person;
+    PetList = "pet/list" -> PetsView, Person;
+    PetWatch = "pet/watch" -> PetsView, Person;
+    PetSet = "pet/set" -> PetsView, Person;
+    PetRead = "pet/read" -> PetPicture, Person;
+    PetSearch = "pet/search" -> PetOffers, Person;
+    PetShow = "pet/show" -> PetPicture, Person;
+    PetAdd = "pet/add" -> PetView, Person;
+    PetRemove = "pet/remove" -> PetView, Person;
     IndexRefresh = "index/refresh" -> IndexView, Person;
     IndexStatus = "index/status" -> Option<IndexView>, Agent;
     IndexSearch = "index/search" -> SearchResults, Agent;
