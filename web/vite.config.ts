@@ -65,7 +65,7 @@ export default defineConfig({
     // Mermaid's parts are large, and load only for a diagram. The benchmarks measure the first load.
     chunkSizeWarningLimit: 2000,
     rolldownOptions: {
-      input: { index: 'index.html', phone: 'phone.html', sw: 'src/phone/worker/sw.ts' },
+      input: { index: 'index.html', phone: 'phone.html', pet: 'pet.html', sw: 'src/phone/worker/sw.ts' },
       // A service worker keeps its address, and reaches only the folder that it is in.
       output: { entryFileNames: ({ name }) => (name === 'sw' ? 'sw.js' : 'assets/[name]-[hash].js') },
       // The libraries' "use client" means nothing without a server that renders.

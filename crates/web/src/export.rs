@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{FILES, HASHED, Page, unpack};
+use crate::{FILES, HASHED, PET, Page, unpack};
 
 const RECORD: &str = ".flowsmith-app.json";
 const FORMAT: u32 = 1;
@@ -77,6 +77,7 @@ fn site(folder: Option<&Path>) -> Result<BTreeMap<String, Vec<u8>>> {
         Some(folder) => gather(folder, "", &mut files).map_err(cannot("read", folder))?,
         None => files.extend(FILES.iter().map(|&(name, gzip)| (name.into(), unpack(gzip)))),
     }
+    files.remove(PET);
     let page = files.remove(Page::Phone.entry()).ok_or(ExportError::NoApp)?;
     files.insert(INDEX.into(), with_policy(&String::from_utf8_lossy(&page)).into());
     // For Cloudflare Pages and Netlify.

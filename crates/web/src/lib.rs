@@ -16,6 +16,8 @@ pub use self::{
 
 /// In a debug build, names a folder that stands in for the embedded files.
 pub const FOLDER_VARIABLE: &str = "FLOWSMITH_WEB_DIR";
+/// It signs in as the cockpit does, and so is no part of the phone's site.
+const PET: &str = "pet.html";
 /// The files here have their content's hash in their names.
 const HASHED: &str = "assets/";
 

@@ -13,7 +13,7 @@ use axum::{
     routing::get,
 };
 
-use crate::{HASHED, IS_HEADLESS, Page, embedded, media_type};
+use crate::{HASHED, IS_HEADLESS, PET, Page, embedded, media_type};
 
 const NO_PAGE: &str = "This build of Flowsmith has no cockpit: it was made with the feature \
     `headless`. The protocol is at /rpc.\n";
@@ -37,7 +37,7 @@ async fn file(State(site): State<Arc<Site>>, uri: Uri, headers: HeaderMap) -> Re
         _ if path.is_empty() || Page::is_entry(path) => find(entry),
         // A path that names no file is one of the cockpit's routes. The phone's are in the fragment.
         Page::Cockpit => find(path).or_else(|| find(entry).filter(|_| !path.starts_with(HASHED))),
-        Page::Phone => find(path),
+        Page::Phone => find(path).filter(|_| path != PET),
     };
     let mut response = found.unwrap_or_else(|| {
         let words = if IS_HEADLESS { NO_PAGE } else { "There is no such file.\n" };

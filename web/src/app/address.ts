@@ -13,7 +13,15 @@ export const currentPath = (): string => route().replace(/\?.*/, '');
 export const currentSearch = (): string => route().replace(/^[^?]*/, '');
 export const hrefOf = (to: string): string => (isInFragment ? `#${to}` : to);
 
+let elsewhere: ((to: string) => void) | undefined;
+
+/** For a page with no routes of its own, whose links lead to another window. */
+export function navigateWith(open: (to: string) => void): void {
+  elsewhere = open;
+}
+
 export function navigate(to: string, options?: { replace?: boolean }): void {
+  if (elsewhere) return elsewhere(to);
   go(hrefOf(to), options?.replace ? { replace: true, state: history.state as unknown } : {});
 }
 

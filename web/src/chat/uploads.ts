@@ -61,7 +61,7 @@ async function store(upload: Upload, file: File): Promise<void> {
   if (isWanted()) changeDraft(upload.draft, ({ files }) => ({ files: [...files, path] }));
 }
 
-function base64Of(part: Blob): Promise<string> {
+export function base64Of(part: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve((reader.result as string).split(',')[1] ?? '');

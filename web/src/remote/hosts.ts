@@ -4,7 +4,7 @@ import { create } from 'zustand';
 import { link, newLink } from '../protocol/client';
 import type { LinkRoute, Rights } from '../protocol/generated';
 import type { Link, Status } from '../protocol/link';
-import { CHOICE, currentHost, hostScoped, isPhone } from './current';
+import { CHOICE, currentHost, hostScoped, isPet, isPhone } from './current';
 import { daemonDirectory } from './daemon';
 import type { Directory, Entry } from './directory';
 
@@ -89,7 +89,9 @@ function forget(key: string): void {
 
 /** Loads the page anew, at the route `path`. */
 export function switchHost(key: string, path = '/'): void {
-  for (const storage of [sessionStorage, localStorage]) storage.setItem(CHOICE, key);
+  sessionStorage.setItem(CHOICE, key);
+  if (isPet) return location.reload();
+  localStorage.setItem(CHOICE, key);
   // The address is replaced: the way back would lead to one host's ids on another.
   history.replaceState(null, '', isPhone ? `${location.pathname}#${path}` : path);
   location.reload();

@@ -1,6 +1,7 @@
 // The settings: a list of panes, and the chosen one. A phone shows one of the two.
 
 import {
+  AppWindow,
   Blocks,
   Bot,
   Brain,
@@ -8,12 +9,14 @@ import {
   ChartColumn,
   ChevronRight,
   FileCode,
+  Flame,
   Gauge,
   Globe,
   HardDrive,
   Import,
   MessageCircle,
   MonitorSmartphone,
+  Palette,
   Plug,
   Settings2,
   ShieldCheck,
@@ -24,9 +27,13 @@ import {
 import type { ReactNode } from 'react';
 import { Link, Redirect, useLocation } from 'wouter';
 import { useCommands } from '../app/commands';
+import { Desktop } from '../desktop/Pane';
+import { isDesktop } from '../desktop/shell';
 import { may } from '../hosts/here';
 import { Limited } from '../hosts/Limited';
 import { useCommon } from '../i18n/common';
+import { AppearancePane } from '../looks/AppearancePane';
+import { Pet } from '../pet/Pane';
 import { usePhone } from '../state/preferences';
 import { Button } from '../ui/Button';
 import { Page } from '../ui/Page';
@@ -46,7 +53,7 @@ import { Meters } from './panes/Meters';
 import { Models } from './panes/Models';
 import { Remote } from './panes/remote/Remote';
 import { Skills } from './panes/Skills';
-import { Storage } from './panes/Storage';
+import { Storage } from './panes/storage/Storage';
 import { Usage } from './panes/Usage';
 import { Work } from './panes/Work';
 import css from './Settings.module.css';
@@ -54,6 +61,9 @@ import css from './Settings.module.css';
 const GROUPS = [
   [
     ['general', Settings2, General],
+    ['appearance', Palette, AppearancePane],
+    ['pet', Flame, Pet],
+    ['desktop', AppWindow, Desktop],
     ['agents', Bot, Agents],
     ['models', BrainCircuit, Models],
     ['proxies', Globe, Proxies],
@@ -78,10 +88,11 @@ const GROUPS = [
     ['file', FileCode, ConfigFile],
   ],
 ] as const;
-const PANES = GROUPS.flatMap((group) => [...group]);
+const PANES = GROUPS.flatMap((group) => [...group]).filter(([id]) => id !== 'desktop' || isDesktop);
 
 /** The others show the host's settings, which can hold keys. */
-const isOffered = ([id]: (typeof PANES)[number]) => id === 'general' || id === 'usage' || may('full');
+const isOffered = ([id]: (typeof PANES)[number]) =>
+  id === 'desktop' ? isDesktop : id === 'general' || id === 'appearance' || id === 'usage' || may('full');
 
 export function SettingsPage({ pane }: { pane?: string }): ReactNode {
   const [t, common] = [useT(), useCommon()];
@@ -150,7 +161,7 @@ export function SettingsPage({ pane }: { pane?: string }): ReactNode {
                 {problem}
               </Note>
             )}
-            {may('full') ? (
+            {may('full') && id !== 'appearance' ? (
               <Loaded from={settings}>{() => <Pane />}</Loaded>
             ) : isOffered(shown) ? (
               <Pane />

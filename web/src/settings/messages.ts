@@ -6,7 +6,14 @@ export const { useT, t } = defineMessages('settings', {
   goTo: ['Settings: {{pane}}', '设置：{{pane}}'],
   pane: ['{{pane}} settings', '{{pane}}设置'],
   general: ['General', '通用'],
-  'general.about': ['Appearance and notifications, for this browser.', '此浏览器中的外观与通知方式。'],
+  'general.about': ['Language and notifications, for this browser.', '此浏览器中的语言与通知方式。'],
+  pet: ['Pet', '宠物'],
+  'pet.about': [
+    'A small companion that shows what agents are doing, and brings you their gates.',
+    '一个小伙伴：显示智能体在做什么，并把待处理的关卡带到你面前。',
+  ],
+  desktop: ['Desktop', '桌面应用'],
+  'desktop.about': ['This app’s window, tray and shortcut.', '此应用的窗口、托盘与快捷键。'],
   agents: ['Agents', '智能体'],
   'agents.about': [
     'Flowsmith drives the coding agents on this machine, with your sign-in and your settings.',
@@ -91,8 +98,8 @@ export const { useT, t } = defineMessages('settings', {
   ],
   storage: ['Storage', '存储'],
   'storage.about': [
-    'Remove the worktrees of runs that have ended, to free disk space. Their branches, logs and history stay.',
-    '清理已结束运行的工作树以释放磁盘空间。分支、日志和历史记录都会保留。',
+    'See what takes disk space, clean up after runs that have ended, and export all your data.',
+    '查看磁盘占用，清理已结束的运行，并导出你的全部数据。',
   ],
   file: ['config.yaml', 'config.yaml'],
   'file.about': [
@@ -118,10 +125,10 @@ export const { useT, t } = defineMessages('settings', {
   'mode.set': ['Set', '指定'],
 
   appearance: ['Appearance', '外观'],
-  theme: ['Theme', '主题'],
-  'theme.system': ['System', '跟随系统'],
-  'theme.light': ['Light', '浅色'],
-  'theme.dark': ['Dark', '深色'],
+  'appearance.about': [
+    'How Flowsmith looks on this machine, whichever host you work on.',
+    'Flowsmith 在本机上的外观，切换主机时保持不变。',
+  ],
   language: ['Language', '语言'],
   notifications: ['Notifications', '通知'],
   'notify.any': ['Notify me', '通知我'],

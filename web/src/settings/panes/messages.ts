@@ -43,8 +43,8 @@ export const { useT } = defineMessages('inventory', {
   ],
   catalogues: ['Catalogues', '目录源'],
   cataloguesText: [
-    'Folders and git repositories that offer skills and meters. Of two with one name, the earlier wins.',
-    '提供技能和额度表的文件夹或 git 仓库。重名时以靠前的为准。',
+    'Folders and git repositories that offer skills, meters and pets. Of two with one name, the earlier wins.',
+    '提供技能、额度表和宠物的文件夹或 git 仓库。重名时以靠前的为准。',
   ],
   cataloguePlace: ['~/team/skills, or a git URL', '~/team/skills 或 git 地址'],
   preview: ['Preview', '预览'],
@@ -152,17 +152,4 @@ export const { useT } = defineMessages('inventory', {
   output: ['Output', '输出'],
   cost: ['Cost', '费用'],
 
-  endedAgo: ['Runs that ended', '运行的结束时间'],
-  anyTime: ['At any time', '不限'],
-  ago_one: ['Over {{count}} day ago', '{{count}} 天以前'],
-  ago_other: ['Over {{count}} days ago', '{{count}} 天以前'],
-  toClean: ['Would be removed', '将被清理'],
-  leftAlone: ['Left alone', '不会清理'],
-  nothingToClean: ['No run of that age has a worktree to remove', '没有符合条件的工作树需要清理'],
-  clean: ['Remove the worktrees', '清理工作树'],
-  cleanTitle_one: ['Remove the worktrees of {{count}} run?', '清理 {{count}} 个运行的工作树？'],
-  cleanTitle_other: ['Remove the worktrees of {{count}} runs?', '清理 {{count}} 个运行的工作树？'],
-  cleanText: ['Their branches stay.', '它们的分支会保留。'],
-  cleaned_one: ['Cleaned {{count}} run', '已清理 {{count}} 个运行'],
-  cleaned_other: ['Cleaned {{count}} runs', '已清理 {{count}} 个运行'],
 });

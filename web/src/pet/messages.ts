@@ -1,0 +1,65 @@
+// The words of the pet and of its pane.
+
+import { defineMessages } from '../i18n/messages';
+
+export const { useT } = defineMessages('pet', {
+  confirm: ['Needs approval', '等待批准'],
+  input: ['Needs an answer', '等待回答'],
+  working: ['Working', '工作中'],
+  review: ['Reviewing', '评审中'],
+  failed: ['Failed', '失败'],
+  done: ['Done', '已完成'],
+  idle: ['Resting', '休息中'],
+  offline: ['Not connected', '未连接'],
+  petIs: ['{{name}}: {{state}}', '{{name}}：{{state}}'],
+  more: ['{{count}} more', '另有 {{count}} 项'],
+  dismiss: ['Dismiss', '知道了'],
+  gates: ['Waiting gates', '待处理的关卡'],
+  waiting_one: ['{{count}} gate is waiting', '{{count}} 个关卡待处理'],
+  waiting_other: ['{{count}} gates are waiting', '{{count}} 个关卡待处理'],
+  previous: ['Previous gate', '上一个关卡'],
+  next: ['Next gate', '下一个关卡'],
+  later: ['Later', '稍后处理'],
+
+  show: ['Show the pet', '显示宠物'],
+  inApp: [
+    'It floats above the other windows while the desktop app runs.',
+    '桌面应用运行时，它会悬浮在其他窗口之上。',
+  ],
+  inBrowser: [
+    'In a browser it has a small window. In the desktop app it floats above the others.',
+    '在浏览器中它使用一个小窗口；在桌面应用中它会悬浮在其他窗口之上。',
+  ],
+  openWindow: ['Open its window', '打开它的窗口'],
+  blocked: [
+    'The browser blocked the pet’s window. Allow pop-ups for this page.',
+    '浏览器拦截了宠物窗口，请允许此页面弹出窗口。',
+  ],
+  yours: ['Your pets', '我的宠物'],
+  'built-in': ['A forge flame with a hammer of its own.', '一团自带铁锤的炉火。'],
+  image: ['Image', '图片'],
+  sprites: ['Sprite pack', '精灵图包'],
+  choose: ['Choose', '选用'],
+  chosen: ['Chosen', '使用中'],
+  removeTitle: ['Remove {{name}}?', '移除 {{name}}？'],
+  removeText: [
+    'Flowsmith’s copy is deleted. The files that it came from stay.',
+    '将删除 Flowsmith 保存的副本，原始文件不受影响。',
+  ],
+  addTitle: ['Add a pet', '添加宠物'],
+  addText: [
+    'A PNG, WebP, GIF or JPEG image, or a sprite pack as a folder or zip. Up to 10 MB.',
+    'PNG、WebP、GIF 或 JPEG 图片，或文件夹、zip 形式的精灵图包，最大 10 MB。',
+  ],
+  source: ['Path or URL', '路径或 URL'],
+  chooseFile: ['Choose a file', '选择文件'],
+  tooLarge: ['{{name}} is larger than 10 MB.', '{{name}} 超过 10 MB。'],
+  add: ['Add', '添加'],
+  added: ['Added', '已添加'],
+  offered: ['In your catalogues', '目录源中的宠物'],
+  browse: ['Browse', '浏览'],
+  fetchAgain: ['Fetch again', '重新获取'],
+  unasked: ['No catalogue is contacted until you browse.', '点击“浏览”之前不会连接任何目录源。'],
+  noCatalogue: ['Add a catalogue below to see its pets.', '在下方添加目录源，即可查看其中的宠物。'],
+  none: ['No pet matches.', '没有匹配的宠物。'],
+});
