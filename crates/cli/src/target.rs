@@ -26,7 +26,7 @@ const LOCAL: &str = "open,init,doctor,diagnose,github,relay,app,remote off,daemo
     daemon install,daemon uninstall";
 /// Programs run them, or no host has a part in them. A variable that is set for a whole shell must not stop them.
 const HOSTLESS: &str = "hosts,hook,statusline,mcp,guard,schema,completions,scripted-agent,daemon guard,\
-    daemon serve,daemon keep";
+    daemon serve,daemon keep,appearance";
 /// They take the folder that one stands in.
 const IN_A_FOLDER: &str = "audit,check,epic,index,issue,library,map,meditate,memory,route,routing,run,schedule,\
     search,skills,spell,trust,workflows,workspace";

@@ -64,6 +64,7 @@ fn ends_with_client(call: &Call) -> bool {
     matches!(
         call,
         Call::OverviewWatch(_)
+            | Call::AppearanceWatch(_)
             | Call::RemoteWatch(_)
             | Call::ScheduleWatch(_)
             | Call::PushHold(_)
@@ -196,7 +197,7 @@ impl Client {
             ));
             return Err(error.hint("Use the same release of Flowsmith for both."));
         }
-        let version = env!("CARGO_PKG_VERSION").into();
+        let version = crate::release();
         if let Door::Device(id) = self.door {
             daemon.remote.rights(id)?;
             let device = Some(daemon.remote.station.device(&id.to_string())?);

@@ -28,6 +28,7 @@ impl Rights {
     pub fn needed_for(method: &str) -> Option<Self> {
         match method {
             _ if method.starts_with("browser/") || method == "editor/open" => None,
+            _ if method.starts_with("appearance/") => None,
             _ if FOR_VIEWING.split(' ').any(|name| name == method) => Some(Self::View),
             "gate/answer" | "gate/ask" => Some(Self::Gates),
             _ => Some(Self::Full),
