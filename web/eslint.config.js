@@ -31,5 +31,9 @@ export default defineConfig(
       ],
     },
   },
+  {
+    files: ['public/*.js'],
+    languageOptions: { globals: { document: 'readonly', localStorage: 'readonly', matchMedia: 'readonly' } },
+  },
   { files: ['src/app/address.ts'], rules: { 'no-restricted-imports': 'off' } },
 );

@@ -113,6 +113,14 @@ test('on plain HTTP it says what is missing, pairs by a photo, shows local image
   await link(page, 'App settings').tap();
   await expect(page.getByRole('switch', { name: 'Notify me' })).toBeDisabled();
   await look(page, 'settings-http');
+  await page.getByRole('radio', { name: /^Moss/ }).tap();
+  await page.getByRole('radio', { name: 'Cobalt' }).tap();
+  await page.reload();
+  await expect(page.getByRole('radio', { name: 'Cobalt' })).toBeChecked();
+  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(246, 248, 241)');
+  await expect(page.locator('meta[name=theme-color]')).toHaveAttribute('content', '#f6f8f1');
+  expect((await world.call('appearance/get')).is_standard).toBe(true);
+  await look(page, 'skin');
   await accessible(page);
   await button(page, 'Back').tap();
   await link(page, 'Library').tap();

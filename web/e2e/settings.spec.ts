@@ -154,7 +154,9 @@ test('forms change config.yaml and keep its comments, and a refusal loses nothin
     await look(page, 'general');
     await button(page, 'Allow').click();
     await expect(line(page, 'The browser’s permission')).toContainText('Allowed');
+    await visit(page, 'Appearance');
     await page.getByRole('radio', { name: 'Dark' }).click();
+    await visit(page, 'General');
     await page.getByRole('radio', { name: '简体中文' }).click();
     await page.reload();
     await expect(page.getByRole('switch', { name: '工作结束时' })).not.toBeChecked();
@@ -250,6 +252,22 @@ test('a meter shows in the status bar, with what was spent; and worktrees are cl
   await button(page.getByRole('dialog'), 'Remove the worktrees').click();
   await expect(page.getByText('Cleaned 1 run')).toBeVisible();
   expect(existsSync(path)).toBe(false);
+
+  await expect(page.getByRole('row', { name: 'Kept for undo' })).toContainText(/[1-9].*kB/);
+  await page.getByRole('switch', { name: 'Delete their logs too' }).click();
+  await expect(line(page, 'Renew the file')).toContainText('of logs');
+  await button(page, 'Remove worktrees and logs').click();
+  await button(page.getByRole('dialog'), 'Remove worktrees and logs').click();
+  await expect(page.getByText('has a worktree or logs')).toBeVisible();
+
+  const file = join(world.root, 'all my data.jsonl');
+  await page.getByRole('textbox', { name: 'File or folder' }).fill(file);
+  await button(page, 'Export everything').click();
+  await expect(page.getByText('flowsmith import --from')).toContainText('all my data.jsonl');
+  expect(existsSync(file)).toBe(true);
+  await look(page, 'exported');
+  await button(page, 'Export everything').click();
+  await expect(page.getByRole('alert').filter({ hasText: 'exists already' })).toBeVisible();
 });
 
 test.describe('with real Claude Code', () => {

@@ -34,6 +34,7 @@ import { navigate } from './address';
 import { useCommon } from '../i18n/common';
 import { useOverview } from '../protocol/watches';
 import { launchRun } from '../launch/launch';
+import { chooseTheme } from '../looks/choose';
 import { prefer, usePreferences, useTheme } from '../state/preferences';
 import { show } from '../ui/Dialog';
 import { useKeys } from '../ui/keys';
@@ -140,8 +141,8 @@ export function useEverywhereCommands(): void {
       run: () => prefer({ sidebar: !sidebar }),
     },
     theme === 'dark'
-      ? { label: t('light'), icon: Sun, run: () => prefer({ theme: 'light' }) }
-      : { label: t('dark'), icon: Moon, run: () => prefer({ theme: 'dark' }) },
+      ? { label: t('light'), icon: Sun, run: () => chooseTheme('light') }
+      : { label: t('dark'), icon: Moon, run: () => chooseTheme('dark') },
     {
       label: t('otherLanguage'),
       icon: Languages,

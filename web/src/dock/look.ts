@@ -6,7 +6,7 @@ import { token } from '../state/preferences';
 export function look(): ITerminalOptions {
   const isDark = document.documentElement.dataset.theme === 'dark';
   return {
-    fontFamily: token('--font-mono'),
+    fontFamily: token('--font-terminal'),
     fontSize: parseFloat(token('--text-code')),
     lineHeight: 1.2,
     // Programs choose colours for a background that they cannot see.
@@ -34,8 +34,8 @@ export function look(): ITerminalOptions {
       brightRed: token('--bad'),
       brightGreen: token('--syntax-string'),
       brightYellow: token('--syntax-number'),
-      brightBlue: token('--accent-fg'),
-      brightMagenta: token('--syntax-keyword'),
+      brightBlue: token('--syntax-title'),
+      brightMagenta: token('--risk'),
       brightCyan: token('--syntax-type'),
       brightWhite: token(isDark ? '--fg' : '--bg-raised'),
     },

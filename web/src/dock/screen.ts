@@ -101,6 +101,11 @@ export class Screen {
 
   restyle(): void {
     this.xterm.options = look();
+    // Another font or size has other cells.
+    if (!this.element.isConnected) return;
+    const { cols, rows } = this.xterm;
+    this.fitter.fit();
+    if (cols !== this.xterm.cols || rows !== this.xterm.rows) void this.tellSize();
   }
 
   /** The request waits for the connection, and so finds the end of what was missed. */

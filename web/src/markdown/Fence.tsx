@@ -5,6 +5,7 @@ import clsx from 'clsx';
 import { CodeXml, Workflow } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Code } from '../code/Code';
+import { useWorn } from '../looks/worn';
 import { useTheme } from '../state/preferences';
 import { CopyButton, IconButton } from '../ui/Button';
 import type { Block } from './blocks';
@@ -15,10 +16,10 @@ type Props = Pick<Block, 'text' | 'whole' | 'language' | 'isClosed'> & Partial<B
 
 export function Fence({ text, whole, language, isClosed, continues, isCut }: Props): ReactNode {
   const t = useT();
-  const theme = useTheme();
+  const [theme, look] = [useTheme(), useWorn((it) => it.css)];
   const [showsSource, setShowsSource] = useState(false);
   const { data: drawing, error } = useQuery({
-    queryKey: ['diagram', theme, language === 'mermaid' && isClosed ? text : ''],
+    queryKey: ['diagram', theme, look, language === 'mermaid' && isClosed ? text : ''],
     queryFn: async ({ signal }) => {
       const { draw } = await import('./diagram');
       // The theme can change while Mermaid loads, and its colours would be kept as those of the old one.

@@ -1,9 +1,10 @@
 // The settings of the app on this phone: its notifications, its looks and its installation.
 
 import type { ReactNode } from 'react';
+import { Colours } from '../looks/Colours';
 import { useAction } from '../protocol/queries';
 import { type KnownHost, linkTo, useHosts } from '../remote/hosts';
-import { Appearance } from '../settings/panes/General';
+import { Language } from '../settings/panes/General';
 import { Line } from '../settings/parts';
 import { Button } from '../ui/Button';
 import { Switch } from '../ui/Field';
@@ -25,7 +26,8 @@ export function AppSettings(): ReactNode {
       <Sheet>
         <Missing />
         <Notifications />
-        <Appearance />
+        <Language />
+        <Colours />
         <Section title={t('installation')}>
           <Card>
             <Line title={t('homeScreen')} text={!isInstalled && !prompt && t(how)}>

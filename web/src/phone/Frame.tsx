@@ -12,6 +12,7 @@ import { Home } from '../home/Home';
 import { useAllGates } from '../hosts/gates';
 import { useCommon } from '../i18n/common';
 import { currentHost, useHosts } from '../remote/hosts';
+import { useWorn } from '../looks/worn';
 import { token, useTheme } from '../state/preferences';
 import { IconButton } from '../ui/Button';
 import { PageLead } from '../ui/Page';
@@ -83,10 +84,11 @@ const FIRST = 'first';
 /** The system's bars, and the word that a new release has been fetched. */
 function Surroundings(): null {
   const [t, theme, update] = [useT(), useTheme(), useInstallation((it) => it.update)];
+  const look = useWorn((it) => it.css);
   useEffect(() => history.replaceState(FIRST, ''), []);
   useEffect(() => {
     document.querySelector('meta[name=theme-color]')?.setAttribute('content', token('--bg'));
-  }, [theme]);
+  }, [theme, look]);
   useEffect(() => {
     if (!update) return;
     const action = { label: t('update'), onClick: update };

@@ -9,7 +9,9 @@ import { Router } from 'wouter';
 import { hrefOf, useRoute, useSearch } from '../app/address';
 import { App } from '../app/App';
 import { resumeOutbox } from '../chat/outbox';
+import { useWorn } from '../looks/worn';
 import { startPhone, takeCode } from '../remote/phone';
+import { showError } from '../ui/toast';
 import { Frame } from './Frame';
 import { startWorker } from './install';
 import { offer } from './pairing';
@@ -24,6 +26,8 @@ addEventListener('hashchange', () => {
 });
 resumeOutbox();
 startWorker();
+// The stored style sheet may be an earlier release's.
+if (useWorn.getState().css) import('../looks/wear').catch(showError);
 followKeyboard();
 closeOnBack();
 createRoot(document.getElementById('root')!).render(

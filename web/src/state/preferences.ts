@@ -2,6 +2,7 @@
 
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
+import type { Accent, Skin } from '../protocol/generated';
 
 export type Language = 'en' | 'zh';
 export type Theme = 'light' | 'dark';
@@ -9,7 +10,11 @@ export type Occasion = 'approval' | 'input' | 'done';
 
 export interface Preferences {
   language: Language;
+  /** In the cockpit, a copy of what its daemon keeps. */
   theme: Theme | 'system';
+  /** Only the phone app uses these two. */
+  skin: Skin;
+  accent: Accent;
   notify: Record<Occasion | 'any', boolean>;
   /** The id of the editor that was last chosen. */
   editor: string | null;
@@ -23,6 +28,8 @@ export const usePreferences = create<Preferences>()(
     (): Preferences => ({
       language: navigator.language.toLowerCase().startsWith('zh') ? 'zh' : 'en',
       theme: 'system',
+      skin: 'graphite',
+      accent: 'skin',
       notify: { any: true, approval: true, input: true, done: true },
       editor: null,
       sidebar: true,

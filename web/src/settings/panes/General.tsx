@@ -1,7 +1,7 @@
 // What this browser remembers, and what the daemon is.
 
-import { Monitor, Moon, Sun } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { isDesktop } from '../../desktop/shell';
 import { isAway } from '../../hosts/here';
 import { call } from '../../protocol/client';
 import { useAction, useCall } from '../../protocol/queries';
@@ -15,11 +15,6 @@ import { Badge } from '../../ui/Status';
 import { useT } from '../messages';
 import { Line } from '../parts';
 
-const THEMES = [
-  ['system', Monitor],
-  ['light', Sun],
-  ['dark', Moon],
-] as const;
 /** Each in its own words, for someone who cannot read the present one. */
 const LANGUAGES = [
   { value: 'en', label: 'English' },
@@ -43,10 +38,10 @@ export function General(): ReactNode {
   });
   return (
     <>
-      <Appearance />
+      <Language />
       <Section title={t('notifications')}>
         <Card>
-          <Permission />
+          {!isDesktop && <Permission />}
           {(['any', 'approval', 'input', 'done'] as const).map((key) => (
             <Line key={key} title={t(`notify.${key}`)} text={key === 'any' && t('notify.anyText')}>
               <Switch
@@ -86,30 +81,20 @@ export function General(): ReactNode {
   );
 }
 
-export function Appearance(): ReactNode {
+export function Language(): ReactNode {
   const t = useT();
-  const { theme, language } = usePreferences();
+  const { language } = usePreferences();
   return (
-    <Section title={t('appearance')}>
-      <Card>
-        <Line title={t('theme')}>
-          <Segments
-            label={t('theme')}
-            value={theme}
-            options={THEMES.map(([value, icon]) => ({ value, icon, label: t(`theme.${value}`) }))}
-            onChange={(theme) => prefer({ theme })}
-          />
-        </Line>
-        <Line title={t('language')}>
-          <Segments
-            label={t('language')}
-            value={language}
-            options={[...LANGUAGES]}
-            onChange={(language) => prefer({ language })}
-          />
-        </Line>
-      </Card>
-    </Section>
+    <Card>
+      <Line title={t('language')}>
+        <Segments
+          label={t('language')}
+          value={language}
+          options={[...LANGUAGES]}
+          onChange={(language) => prefer({ language })}
+        />
+      </Line>
+    </Card>
   );
 }
 
