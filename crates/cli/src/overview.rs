@@ -20,7 +20,7 @@ pub const GROUPS: [(&str, &str); 10] = [
     ("Agents", "agents models skills extensions meters usage route routing prompt"),
     ("Your own terminal", "init audit guard hook statusline mcp"),
     ("Other machines", "pair remote devices hosts relay app bot"),
-    ("This installation", "doctor diagnose daemon"),
+    ("This installation", "doctor diagnose daemon appearance pet export clean"),
 ];
 
 /// The commands that help shows, without `help` itself.
