@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use flowsmith_archive::size_of;
 use flowsmith_engine::{
     run::{Input, Observation, Place},
     session,
@@ -18,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     daemon::{Daemon, inherit, now},
     effects::Job,
-    failure::{Explained, Result, require_folder},
+    failure::{Explained, Result, blocking, require_folder},
     sessions::SessionSummary,
     trust,
 };
@@ -218,31 +219,33 @@ impl Daemon {
 
     pub(crate) async fn clean(
         self: &Arc<Self>,
-        RunClean { older_than_ms, dry_run }: RunClean,
+        RunClean { older_than_ms, logs, dry_run }: RunClean,
     ) -> Result<Vec<Cleaned>> {
         let runs = self.core.lock().ledger.runs(None)?;
         let mut cleaned = Vec::new();
         for summary in runs.iter().rev() {
             let is_due =
                 summary.ended_at.is_some_and(|end| now().saturating_sub(end) >= older_than_ms);
-            if !is_due
-                || summary.isolation == Isolation::None
-                || !matches!(summary.work, WorkState::Open | WorkState::Merged)
-            {
+            if !is_due {
                 continue;
             }
             let run = summary.id;
-            let worktrees = self.core.lock().run_view(run)?.worktrees;
-            let paths: Vec<_> =
-                worktrees.into_iter().filter(|it| it.present).map(|it| it.path).collect();
-            if !paths.is_empty() {
-                let remove = async {
-                    self.feed_run(&mut self.core.lock(), run, Input::Clean, None)?;
-                    self.until_at_rest(run).await
-                };
-                let kept =
-                    if dry_run { None } else { remove.await.err().map(|error| error.message) };
-                cleaned.push(Cleaned { run, paths, kept });
+            let has_worktrees = summary.isolation != Isolation::None
+                && matches!(summary.work, WorkState::Open | WorkState::Merged);
+            let view = has_worktrees.then(|| self.core.lock().run_view(run)).transpose()?;
+            let worktrees = view.into_iter().flat_map(|it| it.worktrees);
+            let paths: Vec<_> = worktrees.filter(|it| it.present).map(|it| it.path).collect();
+            let measured = paths.clone();
+            let bytes = blocking(move || Ok(measured.iter().map(|it| size_of(it)).sum())).await?;
+            let remove = async {
+                self.feed_run(&mut self.core.lock(), run, Input::Clean, None)?;
+                self.until_at_rest(run).await
+            };
+            let removes = !dry_run && !paths.is_empty();
+            let kept = if removes { remove.await.err().map(|error| error.message) } else { None };
+            let log_bytes = if logs == Some(true) { self.clean_logs(run, dry_run)? } else { 0 };
+            if !paths.is_empty() || log_bytes > 0 {
+                cleaned.push(Cleaned { run, paths, kept, bytes, log_bytes });
             }
             self.core.lock().forget_idle();
         }

@@ -239,8 +239,17 @@ impl Command {
     /// Streams the output into `path`, replacing it.
     pub async fn write_to(self, path: &Path) -> Result<()> {
         let _slot = self.git.slots.acquire().await;
-        let mut process = self.git.host.spawn(self.launch()?).map_err(not_started)?;
+        let launch = Launch { stdin: !self.input.is_empty(), ..self.launch()? };
+        let mut process = self.git.host.spawn(launch).map_err(not_started)?;
         let (stdout, stderr) = (process.stdout.take(), process.stderr.take());
+        let stdin = process.stdin.take();
+        let feed = async {
+            if let Some(mut stdin) = stdin {
+                // Git reads it all unless it fails, which its exit tells.
+                let _ = stdin.write_all(&self.input).await;
+            }
+            Ok(())
+        };
         let copy = async {
             let mut file = tokio::fs::File::create(path).await?;
             if let Some(mut stdout) = stdout {
@@ -249,7 +258,8 @@ impl Command {
             file.flush().await
         };
         let errors = read(stderr, MAX_ERRORS);
-        let ((), stderr) = tokio::try_join!(copy, errors).map_err(Error::file("write", path))?;
+        let ((), (), stderr) =
+            tokio::try_join!(feed, copy, errors).map_err(Error::file("write", path))?;
         let output = Output { exit: process.wait().await, stdout: Vec::new(), stderr };
         if output.exit.success() { Ok(()) } else { Err(self.failure(&output)) }
     }

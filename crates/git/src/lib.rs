@@ -18,6 +18,7 @@
 //! | Browse | [`Repo::changed`], [`Repo::file_diff`], [`Repo::stored`], [`Repo::file_names`] |
 //! | Keep a workspace | [`Worktree::follow`], [`Repo::plan_discard`], [`Repo::discard`], [`Repo::undo_discard`] |
 //! | Take back | [`Repo::undo`], [`Worktree::remove`], [`Worktree::restore`], [`Worktree::repair`] |
+//! | Move to another home | [`Git::spare`], [`Git::pack_work`], [`Adopted::unpack`], [`Adopted::attach`] |
 //! | Learn what became of a branch | [`Git::checkout`], [`Checkout::branches`], [`Look::begin`], [`Look::follow`] |
 
 mod advance;
@@ -45,6 +46,7 @@ mod locate;
 mod lock;
 mod markers;
 mod merge;
+mod portable;
 mod push;
 mod reflog;
 mod refs;
@@ -73,6 +75,7 @@ pub use error::{Error, Result};
 pub use fence::{Fenced, Fencing};
 pub use locate::Checkout;
 pub use merge::{Merge, MergedIn};
+pub use portable::{Adopted, Found, Spare, worktree_record};
 pub use push::{Push, Upstream};
 pub use remove::Removed;
 pub use repo::{Base, Repo};

@@ -12,7 +12,7 @@ use flowsmith_host::path_from_bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Result, Worktree,
+    Error, Git, Result, Worktree,
     entry::{listing, path_list, records, shown},
     files, include,
     index::Index,
@@ -30,8 +30,8 @@ const OUTPUT: [&str; 9] =
 const SMALL: u64 = 10 << 20;
 
 // The contents of a kept folder.
-const FILES: &str = "files";
-const ADMIN: &str = "git";
+pub(crate) const FILES: &str = "files";
+pub(crate) const ADMIN: &str = "git";
 const RECORD: &str = "removed.json";
 /// The paths that restoring checks out again.
 const CLEAN: &str = "clean";
@@ -125,7 +125,7 @@ impl Worktree {
         let _lock = lock::exclusive(&site.admin).await?;
         site.clear_locks().await?;
         let tip = self.pin_everything(site).await?;
-        let (clean, large) = self.disposable(site).await?;
+        let (clean, large) = disposable(&self.repo.git, site).await?;
         flowsmith_host::create_private_dir(kept)?;
         files::copy_large(&site.admin, &kept.join(ADMIN)).await?;
         // Without this file git ignores the record while it is being copied back.
@@ -166,54 +166,56 @@ impl Worktree {
         here.set_ref(&self.deleted_ref(&commit), &commit).await?;
         Ok(tip)
     }
+}
 
-    /// The tracked files that git would write again exactly, and the large ignored paths.
-    async fn disposable(&self, site: &Site) -> Result<(BTreeSet<PathBuf>, Vec<PathBuf>)> {
-        let here = self.repo.git.repo(&site.path);
-        let is_plain = |words: &str| {
-            let words: Vec<&str> = words.split_whitespace().collect();
-            matches!(
-                words[..],
-                ["H", "i/lf", "w/lf", ..]
-                    | ["H", "i/none", "w/none", ..]
-                    | ["H", "i/-text", "w/-text", ..]
-            ) && !words.contains(&"eol=crlf")
-        };
-        let tracked = here.git("ls-files -z -v --eol").bytes().await?;
-        let mut clean: BTreeSet<PathBuf> =
-            listing(&tracked).filter(|(words, _)| is_plain(words)).map(|(_, path)| path).collect();
-        let copied = include::copied(&site.admin)?;
-        clean.retain(|path| !copied.contains(path));
-        let mut ignored = Vec::new();
-        for item in
-            status::parse(&here.git(status::LIST_ALL).arg("--ignored=matching").bytes().await?)
-        {
-            clean.remove(&item.path);
-            let is_output = OUTPUT.iter().any(|name| item.path.ends_with(name))
-                || is_cache(&site.path, &item.path);
-            if item.kind == Kind::Ignored && is_output {
-                ignored.push(item.path);
+/// The tracked files that git would write again exactly, and the large ignored paths.
+pub(crate) async fn disposable(
+    git: &Git,
+    site: &Site,
+) -> Result<(BTreeSet<PathBuf>, Vec<PathBuf>)> {
+    let here = git.repo(&site.path);
+    let is_plain = |words: &str| {
+        let words: Vec<&str> = words.split_whitespace().collect();
+        matches!(
+            words[..],
+            ["H", "i/lf", "w/lf", ..]
+                | ["H", "i/none", "w/none", ..]
+                | ["H", "i/-text", "w/-text", ..]
+        ) && !words.contains(&"eol=crlf")
+    };
+    let tracked = here.git("ls-files -z -v --eol").bytes().await?;
+    let mut clean: BTreeSet<PathBuf> =
+        listing(&tracked).filter(|(words, _)| is_plain(words)).map(|(_, path)| path).collect();
+    let copied = include::copied(&site.admin)?;
+    clean.retain(|path| !copied.contains(path));
+    let mut ignored = Vec::new();
+    for item in status::parse(&here.git(status::LIST_ALL).arg("--ignored=matching").bytes().await?)
+    {
+        clean.remove(&item.path);
+        let is_output =
+            OUTPUT.iter().any(|name| item.path.ends_with(name)) || is_cache(&site.path, &item.path);
+        if item.kind == Kind::Ignored && is_output {
+            ignored.push(item.path);
+        }
+    }
+    let root = site.path.clone();
+    files::blocking(move || {
+        let mut large = Vec::new();
+        for path in ignored {
+            let mut bytes = 0;
+            let mut is_over = |file: &Path| {
+                if !copied.contains(file.strip_prefix(&root).unwrap_or(file)) {
+                    bytes += file.symlink_metadata().map_or(0, |found| found.len());
+                }
+                bytes > SMALL
+            };
+            if files::any_file(&root.join(&path), &mut is_over)? {
+                large.push(path);
             }
         }
-        let root = site.path.clone();
-        files::blocking(move || {
-            let mut large = Vec::new();
-            for path in ignored {
-                let mut bytes = 0;
-                let mut is_over = |file: &Path| {
-                    if !copied.contains(file.strip_prefix(&root).unwrap_or(file)) {
-                        bytes += file.symlink_metadata().map_or(0, |found| found.len());
-                    }
-                    bytes > SMALL
-                };
-                if files::any_file(&root.join(&path), &mut is_over)? {
-                    large.push(path);
-                }
-            }
-            Ok((clean, large))
-        })
-        .await
-    }
+        Ok((clean, large))
+    })
+    .await
 }
 
 fn thin_out(kept: &Path) -> Result<()> {

@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{Error, Repo, Result, files, lock};
 
+const PREFIX: &str = "flowsmith-";
 const STATE: &str = "flowsmith.json";
 
 pub(crate) struct Site {
@@ -36,9 +37,7 @@ pub(crate) struct State {
 
 impl Repo {
     pub(crate) fn site(&self, path: &Path) -> Result<Site> {
-        let path = resolved(path);
-        let name = format!("flowsmith-{}", digest(path.as_os_str().as_encoded_bytes()));
-        Ok(Site { admin: self.common_dir()?.join("worktrees").join(&name), path, name })
+        Ok(Site::in_git_dir(&self.common_dir()?, path))
     }
 
     /// The site of a finished worktree of ours.
@@ -53,6 +52,19 @@ impl Repo {
 }
 
 impl Site {
+    pub fn in_git_dir(common: &Path, path: &Path) -> Self {
+        let path = resolved(path);
+        let name = format!("{PREFIX}{}", digest(path.as_os_str().as_encoded_bytes()));
+        Self { admin: common.join("worktrees").join(&name), path, name }
+    }
+
+    /// Whether it is the name of a record of ours, made in this home or another.
+    pub fn is_name(&self, name: &std::ffi::OsStr) -> bool {
+        name.len() == self.name.len()
+            && (name.as_encoded_bytes().strip_prefix(PREFIX.as_bytes()))
+                .is_some_and(|digest| digest.iter().all(u8::is_ascii_hexdigit))
+    }
+
     pub fn state(&self) -> Result<Option<State>> {
         files::read_json(&self.admin.join(STATE))
     }

@@ -120,7 +120,7 @@ impl Git {
                 let dir = parent.join(path);
                 let Some(old) = link_target(&dir) else { continue };
                 let inside: PathBuf =
-                    old.iter().skip_while(|part| *part != &*site.name).skip(1).collect();
+                    old.iter().skip_while(|part| !site.is_name(part)).skip(1).collect();
                 if inside.starts_with("modules") {
                     let config = site.admin.join(&inside).join("config");
                     files::remove(&config.with_extension("lock"))?;

@@ -25,7 +25,7 @@ pub use cite::{Cite, Files};
 pub use error::{Error, Result};
 pub use noticed::{Scene, Waiting};
 pub use record::{DEFAULT_NAMESPACE, LAST_TIME, MAX_CITES, MAX_KEY_CHARS, MAX_VALUE_BYTES, Record};
-pub use schema::{FORMAT, Memory};
+pub use schema::{FORMAT, Memory, schema};
 pub use search::{MAX_QUERY_CHARS, Query};
 pub use sight::{Filter, Listing, Sight};
 pub use stint::Stint;

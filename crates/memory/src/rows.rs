@@ -106,8 +106,7 @@ pub(crate) fn record(db: &Connection, number: i64) -> Result<Record> {
 /// Adds a record that [`Record::clean`] has passed, and gives its number. An id that is empty or taken is replaced.
 pub(crate) fn insert(db: &Connection, record: &Record) -> Result<i64> {
     let Record { id, namespace, key, value, tags, stint, deleted, .. } = record;
-    let texts = [key, value].into_iter().chain(tags).filter(|_| !deleted);
-    let terms: BTreeSet<_> = texts.flat_map(|text| flowsmith_text::terms(text)).collect();
+    let terms = terms_of(key, value, tags, *deleted);
     let is_id = (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit());
     let sql = "INSERT INTO learnings VALUES (NULL,
         iif(?1 IS NULL OR ?1 IN (SELECT id FROM learnings), lower(hex(randomblob(8))), ?1),
@@ -130,9 +129,29 @@ pub(crate) fn insert(db: &Connection, record: &Record) -> Result<i64> {
         record.metadata.as_ref().map(to_json).transpose()?,
         value,
     ])?;
+    index(db, number, terms).map(|()| number)
+}
+
+fn terms_of(key: &str, value: &str, tags: &[String], deleted: bool) -> BTreeSet<String> {
+    let texts = [key, value].into_iter().chain(tags.iter().map(String::as_str));
+    texts.filter(|_| !deleted).flat_map(flowsmith_text::terms).collect()
+}
+
+fn index(db: &Connection, number: i64, terms: BTreeSet<String>) -> Result<()> {
     let sql = "INSERT INTO terms (rowid, words) VALUES (?, ?)";
-    db.prepare_cached(sql)?.execute(params![number, Vec::from_iter(terms).join(" ")])?;
-    Ok(number)
+    db.prepare_cached(sql)?.execute(params![number, Vec::from_iter(terms).join(" ")]).map(drop)
+}
+
+pub(crate) fn index_all(db: &Connection) -> Result<()> {
+    db.execute_batch("INSERT INTO terms (terms) VALUES ('delete-all')")?;
+    let mut select = db.prepare("SELECT number, key, value, tags, deleted FROM learnings")?;
+    let mut rows = select.query([])?;
+    while let Some(row) = rows.next()? {
+        let (key, value, tags): (String, String, Vec<_>) =
+            (row.get(1)?, row.get(2)?, json(row, 3)?);
+        index(db, row.get(0)?, terms_of(&key, &value, &tags, row.get(4)?))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn remove(db: &Connection, number: i64) -> Result<()> {

@@ -35,6 +35,11 @@ const MIGRATIONS: &[&[&str]] = &[&["
 
 pub const FORMAT: usize = MIGRATIONS.len();
 
+/// The statements that make an empty file of a format, unless that is newer than this build.
+pub fn schema(format: usize) -> Option<String> {
+    Some(MIGRATIONS.get(..format)?.concat().concat())
+}
+
 /// How long a writer waits for the others.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -58,6 +63,11 @@ impl Memory {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// For a file whose rows were put in from outside: no copy of rows carries the index of terms.
+    pub fn index_terms(&self) -> Result<()> {
+        self.write(crate::rows::index_all)
     }
 
     pub fn bytes(&self) -> Result<u64> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use crate::{Result, explain};
+use crate::{Error, Result, explain, known_format};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Condition {
@@ -29,6 +29,14 @@ pub fn open_untouched(path: &Path) -> Result<Connection> {
         connection.pragma_update(None, "query_only", true).map(|()| connection)
     };
     open().map_err(|error| explain(path, error))
+}
+
+/// Refuses the main database of a newer release. Any other trouble is left for opening it to report.
+pub fn require_known(path: &Path) -> Result<()> {
+    match open_untouched(path).and_then(|connection| known_format(&connection, path)) {
+        Err(error @ Error::Newer { .. }) => Err(error),
+        _ => Ok(()),
+    }
 }
 
 /// Reads every page.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, params};
 
-pub use self::examine::{Condition, examine, open_untouched};
+pub use self::examine::{Condition, examine, open_untouched, require_known};
 
 /// The newest format that this build reads.
 pub const FORMAT: usize = MIGRATIONS.len();
@@ -35,6 +35,11 @@ const MIGRATIONS: &[&str] = &[
     ) STRICT;
 ",
 ];
+
+/// The statements that make an empty database of a format, unless that is newer than this build.
+pub fn schema(format: usize) -> Option<String> {
+    Some(MIGRATIONS.get(..format)?.concat())
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -95,12 +100,7 @@ impl Store {
     pub fn open(path: &Path) -> Result<Self> {
         let connection = Connection::open(path).map_err(|error| explain(path, error))?;
         let mut store = Self { connection, path: path.into() };
-        let version =
-            store.connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
-        let found = version.map_err(|error| explain(path, error))? as usize;
-        if found > MIGRATIONS.len() {
-            return Err(Error::Newer { path: path.into(), found });
-        }
+        let found = known_format(&store.connection, path)?;
         store.migrate(found).map_err(|error| explain(path, error))?;
         Ok(store)
     }
@@ -108,10 +108,8 @@ impl Store {
     /// A second way into an open store, for long reads that must not hold up its writer.
     pub fn open_to_read(path: &Path) -> Result<Self> {
         let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY);
-        Ok(Self {
-            connection: connection.map_err(|error| explain(path, error))?,
-            path: path.into(),
-        })
+        let connection = connection.map_err(|error| explain(path, error))?;
+        known_format(&connection, path).map(|_| Self { connection, path: path.into() })
     }
 
     fn migrate(&mut self, from: usize) -> rusqlite::Result<()> {
@@ -196,6 +194,23 @@ impl Store {
         self.rows(sql, params![prefix, most(limit)], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
+    /// The first of those views that `keep` wants. It reads one at a time, so the others take no memory.
+    pub fn views_where(
+        &self,
+        prefix: &str,
+        limit: Option<usize>,
+        keep: impl Fn(&str) -> bool,
+    ) -> Result<Vec<String>> {
+        let read = || {
+            let sql = "SELECT body FROM views WHERE substr(stream, 1, length(?1)) = ?1 ORDER BY rowid DESC";
+            let mut query = self.connection.prepare_cached(sql)?;
+            let bodies = query.query_map([prefix], |row| row.get::<_, String>(0))?;
+            let kept = bodies.filter(|body| body.as_ref().map_or(true, |body| keep(body)));
+            kept.take(limit.unwrap_or(usize::MAX)).collect::<rusqlite::Result<_>>()
+        };
+        read().map_err(|error| explain(&self.path, error))
+    }
+
     /// The views in a list, highest rank first.
     pub fn listed(&self, list: &str, limit: Option<usize>) -> Result<Vec<String>> {
         let sql = "SELECT body FROM views WHERE list = ? ORDER BY rank DESC, rowid DESC LIMIT ?";
@@ -276,6 +291,14 @@ impl Store {
                 .collect::<rusqlite::Result<_>>()
         };
         read().map_err(|error| explain(&self.path, error))
+    }
+}
+
+fn known_format(connection: &Connection, path: &Path) -> Result<usize> {
+    let version = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+    match version.map_err(|error| explain(path, error))? as usize {
+        found @ ..=FORMAT => Ok(found),
+        found => Err(Error::Newer { path: path.into(), found }),
     }
 }
 
@@ -381,5 +404,6 @@ mod tests {
         let path = folder.path().join("db");
         Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
         assert!(matches!(Store::open(&path), Err(Error::Newer { found: 99, .. })));
+        assert!(matches!(Store::open_to_read(&path), Err(Error::Newer { found: 99, .. })));
     }
 }

@@ -55,6 +55,15 @@ pub struct PlacementArgs {
 pub struct ImportArgs {
     /// The session to import, or the start of its id; without it, a list
     pub id: Option<String>,
+    /// Bring in all that `flowsmith export` wrote to this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["id", "all", "limit"])]
+    pub from: Option<std::path::PathBuf>,
+    /// A folder that has another path here, such as a repository; repeat it for several
+    #[arg(long, value_name = "OLD=NEW", requires = "from", value_parser = super::pair)]
+    pub relink: Vec<(String, String)>,
+    /// Bring a worktree whose repository is missing as plain files
+    #[arg(long, requires = "from")]
+    pub allow_missing: bool,
     /// List the sessions of every folder, not only this one's
     #[arg(long)]
     pub all: bool,

@@ -1,10 +1,10 @@
 //! The commands that make one change and return.
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
 use flowsmith_protocol::{
     Answer, GateId, RunId,
-    method::{Control, GateAnswer, ProjectRelink, RunClean, RunControl},
+    method::{Control, GateAnswer, ProjectRelink, RunControl},
 };
 
 use crate::{
@@ -57,13 +57,6 @@ pub async fn control(cx: &mut Context<'_>, run: RunId, action: Control) -> Resul
     }
     text.append(render::work::undone(&run));
     cx.out.result(&run, text.append(render::run::next(&run)))?;
-    Ok(Exit::DONE)
-}
-
-pub async fn clean(cx: &mut Context<'_>, older_than: Duration, dry_run: bool) -> Result<Exit> {
-    let older_than_ms = older_than.as_millis().try_into().unwrap_or(u64::MAX);
-    let runs = cx.daemon.call(&RunClean { older_than_ms, dry_run }).await?;
-    cx.out.result(&runs, &render::list::cleaned(&runs, dry_run))?;
     Ok(Exit::DONE)
 }
 

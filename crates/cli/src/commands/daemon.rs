@@ -114,19 +114,25 @@ fn show(cx: &Context<'_>, view: &DaemonView) -> Result<Exit> {
     cx.out.result(view, &text).map(|()| Exit::DONE)
 }
 
-async fn stop(cx: &Context<'_>, mut link: Link, view: &DaemonView) -> Result<Exit> {
+/// Stops the daemon at the other end, and waits until its process has gone.
+pub async fn end(mut link: Link, pid: u32) -> Result<()> {
     // It may exit before it replies.
     link.call(&DaemonStop {}).await?;
     let deadline = Instant::now() + STOP_PATIENCE;
-    while flowsmith_host::is_running(view.pid) {
+    while flowsmith_host::is_running(pid) {
         if Instant::now() > deadline {
             return Err(Error::failed(format!(
                 "the daemon is still running after {STOP_PATIENCE:?}"
             ))
-            .hint(format!("`kill -KILL {}` ends it and loses nothing.", view.pid)));
+            .hint(format!("`kill -KILL {pid}` ends it and loses nothing.")));
         }
         tokio::time::sleep(Duration::from_millis(2)).await;
     }
+    Ok(())
+}
+
+async fn stop(cx: &Context<'_>, link: Link, view: &DaemonView) -> Result<Exit> {
+    end(link, view.pid).await?;
     let mut text = Text::of(Tone::Plain, "Stopped the daemon.");
     if view.service.installed {
         let words = "If the service was waiting for it, that takes over now.";

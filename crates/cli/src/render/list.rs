@@ -1,8 +1,8 @@
-//! Lists of runs, chats, agents, models and cleaned worktrees.
+//! Lists of runs, chats, agents and models.
 
 use flowsmith_protocol::{
     Confinement, GateView, ModelView, RunSummary, SessionView, Timestamp, WorkState,
-    method::{AgentStatus, Cleaned, Models},
+    method::{AgentStatus, Models},
 };
 
 use super::{brief, duration, gate, run::status_tone, work::verification_tone};
@@ -132,24 +132,5 @@ pub fn models(Models { agent, models, added, fault }: &Models) -> Text {
         .end();
     }
     text.table("", &models.iter().map(row).collect::<Vec<_>>());
-    text
-}
-
-pub fn cleaned(runs: &[Cleaned], dry_run: bool) -> Text {
-    let mut text = Text::default();
-    if runs.is_empty() {
-        text.put(Tone::Plain, "Nothing is old enough to clean.").end();
-    }
-    for Cleaned { run, paths, kept } in runs {
-        let words = match kept {
-            Some(reason) => format!("{run}: kept: {reason}"),
-            None if dry_run => format!("{run}: would remove"),
-            None => aimed(format!("{run}: removed (`flowsmith undo {run}` brings it back)")),
-        };
-        text.put(Tone::Plain, words).end();
-        for path in paths {
-            text.put(Tone::Dim, format!("  {}", path.display())).end();
-        }
-    }
     text
 }

@@ -174,6 +174,10 @@ pub enum Control {
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct RunClean {
     pub older_than_ms: u64,
+    /// Also deletes their logs, for good.
+    #[serde(default)]
+    #[ts(optional)]
+    pub logs: Option<bool>,
     #[serde(default)]
     pub dry_run: bool,
 }
@@ -184,6 +188,11 @@ pub struct Cleaned {
     pub paths: Vec<PathBuf>,
     /// Why the worktrees were left alone.
     pub kept: Option<String>,
+    /// The size of the worktrees. What git does not hold of them is kept for `undo`.
+    #[serde(default)]
+    pub bytes: u64,
+    #[serde(default)]
+    pub log_bytes: u64,
 }
 
 /// Every open gate, of runs and of sessions.
