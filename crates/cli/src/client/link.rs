@@ -20,6 +20,8 @@ use crate::{Result, context::TOKEN, failure};
 pub struct Link {
     lines: Lines<BufReader<Stream>>,
     last_id: u64,
+    /// Of this machine's daemon, once it has greeted us.
+    pub(super) release: String,
     /// The newest change that came while we waited for a reply.
     early: Option<Change>,
     /// The other host that is at the far end, and its greeting.
@@ -38,7 +40,7 @@ impl Link {
     pub async fn open(paths: &Paths) -> Result<Option<Self>> {
         let Some(mut link) = Self::connect(paths).await? else { return Ok(None) };
         let welcome = link.call(&hello(paths)?).await?;
-        Ok(welcome.map(|_| link))
+        Ok(welcome.map(|it| Self { release: it.version, ..link }))
     }
 
     /// With a host that this machine's daemon has paired with.
@@ -99,7 +101,13 @@ impl Link {
     }
 
     fn over(stream: Stream) -> Self {
-        Self { lines: BufReader::new(stream).lines(), last_id: 0, early: None, far: None }
+        Self {
+            lines: BufReader::new(stream).lines(),
+            last_id: 0,
+            release: String::new(),
+            early: None,
+            far: None,
+        }
     }
 
     /// Gives the request's id.

@@ -5,6 +5,7 @@
 
 mod host;
 mod link;
+mod replace;
 mod start;
 mod watch;
 
@@ -126,10 +127,11 @@ impl Daemon {
             ))
             .hint(format!("See {}.", self.paths.daemon_log().display())));
         }
-        if let Some(link) = Link::open(&self.paths).await? {
-            return Ok(link);
-        }
-        self.start().await
+        let link = match replace::open(&self.paths).await? {
+            Some(link) => link,
+            None => self.start().await?,
+        };
+        replace::if_older(&self.paths, link).await
     }
 
     async fn start(&self) -> Result<Link> {

@@ -87,6 +87,26 @@ pub async fn uninstall(cx: &Context<'_>, dry_run: bool) -> Result<Exit> {
     cx.out.result(&value, &text).map(|()| Exit::DONE)
 }
 
+/// A service ends with the daemon that was replaced. Started again, it takes over when the new one ends.
+pub async fn stand_by(paths: &flowsmith_daemon::Paths) -> Result<()> {
+    let env = env_without(|_| false);
+    let Some(service) = service::find(paths, &env).filter(|it| it.path.is_file()) else {
+        return Ok(());
+    };
+    let program = std::env::current_exe().map_err(|it| failure("cannot find this program", &it))?;
+    let ours = service::definition(&service, &program, paths, &env)?;
+    if !fs::read_to_string(&service.path).is_ok_and(|text| text == ours) {
+        return Err(Error::refused(format!(
+            "{} may start another Flowsmith at login. `flowsmith daemon install` makes it start this one.",
+            service.path.display()
+        )));
+    }
+    for command in service.starting() {
+        run(&command).await?;
+    }
+    Ok(())
+}
+
 fn would_run(commands: &[Vec<String>]) -> Text {
     let mut text = Text::default();
     for command in commands {
