@@ -34,7 +34,7 @@ function formats(language: Language): Format {
   const unit = (unit: string) =>
     new Intl.NumberFormat(locale, { style: 'unit', unit, unitDisplay: 'narrow', maximumFractionDigits: 1 });
   const [hours, minutes, seconds] = [unit('hour'), unit('minute'), unit('second')];
-  const [kilobytes, megabytes] = [unit('kilobyte'), unit('megabyte')];
+  const [kilobytes, megabytes, gigabytes] = [unit('kilobyte'), unit('megabyte'), unit('gigabyte')];
   const usd = (usd: number) => (usd > 0 && usd < 0.01 ? `<${money.format(0.01)}` : money.format(usd));
   return {
     ago(at, now) {
@@ -51,7 +51,12 @@ function formats(language: Language): Format {
       return h ? `${hours.format(h)} ${minutes.format(m)}` : `${minutes.format(m)} ${seconds.format(s)}`;
     },
     count: (count) => compact.format(count),
-    bytes: (bytes) => (bytes < 1e6 ? kilobytes.format(bytes / 1e3) : megabytes.format(bytes / 1e6)),
+    bytes: (bytes) =>
+      bytes < 1e6
+        ? kilobytes.format(bytes / 1e3)
+        : bytes < 1e9
+          ? megabytes.format(bytes / 1e6)
+          : gigabytes.format(bytes / 1e9),
     usd,
     usage({ usd: cost, input_tokens, output_tokens }) {
       if (cost) return usd(cost);

@@ -82,7 +82,7 @@ const AFTER: Partial<Record<CallError['reason'], Status>> = {
 };
 /** Those that only look, or that set a value. Others may be sent twice only under a command id. */
 const REPEATABLE =
-  /\/(list|read|get|watch|logs|diff|document|find|plan|search|show|status|turns|resize|edit|check|define|outline|tests|stats|queue|patterns)$|^route\/ask$/;
+  /\/(list|read|get|watch|logs|diff|document|find|plan|search|show|status|turns|resize|edit|check|define|outline|tests|stats|queue|patterns|usage)$|^route\/ask$/;
 
 export class Link {
   readonly useState = create<Connection>(() => ({ status: 'connecting', welcome: null, problem: null }));
