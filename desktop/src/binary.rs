@@ -42,7 +42,6 @@ struct Refusal {
 
 fn address(language: Language, words: &[&str]) -> Result<Url> {
     let program = find().ok_or_else(|| Failure(language.no_program().into()))?;
-    #[allow(clippy::disallowed_methods, reason = "it is waited for, and ends by itself")]
     let mut command = Command::new(&program);
     command.args(words).arg("--json").env_remove("FLOWSMITH_HOST").stdin(Stdio::null());
     #[cfg(windows)]

@@ -64,8 +64,7 @@ pub fn follow(app: &AppHandle) {
         Ok(()) => watch(&app, &inbox),
         Err(failure) => {
             complain(&app, failure);
-            app.cleanup_before_exit();
-            std::process::exit(1);
+            app.exit(1);
         }
     });
 }

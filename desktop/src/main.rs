@@ -61,10 +61,10 @@ fn main() -> ExitCode {
         Ok(Args::Help) => println!("{USAGE}"),
         Ok(Args::Version) => println!("flowsmith-desktop {}", env!("CARGO_PKG_VERSION")),
         Ok(Args::Run { is_hidden, link }) => {
-            if let Err(Failure(cause)) = run(is_hidden, link) {
-                eprintln!("Error: {cause}");
-                return ExitCode::FAILURE;
-            }
+            return run(is_hidden, link).unwrap_or_else(|failure| {
+                log::<()>(Err(failure));
+                ExitCode::FAILURE
+            });
         }
         Err(Failure(cause)) => {
             eprintln!("Error: {cause}\n\n{USAGE}");
@@ -74,7 +74,7 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn run(is_hidden: bool, link: Option<String>) -> Result {
+fn run(is_hidden: bool, link: Option<String>) -> Result<ExitCode> {
     #[cfg(target_os = "linux")]
     gtk::init().map_err(|_| {
         Failure("there is no display\nHint: `flowsmith` prints an address for a browser.".into())
@@ -115,8 +115,7 @@ fn run(is_hidden: bool, link: Option<String>) -> Result {
             Ok(())
         })
         .build(tauri::generate_context!())?;
-    app.run(on_event);
-    Ok(())
+    Ok(if app.run_return(on_event) == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// Acts on the arguments of this start, or of a later one.

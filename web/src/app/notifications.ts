@@ -1,6 +1,7 @@
 // System notifications, for as long as no window of the cockpit has the focus.
 
 import { useEffect, useRef } from 'react';
+import { isDesktop, shell } from '../desktop/shell';
 import { useOtherOverviews } from '../hosts/gates';
 import { nameOf } from '../hosts/here';
 import { currentHost, hostScoped, isPhone, switchHost, useHosts } from '../remote/hosts';
@@ -58,7 +59,8 @@ async function tell(key: string, all: News[], overview: Overview): Promise<void>
   if (isPhone) return;
   const { notify } = usePreferences.getState();
   const wanted = all.filter(({ what }) => notify.any && notify[OCCASIONS[what]]);
-  if (wanted.length === 0 || !('Notification' in window) || Notification.permission !== 'granted') return;
+  const isAllowed = isDesktop || ('Notification' in window && Notification.permission === 'granted');
+  if (wanted.length === 0 || !isAllowed) return;
   if ((await navigator.locks.query()).held?.some(({ name }) => name === FOCUS_LOCK)) return;
   const { hosts } = useHosts.getState();
   const host = hosts.length > 1 && hosts.find((it) => it.key === key);
@@ -66,15 +68,17 @@ async function tell(key: string, all: News[], overview: Overview): Promise<void>
     const title = [host && nameOf(host), workspaceOf(overview, about)?.name, t(`notice.${what}`)]
       .filter(Boolean)
       .join(' · ');
-    const notification = new Notification(title, {
-      tag: hostScoped(tag, key),
-      body: text.slice(0, MAX_BODY),
-      icon: '/icon.svg',
-    });
+    const [body, address] = [text.slice(0, MAX_BODY), addressOf(about)];
+    if (isDesktop) {
+      // The Desktop pane's test says why a system shows none.
+      shell('notify', { title, body: body.toWellFormed(), address, host: key }).catch(() => {});
+      continue;
+    }
+    const notification = new Notification(title, { tag: hostScoped(tag, key), body, icon: '/icon.svg' });
     notification.onclick = () => {
       focus();
-      if (key === currentHost) navigate(addressOf(about));
-      else switchHost(key, addressOf(about));
+      if (key === currentHost) navigate(address);
+      else switchHost(key, address);
       notification.close();
     };
   }

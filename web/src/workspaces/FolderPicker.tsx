@@ -1,12 +1,15 @@
 // Browses the folders of the daemon's machine. What is typed after the last slash filters the list.
 
-import { ArrowUp, Folder, FolderGit2, House } from 'lucide-react';
+import { ArrowUp, Folder, FolderGit2, FolderSearch, House } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useRef } from 'react';
 import { VList } from 'virtua';
+import { isDesktop, shell } from '../desktop/shell';
+import { isAway } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import { baseName } from '../i18n/format';
+import { call } from '../protocol/client';
 import type { FolderEntry, FolderView } from '../protocol/generated';
-import { useCall } from '../protocol/queries';
+import { useAction, useCall } from '../protocol/queries';
 import type { Loadable } from '../protocol/watches';
 import { IconButton } from '../ui/Button';
 import { Checkbox, Input } from '../ui/Field';
@@ -67,6 +70,13 @@ export function FolderPicker({
   };
   const choose = (path: string, is: boolean) =>
     onChoose?.([...(chosen ?? []).filter((it) => it !== path), ...(is ? [path] : [])]);
+  const browse = useAction(async () => {
+    const path = await shell<string | null>('pick_folder', { title: t('folder'), start: listing.data?.path });
+    if (path === null) return;
+    const found = await call('folder/list', { path });
+    go(found.path);
+    if (found.is_repo) choose(found.path, true);
+  });
   const tick = (path: string) =>
     chosen && (
       <Checkbox
@@ -102,6 +112,13 @@ export function FolderPicker({
         />
         <IconButton icon={ArrowUp} label={t('parent')} disabled={!parent} onClick={() => go(parent ?? '~')} />
         <IconButton icon={House} label={t('homeFolder')} onClick={() => go('~')} />
+        {isDesktop && !isAway && (
+          <IconButton
+            icon={FolderSearch}
+            label={t('systemPicker')}
+            onClick={() => !browse.isPending && browse.mutate()}
+          />
+        )}
       </div>
       <div className={css.folders} role="group" aria-label={t('folders')}>
         <Loaded from={listing} rows={5}>

@@ -53,6 +53,7 @@ export const { useT, t } = defineMessages('workspaces', {
   folder: ['Folder', '文件夹'],
   folders: ['Folders', '文件夹列表'],
   parent: ['Go to the parent folder', '前往上级文件夹'],
+  systemPicker: ['Choose in the system’s dialog', '使用系统对话框选择'],
   homeFolder: ['Go to your home folder', '前往主目录'],
   noFolders: ['No folders in here', '这里没有文件夹'],
   omitted: [
