@@ -9,7 +9,7 @@ use crate::{
     Error, Git, Result,
     command::{Command, text},
     entry::shown,
-    files,
+    files, lock,
     site::{git_dir, resolved},
     status::{self, Item},
 };
@@ -122,6 +122,12 @@ impl Repo {
             .iter()
             .map(|Item { path, .. }| shown(path))
             .collect())
+    }
+
+    /// As [`Self::dirty_files`], between two moves of a branch. In the middle of one, its files would pass for edits.
+    pub async fn dirty_files_at_rest(&self) -> Result<Vec<String>> {
+        let _lock = lock::exclusive(&self.common_dir()?).await?;
+        self.dirty_files().await
     }
 
     pub(crate) fn git(&self, words: &str) -> Command {

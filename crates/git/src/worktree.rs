@@ -75,6 +75,8 @@ impl Worktree {
     /// The tree of `commit` with the checkout's uncommitted changes.
     async fn with_dirty(&self, commit: &str) -> Result<String> {
         let repo = &self.repo;
+        // A landing writes the checkout's files before it moves the branch, and they are not the user's changes.
+        let _lock = lock::exclusive(&repo.common_dir()?).await?;
         let hidden = repo.files_to_include().await?;
         let dirty = repo.git.snapshot_without(&repo.root, None, &hidden).await?.tree;
         let (tree, files) = repo.merge_trees("HEAD", commit, &dirty).await?;

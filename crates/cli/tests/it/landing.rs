@@ -1,6 +1,7 @@
+use flowsmith_testkit::world::{is_alive, until};
 use serde_json::json;
 
-use crate::*;
+use crate::{workspaces::Desk, *};
 
 #[test]
 fn the_users_staged_unstaged_and_untracked_changes_survive() {
@@ -181,4 +182,22 @@ fn a_projects_first_packages_are_installed_in_the_fresh_copy() {
         .run("flowsmith approve g1; flowsmith wait r1")
         .exits(0)
         .says("verified and merged");
+}
+
+#[test]
+fn a_landing_that_was_killed_halfway_does_not_stop_the_next_run_as_uncommitted_changes() {
+    let desk = Desk::new(at_the_gate(checked_world()));
+    desk.shim_git(
+        r#"case "$*" in *"update-ref -m flowsmith refs/heads/main"*)
+          if read pid < "$ROOT/armed"; then rm "$ROOT/armed"; kill -9 $pid; exit 1; fi; sleep 0.5;;
+        esac 2> /dev/null
+        real "$@""#,
+    );
+    let (mut rpc, pid) = (desk.connect_as_owner(), desk.daemon().unwrap());
+    desk.sh(&format!("echo {pid} > ../armed"));
+    rpc.send("gate/answer", json!({"command": "c", "gate": "g1", "answer": {"type": "approve"}}));
+    until("the daemon is gone", || !is_alive(pid));
+    assert_eq!(desk.sh("git status --porcelain"), "M  a.txt");
+    desk.sh("flowsmith run next --detach; flowsmith wait r1");
+    assert_eq!(desk.sh("git status --porcelain; git show main:a.txt"), "new");
 }

@@ -172,7 +172,7 @@ impl Daemon {
                 Some((workspace, kept)) => {
                     self.seed(&git, (workspace.id, kept), request.dirty, spec).await?
                 }
-                None => projects::refuse_if_dirty(&git, spec, &plan, request).await?,
+                None => self.refuse_if_dirty(&git, spec, &plan, request).await?,
             }
         }
         let is_merge = label == merge::LABEL;

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use flowsmith_engine::{Action, Plan, run::ProjectSpec};
+use flowsmith_engine::{
+    Action, Plan,
+    run::{Effect, ProjectSpec},
+};
 use flowsmith_git::Git;
 use flowsmith_protocol::{
     Dirty, Isolation,
@@ -15,6 +18,7 @@ use crate::{
     config::ProjectConfig,
     daemon::Daemon,
     failure::{Explained, Result},
+    runs::LiveRun,
     workspaces::{Project, Workspace},
 };
 
@@ -140,22 +144,50 @@ impl Daemon {
         spec.setup = self.trusted_setup(root)?;
         Ok((spec, is_detected))
     }
-}
 
-pub(super) async fn refuse_if_dirty(
-    git: &Git,
-    spec: &ProjectSpec,
-    plan: &Plan,
-    request: &RunRequest,
-) -> Result<()> {
-    if plan.isolation == Isolation::None || request.dirty.is_some() {
-        return Ok(());
+    pub(super) async fn refuse_if_dirty(
+        &self,
+        git: &Git,
+        spec: &ProjectSpec,
+        plan: &Plan,
+        request: &RunRequest,
+    ) -> Result<()> {
+        let repo = git.repo(&spec.repo);
+        if plan.isolation == Isolation::None
+            || request.dirty == Some(Dirty::Omit)
+            || repo.dirty_files().await.explained()?.is_empty()
+        {
+            return Ok(());
+        }
+        // They may be the files of another run's landing, even of one that a restart has yet to finish.
+        self.until_no_branch_moves_in(&spec.repo).await;
+        if request.dirty.is_some() {
+            return Ok(());
+        }
+        let files = repo.dirty_files_at_rest().await.explained()?;
+        if files.is_empty() {
+            return Ok(());
+        }
+        let why = format!("{} has uncommitted changes to {}", spec.name, some_of(&files));
+        let error = Error::new(Reason::Dirty, why);
+        Err(error.hint("Commit them, or pass `--dirty include` to take them along or `--dirty omit` to leave them behind."))
     }
-    let files = git.repo(&spec.repo).dirty_files().await.explained()?;
-    if files.is_empty() {
-        return Ok(());
+
+    /// A run that cannot record its progress is not waited for.
+    async fn until_no_branch_moves_in(&self, repo: &Path) {
+        let moves_one = |live: &&LiveRun| {
+            let is_move = |(_, effect): (_, &Effect)| {
+                matches!(effect, Effect::Advance { project, .. } | Effect::Unland { project, .. }
+                    if live.run.projects[*project].spec.repo == repo)
+            };
+            live.stall().is_ok() && live.run.effects().any(is_move)
+        };
+        loop {
+            let mover =
+                self.core.lock().runs.values().find(moves_one).map(|it| it.changed.subscribe());
+            let Some(mut changes) = mover else { return };
+            // The sender stays for as long as this receiver does.
+            let _ = changes.changed().await;
+        }
     }
-    let why = format!("{} has uncommitted changes to {}", spec.name, some_of(&files));
-    let error = Error::new(Reason::Dirty, why);
-    Err(error.hint("Commit them, or pass `--dirty include` to take them along or `--dirty omit` to leave them behind."))
 }

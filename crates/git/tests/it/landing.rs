@@ -1,4 +1,4 @@
-use flowsmith_git::{Advance, Merge, Obstacle};
+use flowsmith_git::{Advance, Merge, Obstacle, Worktree};
 
 use crate::world::{Ready, World, contents};
 
@@ -184,4 +184,27 @@ async fn works_with_sha256_ids() {
     world.agent("rm a.txt; echo new > new.txt").await;
     assert_eq!(world.land().await.commit.len(), 64);
     assert_eq!(world.sh("git status --porcelain; cat new.txt").await, "new");
+}
+
+#[tokio::test]
+async fn the_files_of_a_landing_under_way_do_not_pass_for_the_users_changes() {
+    let mut world = World::started("true").await;
+    world.agent("echo landing > a.txt").await;
+    let ready = world.ready("main").await;
+    let slow = r#"case "$*" in *"update-ref -m flowsmith refs/heads/main"*) touch "$HOME/moving"; sleep 0.5;; esac
+        real "$@""#;
+    world.set_env(&[world.shim(slow).await]);
+    let other = Worktree {
+        path: world.home.join("runs/r2/项目"),
+        branch: "flowsmith/other".into(),
+        key: "r2/项目".into(),
+        ..world.run.clone()
+    };
+    let meanwhile = async {
+        world.sh("until test -e ../moving; do sleep 0.01; done").await;
+        tokio::join!(world.repo.dirty_files_at_rest(), other.create(&ready.tip, true))
+    };
+    let (moved, (dirty, included)) = tokio::join!(world.advance(&ready, None), meanwhile);
+    assert_eq!((moved, dirty.unwrap()), (Advance::Landed, vec![]));
+    assert_eq!(included.unwrap(), Some(world.repo.tree_of(&ready.tip).await.unwrap()));
 }
