@@ -191,6 +191,18 @@ impl Ledger {
         views.iter().map(|(_, body)| serde_json::from_str(body).explained()).collect()
     }
 
+    /// The newest that `keep` wants. Its memory does not grow with the history that it passes over.
+    pub(crate) fn views_where<T: DeserializeOwned>(
+        &self,
+        prefix: &str,
+        limit: Option<usize>,
+        keep: impl Fn(&T) -> bool,
+    ) -> Result<Vec<T>> {
+        // One that cannot be read is kept, so that its error is told.
+        let keep = |body: &str| serde_json::from_str(body).map_or(true, |view| keep(&view));
+        parse(self.store.views_where(prefix, limit, keep).explained()?)
+    }
+
     /// Highest rank first.
     pub(crate) fn listed<T: DeserializeOwned>(
         &self,

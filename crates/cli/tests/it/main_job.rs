@@ -156,3 +156,26 @@ fn any_task_reaches_the_agent_as_text_and_a_binary_diff_applies() {
     world.sh("flowsmith approve g1; flowsmith wait r1");
     assert_eq!(world.sh("git log -1 --format=%B"), "/status returns 500\n\nSince Monday.");
 }
+
+#[test]
+fn starting_and_listing_runs_take_no_more_memory_after_a_long_history() {
+    let world = at_the_gate(checked_world());
+    world.sh("flowsmith approve g1; flowsmith wait r1");
+    let peak_kb = || -> u64 {
+        world.sh("flowsmith daemon stop; flowsmith run task --detach; flowsmith status --limit 1");
+        let status = format!("grep VmHWM /proc/{}/status | tr -dc 0-9", world.daemon().unwrap());
+        world.sh(&status).parse().unwrap()
+    };
+    let before = peak_kb();
+    // 50 MB each of finished runs and of their sessions.
+    world.write(
+        "../grow.py",
+        r#"import sqlite3, sys
+with sqlite3.connect(sys.argv[1], timeout=60) as db:
+    db.executemany("""INSERT INTO views SELECT stream || ?, 0, body || printf('%100000s', ''), list, 0
+        FROM views WHERE stream IN ('r1', 's1')""", [[f"{n:06}"] for n in range(500)])"#,
+    );
+    world.sh(r#"python3 ../grow.py "$FLOWSMITH_HOME/flowsmith.db""#);
+    let after = peak_kb();
+    assert!(after < before + 25_000, "from {before} kB to {after} kB");
+}

@@ -106,13 +106,10 @@ impl Core {
     }
 
     pub(crate) fn chats(&mut self, limit: Option<usize>) -> Result<Vec<SessionView>> {
-        let all = self.ledger.views::<SessionSummary>("s", None)?;
-        let chats =
-            all.iter().filter(|one| one.run.is_none() && one.parent.is_none() && !one.meditates);
-        let views = chats
-            .take(limit.unwrap_or(usize::MAX))
-            .map(|chat| self.session_view(chat.id, None))
-            .collect();
+        let chats = self.ledger.views_where("s", limit, |one: &SessionSummary| {
+            one.run.is_none() && one.parent.is_none() && !one.meditates
+        })?;
+        let views = chats.iter().map(|chat| self.session_view(chat.id, None)).collect();
         self.forget_idle();
         views
     }

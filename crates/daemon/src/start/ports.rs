@@ -1,6 +1,6 @@
 //! Sets aside a range of ports for each workspace, so that servers in different worktrees never meet.
 
-use flowsmith_protocol::WorkspaceId;
+use flowsmith_protocol::{RunSummary, WorkspaceId};
 
 use crate::{
     daemon::{Core, Daemon},
@@ -19,7 +19,8 @@ impl Daemon {
         core: &Core,
         workspace: WorkspaceId,
     ) -> Result<Option<(u16, u16)>> {
-        let mut held: Vec<_> = core.ledger.runs(None)?.iter().map(|run| run.ports).collect();
+        let runs = core.ledger.views_where("r", None, |run: &RunSummary| run.ports.is_some())?;
+        let mut held: Vec<_> = runs.iter().map(|run| run.ports).collect();
         held.extend(core.ledger.workspaces()?.iter().map(|workspace| workspace.ports));
         // Two users of one machine start far apart, as a rule.
         let seed = flowsmith_engine::digest([self.paths.home.as_os_str().as_encoded_bytes()]);

@@ -13,13 +13,13 @@ impl Daemon {
     /// Those with a record in any of the repositories, newest first.
     pub(super) fn resumable(&self, projects: &[(ProjectSpec, bool)]) -> Result<Vec<RunSummary>> {
         let mut core = self.core.lock();
-        let unfinished = core.ledger.runs(None)?.into_iter().filter(|run| {
+        let unfinished = core.ledger.views_where("r", Some(LOOKED_AT), |run: &RunSummary| {
             let is_here = projects.iter().any(|(spec, _)| run.repos.contains(&spec.repo));
             is_here && run.status != RunStatus::Done && run.work == WorkState::Open
-        });
+        })?;
         let has_record =
             |it: &RunSummary| core.run(it.id).is_ok_and(|it| crate::record::has_files(&it.run));
-        let found = unfinished.take(LOOKED_AT).filter(has_record).take(OFFERED).collect();
+        let found = unfinished.into_iter().filter(has_record).take(OFFERED).collect();
         core.forget_idle();
         Ok(found)
     }
