@@ -8,7 +8,11 @@ mod routing;
 mod search;
 mod speed;
 
-use std::{env, process::Command};
+use std::{
+    env,
+    panic::{AssertUnwindSafe, catch_unwind},
+    process::Command,
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use flowsmith_testkit::real::{Rig, is_isolated, isolated_with};
@@ -78,7 +82,7 @@ pub fn run(words: &[String]) -> Result<()> {
         let passed = isolated_with(&[(BINARY, binary().into())], || {
             let (rig, _folder) = Rig::of_its_own();
             println!("{HEADING}");
-            in_rig.iter().filter(|(name, bench)| has_failed(name, bench(&rig))).count() == 0
+            in_rig.iter().filter(|(name, bench)| has_failed(name, || bench(&rig))).count() == 0
         });
         if is_isolated() {
             return Ok(());
@@ -87,7 +91,7 @@ pub fn run(words: &[String]) -> Result<()> {
     }
     for (name, bench) in OUTSIDE.iter().filter(|(name, _)| is_wanted(name)) {
         println!("\n## {name}\n");
-        failed.extend(has_failed(name, bench()).then_some(*name));
+        failed.extend(has_failed(name, bench).then_some(*name));
     }
     if words.is_empty() {
         println!("\n{ELSEWHERE}");
@@ -97,7 +101,9 @@ pub fn run(words: &[String]) -> Result<()> {
 }
 
 /// One failure does not cost the figures of the rest.
-fn has_failed(name: &str, outcome: Result<()>) -> bool {
+fn has_failed(name: &str, bench: impl FnOnce() -> Result<()>) -> bool {
+    // A world panics when one of its commands fails.
+    let outcome = catch_unwind(AssertUnwindSafe(bench)).unwrap_or_else(|_| bail!("see above"));
     outcome.inspect_err(|error| println!("{name} failed: {error:#}")).is_err()
 }
 
