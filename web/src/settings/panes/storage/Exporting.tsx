@@ -9,8 +9,13 @@ import { Input, Switch } from '../../../ui/Field';
 import { Card, Section } from '../../../ui/Page';
 import { Line, Problems, Refused } from '../../parts';
 import { useT } from './messages';
+import css from './Storage.module.css';
 
 const shellWord = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
+
+const reveal = (element: HTMLElement | null) => {
+  element?.scrollIntoView({ block: 'center' });
+};
 
 export function Exporting(): ReactNode {
   const [t, format] = [useT(), useFormat()];
@@ -28,14 +33,22 @@ export function Exporting(): ReactNode {
   return (
     <Section title={t('exporting')} action={action}>
       <Card>
-        <Line title={t('where')} text={t('where.about')} below={<Refused error={exporting.error} />}>
-          <Input
-            aria-label={t('where')}
-            placeholder="~/Downloads"
-            value={path}
-            onChange={(event) => setPath(event.target.value)}
-          />
-        </Line>
+        <Line
+          title={t('where')}
+          text={t('where.about')}
+          below={
+            <>
+              <Input
+                className={css.path}
+                aria-label={t('where')}
+                placeholder="~/Downloads"
+                value={path}
+                onChange={(event) => setPath(event.target.value)}
+              />
+              <Refused error={exporting.error} />
+            </>
+          }
+        />
         <Line title={t('secrets')} text={t('secrets.about')}>
           <Switch label={t('secrets')} checked={secrets} onChange={setSecrets} />
         </Line>
@@ -43,7 +56,7 @@ export function Exporting(): ReactNode {
           <Line
             title={t('exported', { size: format.bytes(done.bytes) })}
             text={
-              <div role="status">
+              <div role="status" ref={reveal}>
                 {done.withheld.length > 0 && <p>{t('withheld', { count: done.withheld.length })}</p>}
                 <p>{t('bringBack')}</p>
                 <code>flowsmith import --from {shellWord(done.path)}</code>
