@@ -1,6 +1,6 @@
 // Fonts, sizes and spacing, under a sample of a chat.
 
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Code } from '../code/Code';
 import { useFormat } from '../i18n/format';
 import type { FontView } from '../protocol/generated';
@@ -83,7 +83,7 @@ function Font({
     { inline: true },
   );
   const own = value.startsWith(INSTALLED) ? familyOf(value) : null;
-  const isMissing = useMemo(() => own !== null && !isInstalled(own), [own]);
+  const isMissing = own !== null && !isInstalled(own);
   const isUnfetched = fonts.some((it) => it.id === value && !it.is_fetched);
   const detailOf = (it: FontView) =>
     [

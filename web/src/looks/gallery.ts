@@ -65,8 +65,7 @@ export const GALLERY: Record<Drawn, (pen: Pen, isDark: boolean) => void> = {
   },
   ridges(pen, isDark) {
     sky(pen, ...(isDark ? ['#141a4a', '#e0709a', '#ffc490'] : ['#dfe9ff', '#ffd9c4', '#ffb48f']));
-    if (isDark) disc(pen, 1040, 170, 44, '#b9c6ff');
-    else disc(pen, 1040, 400, 84, '#fff8e6');
+    if (!isDark) disc(pen, 1040, 400, 84, '#fff8e6');
     ['#b583b8', '#8563a8', '#58478f', '#322e6b', '#14163d'].forEach((colour, at) => {
       const level = 500 + at * 100;
       const fill = fade(pen, level - 90, level + 420, [colour, isDark ? '#0c0e2c' : '#e9c9de']);
