@@ -111,7 +111,7 @@ impl Snapshot {
         for table in tables(&self.db).cannot("read", path)? {
             let sql = format!("SELECT * FROM {} NOT INDEXED", quoted(&table));
             let mut query = self.db.prepare(&sql).cannot("read", path)?;
-            let columns = Vec::from_iter(query.column_names().into_iter().map(String::from));
+            let columns = Vec::from_iter(query.column_names().map(String::from));
             let mut rows = query.query([]).cannot("read", path)?;
             while let Some(found) = rows.next().cannot("read", path)? {
                 let mut row =

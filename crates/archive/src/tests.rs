@@ -105,6 +105,30 @@ fn events_and_files_come_back_byte_for_byte() {
 }
 
 #[test]
+fn a_snapshot_has_what_came_before_its_moment_and_holds_up_no_later_commit() {
+    let scene = Scene::new().with_events(&["1"]);
+    let path = scene.path("old/flowsmith.db");
+    let mut store = Store::open(&path).unwrap();
+    let mut append = |after| {
+        let events = vec!["next".into()];
+        store.commit(&Commit { stream: "r1".into(), after, events, ..Commit::default() }).unwrap();
+    };
+    let snapshot = database::Snapshot::of(&path, database::Kind::Main).unwrap();
+    append(1);
+    let other = rusqlite::Connection::open(&path).unwrap();
+    other.busy_timeout(std::time::Duration::ZERO).unwrap();
+    assert!(snapshot.renew(|| Ok(other.execute_batch("BEGIN IMMEDIATE").is_err())).unwrap());
+    append(2);
+    let mut numbers = Vec::new();
+    let note = |row: record::Row| {
+        numbers.push(row.values["seq"].to_string());
+        Ok(())
+    };
+    snapshot.rows(note).unwrap();
+    assert_eq!(numbers, ["1", "2"]);
+}
+
+#[test]
 fn nothing_is_written_outside_the_home() {
     let scene = Scene::new();
     let outside = scene.home("outside").data;
