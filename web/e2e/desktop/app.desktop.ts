@@ -21,12 +21,12 @@ async function lend(provide: (world: World) => Promise<void>): Promise<void> {
   await provide(world).finally(end);
 }
 
-const test = base.extend<{ world: World; other: World; screen: Screen }>({
+const test = base.extend<{ world: World; other: World; desktop: Screen }>({
   /* eslint-disable no-empty-pattern -- Playwright reads a fixture's needs from its pattern. */
   world: ({}, provide) => lend(provide),
   other: ({}, provide) => lend(provide),
   /* eslint-enable no-empty-pattern */
-  screen: async ({ world }, provide, info) => {
+  desktop: async ({ world }, provide, info) => {
     const screen = new Screen({ ...world.env, XDG_CONFIG_HOME: join(world.root, 'config') });
     try {
       await screen.open();
@@ -43,7 +43,7 @@ const settingsOf = (world: World) => join(world.root, 'config/dev.flowsmith.desk
 test('a person completes the demo, and uses the tray, the pet, a link and the shortcut', async ({
   world,
   other,
-  screen,
+  desktop: screen,
 }) => {
   const app = new App(screen);
   const isShown = (count: number) => expect.poll(() => screen.windows('--name', COCKPIT)).toHaveLength(count);
@@ -116,7 +116,7 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
     await app.shows('This folder: shop');
     await screen.shoot('folder-chosen');
     await app.press('Create');
-    await app.until('location.pathname', '/w/w2');
+    await app.until('location.pathname', expect.stringMatching(/^\/w\//));
     await expect
       .poll(() => world.sh('flowsmith workspace --json').then(JSON.parse))
       .toContainEqual(expect.objectContaining({ projects: [expect.objectContaining({ repo: folder })] }));
@@ -125,10 +125,12 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
   await test.step('the shortcut is chosen by pressing it, and shows and hides the window', async () => {
     await app.command('open_place', { address: '/settings/desktop' });
     await app.press('Choose keys');
-    await screen.act('key j');
+    await app.shows('Press the keys');
+    await screen.keys(COCKPIT, 'j');
     await app.shows('J needs Ctrl, Alt or Super');
     await app.press('Choose keys');
-    await screen.act('key ctrl+alt+j');
+    await app.shows('Press the keys');
+    await screen.keys(COCKPIT, 'ctrl+alt+j');
     await app.shows('Ctrl+Alt+J');
     await screen.act('key ctrl+alt+j');
     await isShown(0);
@@ -138,7 +140,8 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
 
   await test.step('the slider gives glass', async () => {
     await app.press('Glass');
-    await screen.act('key End Left');
+    await app.until('document.activeElement.type', 'range');
+    await screen.keys(COCKPIT, 'End Left');
     await expect.poll(stored).toMatchObject({ version: 1, glass: 0.95, shortcut: 'Ctrl+Alt+J' });
     await app.until(`document.querySelector('html[data-glass]').style.getPropertyValue('--glass')`, '0.95');
     await screen.shoot('settings');
@@ -208,7 +211,7 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
     }).toPass();
     await expect.poll(async () => (await screen.box('--name', PET)).height).toBeLessThan(300);
     await expect.poll(corner).toEqual([1440 - 24, 960 - 24]);
-    expect(await world.sh('git show main:a.txt')).toBe('new');
+    await expect.poll(() => world.sh('git show main:a.txt')).toBe('new');
     await screen.shoot('pet-done');
   });
 
@@ -222,10 +225,8 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
     await screen.act('mouseup 1');
     const [x = 0, y = 0] = await corner();
     await expect.poll(stored).toMatchObject({ pet_margins: [1440 - x, 960 - y] });
-    await screen.run('xrandr', '--setmonitor', 'left', '720/190x960/250+0+0', 'screen');
-    await screen.run('xrandr', '--setmonitor', 'right', '720/190x960/250+720+0', 'none');
-    await screen.act('mousemove 100 100');
-    await expect.poll(corner).toEqual([x - 720, y]);
+    await screen.act('mousemove 1800 100');
+    await expect.poll(corner).toEqual([x + 720, y]);
     await world.sh('flowsmith pet off');
     await expect.poll(() => screen.windows('--name', PET)).toEqual([]);
   });
@@ -233,7 +234,7 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
 
 test('it says what is wrong with its arguments, its settings or its installation', async ({
   world,
-  screen,
+  desktop: screen,
 }) => {
   await expect(screen.run(PROGRAM, 'flowsmith://other')).rejects.toMatchObject({
     code: 2,

@@ -40,8 +40,6 @@ export class Screen {
       GSETTINGS_BACKEND: 'memory',
       XDG_RUNTIME_DIR: this.#folder,
     };
-    // There is no graphics card, and imitating one is slow.
-    this.env.WEBKIT_DISABLE_COMPOSITING_MODE = '1';
   }
 
   async open(): Promise<void> {
@@ -50,10 +48,12 @@ export class Screen {
       return join(this.#folder, name);
     };
     const firstLine = async (it: ChildProcess) => String(await once(createInterface(it.stdout!), 'line'));
-    const server = this.start('Xvfb', '-displayfd', '1', '-noreset', '-screen', '0', '1440x960x24');
+    const server = this.start('Xvfb', '-displayfd', '1', '-noreset', '-screen', '0', '2160x960x24');
     this.env.DISPLAY = `:${await firstLine(server)}`;
     const bus = this.start('dbus-daemon', '--print-address', '--config-file', file('bus.conf', BUS));
     this.env.DBUS_SESSION_BUS_ADDRESS = await firstLine(bus);
+    await this.run('xrandr', '--setmonitor', '*first', '1440/380x960/250+0+0', 'screen');
+    await this.run('xrandr', '--setmonitor', 'second', '720/190x960/250+1440+0', 'none');
     this.start('openbox');
     await expect.poll(() => this.attempt('xdotool', 'get_num_desktops')).not.toBe('');
     this.start('xcompmgr');
@@ -140,7 +140,15 @@ export class Screen {
     mkdirSync(folder, { recursive: true });
     // Nothing tells when a web view has painted.
     await new Promise((resolve) => setTimeout(resolve, 1200));
-    await this.run('import', '-window', 'root', join(folder, `desktop-${name}.png`));
+    await this.run(
+      'import',
+      '-window',
+      'root',
+      '-crop',
+      '1440x960+0+0',
+      '+repage',
+      join(folder, `desktop-${name}.png`),
+    );
   }
 
   async close(): Promise<void> {
