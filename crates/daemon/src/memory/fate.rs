@@ -25,6 +25,8 @@ const MAX_PARENTS: usize = 8;
 #[derive(Default)]
 pub(super) struct Follower {
     pub(super) works: Works,
+    /// Those that all of the views were made from. A copy in each would grow with runs times stints.
+    stints: Vec<Stint>,
     /// By the top of the checkout.
     views: HashMap<PathBuf, View>,
 }
@@ -32,8 +34,22 @@ pub(super) struct Follower {
 /// It holds for as long as the refs and the stints stay the same.
 struct View {
     stamp: u64,
-    stints: Vec<Stint>,
     seen: BTreeSet<i64>,
+}
+
+impl Follower {
+    fn seen(&self, top: &Path, stamp: u64, stints: &[Stint]) -> Option<&BTreeSet<i64>> {
+        let view = self.views.get(top).filter(|it| it.stamp == stamp && self.stints == stints);
+        view.map(|it| &it.seen)
+    }
+
+    fn remember(&mut self, top: &Path, stints: Vec<Stint>, view: View) {
+        if self.stints != stints || self.views.len() == MAX_VIEWS {
+            self.views.clear();
+        }
+        self.stints = stints;
+        self.views.insert(top.into(), view);
+    }
 }
 
 /// What is stored as a stint's trail.
@@ -82,10 +98,8 @@ impl Daemon {
             return Ok(Default::default());
         }
         let stamp = checkout.stamp();
-        if let Some(view) =
-            follower.views.get(&opened.top).filter(|it| it.stamp == stamp && it.stints == before)
-        {
-            return Ok((view.seen.clone(), Vec::new()));
+        if let Some(seen) = follower.seen(&opened.top, stamp, &before) {
+            return Ok((seen.clone(), Vec::new()));
         }
         let branches = checkout.branches().await.explained()?;
         let lineage = self.lineage(checkout, &branches);
@@ -125,11 +139,8 @@ impl Daemon {
         for landed in stints.extract_if(.., |it| it.reach == Reach::Everyone) {
             look.release(&Course::of(&landed).trail);
         }
-        if follower.views.len() == MAX_VIEWS {
-            follower.views.clear();
-        }
         if warnings.is_empty() {
-            follower.views.insert(opened.top.clone(), View { stamp, stints, seen: seen.clone() });
+            follower.remember(&opened.top, stints, View { stamp, seen: seen.clone() });
         }
         Ok((seen, warnings))
     }
@@ -212,5 +223,25 @@ impl Daemon {
             self.worktree_of(&self.git, workspace.projects.iter().find(|it| it.repo == repo)?)?
                 .branch,
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn views_of_stints_that_have_since_changed_are_not_kept() {
+        let stints = |count| {
+            Vec::from_iter((0..count).map(|id| Course::default().stint(id, Reach::Branch).unwrap()))
+        };
+        let mut follower = Follower::default();
+        for (top, count) in [("w1", 1), ("w2", 2), ("w3", 2)] {
+            follower.remember(top.as_ref(), stints(count), View { stamp: 7, seen: [count].into() });
+        }
+        assert_eq!(follower.views.len(), 2);
+        let seen = |top: &str, stamp, count| follower.seen(top.as_ref(), stamp, &stints(count));
+        assert_eq!(seen("w2", 7, 2), Some(&[2].into()));
+        assert_eq!([seen("w1", 7, 2), seen("w2", 8, 2), seen("w2", 7, 3)], [None; 3]);
     }
 }
