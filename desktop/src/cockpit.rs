@@ -1,5 +1,7 @@
 //! The cockpit's window, and what the app asks of its page.
 
+use std::time::{Duration, Instant};
+
 use serde::Serialize;
 use tauri::{AppHandle, Manager, Url, WebviewWindow, WindowEvent, webview::PageLoadEvent};
 
@@ -12,6 +14,8 @@ use crate::{
 pub const LABEL: &str = "cockpit";
 /// One more drops the oldest.
 const MAX_REQUESTS: usize = 8;
+/// X11 takes the focus away when a global shortcut is pressed, and may tell of that first.
+const JUST_NOW: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Serialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
@@ -32,6 +36,7 @@ pub struct Cockpit {
     requests: Vec<Request>,
     /// Whether the window is to show as soon as there is one.
     is_wanted: bool,
+    lost_focus_at: Option<Instant>,
 }
 
 pub fn window(app: &AppHandle) -> Option<WebviewWindow> {
@@ -67,6 +72,9 @@ pub fn load(app: &AppHandle, mut invitation: Url) -> Result {
     log(glass::frost(&window, settings::get(app).glass));
     let own = window.clone();
     window.on_window_event(move |event| {
+        if let WindowEvent::Focused(false) = event {
+            state::<Cockpit>(own.app_handle()).lost_focus_at = Some(Instant::now());
+        }
         if let WindowEvent::CloseRequested { api, .. } = event {
             let app = own.app_handle();
             if settings::get(app).stays_in_tray && tray::exists(app) {
@@ -92,8 +100,15 @@ pub fn raise(app: &AppHandle) {
 }
 
 pub fn toggle(app: &AppHandle) {
+    let is_in_front = |window: &WebviewWindow| {
+        // Asked first, so that a loss of the focus has been noted by the time it is looked for.
+        let is_focused = window.is_focused().unwrap_or(false);
+        let had_focus =
+            state::<Cockpit>(app).lost_focus_at.is_some_and(|at| at.elapsed() < JUST_NOW);
+        (is_focused || had_focus) && window.is_visible().unwrap_or(false)
+    };
     match window(app) {
-        Some(window) if window.is_focused().unwrap_or(false) => log(window.hide()),
+        Some(window) if is_in_front(&window) => log(window.hide()),
         _ => raise(app),
     }
 }
