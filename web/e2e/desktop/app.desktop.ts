@@ -124,6 +124,10 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
 
   await test.step('the shortcut is chosen by pressing it, and shows and hides the window', async () => {
     await app.command('open_place', { address: '/settings/desktop' });
+    await app.shows('Choose keys');
+    // A real click, on an empty part of the pane. The driver's own clicks do not pass through the X server.
+    await screen.act('mousemove 900 820 click 1');
+    await app.until(`document.activeElement.getAttribute('role')`, 'region');
     await app.press('Choose keys');
     await app.shows('Press the keys');
     await screen.keys(COCKPIT, 'j');
