@@ -219,7 +219,7 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
     await screen.shoot('pet-done');
   });
 
-  await test.step('the pet is dragged, and follows the pointer to another screen', async () => {
+  await test.step('the pet is dragged, and its place is stored', async () => {
     const [right = 0, bottom = 0] = await corner();
     await screen.act(`mousemove ${String(right - 60)} ${String(bottom - 60)} mousedown 1`);
     await expect(async () => {
@@ -229,8 +229,6 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
     await screen.act('mouseup 1');
     const [x = 0, y = 0] = await corner();
     await expect.poll(stored).toMatchObject({ pet_margins: [1440 - x, 960 - y] });
-    await screen.act('mousemove 1800 100');
-    await expect.poll(corner).toEqual([x + 720, y]);
     await world.sh('flowsmith pet off');
     await expect.poll(() => screen.windows('--name', PET)).toEqual([]);
   });

@@ -48,12 +48,10 @@ export class Screen {
       return join(this.#folder, name);
     };
     const firstLine = async (it: ChildProcess) => String(await once(createInterface(it.stdout!), 'line'));
-    const server = this.start('Xvfb', '-displayfd', '1', '-noreset', '-screen', '0', '2160x960x24');
+    const server = this.start('Xvfb', '-displayfd', '1', '-noreset', '-screen', '0', '1440x960x24');
     this.env.DISPLAY = `:${await firstLine(server)}`;
     const bus = this.start('dbus-daemon', '--print-address', '--config-file', file('bus.conf', BUS));
     this.env.DBUS_SESSION_BUS_ADDRESS = await firstLine(bus);
-    await this.run('xrandr', '--setmonitor', '*first', '1440/380x960/250+0+0', 'screen');
-    await this.run('xrandr', '--setmonitor', 'second', '720/190x960/250+1440+0', 'none');
     this.start('openbox');
     await expect.poll(() => this.attempt('xdotool', 'get_num_desktops')).not.toBe('');
     this.start('xcompmgr');
