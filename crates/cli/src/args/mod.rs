@@ -35,9 +35,9 @@ use flowsmith_protocol::{GateId, RunId, SessionId, method::HookAgent};
 
 pub use self::{appearance::*, bot::*, chat::*, spell::*};
 pub use self::{
-    credentials::*, data::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*, memory::*,
-    pet::*, prompt::*, relay::*, remote::*, routing::*, run::*, schedule::*, search::*, stage::*,
-    wiring::*, workspace::*,
+    credentials::*, data::*, github::*, guard::*, health::*, inventory::*, issue::*, library::*,
+    memory::*, pet::*, prompt::*, relay::*, remote::*, routing::*, run::*, schedule::*, search::*,
+    stage::*, wiring::*, workspace::*,
 };
 
 const AFTER_HELP: &str = "\

@@ -35,9 +35,10 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    appearance::*, bot::*, credential::*, daemon::*, data::*, health::*, index::*, inventory::*, issue::*, library::*,
-    memory::*, outside::*, pet::*, prompt::*, push::*, reflection::*, remote::*, routing::*, run::*,
-    schedule::*, session::*, sharing::*, spell::*, terminal::*, wiring::*, workspace::*,
+    appearance::*, bot::*, credential::*, daemon::*, data::*, health::*, index::*, inventory::*,
+    issue::*, library::*, memory::*, outside::*, pet::*, prompt::*, push::*, reflection::*,
+    remote::*, routing::*, run::*, schedule::*, session::*, sharing::*, spell::*, terminal::*,
+    wiring::*, workspace::*,
 };
 use crate::{
     ChatMatch, ChatSummary, CodeMap, CoveringTest, EditorView, FileContent, FileDiff, FolderView,
