@@ -11,25 +11,28 @@ type Lane = &'static [&'static str];
 
 /// The lanes of a stage run side by side. A stage starts when all of the one before has passed.
 const STAGES: &[&[Lane]] = &[
-    &[&["sh tools/setup"]],
+    &[&["sh tools/node-modules", BUILD_COCKPIT]],
     &[
-        &[BUILD_COCKPIT, "cargo test --workspace --locked --no-run"],
+        &["cargo test --workspace --locked --no-run"],
         &[
+            "sh tools/setup",
             "cargo fmt --all --check",
             "npm --prefix web run check",
             "npm --prefix deploy run check",
             "npm --prefix web test",
+            "sh tools/platforms",
         ],
     ],
     &[
         &["cargo test --workspace --locked --no-fail-fast"],
-        &[
-            "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/debug/flowsmith cargo xtask e2e",
-            "FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-target}/debug/flowsmith npm --prefix deploy test",
-            "cargo clippy --workspace --all-targets --locked -- -D warnings",
-        ],
+        &["cargo xtask e2e", "npm --prefix deploy test", "cargo xtask dist --fast --check"],
+        // Clippy holds the build folder, which the other lanes need at their start.
+        &["sh desktop/check", "cargo clippy --workspace --all-targets --locked -- -D warnings"],
     ],
 ];
+
+/// What the second stage builds, the third tests.
+const BUILT: &str = "export FLOWSMITH_BINARY=${CARGO_TARGET_DIR:-$PWD/target}/debug/flowsmith";
 
 pub fn run() -> Result<()> {
     STAGES.iter().try_for_each(|lanes| stage(lanes))
@@ -53,7 +56,8 @@ fn failures(lane: Lane) -> Vec<String> {
 fn step(line: &str) -> Result<()> {
     println!("Started: {line}");
     let start = Instant::now();
-    let output = shell(&format!("exec 2>&1; {line}")).output().context("cannot start sh")?;
+    let script = format!("exec 2>&1; {BUILT}; {line}");
+    let output = shell(&script).output().context("cannot start sh")?;
     let said = String::from_utf8_lossy(&output.stdout);
     println!("$ {line}\n{said}Ended after {} s: {line}", start.elapsed().as_secs());
     ensure!(output.status.success(), "`{line}` failed");
