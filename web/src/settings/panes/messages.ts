@@ -151,5 +151,4 @@ export const { useT } = defineMessages('inventory', {
   cached: ['Cached', '其中缓存'],
   output: ['Output', '输出'],
   cost: ['Cost', '费用'],
-
 });
