@@ -29,7 +29,7 @@ pub(crate) fn denial(confined: &Confined, tier: Tier, output: &str) -> Option<&'
         Some("Only its own stage changes a document. Go back to that stage.")
     } else if is_refused && tier == Tier::ReadOnly {
         Some(
-            "Flowsmith's sandbox lets read-only work write nothing. `--tier workspace-write` lets it change the project.",
+            "Flowsmith's sandbox lets read-only work write nothing. To change the project it needs the tier `workspace-write`: from `--tier`, or, if its step or stage names a tier, from there.",
         )
     } else if is_refused && says(&[".git/", ".git'", ".lock'"]) || says(&["could not write index"])
     {

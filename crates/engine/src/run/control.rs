@@ -56,9 +56,12 @@ impl Run {
             ),
             (RunAction::Discard, _, WorkState::Discarded) => refuse("is already discarded", undo()),
             (RunAction::Discard, _, WorkState::Merged) if is_gone => refuse("is merged", undo()),
-            (RunAction::Undo, None, _) => {
-                refuse("is still under way", format!("Stop it first with `flowsmith abort {id}`."))
-            }
+            (RunAction::Undo, None, _) => refuse(
+                "is still under way",
+                format!(
+                    "Let it end with `flowsmith wait {id}`, or stop it with `flowsmith abort {id}`."
+                ),
+            ),
             (RunAction::Undo, _, WorkState::Open) => refuse(
                 "has no merge, discard or clean-up to take back",
                 format!("See `flowsmith status {id}`."),
