@@ -1,6 +1,6 @@
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('app', {
+export const { useT, t } = defineMessages({
   navigation: ['Navigation', '导航'],
   resizeSidebar: ['Resize the sidebar', '调整侧边栏宽度'],
   resizeDock: ['Resize the terminal', '调整终端高度'],

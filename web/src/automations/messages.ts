@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('automations', {
+export const { useT, t } = defineMessages({
   schedules: ['Schedules', '定时任务'],
   executions: ['Executions', '执行记录'],
   spells: ['Spells', '法术'],

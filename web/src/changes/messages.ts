@@ -3,7 +3,7 @@
 import { defineMessages } from '../i18n/messages';
 import type { Excerpt } from './feedback';
 
-export const { useT, t } = defineMessages('changes', {
+export const { useT, t } = defineMessages({
   none: ['No changes', '没有改动'],
   noneText: [
     'What is edited here will show up for you to review.',

@@ -12,7 +12,7 @@ import { Button } from '../ui/Button';
 import { Loading } from '../ui/States';
 import css from './Chat.module.css';
 
-const { useT } = defineMessages('started', {
+const { useT } = defineMessages({
   startedRun: ['The run that this chat started', '此对话启动的运行'],
   showStages: ['Show the stages', '查看阶段'],
 });

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('chat', {
+export const { useT, t } = defineMessages({
   auto: ['Auto', '自动'],
   aboutAuto: ['Routing chooses by the task', '由路由按任务选择'],
   defaultAgent: ['Default agent', '默认智能体'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('desktop', {
+export const { useT, t } = defineMessages({
   window: ['Window', '窗口'],
   shortcut: ['Global shortcut', '全局快捷键'],
   shortcutText: ['Shows or hides this window from any program.', '在任何程序中显示或隐藏此窗口。'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('dock', {
+export const { useT, t } = defineMessages({
   dock: ['Terminal and live log', '终端与实时日志'],
   view: ['Show', '显示'],
   hide: ['Hide the panel', '隐藏面板'],

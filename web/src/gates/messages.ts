@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('gates', {
+export const { useT, t } = defineMessages({
   'kind.approval': ['Approval', '待批准'],
   'kind.question': ['Question', '提问'],
   'kind.permission': ['Permission', '权限请求'],

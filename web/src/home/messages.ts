@@ -1,6 +1,6 @@
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('home', {
+export const { useT } = defineMessages({
   waiting: ['Waiting for you', '等你处理'],
   nothingWaits: ['Nothing waits for you', '没有需要你处理的事项'],
   dismiss: ['Dismiss {{id}}', '忽略 {{id}}'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('hosts', {
+export const { useT, t } = defineMessages({
   hosts: ['Hosts', '主机'],
   own: ['This machine', '本机'],
   add: ['Add a host', '添加主机'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT: useWords, t: words } = defineMessages('host-list', {
+export const { useT: useWords, t: words } = defineMessages({
   'status.connecting': ['Connecting…', '连接中…'],
   'status.open': ['Connected', '已连接'],
   'status.lost': ['Unreachable', '无法连接'],

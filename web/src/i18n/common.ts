@@ -2,7 +2,7 @@
 
 import { defineMessages } from './messages';
 
-export const { useT: useCommon, t: common } = defineMessages('common', {
+export const { useT: useCommon, t: common } = defineMessages({
   cancel: ['Cancel', '取消'],
   close: ['Close', '关闭'],
   save: ['Save', '保存'],

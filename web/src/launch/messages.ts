@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('launch', {
+export const { useT, t } = defineMessages({
   steps: ['Steps', '步骤'],
   task: ['Task', '任务'],
   workflow: ['Workflow', '工作流'],

@@ -1,6 +1,6 @@
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('library', {
+export const { useT, t } = defineMessages({
   library: ['Library', '资源库'],
   'all.workflow': ['Workflows', '工作流'],
   'all.stage': ['Stages', '阶段'],

@@ -1,6 +1,6 @@
 import { defineMessages } from '../i18n/messages';
 
-export const { t, useT } = defineMessages('looks', {
+export const { t, useT } = defineMessages({
   skin: ['Skin', '皮肤'],
   graphite: ['Graphite', '石墨'],
   'graphite.about': ['Quiet and neutral', '安静、中性'],

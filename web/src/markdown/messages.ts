@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('markdown', {
+export const { useT } = defineMessages({
   copyCode: ['Copy the code', '复制代码'],
   code: ['Code', '代码'],
   table: ['Table', '表格'],

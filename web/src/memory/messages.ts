@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('memory', {
+export const { useT, t } = defineMessages({
   memory: ['Memory', '记忆'],
   code: ['Code', '代码'],
   learnings: ['Learnings', '经验'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('outside', {
+export const { useT } = defineMessages({
   all: ['See all', '查看全部'],
   none: ['No session from your terminal yet', '还没有来自终端的会话'],
   noneText: [

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('pet', {
+export const { useT } = defineMessages({
   confirm: ['Needs approval', '等待批准'],
   input: ['Needs an answer', '等待回答'],
   working: ['Working', '工作中'],

@@ -1,6 +1,6 @@
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('phone', {
+export const { useT, t } = defineMessages({
   gates: ['Gates', '关卡'],
   more: ['More', '更多'],
   back: ['Back', '返回'],

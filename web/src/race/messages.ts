@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('race', {
+export const { useT } = defineMessages({
   pickOne: ['Pick the winner', '选出胜者'],
   entrants: ['Entrants', '参赛者'],
   ranking: [

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('record', {
+export const { useT } = defineMessages({
   outline: ['Stages', '阶段'],
   position: [
     'Stage {{number}} of {{total}} · {{title}}',

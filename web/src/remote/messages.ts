@@ -1,6 +1,6 @@
 import { defineMessages } from '../i18n/messages';
 
-export const { t, useT } = defineMessages('link', {
+export const { t, useT } = defineMessages({
   theHost: ['The host', '该主机'],
   newCode: [
     'Run “flowsmith pair” on the host, and pair with the new code.',

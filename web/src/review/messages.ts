@@ -5,7 +5,7 @@ import type { Lens } from '../protocol/generated';
 
 export const LENSES: Lens[] = ['correctness', 'security', 'performance', 'conventions'];
 
-export const { useT } = defineMessages('review', {
+export const { useT } = defineMessages({
   report: ['Review report', '评审报告'],
   'verdict.can-merge': ['Can merge', '可以合并'],
   'verdict.must-fix': ['Must fix', '必须修复'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('routing', {
+export const { useT } = defineMessages({
   about: [
     'Pick Auto as the agent of a chat or a run, and routing chooses one. It learns from checks and from your answers, never from what an agent says.',
     '在对话或运行中把智能体选为“自动”，路由就会替你选择。它只从检查结果和你的决定中学习，不采信智能体的自述。',

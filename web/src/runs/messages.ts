@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('runs', {
+export const { useT, t } = defineMessages({
   steps: ['Steps', '步骤'],
   stages: ['Stages', '阶段'],
   overview: ['Overview', '概览'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('settings', {
+export const { useT, t } = defineMessages({
   goTo: ['Settings: {{pane}}', '设置：{{pane}}'],
   pane: ['{{pane}} settings', '{{pane}}设置'],
   general: ['General', '通用'],

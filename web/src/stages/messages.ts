@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('stages', {
+export const { useT } = defineMessages({
   stages: ['Stages', '阶段'],
   progress: ['Progress', '进度'],
   result: ['Result', '结果'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('status', {
+export const { useT } = defineMessages({
   bar: ['Status', '状态栏'],
   'link.connecting': ['Connecting…', '连接中…'],
   'link.open': ['Connected', '已连接'],

@@ -13,7 +13,7 @@ import { Note } from '../ui/Status';
 import { Phrase } from './phrases';
 import css from './Turn.module.css';
 
-const { useT } = defineMessages('fault', {
+const { useT } = defineMessages({
   'not-installed': ['The agent is not installed', '智能体未安装'],
   'not-signed-in': ['The agent is not signed in', '智能体未登录'],
   quota: ['The quota is spent', '额度已用完'],

@@ -10,7 +10,7 @@ import { Disclosure } from './Disclosure';
 import css from './Transcript.module.css';
 
 // Here, so that they load only with the card.
-const { useT } = defineMessages('recalled', {
+const { useT } = defineMessages({
   recalled_one: ['Recalled {{count}} learning', '回忆了 {{count}} 条经验'],
   recalled_other: ['Recalled {{count}} learnings', '回忆了 {{count}} 条经验'],
   stale: ['Stale', '已过时'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages('transcript', {
+export const { useT } = defineMessages({
   conversation: ['Conversation', '对话内容'],
   conversationOf: ['Conversation of {{name}}', '{{name}} 的对话内容'],
   log: ['Log', '日志'],

@@ -1,6 +1,6 @@
 import { defineMessages } from '../i18n/messages';
 
-export const { useT, t } = defineMessages('workspaces', {
+export const { useT, t } = defineMessages({
   newWorkspace: ['New workspace', '新建工作区'],
   kind: ['Where agents work', '智能体在哪里工作'],
   'kind.worktree': ['In worktrees', '使用工作树'],

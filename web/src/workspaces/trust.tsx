@@ -8,7 +8,7 @@ import { CallError } from '../protocol/link';
 import { confirm } from '../ui/Dialog';
 import { Note } from '../ui/Status';
 
-const { t } = defineMessages('trust', {
+const { t } = defineMessages({
   title: ['Trust {{name}}?', '信任 {{name}}？'],
   text: [
     'Its settings ask for the following. You are asked again if they change.',

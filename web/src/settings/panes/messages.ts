@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../../i18n/messages';
 
-export const { useT } = defineMessages('inventory', {
+export const { useT } = defineMessages({
   refresh: ['Refresh', '刷新'],
   filter: ['Filter', '筛选'],
   install: ['Install', '安装'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../../../i18n/messages';
 
-export const { useT } = defineMessages('bot-settings', {
+export const { useT } = defineMessages({
   telegram: ['Telegram', 'Telegram'],
   'telegram.needs': ['It takes a token from @BotFather.', '需要 @BotFather 提供的令牌。'],
   'telegram.steps': [

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../../../i18n/messages';
 
-export const { useT, t } = defineMessages('remote-settings', {
+export const { useT, t } = defineMessages({
   routes: ['Routes', '线路'],
   on: ['On', '已开启'],
   off: ['Off', '已关闭'],

@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../../../i18n/messages';
 
-export const { useT } = defineMessages('storage', {
+export const { useT } = defineMessages({
   sizes: ['The home folder', '主目录'],
   total: ['In all', '合计'],
   worktrees: ['Worktrees', '工作树'],
