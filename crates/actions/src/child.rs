@@ -68,8 +68,12 @@ pub(crate) fn printable(text: &str) -> String {
 
 /// An error with its causes.
 pub(crate) fn failed(error: impl std::error::Error) -> Error {
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
-    Error::failed(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    Error::failed(Vec::from_iter(causes(&error)).join(": "))
+}
+
+/// From the error itself to the root cause.
+pub(crate) fn causes(error: &dyn std::error::Error) -> impl Iterator<Item = String> {
+    std::iter::successors(Some(error), |&it| it.source()).map(ToString::to_string)
 }
 
 #[cfg(test)]

@@ -78,18 +78,9 @@ impl Reach {
         self.allow(self.permit.allows_host(host, port), Capability::Net, Some(&place))
     }
 
-    /// The real path of a file that the step may read.
-    pub fn readable(&self, path: impl AsRef<Path>) -> Result<PathBuf> {
-        let real = self.in_scope(Capability::FsRead, path.as_ref())?;
-        if self.bounds.access(&real) == Access::Hide {
-            return Err(Error::refused(format!("no step may read {}", real.display())));
-        }
-        Ok(real)
-    }
-
     /// The real path of a file that the step may write. Its folder is made.
     pub fn writable(&self, path: impl AsRef<Path>) -> Result<PathBuf> {
-        let real = self.in_scope(Capability::FsWrite, path.as_ref())?;
+        let real = self.in_write_scope(path.as_ref())?;
         let refusal = || Error::refused(format!("the step may not write {}", real.display()));
         let below = real.strip_prefix(real_path(&self.folder)).unwrap_or(&real);
         if below.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
@@ -133,8 +124,8 @@ impl Reach {
         Proxy::on_loopback(&self.permit, &self.env).await
     }
 
-    fn in_scope(&self, capability: Capability, path: &Path) -> Result<PathBuf> {
-        let real = resolve(path, &self.folder, &self.env);
+    fn in_write_scope(&self, path: &Path) -> Result<PathBuf> {
+        let (capability, real) = (Capability::FsWrite, resolve(path, &self.folder, &self.env));
         if real.ancestors().any(Path::is_symlink) {
             return Err(Error::refused(format!("{} has too many links", path.display())));
         }

@@ -26,7 +26,6 @@ use self::{
 use crate::{
     Done, Reach, Result,
     child::{Child, MAX_ANSWER, printable, quote},
-    given,
 };
 
 const START_TIME: Duration = Duration::from_secs(60);
@@ -36,9 +35,7 @@ const CLOSE_TIME: Duration = Duration::from_secs(10);
 #[serde(deny_unknown_fields)]
 pub struct Params {
     actions: Vec<Map<String, Value>>,
-    #[serde(default, deserialize_with = "given::flag")]
     headless: Option<bool>,
-    #[serde(default, deserialize_with = "given::text")]
     profile: Option<String>,
 }
 

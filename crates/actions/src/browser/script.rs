@@ -7,7 +7,11 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::keys::Chord;
-use crate::{Reach, Result, given, http};
+use crate::{
+    Reach, Result,
+    given::{self, With},
+    http,
+};
 
 const MAX_ACTIONS: usize = 1000;
 const DEFAULT_MS: u64 = 30_000;
@@ -46,7 +50,7 @@ pub(super) fn read(actions: Vec<Map<String, Value>>, reach: &Reach) -> Result<Ve
         return Err(Error::invalid(format!("`actions` must list from 1 to {MAX_ACTIONS} actions")));
     }
     let numbered = actions.into_iter().zip(1..).map(|(fields, number)| {
-        let fields = Fields(fields);
+        let fields = Fields(With(fields));
         let label = fields.label(number);
         fields.action(label.clone(), reach).map_err(|error| within(&label, error))
     });
@@ -57,7 +61,7 @@ pub(super) fn within(label: &str, error: Error) -> Error {
     Error { message: format!("{label}: {}", error.message), ..error }
 }
 
-struct Fields(Map<String, Value>);
+struct Fields(With);
 
 impl Fields {
     fn label(&self, number: usize) -> String {
@@ -70,7 +74,7 @@ impl Fields {
     }
 
     fn action(&self, label: String, reach: &Reach) -> Result<Action> {
-        if let Some(other) = self.0.keys().find(|key| !FIELDS.split(", ").any(|it| it == *key)) {
+        if let Some(other) = self.0.0.keys().find(|key| !FIELDS.split(", ").any(|it| it == *key)) {
             return Err(Error::invalid(format!("there is no field `{other}`"))
                 .hint(format!("Use: {FIELDS}.")));
         }
@@ -85,7 +89,7 @@ impl Fields {
                 Kind::Open(url)
             }
             "click" => on_element(Kind::Click {
-                button: self.choice("button", &["left", "right", "middle"])?,
+                button: self.0.choice("button", &["left", "right", "middle"])?,
                 count: self.number("count", 100)?.unwrap_or(1),
             })?,
             "fill" => on_element(Kind::Fill(value))?,
@@ -114,7 +118,7 @@ impl Fields {
             "scroll" => {
                 let amount = self.number("amount", 1 << 30)?.unwrap_or(500) as f64;
                 let (right, down) =
-                    match self.choice("direction", &["down", "up", "left", "right"])? {
+                    match self.0.choice("direction", &["down", "up", "left", "right"])? {
                         "up" => (0.0, -amount),
                         "left" => (-amount, 0.0),
                         "right" => (amount, 0.0),
@@ -139,7 +143,7 @@ impl Fields {
 
     /// YAML makes a number of a postcode, and a template makes text of a number.
     fn text(&self, name: &str) -> Result<Option<String>> {
-        match self.0.get(name).unwrap_or(&Value::Null) {
+        match self.0.0.get(name).unwrap_or(&Value::Null) {
             Value::Array(_) | Value::Object(_) => {
                 Err(Error::invalid(format!("`{name}` is not text"))
                     .hint("In YAML, quote what starts with a bracket or a brace."))
@@ -153,20 +157,8 @@ impl Fields {
     }
 
     fn number(&self, name: &str, most: u64) -> Result<Option<u64>> {
-        let bad = || Error::invalid(format!("`{name}` must be a whole number, up to {most}"));
-        let read = |text: String| text.trim().parse().ok().filter(|it| *it <= most).ok_or_else(bad);
-        self.text(name)?.map(read).transpose()
-    }
-
-    /// The first is the default.
-    fn choice(&self, name: &str, choices: &[&'static str]) -> Result<&'static str> {
-        let given = self.text(name)?;
-        let chosen = choices
-            .iter()
-            .find(|it| given.as_ref().is_none_or(|given| given.eq_ignore_ascii_case(it)));
-        chosen.copied().ok_or_else(|| {
-            Error::invalid(format!("`{name}` must be one of: {}", choices.join(", ")))
-        })
+        let read = |word: &str| given::whole(word).filter(|it| *it <= most);
+        self.0.parsed(name, &format!("a whole number up to {most}"), read)
     }
 }
 

@@ -20,8 +20,8 @@ pub use self::{
     place::git,
     pulls::{Proposal, find, propose},
     views::repo,
-    with::With,
 };
+pub use crate::given::With;
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()

@@ -99,8 +99,8 @@ pub async fn find(with: With, reach: &Reach) -> Result<Done> {
     for name in ["head", "search", "closes"].into_iter().filter(|it| with.text(it).is_some()) {
         with.required(name)?;
     }
-    let (head, base, closes) = (with.word("head"), with.word("base"), with.number("closes")?);
-    let limit = with.number("limit")?.map_or(30, |it| it as usize);
+    let (head, base, closes) = (with.word("head"), with.word("base"), with.above_zero("closes")?);
+    let limit = with.above_zero("limit")?.map_or(30, |it| it as usize);
     if limit > MAX_SCANNED {
         return Err(Error::invalid(format!("`limit` may be at most {MAX_SCANNED}")));
     }

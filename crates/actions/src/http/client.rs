@@ -68,9 +68,7 @@ pub(crate) fn client(reach: &Reach, address: &Url) -> Result<Client> {
 
 /// What went wrong on the way to `address`, without its path or query.
 pub(crate) fn failure(address: &Url, error: reqwest::Error) -> Error {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
-    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    let cause = crate::child::causes(&error.without_url()).last().unwrap_or_default();
     tls::unreachable(&origin(address), &cause)
 }
 

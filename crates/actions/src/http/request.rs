@@ -9,7 +9,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Request, Web, address, body, origin, web::copy};
-use crate::{Done, Reach, Result, draft::Draft, given};
+use crate::{
+    Done, Reach, Result,
+    draft::Draft,
+    given::{self, With},
+};
 
 const MAX_BODY_MIB: u64 = 1;
 const MAX_FILE_MIB: u64 = 1024;
@@ -23,20 +27,20 @@ pub struct Params {
     query: Option<Map<String, Value>>,
     body: Option<String>,
     json: Option<Value>,
-    #[serde(deserialize_with = "given::numbers")]
-    expect: Vec<u16>,
     save_to: Option<String>,
+    #[serde(flatten)]
+    rest: With,
 }
 
 pub async fn request(with: Params, reach: &Reach) -> Result<Done> {
-    let request = with.request()?;
+    let (request, expected) = (with.request()?, with.rest.numbers::<u16>("expect")?);
     reach.address(&request.url)?;
     let target = with.save_to.as_ref().map(|path| reach.writable(path)).transpose()?;
     if let Some(folder) = target.as_ref().filter(|it| it.is_dir()) {
         let message = format!("{} is a folder", folder.display());
         return Err(Error::invalid(message).hint("Name a file in `save_to`."));
     }
-    let is_expected = |status: StatusCode| match &with.expect[..] {
+    let is_expected = |status: StatusCode| match &expected[..] {
         [] => status.is_success(),
         codes => codes.contains(&status.as_u16()),
     };

@@ -122,8 +122,7 @@ fn cause(error: &(dyn std::error::Error + 'static)) -> String {
         Some(StreamableHttpError::<reqwest::Error>::Client(inner)) => inner,
         _ => error,
     };
-    let last = std::iter::successors(Some(error), |it| it.source()).last();
-    last.unwrap_or(error).to_string()
+    crate::child::causes(error).last().unwrap_or_default()
 }
 
 /// There is no client if `patience` ran out.

@@ -15,7 +15,8 @@ use super::{
     preview,
 };
 use crate::{
-    Done, Reach, Result, given,
+    Done, Reach, Result,
+    given::With,
     http::{self, Request},
 };
 
@@ -32,13 +33,11 @@ pub struct Params {
     choice: Choice,
     query: Option<String>,
     id: Option<String>,
-    #[serde(deserialize_with = "given::number")]
-    index: Option<usize>,
     folder: Option<String>,
-    #[serde(deserialize_with = "given::list")]
-    to: Vec<String>,
     subject: Option<String>,
     body: Option<String>,
+    #[serde(flatten)]
+    rest: With,
 }
 
 pub async fn read(with: Params, reach: &Reach) -> Result<Done> {
@@ -48,7 +47,9 @@ pub async fn read(with: Params, reach: &Reach) -> Result<Done> {
 
 /// One email with its text: the newest, unless `id` or `index` names another.
 pub async fn get(mut with: Params, reach: &Reach) -> Result<Done> {
-    with.index.get_or_insert(0);
+    if with.rest.word("index").is_none() {
+        with.rest.0.insert("index".into(), 0.into());
+    }
     let mut api = with.api(reach)?;
     let mut found = with.find(&mut api, None).await?;
     for email in &mut found.emails {
@@ -69,7 +70,8 @@ pub async fn download(with: Params, reach: &Reach) -> Result<Done> {
 }
 
 pub async fn send(with: Params, reach: &Reach) -> Result<Done> {
-    let to = with.to.iter().map(|it| recipient(it)).collect::<Result<Vec<_>>>()?;
+    let to = with.rest.parts("to");
+    let to = to.iter().map(|it| recipient(it)).collect::<Result<Vec<_>>>()?;
     if to.is_empty() {
         return Err(Error::invalid("the email has no recipient").hint("Give `to`."));
     }
@@ -90,7 +92,10 @@ pub async fn send(with: Params, reach: &Reach) -> Result<Done> {
 
 /// The address in `ada@example.com` or `Ada <ada@example.com>`.
 fn recipient(text: &str) -> Result<&str> {
-    let address = text.strip_suffix('>').and_then(|it| it.rsplit_once('<')).map_or(text, |it| it.1);
+    // After a stray quote, other recipients would pass for a part of the name.
+    let is_name = |name: &str| !name.contains('>') && name.matches('"').count().is_multiple_of(2);
+    let named = text.strip_suffix('>').and_then(|it| it.rsplit_once('<'));
+    let address = named.filter(|it| is_name(it.0)).map_or(text, |it| it.1);
     match address.split('@').collect::<Vec<_>>()[..] {
         [user, host]
             if !user.is_empty() && !host.is_empty() && !address.contains(char::is_whitespace) =>
@@ -120,7 +125,7 @@ impl Params {
     async fn find(&self, api: &mut Api<'_>, mut folder: Option<&mut Folder<'_>>) -> Result<Found> {
         let since = self.choice.since()?;
         let (messages, first, total_before_filter) =
-            match (self.id.as_deref().map(str::trim), self.index) {
+            match (self.id.as_deref().map(str::trim), self.rest.number::<usize>("index")?) {
                 // An address would drop these, and name the whole list.
                 (Some("" | "." | ".."), _) => {
                     return Err(Error::invalid("`id` is no id of an email"));

@@ -18,7 +18,7 @@ use self::{
 use super::{
     Attachment, Choice, Email, Found, MAX_ATTACHMENT_MIB, MAX_EMAILS, folder::Folder, preview,
 };
-use crate::{Done, Reach, Result, given};
+use crate::{Done, Reach, Result, given::With};
 
 /// The newest are picked from this many of the last to be added. Mail that was moved in is out of order.
 const WINDOW: u32 = 2000;
@@ -36,9 +36,9 @@ pub struct Params {
     #[serde(flatten)]
     choice: Choice,
     mailbox: Option<String>,
-    #[serde(deserialize_with = "given::numbers")]
-    uids: Vec<u32>,
     folder: Option<String>,
+    #[serde(flatten)]
+    rest: With,
 }
 
 pub async fn read(with: Params, reach: &Reach) -> Result<Done> {
@@ -58,14 +58,15 @@ struct Listed {
 
 async fn find(with: &Params, reach: &Reach, mut folder: Option<&mut Folder<'_>>) -> Result<Found> {
     let (limit, since) = (with.choice.limit()?, with.choice.since()?);
-    if with.uids.len() > MAX_EMAILS {
+    let uids: Vec<u32> = with.rest.numbers("uids")?;
+    if uids.len() > MAX_EMAILS {
         return Err(Error::invalid(format!("`uids` has over {MAX_EMAILS} items")));
     }
     let mut session = with.account.open(reach).await?;
     let total = session.examine(with.mailbox.as_deref().unwrap_or("INBOX")).await?;
-    let mut listed = list(&mut session, total, &with.uids).await?;
+    let mut listed = list(&mut session, total, &uids).await?;
     listed.retain(|it| since.is_none_or(|since| it.received >= since));
-    if with.uids.is_empty() {
+    if uids.is_empty() {
         listed.truncate(limit);
     }
     let mut emails = Vec::new();

@@ -23,7 +23,7 @@ async fn an_issue_comes_with_all_its_comments_and_sub_issues_or_only_the_fields_
         json!([{"number": 2, "title": "Story", "state": "CLOSED", "url": hub.url(2), "repo": "acme/api"}])
     );
     let before = hub.requests().len();
-    let few = site.data("issue", json!({"issue": 2, "fields": "body, labelNames"})).await;
+    let few = site.data("issue", json!({"issue": "2.0", "fields": "body, labelNames"})).await;
     assert_eq!(few, json!({"body": "", "label_names": []}));
     assert_eq!(hub.requests().len(), before + 1);
 }

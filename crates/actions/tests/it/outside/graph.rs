@@ -92,6 +92,13 @@ async fn a_failure_names_its_cause() {
         ("graph.get", json!({"index": 5}), "no email at index 5: 5 found"),
         ("graph.get", json!({"id": "../mailFolders/inbox"}), "ErrorItemNotFound"),
         ("graph.get", json!({"id": ".."}), "no id"),
+        ("graph.get", json!({"index": "-1"}), "`index` must be a whole number"),
+        (
+            "graph.send",
+            json!({"to": "\"A <a@example.com>, \"B <b@example.com>"}),
+            "no email address",
+        ),
+        ("graph.send", json!({"to": "\"a@example.com, B <b@example.com>"}), "no email address"),
         ("graph.send", json!({"to": " , "}), "no recipient"),
         ("graph.send", json!({"to": "a@example.com b@example.com"}), "no email address"),
     ] {
@@ -118,7 +125,9 @@ async fn the_token_follows_no_link_to_another_origin() {
 async fn an_email_is_sent_once_to_each_recipient() {
     let graph = Graph::start();
     graph.site.next(reply(429, &[("retry-after", "0")], ""));
-    let more = json!({"to": "\"Li, Bo\" <bo@example.com>; cy@example.com", "subject": "周报\r\nBcc: x", "body": "<b>a</b>"});
+    // As the engine hands on one text.
+    let cut = Vec::from_iter("\"Li, Bo\" <bo@example.com>; cy@example.com".split(','));
+    let more = json!({"to": cut, "subject": "周报\r\nBcc: x", "body": "<b>a</b>"});
     assert_eq!(Step::new().gives("graph.send", with(&graph, more)).await, json!({"sent": true}));
     let to =
         ["bo@example.com", "cy@example.com"].map(|it| json!({"emailAddress": {"address": it}}));

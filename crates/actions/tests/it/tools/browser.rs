@@ -86,7 +86,7 @@ async fn all_thirteen_actions_work_a_form() {
         |selector, name| json!({"action": "get-value", "selector": selector, "output_var": name});
     let actions = json!([
         site.open("/form"),
-        {"action": "scroll", "amount": "300"},
+        {"action": "scroll", "amount": "300.0"},
         {"action": "wait", "text": "SCROLLED"},
         {"action": "fill", "selector": "text=Name", "value": odd},
         {"action": "fill", "selector": "#day", "value": "2027-01-02"},
