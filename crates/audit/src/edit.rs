@@ -6,6 +6,14 @@ use std::{
     path::Path,
 };
 
+use similar::{
+    algorithms::{Capture, Replace, myers::diff_deadline_raw},
+    group_diff_ops,
+    udiff::UnifiedHunkHeader,
+};
+
+const CONTEXT_LINES: usize = 2;
+
 /// Paths are from the project's top.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -16,10 +24,6 @@ pub enum Edit {
 
 impl Edit {
     pub fn diff(&self) -> String {
-        let unified = |old: &str, path: &str, before: &str, after: &str| {
-            let diff = similar::TextDiff::from_lines(before, after);
-            diff.unified_diff().context_radius(2).header(old, &format!("b/{path}")).to_string()
-        };
         match self {
             Self::Create { path, text } => unified("/dev/null", path, "", text),
             Self::Replace { path, before, after } => {
@@ -57,5 +61,57 @@ impl Edit {
                 Ok(file.persist(&real).map(drop)?)
             }
         }
+    }
+}
+
+/// Calls one algorithm, since `TextDiff` would link all of `similar`'s, several times over.
+fn unified(old_name: &str, path: &str, before: &str, after: &str) -> String {
+    let [old, new] = [before, after].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let mut changes = Replace::new(Capture::new());
+    let Ok(()) = diff_deadline_raw(&mut changes, &old, 0..old.len(), &new, 0..new.len(), None);
+    let mut diff = format!("--- {old_name}\n+++ b/{path}\n");
+    for hunk in group_diff_ops(changes.into_inner().into_ops(), CONTEXT_LINES) {
+        diff += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
+        for line in hunk.iter().flat_map(|change| change.iter_changes(&old, &new)) {
+            diff += &format!("{}{}", line.tag(), line.value());
+            if !diff.ends_with('\n') {
+                diff += "\n\\ No newline at end of file\n";
+            }
+        }
+    }
+    diff
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::Edit;
+
+    #[test]
+    fn a_diff_has_the_form_of_gits() {
+        let (before, after) =
+            ("1\n2\n3\n4\n5\n6\n7\n8".into(), "0\n1\n2\n3\n4\n5\n6\n7\n八\n".into());
+        let replaced = Edit::Replace { path: "a.md".into(), before, after }.diff();
+        let created = Edit::Create { path: "b.md".into(), text: "new\n".into() }.diff();
+        expect![[r"
+            --- a/a.md
+            +++ b/a.md
+            @@ -1,2 +1,3 @@
+            +0
+             1
+             2
+            @@ -6,3 +7,3 @@
+             6
+             7
+            -8
+            \ No newline at end of file
+            +八
+            --- /dev/null
+            +++ b/b.md
+            @@ -0,0 +1 @@
+            +new
+        "]]
+        .assert_eq(&(replaced + &created));
     }
 }
