@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use rten::{Model, ModelOptions, RunOptions, ThreadPool};
+use rten::{Model, ModelOptions, RunOptions, ThreadPool, op_registry};
 use rten_tensor::NdTensor;
 use tokenizers::{Tokenizer, TruncationParams};
 
@@ -47,7 +47,15 @@ impl Embedder {
         let mut tokenizer = Tokenizer::from_bytes(TOKENIZER.read(folder)?).map_err(Error::Model)?;
         let cut = TruncationParams { max_length: MAX_TOKENS, ..Default::default() };
         tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(Error::Model)?;
-        let model = ModelOptions::with_all_ops().prepack_weights(true).load(WEIGHTS.read(folder)?);
+        // The model's own, so that the binary holds no others. Its file is fixed by a hash.
+        #[rustfmt::skip]
+        let operators = op_registry!(
+            Add, Cast, Concat, DequantizeLinear, Div, DynamicQuantizeLinear, Erf, Gather, MatMul,
+            MatMulInteger, Mul, Pow, ReduceMean, Reshape, Shape, Slice, Softmax, Sqrt, Sub, Transpose,
+            Unsqueeze
+        );
+        let model =
+            ModelOptions::with_ops(operators).prepack_weights(true).load(WEIGHTS.read(folder)?);
         let own = Runner(Arc::new(ThreadPool::with_num_threads(QUERY_THREADS)));
         Ok(Self { model: model.map_err(Error::model)?, tokenizer, own, recent: Mutex::default() })
     }
