@@ -2,7 +2,6 @@
 //!
 //! It is synchronous, reads no clock or environment and runs no git. Several processes may use one file.
 
-mod bulk;
 mod change;
 mod cite;
 mod error;
@@ -19,7 +18,6 @@ mod stint;
 #[cfg(test)]
 mod tests;
 
-pub use bulk::{Dump, Merged};
 pub use change::Target;
 pub use cite::{Cite, Files};
 pub use error::{Error, Result};

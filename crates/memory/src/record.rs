@@ -110,12 +110,6 @@ impl Record {
             ..Self::default()
         }
     }
-
-    /// Of two records of a key, every machine keeps the same one.
-    pub fn supersedes(&self, other: &Self) -> bool {
-        (self.updated_at, self.deleted, &self.value, &self.tags, self.expires_at)
-            > (other.updated_at, other.deleted, &other.value, &other.tags, other.expires_at)
-    }
 }
 
 /// A key or a tag as it is stored, so that it is found by what was given.

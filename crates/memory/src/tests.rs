@@ -73,7 +73,9 @@ fn an_edit_of_what_has_changed_since_is_refused_and_a_deletion_leaves_only_a_tom
         Target { id: &first.id, seen: Some(first.updated_at), stint: None, for_everyone: false };
     assert!(matches!(memory.edit(&at(2), target, |_| Ok(())), Err(Error::Changed { .. })));
     assert_eq!(memory.delete(&at(3), &first.id, None).unwrap().unwrap().value, "second");
-    let [left] = &memory.dump().unwrap().records[..] else { panic!("one record is left") };
+    let heads = memory.read(|db| rows::heads(db, "true", [])).unwrap();
+    let [head] = &heads[..] else { panic!("one record is left") };
+    let left = memory.read(|db| rows::record(db, head.number)).unwrap();
     assert_eq!((left.deleted, &*left.value, left.updated_at), (true, "", 3));
 }
 
