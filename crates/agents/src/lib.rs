@@ -31,6 +31,6 @@ pub use lines::MAX_LINE_BYTES;
 pub use mcp::Mcp;
 pub use settings::Settings;
 pub use setup::{Command, Image, Locate, Place, Prompt, Setup, Walls};
-pub use spec::{ALL_IDS, Package, Spec, UnknownAgent};
+pub use spec::{Package, Spec, UnknownAgent};
 pub use state::{SETTINGS, StateFolder};
 pub use text::MAX_FIELD_BYTES;

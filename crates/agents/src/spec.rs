@@ -10,24 +10,6 @@ use crate::{
     state::Folder,
 };
 
-/// The id of every agent that we know.
-pub const ALL_IDS: [&str; 14] = [
-    "claude",
-    "codex",
-    "cursor",
-    "gemini",
-    "qoder",
-    "opencode",
-    "qwen",
-    "copilot",
-    "pi",
-    "kimi",
-    "reasonix",
-    "trae",
-    "antigravity",
-    "deepseek",
-];
-
 /// One agent CLI.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Spec {

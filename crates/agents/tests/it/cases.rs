@@ -3,9 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use expect_test::{Expect, expect};
-use flowsmith_agents::{
-    ALL_IDS, Conversation, Event, MAX_FIELD_BYTES, MAX_LINE_BYTES, Mcp, Setup, Spec,
-};
+use flowsmith_agents::{Conversation, Event, MAX_FIELD_BYTES, MAX_LINE_BYTES, Mcp, Setup, Spec};
 use flowsmith_protocol::{Item, Reply, Tier, TurnOutcome};
 use serde_json::{Value, json};
 
@@ -84,8 +82,9 @@ fn a_command_is_said_to_leave_the_sandbox_only_when_ours_does_not_hold_it() {
 #[test]
 fn ids_are_found_as_people_type_them() {
     assert_eq!(Spec::find(" Claude\r\n").unwrap().name, "Claude Code");
-    assert_eq!(ALL_IDS.map(|id| Spec::find(id).unwrap().id), ALL_IDS);
-    assert_eq!(Spec::supported().len(), ALL_IDS.len());
+    for spec in Spec::supported() {
+        assert_eq!(Spec::find(&spec.id).unwrap(), spec);
+    }
     expect!["there is no agent called `clod`; use one of: claude, codex, gemini, opencode, qwen, copilot, kimi, pi, reasonix, deepseek, cursor, qoder, trae, antigravity"].assert_eq(&Spec::find("clod").unwrap_err().to_string());
 }
 
