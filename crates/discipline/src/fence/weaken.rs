@@ -7,6 +7,8 @@ use std::{
 
 use regex::Regex;
 
+use crate::markdown::short;
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
@@ -69,13 +71,13 @@ pub(super) enum Leave {
 pub(super) fn weakening([start, seal, now]: [&str; 3], leave: Leave) -> Option<String> {
     let (old, new) = (lines(seal), lines(now));
     if let Some(marker) = first_gained(markers(seal), markers(now)) {
-        return Some(format!("gained `{}`, which switches tests off", short(marker)));
+        return Some(format!("gained `{}`, which switches tests off", shown(marker)));
     }
     if let Some((_, exit)) = first_gained(exits(&old, &old), exits(&new, &old)) {
-        return Some(format!("gained `{}`, which ends a test early", short(exit)));
+        return Some(format!("gained `{}`, which ends a test early", shown(exit)));
     }
     if let Some(name) = first_gained(redefined(seal), redefined(now)) {
-        return Some(format!("defines `{}` twice, which hides the first", short(name)));
+        return Some(format!("defines `{}` twice, which hides the first", shown(name)));
     }
     if leave < Leave::Rewrite {
         let mut rest = new.iter();
@@ -84,11 +86,11 @@ pub(super) fn weakening([start, seal, now]: [&str; 3], leave: Leave) -> Option<S
             Leave::Mend => "is a test to make pass, and the task's `loosens` does not name it",
             _ => "is not one of this task's tests",
         };
-        return Some(format!("{what}, so it may only gain lines, and it lost `{}`", short(lost.1)));
+        return Some(format!("{what}, so it may only gain lines, and it lost `{}`", shown(lost.1)));
     }
     let first = lines(start);
     if let Some(lost) = first_gained(new.clone(), gained(first.clone(), old.clone())) {
-        return Some(format!("lost `{}`, which this run added as a test", short(lost.1)));
+        return Some(format!("lost `{}`, which this run added as a test", shown(lost.1)));
     }
     let has_fewer = |kind: &Regex| {
         let is_live =
@@ -100,8 +102,8 @@ pub(super) fn weakening([start, seal, now]: [&str; 3], leave: Leave) -> Option<S
         .then(|| "has fewer tests or assertions, and the task's `loosens` does not name it".into())
 }
 
-fn short(line: &str) -> String {
-    line.trim().chars().filter(|c| !c.is_control()).take(80).collect()
+fn shown(line: &str) -> String {
+    short(line, 80)
 }
 
 /// What `new` has more of than `old`, in its order.

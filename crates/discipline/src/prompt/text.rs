@@ -8,6 +8,8 @@ use std::{
 
 use regex::Regex;
 
+use crate::markdown::short;
+
 /// Patterns for lower-case text. The English ones match whole words, and `~` in them is the rest of a word.
 pub(crate) struct Cue {
     english: &'static str,
@@ -224,14 +226,7 @@ pub(crate) fn stem_set(text: &str) -> HashSet<&str> {
 
 /// A piece of the user's text for a message: short, and on one line.
 pub(crate) fn shown(text: &str) -> String {
-    let words = Vec::from_iter(
-        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()),
-    );
-    let line = words.join(" ").replace('`', "");
-    match line.char_indices().nth(60) {
-        Some((end, _)) => format!("`{}…`", &line[..end]),
-        None => format!("`{line}`"),
-    }
+    format!("`{}`", short(&text.replace('`', ""), 60))
 }
 
 /// The first few, and how many more there are.
