@@ -139,6 +139,11 @@ impl Home {
                             With `--allow-missing`, its worktrees come as plain files."));
                 }
                 notes.push(format!("There is no repository at {shown}, so its runs can be read, but cannot go on or be undone."));
+                let plain = repository.worktrees.iter().filter_map(Bytes::path);
+                notes
+                    .extend(plain.map(|it| {
+                        format!("{} came as plain files.", self.data.join(it).display())
+                    }));
                 continue;
             }
             let mut into = Adopted::new(&git_dir);
