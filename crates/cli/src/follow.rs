@@ -18,6 +18,7 @@ use crate::{
     render::{
         self,
         progress::{self, Journal},
+        run::Shown,
         transcript::Latest,
     },
     ui::{
@@ -43,7 +44,7 @@ pub enum Gates {
 /// Follows the run and prints how it stands. `None` after Ctrl-C.
 pub async fn follow(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<Option<RunView>> {
     let run = attend(cx, id, gates).await?;
-    conclude(cx.out, id, run.as_ref()).map(|()| run)
+    conclude(cx.out, id, run.as_ref(), Shown::Evidence).map(|()| run)
 }
 
 pub async fn attend(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<Option<RunView>> {
@@ -54,12 +55,12 @@ pub async fn attend(cx: &mut Context<'_>, id: RunId, gates: Gates) -> Result<Opt
     }
 }
 
-pub fn conclude(out: &Out, id: RunId, run: Option<&RunView>) -> Result<()> {
+pub fn conclude(out: &Out, id: RunId, run: Option<&RunView>, shown: Shown) -> Result<()> {
     match run {
         Some(run) => {
             out.progress(Text::default().end());
             out.result(run, &render::run::outcome(run))?;
-            out.tell(&render::run::trouble(run));
+            out.tell(&render::run::trouble(run, if out.json { Shown::Nothing } else { shown }));
         }
         None => {
             let mut text = Text::default();

@@ -13,7 +13,7 @@ pub const GROUPS: [(&str, &str); 10] = [
         "open demo run check status wait logs diff pause abort resume rewind discard undo trust",
     ),
     ("Gates and stages", "approve send-back answer ask next say document findings fix auto"),
-    ("Chats and workspaces", "chat sessions import workspace relink"),
+    ("Chats and workspaces", "chat sessions session import workspace relink"),
     ("Search and memory", "search define tests outline map index memory meditate"),
     ("GitHub", "issue epic github"),
     ("Automation", "workflows library spell schedule credentials schema"),

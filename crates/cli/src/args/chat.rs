@@ -1,8 +1,8 @@
-//! The arguments of `chat`, and those of every command that starts an agent. Doc comments here are the help text.
+//! The arguments of `chat` and `session`, and those of every command that starts an agent. Doc comments here are the help text.
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueHint};
+use clap::{Args, Subcommand, ValueHint};
 use flowsmith_protocol::{Continuity, SessionId, Tier};
 
 use super::word;
@@ -31,6 +31,35 @@ pub struct ChatArgs {
     pub detach: bool,
     #[command(flatten)]
     pub who: AgentArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum SessionCommand {
+    /// Give a chat a title
+    Rename {
+        /// The chat, such as s1
+        session: SessionId,
+        /// Its title; "" for the start of its first message
+        #[arg(allow_hyphen_values = true)]
+        title: String,
+    },
+    /// Put a chat away; `sessions` still finds it, and a new message brings it back
+    Archive {
+        /// The chat, such as s1
+        session: SessionId,
+    },
+    /// Bring an archived chat back
+    Restore {
+        /// The chat, such as s1
+        session: SessionId,
+    },
+    /// Take back a message that waits for its turn, and print it
+    Unqueue {
+        /// The session, such as s1
+        session: SessionId,
+        /// Its number, as `flowsmith status SESSION` shows it [default: the last]
+        turn: Option<u32>,
+    },
 }
 
 #[derive(Debug, Args)]

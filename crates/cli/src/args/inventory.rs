@@ -1,9 +1,13 @@
 //! The commands about what the agent CLIs already have. Doc comments here are the help text.
 
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueHint};
 use flowsmith_protocol::inventory::ExtensionAction;
 
 use super::word;
+
+/// The headings of the two jobs of `import`.
+const SESSION: &str = "For an agent's session";
+const EXPORT: &str = "For an export";
 
 #[derive(Debug, Default, Args)]
 pub struct CatalogueArgs {
@@ -53,23 +57,24 @@ pub struct PlacementArgs {
 
 #[derive(Debug, Args)]
 pub struct ImportArgs {
-    /// The session to import, or the start of its id; without it, a list
+    /// A session that Claude Code, Codex or Cursor stored, by its id or the start of that; without it, a list
+    #[arg(help_heading = SESSION)]
     pub id: Option<String>,
-    /// Bring in all that `flowsmith export` wrote to this file
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["id", "all", "limit"])]
-    pub from: Option<std::path::PathBuf>,
-    /// A folder that has another path here, such as a repository; repeat it for several
-    #[arg(long, value_name = "OLD=NEW", requires = "from", value_parser = super::pair)]
-    pub relink: Vec<(String, String)>,
-    /// Bring a worktree whose repository is missing as plain files
-    #[arg(long, requires = "from")]
-    pub allow_missing: bool,
     /// List the sessions of every folder, not only this one's
-    #[arg(long)]
+    #[arg(long, help_heading = SESSION)]
     pub all: bool,
     /// How many to list
-    #[arg(long, default_value_t = 20, value_name = "N")]
+    #[arg(long, default_value_t = 20, value_name = "N", help_heading = SESSION)]
     pub limit: usize,
+    /// Bring in all that `flowsmith export` wrote to this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["id", "all", "limit"], value_hint = ValueHint::FilePath, help_heading = EXPORT)]
+    pub from: Option<std::path::PathBuf>,
+    /// A folder that has another path here, such as a repository; repeat it for several
+    #[arg(long, value_name = "OLD=NEW", value_parser = super::pair, help_heading = EXPORT)]
+    pub relink: Vec<(String, String)>,
+    /// Bring a worktree whose repository is missing as plain files
+    #[arg(long, help_heading = EXPORT)]
+    pub allow_missing: bool,
 }
 
 #[derive(Debug, Args)]

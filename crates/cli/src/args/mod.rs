@@ -85,7 +85,7 @@ pub enum Command {
         /// A run such as r1, or a session such as s1
         #[arg(value_name = "RUN|SESSION")]
         subject: Option<Subject>,
-        /// How many runs to list
+        /// How many runs to list, and how many chats
         #[arg(long, default_value_t = 20, value_name = "N")]
         limit: usize,
     },
@@ -209,6 +209,9 @@ pub enum Command {
         #[arg(long, default_value_t = 20, value_name = "N")]
         limit: usize,
     },
+    /// Rename or archive a chat, or take back a queued message
+    #[command(subcommand)]
+    Session(SessionCommand),
     #[command(flatten)]
     Index(IndexCommand),
     /// Keep, find and share what has been learned about this repository
@@ -262,7 +265,10 @@ pub enum Command {
         #[command(flatten)]
         from: CatalogueArgs,
     },
-    /// List the sessions that Claude Code, Codex and Cursor stored, or make one a chat; with --from, fill a fresh home from an export
+    /// Make a chat of an agent's own session; or, with --from, fill a fresh home from an export
+    #[command(override_usage = "flowsmith import [--all] [--limit <N>]\n       \
+        flowsmith import <ID>\n       \
+        flowsmith import --from <FILE> [--relink <OLD=NEW>]... [--allow-missing]")]
     Import(ImportArgs),
     /// List and manage an agent's own MCP servers and plugins
     Extensions(ExtensionsArgs),

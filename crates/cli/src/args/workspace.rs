@@ -81,6 +81,20 @@ pub enum WorkspaceCommand {
     Restore(Which),
     /// Bring its worktrees up to their bases, and keep their changes
     Update(Which),
+    /// Print its changes as a unified diff
+    Diff {
+        #[command(flatten)]
+        which: Which,
+        /// Only these files or folders, relative to their project
+        #[arg(value_name = "PATH")]
+        paths: Vec<String>,
+        /// Only this project
+        #[arg(long, value_name = "NAME")]
+        project: Option<String>,
+        /// List the changed files, with their numbers of lines
+        #[arg(long)]
+        stat: bool,
+    },
     /// Start a run that checks its changes and, once you approve, merges them
     Merge {
         #[command(flatten)]

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use flowsmith_protocol::{
-    Answer, GateId, RunId,
-    method::{Control, GateAnswer, ProjectRelink, RunControl},
+    Answer, GateId, RunId, WorkState,
+    method::{Control, GateAnswer, ProjectRelink, RunControl, RunGet},
 };
 
 use crate::{
@@ -35,7 +35,12 @@ pub async fn answer(cx: &mut Context<'_>, gate: GateId, answer: Answer) -> Resul
 }
 
 pub async fn control(cx: &mut Context<'_>, run: RunId, action: Control) -> Result<Exit> {
-    let is_abort = action == Control::Abort;
+    let (is_abort, is_undo) = (action == Control::Abort, action == Control::Undo);
+    // The view after an undo does not tell a merge that it took back from one that an earlier undo did.
+    let brings_back = is_undo && !cx.out.json && {
+        let before = cx.daemon.call(&RunGet { run }).await;
+        before.is_ok_and(|it| matches!(it.work, WorkState::Discarded | WorkState::Cleaned))
+    };
     let done = match &action {
         Control::Auto { on: true } => Some("It goes on by itself between gates."),
         Control::Auto { on: false } => Some("It waits after every stage."),
@@ -48,14 +53,14 @@ pub async fn control(cx: &mut Context<'_>, run: RunId, action: Control) -> Resul
         .await?;
     let mut text = render::run::headline(&run);
     text.block("", Tone::Plain, done.unwrap_or_default());
-    for tree in run.worktrees.iter().filter(|tree| is_abort && tree.present) {
-        text.put(
-            Tone::Plain,
-            format!("Its work is kept on {}, in {}", tree.branch, tree.path.display()),
-        )
-        .end();
+    if is_undo && !brings_back {
+        text.append(render::work::undone(&run));
     }
-    text.append(render::work::undone(&run));
+    let state = if is_abort { "kept" } else { "back" };
+    for tree in run.worktrees.iter().filter(|tree| (is_abort || is_undo) && tree.present) {
+        let words = format!("Its work is {state} on {}, in {}", tree.branch, tree.path.display());
+        text.put(Tone::Plain, words).end();
+    }
     cx.out.result(&run, text.append(render::run::next(&run)))?;
     Ok(Exit::DONE)
 }

@@ -1,37 +1,56 @@
 //! `diff`: a run's work, a page at a time. Into a pipe or a file it goes unchanged, so that `git apply` takes it.
 
+use std::fmt::Display;
+
 use flowsmith_protocol::{RunId, method::RunDiff};
 
 use crate::{
     Exit, Result,
     context::Context,
-    ui::{Text, Tone, to_json},
+    ui::{Out, Text, Tone, to_json},
 };
 
 pub async fn diff(cx: &mut Context<'_>, request: RunDiff) -> Result<Exit> {
-    let (out, run) = (cx.out, request.run);
-    if out.json {
-        let mut opening = format!(r#"{{"run":"{run}","diff":""#);
-        let done = read(cx, request, |page| {
-            let string = to_json(page)?;
-            out.raw(&(std::mem::take(&mut opening) + &string[1..string.len() - 1]));
-            Ok(())
-        })
-        .await;
-        if opening.is_empty() {
-            out.raw("\"}\n");
-        }
-        done?;
-    } else if out.stdout_is_terminal && !request.binary {
-        pages(cx, run, request.entrant, |text| out.print(text)).await?;
-    } else {
-        read(cx, request, |page| {
-            out.raw(page);
-            Ok(())
-        })
-        .await?;
+    let mut printer = Printer::new(cx.out, "run", request.run, request.binary);
+    read(cx, request, |page| printer.print(page)).await.map(|()| Exit::DONE)
+}
+
+/// Prints a diff as it comes: in colour on a terminal, as it is elsewhere, or as one JSON value.
+pub struct Printer<'a> {
+    out: &'a Out,
+    /// The start of the JSON, until it is printed.
+    opening: Option<String>,
+    painter: Option<Painter>,
+}
+
+impl<'a> Printer<'a> {
+    /// `key` and `id` name its owner in the JSON.
+    pub fn new(out: &'a Out, key: &str, id: impl Display, is_raw: bool) -> Self {
+        let opening = Some(format!(r#"{{"{key}":"{id}","diff":""#));
+        Self { out, opening, painter: (out.stdout_is_terminal && !is_raw).then(Painter::default) }
     }
-    Ok(Exit::DONE)
+
+    pub fn print(&mut self, page: &str) -> Result<()> {
+        match &mut self.painter {
+            _ if self.out.json => {
+                let string = to_json(page)?;
+                let opening = self.opening.take().unwrap_or_default();
+                self.out.raw(&(opening + &string[1..string.len() - 1]));
+            }
+            Some(painter) => self.out.print(&painter.paint(page)),
+            None => self.out.raw(page),
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Printer<'_> {
+    /// JSON that was begun is ended, also after an error.
+    fn drop(&mut self) {
+        if self.opening.is_none() {
+            self.out.raw("\"}\n");
+        }
+    }
 }
 
 /// Shows the diff to a person.

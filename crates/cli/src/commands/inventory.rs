@@ -1,11 +1,11 @@
 //! `skills`, `import`, `extensions` and `meters`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use flowsmith_protocol::{
     inventory::{ExtensionOutcome, Scope},
     method::*,
-    rpc::Error,
+    rpc::{Error, Reason},
 };
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     args::{CatalogueArgs, ExtensionsArgs, ImportArgs, MetersCommand, SkillsCommand},
     context::{Context, any_folder, command_id, environment, folder},
     failure,
-    render::{self, inventory as show},
+    render::{self, inventory as show, shell_word},
     ui::{Text, Tone},
 };
 
@@ -79,11 +79,7 @@ pub async fn import(
     if let Some(file) = from {
         return super::data::import(cx, file, relink, allow_missing).await;
     }
-    if let Some(file) = id.as_ref().filter(|it| std::path::Path::new(it).is_file()) {
-        let hint =
-            format!("For an export, run `flowsmith import --from {}`.", render::shell_word(file));
-        return Err(Error::invalid(format!("{file} is a file, not a session's id")).hint(hint));
-    }
+    refuse_an_export(id.as_deref(), &relink, allow_missing)?;
     let at = whereabouts(folder()?, CatalogueArgs::default());
     let Some(id) = id else {
         return print(cx, ImportList { all, limit, at }, |found| {
@@ -91,8 +87,13 @@ pub async fn import(
         })
         .await;
     };
+    let imported = cx.daemon.call(&ImportSession { command: command_id(), id, at }).await;
     let Imported { session: view, omitted, damaged } =
-        cx.daemon.call(&ImportSession { command: command_id(), id, at }).await?;
+        imported.map_err(|error| match error.data.reason {
+            Reason::NotFound => error
+                .hint("`flowsmith import --all` lists them. An export's file goes after `--from`."),
+            _ => error,
+        })?;
     if omitted + damaged > 0 {
         cx.out.tell(&render::warning(&format!(
             "Left out: {omitted} exchanges from its middle, and {damaged} damaged lines."
@@ -106,6 +107,29 @@ pub async fn import(
     cx.out
         .result(&super::turn::value(&view), text.append(super::chat::how_to_continue(view.id)))
         .map(|()| Exit::DONE)
+}
+
+/// Words that are meant for an export get the whole command that takes one.
+fn refuse_an_export(
+    id: Option<&str>,
+    relinks: &[(String, String)],
+    allow_missing: bool,
+) -> Result<()> {
+    let is_path = |it: &&str| {
+        it.contains(std::path::is_separator) || it.ends_with(".jsonl") || Path::new(it).is_file()
+    };
+    let relink = |(old, new): &_| format!(" --relink {}", shell_word(&format!("{old}={new}")));
+    let flags = relinks.iter().map(relink).collect::<String>()
+        + if allow_missing { " --allow-missing" } else { "" };
+    let (message, file) = match id.filter(is_path) {
+        Some(path) => (format!("{path} is a path, not a session's id"), shell_word(path)),
+        None if flags.is_empty() => return Ok(()),
+        None => ("`--relink` and `--allow-missing` are for an export".into(), "FILE".into()),
+    };
+    Err(Error::invalid(message).hint(format!(
+        "To fill a fresh home from an export, run `flowsmith import --from {file}{flags}`. \
+        For an agent's session, `flowsmith import` lists the ids."
+    )))
 }
 
 pub async fn extensions(

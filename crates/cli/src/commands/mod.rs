@@ -2,6 +2,7 @@
 
 mod appearance;
 mod bot;
+mod changes;
 pub mod chat;
 mod control;
 pub mod credentials;
@@ -31,6 +32,7 @@ mod say;
 pub mod schedule;
 mod search;
 pub mod service;
+mod session;
 mod sharing;
 mod spell;
 pub mod stage;
@@ -45,8 +47,8 @@ use clap::CommandFactory;
 use flowsmith_protocol::{
     Answer,
     method::{
-        AgentList, Control, GateList, ModelChange, ModelList, OutsideList, RunDiff, RunGet,
-        RunList, SessionList, SessionSearch, SessionWatch, WorkflowList,
+        AgentList, Control, GateList, ModelChange, ModelList, OutsideList, OverviewWatch, RunDiff,
+        RunGet, RunList, SessionList, SessionWatch, WorkflowList,
     },
 };
 use serde_json::json;
@@ -122,8 +124,9 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
             out.result(&all, &render::outside::sessions(&all, render::now())).map(|()| Exit::DONE)
         }
         Command::Sessions { query, workspace, limit, .. } => {
-            sessions(&mut cx()?, query.join(" "), workspace, limit).await
+            session::find(&mut cx()?, query, workspace, limit).await
         }
+        Command::Session(command) => session::execute(&mut cx()?, command).await,
         Command::Index(command) => search::execute(&mut cx()?, command).await,
         Command::Memory { command } => memory::execute(&mut cx()?, command).await,
         Command::Meditate(args) => memory::meditate(&mut cx()?, args).await,
@@ -202,29 +205,20 @@ async fn status(cx: &mut Context<'_>, subject: Option<Subject>, limit: usize) ->
             let runs = cx.daemon.call(&RunList { limit: Some(limit) }).await?;
             let gates = cx.daemon.call(&GateList {}).await?;
             let chats = cx.daemon.call(&SessionList { limit: Some(limit) }).await?;
-            let text = render::list::overview(&runs, &chats, &gates, render::now());
-            let chats: Vec<_> = chats.iter().map(turn::value).collect();
             // What is here does not wait for a host that is slow to answer.
             if !cx.out.json {
-                cx.out.print(&text);
+                let mut named = cx.daemon.call(&OverviewWatch {}).await?.chats;
+                named.retain(|chat| !chat.archived);
+                named.truncate(limit);
+                cx.out.print(&render::list::overview(&runs, &named, &chats, &gates, render::now()));
             }
+            let chats: Vec<_> = chats.iter().map(turn::value).collect();
             let hosts = hosts::gates(cx).await;
             let all = json!({"runs": runs, "chats": chats, "gates": gates, "hosts": hosts});
             cx.out.result(&all, &Text::default())?;
         }
     }
     Ok(Exit::DONE)
-}
-
-async fn sessions(
-    cx: &mut Context<'_>,
-    query: String,
-    workspace: Option<String>,
-    limit: usize,
-) -> Result<Exit> {
-    let workspace = workspace::flag(cx, workspace.as_deref()).await?.map(|it| it.id);
-    let found = cx.daemon.call(&SessionSearch { query, workspace, limit }).await?;
-    cx.out.result(&found, &render::workspace::chats(&found, render::now())).map(|()| Exit::DONE)
 }
 
 async fn agents(cx: &mut Context<'_>, updates: bool) -> Result<Exit> {

@@ -112,7 +112,7 @@ async fn ask(
     let score = run.record.as_ref().and_then(|record| record.prompt.as_ref());
     let Some(score) = score.filter(|_| run.status == RunStatus::Done) else {
         cx.out.result(&run, &render::run::outcome(&run))?;
-        cx.out.tell(&render::run::trouble(&run));
+        cx.out.tell(&render::run::trouble(&run, render::run::Shown::Evidence));
         return Ok(follow::exit(Some(&run)));
     };
     show(cx.out, score)?;

@@ -80,6 +80,6 @@ async fn cast(cx: &mut Context<'_>, args: CastArgs) -> Result<Exit> {
     if run.is_some() && !cx.out.json {
         logs::results(cx, started.id).await?;
     }
-    follow::conclude(cx.out, started.id, run.as_ref())?;
+    follow::conclude(cx.out, started.id, run.as_ref(), render::run::Shown::Logs)?;
     Ok(follow::exit(run.as_ref()))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use flowsmith_protocol::{
-    Item, SessionId, SessionView, TurnStatus,
+    Item, SessionId, SessionView, TurnStatus, TurnView,
     method::{LogPage, LogRead, RunList, SessionInterrupt, SessionWatch},
     rpc::Error,
 };
@@ -42,8 +42,28 @@ pub fn show(out: &Out, view: &SessionView) -> Result<()> {
     let mut text = headline(view);
     text.block("  │ ", Tone::Plain, &uncoloured(&view.turn.text))
         .append(fault(view))
+        .append(queue(view))
         .append(gates(view));
     out.result(&value(view), &text)
+}
+
+/// The messages that wait, and the commands for a session that is at work.
+fn queue(SessionView { id, turn, queue, .. }: &SessionView) -> Text {
+    let row = |turn: &TurnView| {
+        vec![
+            (Tone::Dim, format!("turn {}", turn.number)),
+            (Tone::Plain, render::brief(&turn.message)),
+        ]
+    };
+    let mut text = Text::default();
+    text.table("    ", &queue.iter().map(row).collect::<Vec<_>>());
+    let is_at_work = matches!(turn.status, TurnStatus::Queued | TurnStatus::Running);
+    let follow = is_at_work.then(|| (format!("wait {id}"), "follow it"));
+    let take_back = queue
+        .last()
+        .map(|it| (format!("session unqueue {id} {}", it.number), "take that message back"));
+    text.append(render::commands(follow.into_iter().chain(take_back)));
+    text
 }
 
 /// Follows one turn, or else every turn that there is. Returns the view that it ended with, or that we left it in.
@@ -99,7 +119,14 @@ pub fn conclude(out: &Out, view: &SessionView) -> Result<Exit> {
         TurnStatus::Queued if !view.gates.is_empty() => return Ok(Exit::WAITING),
         TurnStatus::Failed => return Ok(Exit::FAILED),
         TurnStatus::Interrupted => (Exit::FAILED, "The turn was interrupted.".into()),
-        TurnStatus::Running | TurnStatus::Queued => (
+        TurnStatus::Queued => (
+            Exit::INTERRUPTED,
+            format!(
+                "The message stays queued; `flowsmith session unqueue {} {}` takes it back.",
+                view.id, view.turn.number
+            ),
+        ),
+        TurnStatus::Running => (
             Exit::INTERRUPTED,
             format!("The turn goes on in the background; `flowsmith abort {}` stops it.", view.id),
         ),
@@ -210,11 +237,13 @@ impl Reply<'_> {
 
 pub fn value(view: &SessionView) -> Value {
     let turn = &view.turn;
+    let waiting = |it: &TurnView| json!({"turn": it.number, "message": it.message});
+    let queue: Vec<_> = view.queue.iter().map(waiting).collect();
     json!({
         "session": view.id, "status": turn.status, "text": turn.text,
         "turn": turn.number, "agent": turn.agent, "model": turn.model, "tier": turn.tier,
         "fault": turn.fault, "usage": turn.usage, "context": view.context, "gates": view.gates, "effort": turn.effort, "confinement": turn.confinement,
-        "queued": view.queued, "lanes": view.lanes, "generation": view.generation, "notes": view.notes,
+        "queued": view.queued, "queue": queue, "lanes": view.lanes, "generation": view.generation, "notes": view.notes,
     })
 }
 

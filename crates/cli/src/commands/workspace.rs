@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use flowsmith_protocol::{
-    Dirty, Isolation, Landing, PlaceId, RunId, WorkspaceId, WorkspaceView,
+    Dirty, Isolation, Landing, ProjectChanges, RunId, WorkspaceId, WorkspaceView,
     method::{
-        ChangeList, OverviewWatch, RunRequest, WorkspaceChange, WorkspaceControl, WorkspaceCreate,
+        OverviewWatch, RunRequest, WorkspaceChange, WorkspaceControl, WorkspaceCreate,
         WorkspaceList,
     },
     rpc::{Error, Reason},
 };
 
+use super::changes;
 use crate::{
     Exit, Result,
     args::{NewWorkspace, WorkspaceCommand as Command},
@@ -18,6 +19,7 @@ use crate::{
     context::{Context, absolute, command_id, environment, folder},
     follow::{self, Gates},
     render,
+    ui::{Text, Tone},
 };
 
 pub async fn workspace(cx: &mut Context<'_>, command: Command) -> Result<Exit> {
@@ -34,6 +36,10 @@ pub async fn workspace(cx: &mut Context<'_>, command: Command) -> Result<Exit> {
         }
         Command::Merge { which, message, landing } => {
             return merge(cx, &which.workspace, message, landing).await;
+        }
+        Command::Diff { which, paths, project, stat } => {
+            let workspace = find(cx, &which.workspace).await?.id;
+            return changes::diff(cx, workspace, project, &paths, stat).await;
         }
         Command::Add { which, repo } => {
             (which, WorkspaceChange::AddProject { folder: absolute(&repo)? })
@@ -53,9 +59,28 @@ pub async fn workspace(cx: &mut Context<'_>, command: Command) -> Result<Exit> {
         }
     };
     let WorkspaceView { id: workspace, hook_run, .. } = find(cx, &which.workspace).await?;
+    let before = look(cx, workspace, &action).await;
     let request = WorkspaceControl { command: command_id(), workspace, action, env: environment() };
     let view = cx.daemon.call(&request).await?;
-    show(cx, view, hook_run).await
+    let after = look(cx, workspace, &request.action).await;
+    let done = render::workspace::done(&request.action, &view, &before, &after);
+    show(cx, done, view, hook_run).await
+}
+
+/// The changes, if they tell a person what `action` does. One that cannot be looked at may still succeed.
+async fn look(
+    cx: &mut Context<'_>,
+    id: WorkspaceId,
+    action: &WorkspaceChange,
+) -> Vec<ProjectChanges> {
+    let moves_files = matches!(
+        action,
+        WorkspaceChange::Discard { .. } | WorkspaceChange::Undo | WorkspaceChange::Update
+    );
+    if cx.out.json || !moves_files {
+        return Vec::new();
+    }
+    changes::list(cx, id).await.unwrap_or_default()
 }
 
 /// By its id or, failing that, by its name.
@@ -102,13 +127,28 @@ async fn create(
     let view = cx.daemon.call(&request).await?;
     // A folder that was open already may have run its hooks long ago.
     let earlier = view.hook_run.filter(|_| request.hooks.is_empty());
-    show(cx, view, earlier).await
+    let verb = if isolation == Isolation::None { "Opened" } else { "Made" };
+    let (done, id) = (Text::of(Tone::Plain, format!("{verb} {}.", view.id)), view.id);
+    let exit = show(cx, done, view, earlier).await?;
+    if exit == Exit::DONE {
+        cx.out.progress(&render::commands([
+            (format!("chat --workspace {id}"), "work there with an agent"),
+            (format!("workspace diff {id}"), "see its changes"),
+            (format!("workspace merge {id}"), "check them, and land them"),
+        ]));
+    }
+    Ok(exit)
 }
 
 /// Also waits for a run of its hooks other than `earlier`, and exits as that run would.
-async fn show(cx: &mut Context<'_>, view: WorkspaceView, earlier: Option<RunId>) -> Result<Exit> {
+async fn show(
+    cx: &mut Context<'_>,
+    mut done: Text,
+    view: WorkspaceView,
+    earlier: Option<RunId>,
+) -> Result<Exit> {
     let view = prepared(cx, view).await?;
-    cx.out.result(&view, &render::workspace::one(&view))?;
+    cx.out.result(&view, done.append(render::workspace::one(&view)))?;
     let Some(run) = view.hook_run.filter(|run| Some(*run) != earlier) else {
         return Ok(Exit::DONE);
     };
@@ -159,19 +199,15 @@ async fn discard(
     project: Option<String>,
     paths: Vec<String>,
 ) -> Result<WorkspaceChange> {
-    let mut all = cx.daemon.call(&ChangeList { of: PlaceId::Workspace(workspace) }).await?;
-    let names: Vec<_> = all.iter().map(|it| it.project.as_str()).collect();
-    let hint = format!("Give `--project` with one of: {}.", names.join(", "));
-    all.retain(|it| match &project {
-        Some(name) => it.project == *name,
-        None => it.file_count > 0 || it.problem.is_some(),
-    });
-    let only = match (&all[..], project) {
-        ([only], _) => only,
-        ([], None) => return Err(Error::refused(format!("{workspace} has no changes"))),
-        ([], Some(name)) => {
-            return Err(Error::invalid(format!("{workspace} has no project {name}")).hint(hint));
-        }
+    let mut all = changes::list(cx, workspace).await?;
+    let hint = changes::choose_a_project(&all);
+    match &project {
+        Some(name) => changes::narrow(&mut all, workspace, name)?,
+        None => all.retain(|it| it.file_count > 0 || it.problem.is_some()),
+    }
+    let only = match &all[..] {
+        [only] => only,
+        [] => return Err(Error::refused(format!("{workspace} has no changes"))),
         _ => return Err(Error::invalid("several projects have changes").hint(hint)),
     };
     if let Some(problem) = &only.problem {

@@ -5,7 +5,7 @@ use flowsmith_protocol::method::{Cleaned, DataKind, DataPart, Exported};
 
 use super::{count, shell_word, warning};
 use crate::{
-    target::aimed,
+    target::{self, aimed},
     ui::{Text, Tone},
 };
 
@@ -84,7 +84,9 @@ fn amounts(records: u64, files: u64, worktrees: u64) -> String {
 
 pub fn exported(it: &Exported) -> Text {
     let (all, path) = (amounts(it.records, it.files, it.worktrees), it.path.to_string_lossy());
-    let mut text = Text::of(Tone::Plain, format!("Exported {all} to {path} ({}).", size(it.bytes)));
+    let there = target::host().map(|host| format!(" on {host}")).unwrap_or_default();
+    let words = format!("Exported {all} to {path}{there} ({}).", size(it.bytes));
+    let mut text = Text::of(Tone::Plain, words);
     let holds = match it.secrets {
         true => "Whoever has it can use your credentials and pairings.",
         false => "It holds your code, transcripts and settings as they are, so keep it private.",

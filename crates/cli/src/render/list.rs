@@ -1,7 +1,8 @@
 //! Lists of runs, chats, agents and models.
 
 use flowsmith_protocol::{
-    Confinement, GateView, ModelView, RunSummary, SessionView, Timestamp, WorkState,
+    ChatSummary, Confinement, GateKind, GateView, Isolation, ModelView, RunSummary, SessionView,
+    Timestamp, Verification, WorkState,
     method::{AgentStatus, Models},
 };
 
@@ -11,9 +12,11 @@ use crate::{
     ui::{Text, Tone},
 };
 
+/// `sessions` has the queues of `chats`.
 pub fn overview(
     runs: &[RunSummary],
-    chats: &[SessionView],
+    chats: &[ChatSummary],
+    sessions: &[SessionView],
     gates: &[GateView],
     now: Timestamp,
 ) -> Text {
@@ -32,7 +35,7 @@ pub fn overview(
         vec![
             (Tone::Strong, run.id.to_string()),
             (status_tone(run.status), run.status.to_string()),
-            (verification_tone(run.verification), run.verification.to_string()),
+            (verification_tone(run.verification), label(run, gates)),
             (
                 Tone::Plain,
                 if run.work == WorkState::Open { String::new() } else { run.work.to_string() },
@@ -52,14 +55,15 @@ pub fn overview(
         ]
     };
     text.table("", &runs.iter().map(row).collect::<Vec<_>>());
-    let row = |SessionView { id, turn, queued, folder, .. }: &SessionView| {
+    let row = |ChatSummary { id, status, agent, folder, title, .. }: &ChatSummary| {
+        let queued = sessions.iter().find(|it| it.id == *id).map_or(0, |it| it.queued);
         vec![
             (Tone::Strong, id.to_string()),
-            (Tone::Plain, turn.status.to_string()),
-            (Tone::Warn, if *queued == 0 { String::new() } else { format!("{queued} queued") }),
-            (Tone::Plain, turn.agent.clone()),
+            (Tone::Plain, status.to_string()),
+            (Tone::Warn, if queued == 0 { String::new() } else { format!("{queued} queued") }),
+            (Tone::Plain, agent.clone()),
             (Tone::Plain, folder.file_name().unwrap_or_default().to_string_lossy().into()),
-            (Tone::Dim, brief(&turn.text)),
+            (Tone::Plain, brief(title)),
         ]
     };
     text.table("", &chats.iter().map(row).collect::<Vec<_>>());
@@ -71,6 +75,18 @@ pub fn overview(
         text.append(gate::with_commands(open, None));
     }
     text
+}
+
+/// A race has no work of its own before its pick, and most spells never have any.
+fn label(run: &RunSummary, gates: &[GateView]) -> String {
+    let is_idle = run.isolation == Isolation::None && run.size.files == 0;
+    match run.verification {
+        _ if gates.iter().any(|it| it.kind == GateKind::Race && it.run == Some(run.id)) => {
+            "no winner yet".into()
+        }
+        Verification::Unverified if is_idle => String::new(),
+        verification => verification.to_string(),
+    }
 }
 
 pub fn agents(agents: &[AgentStatus]) -> Text {

@@ -1,6 +1,6 @@
 //! A race's entrants, side by side.
 
-use flowsmith_protocol::{ChangeSize, EntrantView, RunView, StepStatus};
+use flowsmith_protocol::{ChangeSize, EntrantView, RunView, StepStatus, Verification};
 
 use super::{count, duration, progress, work::verification_tone};
 use crate::ui::{Text, Tone};
@@ -44,6 +44,13 @@ fn row(entrant: &EntrantView) -> Vec<(Tone, String)> {
         (Tone::Plain, duration(entrant.duration_ms)),
         state,
     ]
+}
+
+/// Until a race is won, only its entrants have work to judge.
+pub fn undecided(run: &RunView) -> Option<String> {
+    let verified = run.entrants.iter().filter(|it| it.verification == Verification::Verified);
+    (!run.entrants.is_empty() && !run.entrants.iter().any(|it| it.won))
+        .then(|| format!("{} of {} entrants verified", verified.count(), run.entrants.len()))
 }
 
 /// Whether the project is an entrant's that another has beaten.

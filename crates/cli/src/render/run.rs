@@ -1,6 +1,8 @@
 //! A run as a whole.
 
-use flowsmith_protocol::{Landing, RunAction, RunStatus, RunView, StepView, Timestamp, WorkState};
+use flowsmith_protocol::{
+    Landing, RunAction, RunStatus, RunView, StepKind, StepView, Timestamp, WorkState,
+};
 
 use super::{
     brief, commands, count, duration, gate, outline, problem, progress, race, record, review,
@@ -20,7 +22,9 @@ pub fn status_tone(status: RunStatus) -> Tone {
 pub fn headline(run: &RunView) -> Text {
     let mut text = Text::default();
     text.put(Tone::Strong, format!("Run {}: ", run.id)).put(status_tone(run.status), run.status);
-    if work::has_any(run) {
+    if let Some(standing) = race::undecided(run) {
+        text.put(Tone::Plain, format!(", {standing}"));
+    } else if work::has_any(run) {
         text.put(Tone::Plain, ", work ")
             .put(work::verification_tone(run.verification), run.verification);
     }
@@ -90,13 +94,39 @@ pub fn report(run: &RunView, now: Timestamp) -> Text {
     for message in &run.warnings {
         text.append(warning(message));
     }
-    text.append(trouble(run)).append(next(run));
+    text.append(trouble(run, Shown::Evidence)).append(next(run));
     text
 }
 
-/// Why the run failed, or what holds it up.
-pub fn trouble(run: &RunView) -> Text {
-    run.error.as_ref().map(|error| problem(error, run.hint.as_deref())).unwrap_or_default()
+/// How much of its commands' output a person has just been shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shown {
+    Nothing,
+    /// That of the failed checks.
+    Evidence,
+    /// That of every step.
+    Logs,
+}
+
+/// Why the run failed, or what holds it up. Output that it quotes is left out if that has been shown.
+pub fn trouble(run: &RunView, shown: Shown) -> Text {
+    let Some(error) = &run.error else { return Text::default() };
+    let (cause, quote) = error.split_once('\n').unwrap_or((error, ""));
+    let last = quote.lines().last().unwrap_or_default();
+    let mut outputs =
+        run.projects.iter().flat_map(|it| &it.evidence).filter_map(|it| it.output.as_ref());
+    let is_evidence = outputs.any(|it| it.trim_end().ends_with(last));
+    let is_logged = run.steps.iter().any(|step| {
+        matches!(step.kind, StepKind::Run | StepKind::Check)
+            && step.log.is_some()
+            && step.error.as_ref().is_some_and(|it| error.ends_with(it))
+    });
+    let is_repeated = match shown {
+        Shown::Nothing => false,
+        Shown::Evidence => is_evidence,
+        Shown::Logs => is_evidence || is_logged,
+    };
+    problem(if is_repeated { cause } else { error }, run.hint.as_deref())
 }
 
 /// The open gates with their commands, or else the commands that fit the run's state.

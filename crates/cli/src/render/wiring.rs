@@ -135,7 +135,7 @@ pub fn done(view: &WiringView, is_removal: bool) -> Text {
     text.end().put(Tone::Good, "Wired. ");
     text.put(
         Tone::Plain,
-        "The index is being built behind. Start a new session of your agent here.",
+        "The index is being built in the background. Start a new session of your agent here.",
     )
     .end();
     text.append(commands([

@@ -58,8 +58,9 @@ pub fn projects(run: &RunView) -> Text {
             );
         }
         text.end();
-        // The early stages change nothing, and need not say so.
-        let is_news = |changes: &&Changes| run.stages.is_empty() || **changes != Changes::default();
+        // The early stages change nothing, nor does a check in place, and they need not say so.
+        let should_change = run.stages.is_empty() && !run.worktrees.is_empty();
+        let is_news = |changes: &&Changes| should_change || **changes != Changes::default();
         if let Some(changes) = project.changes.as_ref().filter(is_news) {
             self::changes(&mut text, changes);
         }
@@ -112,10 +113,13 @@ pub fn verdict(verification: Verification) -> Text {
     Text::of(verification_tone(verification), words)
 }
 
+pub fn size(files: usize, added: u64, removed: u64) -> String {
+    format!("{} changed, +{added} -{removed}", count(files, "file"))
+}
+
 fn changes(text: &mut Text, changes: &Changes) {
     let Changes { file_count, added, removed, files, tests, left_out } = changes;
-    text.put(Tone::Plain, format!("  {} changed, +{added} -{removed}", count(*file_count, "file")))
-        .end();
+    text.put(Tone::Plain, format!("  {}", size(*file_count, *added, *removed))).end();
     list(text, files.iter().map(file), *file_count);
     if !tests.is_empty() {
         text.put(
@@ -131,7 +135,7 @@ fn changes(text: &mut Text, changes: &Changes) {
     }
 }
 
-fn list(text: &mut Text, rows: impl Iterator<Item = Vec<(Tone, String)>>, total: usize) {
+pub fn list(text: &mut Text, rows: impl Iterator<Item = Vec<(Tone, String)>>, total: usize) {
     let rows: Vec<_> = rows.take(LISTED_FILES).collect();
     text.table("    ", &rows);
     if total > rows.len() {
@@ -139,7 +143,7 @@ fn list(text: &mut Text, rows: impl Iterator<Item = Vec<(Tone, String)>>, total:
     }
 }
 
-fn file(file: &FileChange) -> Vec<(Tone, String)> {
+pub fn file(file: &FileChange) -> Vec<(Tone, String)> {
     let (tone, kind) = match file.kind {
         ChangeKind::Added => (Tone::Good, "A"),
         ChangeKind::Modified => (Tone::Warn, "M"),

@@ -1,10 +1,13 @@
 //! Workspaces, and the lists of what can be found in one: chats and workflows.
 
+use std::collections::HashSet;
+
 use flowsmith_protocol::{
-    ChatMatch, HookInfo, Isolation, Timestamp, WorkspaceAction, WorkspaceView, method::WorkflowView,
+    ChatMatch, HookInfo, Isolation, ProjectChanges, Timestamp, WorkspaceAction, WorkspaceView,
+    method::{WorkflowView, WorkspaceChange},
 };
 
-use super::{brief, commands, duration, warning};
+use super::{brief, commands, count, duration, warning, work};
 use crate::{
     target::aimed,
     ui::{Text, Tone},
@@ -34,6 +37,90 @@ pub fn one(view: &WorkspaceView) -> Text {
     text.append(commands(
         allowed.map(|(action, does)| (format!("workspace {action} {}", view.id), does)),
     ));
+    text
+}
+
+/// What `action` did. `before` and `after` are the changes around one that moves files.
+pub fn done(
+    action: &WorkspaceChange,
+    WorkspaceView { id, .. }: &WorkspaceView,
+    before: &[ProjectChanges],
+    after: &[ProjectChanges],
+) -> Text {
+    let words = match action {
+        WorkspaceChange::Rename { .. } => format!("Renamed {id}."),
+        WorkspaceChange::Pin { pinned: true } => format!("Pinned {id}."),
+        WorkspaceChange::Pin { pinned: false } => format!("Unpinned {id}."),
+        WorkspaceChange::AddProject { folder } => format!("Added {} to {id}.", folder.display()),
+        WorkspaceChange::AddHook { name } => format!("Copied the hook {name} into {id}."),
+        WorkspaceChange::RemoveHook { name } => format!("Removed the hook {name} from {id}."),
+        WorkspaceChange::Archive => format!("Archived {id}. Its work is kept."),
+        WorkspaceChange::Restore => format!("Restored {id}."),
+        WorkspaceChange::Update => return updated(before, after),
+        WorkspaceChange::Discard { .. } => return moved("Discarded the changes", before, after),
+        WorkspaceChange::Undo => return moved("Brought back the changes", after, before),
+    };
+    Text::of(Tone::Plain, words)
+}
+
+fn updated(before: &[ProjectChanges], after: &[ProjectChanges]) -> Text {
+    let mut text = Text::default();
+    for (before, after) in before.iter().zip(after).filter(|(it, _)| it.problem.is_none()) {
+        let commits = |number: u64| count(number as usize, "commit");
+        let words = match (before.behind, after.behind) {
+            (0, 0) => "had all of its base already".into(),
+            (behind, 0) => format!("took {} from its base", commits(behind)),
+            (_, behind) => format!("is still {} behind its base", commits(behind)),
+        };
+        text.put(Tone::Plain, format!("{} {words}.", after.project)).end();
+    }
+    text
+}
+
+/// Names the changes that are in `more` and not in `fewer`.
+fn moved(verb: &str, more: &[ProjectChanges], fewer: &[ProjectChanges]) -> Text {
+    let mut text = Text::default();
+    for (more, fewer) in more.iter().zip(fewer).filter(|(_, it)| it.problem.is_none()) {
+        let same: HashSet<_> =
+            fewer.files.iter().map(|it| (&it.change.path, &it.version)).collect();
+        let files = more.files.iter().filter(|it| !same.contains(&(&it.change.path, &it.version)));
+        let total = files.clone().count().max(more.file_count.saturating_sub(fewer.file_count));
+        if total > 0 {
+            text.put(
+                Tone::Plain,
+                format!("{verb} to {} of {}:", count(total, "file"), more.project),
+            );
+            work::list(text.end(), files.map(|it| work::file(&it.change)), total);
+        }
+    }
+    if text.is_empty() { Text::of(Tone::Plain, format!("{verb}.")) } else { text }
+}
+
+/// Every changed file that is listed.
+pub fn changes(all: &[ProjectChanges]) -> Text {
+    let mut text = Text::default();
+    for it in all.iter().filter(|it| it.problem.is_none()) {
+        text.put(Tone::Strong, &it.project)
+            .put(Tone::Plain, format!(": {}", work::size(it.file_count, it.added, it.removed)));
+        if it.behind > 0 {
+            text.put(
+                Tone::Warn,
+                format!("; {} behind its base", count(it.behind as usize, "commit")),
+            );
+        }
+        text.end().table("    ", &Vec::from_iter(it.files.iter().map(|it| work::file(&it.change))));
+    }
+    text.append(left_out(all));
+    text
+}
+
+pub fn left_out(all: &[ProjectChanges]) -> Text {
+    let mut text = Text::default();
+    for it in all.iter().filter(|it| !it.left_out.is_empty()) {
+        text.put(Tone::Plain, format!("Left out of a merge of {}", it.project)).end();
+        let rows = it.left_out.iter().map(|path| vec![(Tone::Dim, path.clone())]);
+        work::list(&mut text, rows, it.left_out.len());
+    }
     text
 }
 

@@ -82,3 +82,31 @@ fn an_agents_proxy_and_time_zone_are_inherited_when_blank_and_removed_when_empty
         "http://own.invalid UTC\nnone Asia/Shanghai\nhttp://other.invalid none"
     );
 }
+
+#[test]
+fn a_chat_is_renamed_and_archived_and_gives_a_queued_message_back() {
+    let world = world();
+    world.agent(json!([{"do": ["hang"]}]));
+    world.run("flowsmith chat first --detach").exits(0).says("flowsmith wait s1");
+    world.run("flowsmith session unqueue s1").exits(1).says("no queued message");
+    world.sh("printf 'two\\n\\033 lines' | flowsmith chat -s s1 - --detach; flowsmith chat -s s1 third --detach");
+    world.run("flowsmith status s1").says("turn 2  two").says("flowsmith session unqueue s1 3");
+    assert_eq!(
+        world.run("flowsmith session unqueue s1 --json").exits(0).json()["message"],
+        "third"
+    );
+    assert_eq!(world.status("s1")["queue"], json!([{"turn": 2, "message": "two\n\u{1b} lines"}]));
+    assert_eq!(world.sh("flowsmith session unqueue s1 2"), "two\n\u{1b} lines");
+    world.run("flowsmith session unqueue s1 1").exits(1).says("is not queued");
+    world.sh("flowsmith abort s1");
+
+    world
+        .run("flowsmith sessions rename s1 'My plan'")
+        .says("`flowsmith session rename s1 'My plan'`");
+    world.run("flowsmith session rename s1 '分页 plan'").exits(0).says("Renamed s1: 分页 plan");
+    world.run("flowsmith session archive s1").exits(0).says("flowsmith session restore s1");
+    assert!(!world.sh("flowsmith status").contains("s1"));
+    world.run("flowsmith sessions plan").says("s1  archived");
+    assert_eq!(world.run("flowsmith session restore s1 --json").exits(0).json()["archived"], false);
+    world.run("flowsmith status").says("api  分页 plan");
+}

@@ -211,3 +211,16 @@ fn checks_import_and_build_the_work_and_not_another_copy() {
     }
     assert_eq!(world.sh("sort -u ../targets | grep -vc '^/shared$'"), "2");
 }
+
+#[test]
+fn a_failed_commands_output_is_printed_once() {
+    let world = world();
+    world.config("checks: ['n=5; echo wanted-$n; false']");
+    world.write("../spell.yaml", "steps: [{name: a, command: 'n=5; echo wanted-$n; false'}]");
+    for command in ["check", "status r1", "spell cast ../spell.yaml"] {
+        let said = world.sh(&format!("flowsmith {command} 2>&1 || true"));
+        assert_eq!(said.matches("wanted-5").count(), 1, "{said}");
+        assert!(said.contains("exited with 1") && !said.contains("0 files changed"), "{said}");
+    }
+    world.run("flowsmith status").says("r1  failed  failed  api").says("r2  failed          api");
+}

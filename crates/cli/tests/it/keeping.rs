@@ -41,7 +41,7 @@ fn a_discard_is_undone_byte_for_byte() {
         world.sh("git branch; git worktree list | wc -l; git gc -q --prune=now"),
         "* main\n1"
     );
-    world.sh("flowsmith undo r1");
+    world.run("flowsmith undo r1").exits(0).says("Its work is back on flowsmith/r1");
     assert_eq!(world.in_worktree("r1", CONTENTS), before);
 }
 

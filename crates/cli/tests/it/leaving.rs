@@ -37,6 +37,12 @@ fn work_at_a_gate_moves_to_another_home_and_a_fresh_clone_and_merges() {
         .exits(1)
         .says("no repository at");
     world.sh("test ! -e \"$FLOWSMITH_HOME/worktrees\"; test ! -e \"$FLOWSMITH_HOME/config.yaml\"");
+    let slip = world.run("flowsmith import ../out.jsonl --allow-missing").exits(2);
+    slip.says("`flowsmith import --from ../out.jsonl --allow-missing`");
+    world.run("flowsmith import abc --relink /a=/b").exits(2).says("--from FILE --relink '/a=/b'");
+    let plain = "export FLOWSMITH_HOME=\"$ROOT/plain\"; flowsmith import --from ../out.jsonl --allow-missing";
+    world.run(plain).exits(0).says("plain/worktrees/w2/api came as plain files");
+    assert_eq!(world.sh("cat ../plain/worktrees/w2/api/s"), "later");
     world.sh("git init -q ../other");
     let import = |to: &str| {
         world.run(&format!("flowsmith import --from ../out.jsonl --relink \"$ROOT/api={to}\""))

@@ -18,22 +18,51 @@ fn a_chat_in_a_workspace_is_found_discarded_brought_back_and_merged() {
     world.run("flowsmith sessions paging --workspace w1").exits(0).says("s1").says("add paging");
     assert_eq!(world.run("flowsmith sessions absent --json").json(), json!([]));
 
-    world.run("flowsmith workspace discard w1").exits(0).says("flowsmith workspace undo w1");
+    let discarded = world.run("flowsmith workspace discard w1").exits(0);
+    discarded
+        .says("Discarded the changes to 1 file of api:\n    M  a.txt")
+        .says("workspace undo w1");
+    world.run("flowsmith workspace diff w1").exits(0).says("w1 has no changes.");
+    assert_eq!(workspace(&world, "diff w1"), json!({"workspace": "w1", "diff": ""}));
     assert_eq!(content(), "old\n");
     world.run("flowsmith workspace discard w1").exits(1).says("has no changes");
-    workspace(&world, "undo w1");
+    world
+        .run("flowsmith workspace undo w1")
+        .exits(0)
+        .says("Brought back the changes to 1 file of api");
     assert_eq!(workspace(&world, "archive w1")["archived"], true);
     assert!(!file.exists());
     world.run("flowsmith workspace update w1").exits(1).says("flowsmith workspace restore w1");
     world.run("flowsmith workspace open ../nope").exits(2).says("make the folder first");
     workspace(&world, "restore w1");
     world.sh("echo b > b.txt; git add b.txt; git commit -qm second");
-    workspace(&world, "update w1");
+    world.run("flowsmith workspace diff w1 --stat").exits(0).says("1 commit behind");
+    world.run("flowsmith workspace update w1").exits(0).says("api took 1 commit from its base.");
     assert!(file.with_file_name("b.txt").exists());
 
     world.run("flowsmith workspace merge w1 -m 'Add paging'").exits(3);
     world.sh("flowsmith approve g1; flowsmith wait r1");
     assert_eq!(world.sh("cat a.txt; git log -1 --format=%s"), "new\nAdd paging");
+}
+
+#[test]
+fn a_workspaces_diff_makes_the_same_files_and_can_be_narrowed() {
+    let world = world();
+    world.sh("seq 50 > long; echo x > gone; seq 9 > same; git add -A; git commit -qm more; git clone -q . ../web");
+    let made = workspace(&world, "create");
+    std::os::unix::fs::symlink(text(&made["folder"]), world.root.join("tree")).unwrap();
+    world.sh("cd ../tree; mkdir src; mv long 'src/a b'; echo 51 >> 'src/a b'; mv same src/same; rm gone; printf new > a.txt");
+    world.write("../tree/图 \"x\"\n+++ y", "added\n");
+    world.sh("flowsmith workspace diff w1 | git apply; git add -A; git -C ../tree add -A");
+    assert_eq!(world.sh("git write-tree"), world.sh("git -C ../tree write-tree"));
+
+    let narrowed = workspace(&world, "diff w1 ./src/ --stat");
+    assert_eq!([&narrowed[0]["file_count"], &narrowed[0]["added"]], [2, 1]);
+    world.run("flowsmith workspace diff w1 sr").exits(2).says("no change to sr").says("--stat");
+    world.sh("printf '\\0' > ../tree/bin; flowsmith workspace add w1 ../web");
+    let diff = world.run("flowsmith workspace diff w1 bin").exits(0);
+    diff.says("Binary files /dev/null and b/api/bin differ");
+    assert_eq!(world.sh("flowsmith workspace diff w1 --project web"), "");
 }
 
 #[test]

@@ -193,6 +193,11 @@ fn with_a_host_the_work_the_folders_and_the_hints_are_that_machines() {
     laptop.sh("flowsmith --host desk -C '~/api' memory store -k k --value there --cites a.txt");
     desk.run("flowsmith memory get k").exits(0).says("there");
 
+    let export = r#"flowsmith --host desk -C "$THERE" export ../out.jsonl"#;
+    laptop.run(export).exits(0).says("out.jsonl on desk");
+    desk.sh("grep -q flowsmith_export ../out.jsonl");
+    laptop.sh("test ! -e ../out.jsonl");
+
     let sum = laptop.sh("seq 100000 > 图.txt; sha256sum < 图.txt");
     laptop.sh("flowsmith --host desk -C api chat look --attach 图.txt");
     assert_eq!(desk.sh(r#"find "$FLOWSMITH_HOME" -name 图.txt -exec cat {} + | sha256sum"#), sum);

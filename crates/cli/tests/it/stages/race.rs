@@ -31,6 +31,8 @@ fn checks_rank_the_entrants_and_the_picked_one_lands() {
             "2|scripted|failed|1 file, +1 -1|-"
         ]
     );
+    said.says("Run r1: waiting, 1 of 2 entrants verified");
+    world.run("flowsmith status").says("r1  waiting  no winner yet");
     let diff = world.sh("flowsmith diff r1 --entrant 2 | tee ../patch; git apply --check ../patch");
     assert!(diff.contains("+wrong") && !diff.contains("+new"), "{diff}");
     world.run("flowsmith diff r1 --entrant nobody").exits(2).says("It has other, scripted.");
