@@ -45,7 +45,7 @@ pub fn explain(error: &clap::Error, words: &[OsString]) -> Error {
         }
         _ => text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into(),
     };
-    let usage = text.lines().find_map(|line| line.strip_prefix("Usage: "));
+    let usage = usage(error, &text, command);
     let tip = text.lines().find_map(|line| line.trim().strip_prefix("tip: "));
     let hint = next_step(error, command).unwrap_or_else(|| match (tip, usage) {
         (Some(tip), _) => format!("{tip}. `--help` says more."),
@@ -53,6 +53,15 @@ pub fn explain(error: &clap::Error, words: &[OsString]) -> Error {
         (None, None) => "`--help` shows the usage.".into(),
     });
     Error::invalid(message.trim_end()).hint(hint)
+}
+
+/// `None` for a command of several forms, and for a flag's bad value, of which the usage says nothing.
+fn usage(error: &clap::Error, text: &str, command: &Command) -> Option<String> {
+    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+    let own = argument.filter(|it| !it.starts_with('-')).map(|_| command.clone().render_usage());
+    let text = format!("{text}\n\n{}", own.unwrap_or_default());
+    let usage = text.split("\n\n").find_map(|part| part.trim().strip_prefix("Usage: "))?;
+    (!usage.contains('\n')).then(|| usage.into())
 }
 
 /// The parser reports a command that was given none of its flags as it does a missing subcommand.
@@ -146,14 +155,15 @@ mod tests {
     }
 
     #[test]
-    fn what_is_missing_is_said_in_words() {
-        let lines = "send-back,schedule create nightly --cron x,spell cast,appearance set,daemon";
+    fn what_is_wrong_is_said_in_words() {
+        let lines = "send-back,schedule create nightly --cron x,spell cast,appearance set,daemon,clean --older-than 7";
         expect![[r#"
             `send-back` needs --message <TEXT>, and <GATE>
             `create` needs --name <NAME> or --workflow <NAME> or --file <FILE>
             `cast` needs NAME|FILE or --name <NAME> or --file <FILE>
             nothing says what to change
             a subcommand is missing
+            invalid value '7' for '--older-than <AGE>': write a number and a unit, such as 90m, 12h or 30d
         "#]]
         .assert_eq(
             &lines.split(',').map(|line| explained(line).message + "\n").collect::<String>(),
@@ -166,7 +176,7 @@ mod tests {
         let lines = "stauts,version,runs,zzz,github,-C x prompt,github zzz,chat fix the bug,chat --zzz,\
             guard ls -la,answer g1 use cursors,approve r1,diff g1,diff w1,\
             workspace remove w1,workspace status w1,memory remove k,memory add k,schedule remove a1,spell show x,\
-            archive s1,session rename s1 my plan,appearance set";
+            archive s1,session rename s1 my plan,appearance set,library show default,import x --from y";
         expect![[r#"
             stauts: Did you mean `status`? `--help` lists the commands.
             version: Did you mean `--version`? `--help` lists the commands.
@@ -191,6 +201,8 @@ mod tests {
             archive s1: Did you mean `session`? `--help` lists the commands.
             session rename s1 my plan: Put quotes around the whole title.
             appearance set: `--help` lists the flags.
+            library show default: The usage is `flowsmith library show [OPTIONS] <KIND> <NAME>`; `--help` says more.
+            import x --from y: `--help` shows the usage.
         "#]]
         .assert_eq(&lines.split(',').map(hint).collect::<String>());
     }

@@ -10,7 +10,7 @@ pub enum DataCommand {
     /// Show what takes room, and remove the worktrees of runs that ended a while ago; their branches stay
     Clean {
         /// How long ago a run must have ended, such as 12h or 30d
-        #[arg(long, default_value = "7d", value_name = "AGE", value_parser = humantime::parse_duration)]
+        #[arg(long, default_value = "7d", value_name = "AGE", value_parser = super::length_of_time)]
         older_than: Duration,
         /// Also delete those runs' logs and transcripts, for good
         #[arg(long)]

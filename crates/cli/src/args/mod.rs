@@ -25,7 +25,7 @@ mod stage;
 mod wiring;
 mod workspace;
 
-use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, str::FromStr};
+use std::{ffi::OsString, num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
 
 use clap::{
     Args, Parser, Subcommand, ValueEnum, ValueHint,
@@ -454,6 +454,11 @@ where
     T: FromStr<Err = String> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(words).try_map(|word| word.parse::<T>())
+}
+
+fn length_of_time(text: &str) -> Result<Duration, &'static str> {
+    humantime::parse_duration(text)
+        .map_err(|_| "write a number and a unit, such as 90m, 12h or 30d")
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {

@@ -86,7 +86,7 @@ pub struct ScheduleArgs {
     #[arg(long, requires = "cron")]
     pub both_days: bool,
     /// How late a run may still start, as after a sleep [default: 1h]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = super::length_of_time)]
     pub catch_up: Option<Duration>,
     /// Set one of its arguments
     #[arg(long, value_name = "K=V", value_parser = pair)]

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use flowsmith_protocol::{
-    ChangeKind, FileChange, FileDiff, PlaceId, ProjectChanges, WorkspaceId,
+    ChangeKind, FileChange, FileDiff, PlaceId, ProjectChanges, WorkspaceId, WorkspaceView,
     method::{ChangeDiff, ChangeList},
     rpc::Error,
 };
@@ -38,14 +38,22 @@ pub fn narrow(all: &mut Vec<ProjectChanges>, workspace: WorkspaceId, name: &str)
 /// Exits with 1 if what it prints is not all that was asked for.
 pub async fn diff(
     cx: &mut Context<'_>,
-    workspace: WorkspaceId,
+    view: &WorkspaceView,
     project: Option<String>,
     paths: &[String],
     is_stat: bool,
 ) -> Result<Exit> {
+    let workspace = view.id;
+    if view.archived {
+        return Err(Error::refused(format!("the workspace {} is archived", view.name))
+            .hint(format!("`flowsmith workspace restore {workspace}` brings it back.")));
+    }
     let mut all = list(cx, workspace).await?;
     if let Some(name) = &project {
         narrow(&mut all, workspace, name)?;
+    }
+    if let [ProjectChanges { problem: Some(problem), .. }] = &all[..] {
+        return Err(Error::refused(problem));
     }
     let gaps: Vec<_> = all.iter().filter_map(gap).collect();
     gaps.iter().for_each(|words| cx.out.tell(&render::warning(words)));

@@ -47,8 +47,8 @@ use clap::CommandFactory;
 use flowsmith_protocol::{
     Answer,
     method::{
-        AgentList, Control, GateList, ModelChange, ModelList, OutsideList, OverviewWatch, RunDiff,
-        RunGet, RunList, SessionList, SessionWatch, WorkflowList,
+        AgentList, Control, GateList, ModelChange, ModelList, OutsideList, RunDiff, RunGet,
+        RunList, SessionList, SessionWatch, WorkflowList,
     },
 };
 use serde_json::json;
@@ -207,9 +207,7 @@ async fn status(cx: &mut Context<'_>, subject: Option<Subject>, limit: usize) ->
             let chats = cx.daemon.call(&SessionList { limit: Some(limit) }).await?;
             // What is here does not wait for a host that is slow to answer.
             if !cx.out.json {
-                let mut named = cx.daemon.call(&OverviewWatch {}).await?.chats;
-                named.retain(|chat| !chat.archived);
-                named.truncate(limit);
+                let named = session::latest(cx, limit).await?;
                 cx.out.print(&render::list::overview(&runs, &named, &chats, &gates, render::now()));
             }
             let chats: Vec<_> = chats.iter().map(turn::value).collect();

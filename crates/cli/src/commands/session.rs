@@ -1,9 +1,9 @@
 //! `sessions` and `session`: finds chats, and changes one.
 
 use flowsmith_protocol::{
-    SessionId,
+    ChatSummary, SessionId,
     method::{SessionEdit, SessionSearch, SessionUnqueue, SessionWatch},
-    rpc::Error,
+    rpc::{Error, Reason},
 };
 use serde_json::json;
 
@@ -35,6 +35,21 @@ pub async fn find(
     Ok(Exit::DONE)
 }
 
+/// The most recently active chats that are not archived. A search counts the archived ones too.
+pub async fn latest(cx: &mut Context<'_>, wanted: usize) -> Result<Vec<ChatSummary>> {
+    let mut search = SessionSearch { query: String::new(), workspace: None, limit: wanted };
+    loop {
+        let found = cx.daemon.call(&search).await?;
+        let is_all = found.len() < search.limit;
+        let chats = found.into_iter().map(|it| it.chat).filter(|chat| !chat.archived);
+        let chats: Vec<_> = chats.take(wanted).collect();
+        if is_all || chats.len() == wanted {
+            return Ok(chats);
+        }
+        search.limit = search.limit.saturating_mul(4);
+    }
+}
+
 pub async fn execute(cx: &mut Context<'_>, command: SessionCommand) -> Result<Exit> {
     let (session, title, archived, done) = match command {
         SessionCommand::Rename { session, title } => (session, Some(title), None, "Renamed"),
@@ -52,17 +67,22 @@ pub async fn execute(cx: &mut Context<'_>, command: SessionCommand) -> Result<Ex
 
 /// The message alone goes to standard output, so that it can be kept or sent again.
 async fn unqueue(cx: &mut Context<'_>, session: SessionId, turn: Option<u32>) -> Result<Exit> {
+    let hint = format!(
+        "`flowsmith status {session}` lists the queue, and `flowsmith abort {session}` stops a turn that has begun."
+    );
     let turn = match turn {
         Some(turn) => turn,
         None => {
             let queue = cx.daemon.call(&SessionWatch { session, turn: None }).await?.queue;
             queue.last().map(|last| last.number).ok_or_else(|| {
-                Error::refused(format!("{session} has no queued message"))
-                    .hint(format!("`flowsmith abort {session}` stops a turn that has begun."))
+                Error::refused(format!("{session} has no queued message")).hint(&hint)
             })?
         }
     };
-    let taken = cx.daemon.call(&SessionUnqueue { session, turn }).await?.turn;
+    let taken = cx.daemon.call(&SessionUnqueue { session, turn }).await;
+    let taken = taken
+        .map_err(|it| if it.data.reason == Reason::Refused { it.hint(&hint) } else { it })?
+        .turn;
     let mut told = Text::of(Tone::Dim, format!("Took back turn {turn} of {session}."));
     for file in &taken.attachments {
         told.put(Tone::Dim, format!("  with {}", file.display())).end();

@@ -118,6 +118,9 @@ pub fn conclude(out: &Out, view: &SessionView) -> Result<Exit> {
         TurnStatus::Waiting => return Ok(Exit::WAITING),
         TurnStatus::Queued if !view.gates.is_empty() => return Ok(Exit::WAITING),
         TurnStatus::Failed => return Ok(Exit::FAILED),
+        TurnStatus::Interrupted if view.turn.started_at.is_none() => {
+            (Exit::FAILED, "The message was not sent.".into())
+        }
         TurnStatus::Interrupted => (Exit::FAILED, "The turn was interrupted.".into()),
         TurnStatus::Queued => (
             Exit::INTERRUPTED,

@@ -38,8 +38,8 @@ pub async fn workspace(cx: &mut Context<'_>, command: Command) -> Result<Exit> {
             return merge(cx, &which.workspace, message, landing).await;
         }
         Command::Diff { which, paths, project, stat } => {
-            let workspace = find(cx, &which.workspace).await?.id;
-            return changes::diff(cx, workspace, project, &paths, stat).await;
+            let workspace = find(cx, &which.workspace).await?;
+            return changes::diff(cx, &workspace, project, &paths, stat).await;
         }
         Command::Add { which, repo } => {
             (which, WorkspaceChange::AddProject { folder: absolute(&repo)? })
@@ -128,14 +128,11 @@ async fn create(
     // A folder that was open already may have run its hooks long ago.
     let earlier = view.hook_run.filter(|_| request.hooks.is_empty());
     let verb = if isolation == Isolation::None { "Opened" } else { "Made" };
-    let (done, id) = (Text::of(Tone::Plain, format!("{verb} {}.", view.id)), view.id);
+    let done = Text::of(Tone::Plain, format!("{verb} {}.", view.id));
+    let next = render::workspace::first_steps(&view);
     let exit = show(cx, done, view, earlier).await?;
     if exit == Exit::DONE {
-        cx.out.progress(&render::commands([
-            (format!("chat --workspace {id}"), "work there with an agent"),
-            (format!("workspace diff {id}"), "see its changes"),
-            (format!("workspace merge {id}"), "check them, and land them"),
-        ]));
+        cx.out.progress(&next);
     }
     Ok(exit)
 }

@@ -40,6 +40,19 @@ pub fn one(view: &WorkspaceView) -> Text {
     text
 }
 
+/// A folder that is no repository has no changes to show or to land.
+pub fn first_steps(WorkspaceView { id, actions, .. }: &WorkspaceView) -> Text {
+    let can_merge = actions.contains(&WorkspaceAction::Merge);
+    let offers = [
+        (true, "chat --workspace", "work there with an agent"),
+        (can_merge, "workspace diff", "see its changes"),
+        (can_merge, "workspace merge", "check them, and land them"),
+    ];
+    commands(
+        offers.iter().filter(|it| it.0).map(|(_, words, does)| (format!("{words} {id}"), does)),
+    )
+}
+
 /// What `action` did. `before` and `after` are the changes around one that moves files.
 pub fn done(
     action: &WorkspaceChange,

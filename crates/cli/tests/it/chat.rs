@@ -97,13 +97,21 @@ fn a_chat_is_renamed_and_archived_and_gives_a_queued_message_back() {
     );
     assert_eq!(world.status("s1")["queue"], json!([{"turn": 2, "message": "two\n\u{1b} lines"}]));
     assert_eq!(world.sh("flowsmith session unqueue s1 2"), "two\n\u{1b} lines");
-    world.run("flowsmith session unqueue s1 1").exits(1).says("is not queued");
+    world
+        .run("flowsmith session unqueue s1 1")
+        .exits(1)
+        .says("is not queued")
+        .says("flowsmith abort s1");
+    let script = "flowsmith chat -s s1 fourth & until flowsmith session unqueue s1; do sleep 0.05; done; wait $!";
+    world.run(script).exits(1).says("The message was not sent.");
     world.sh("flowsmith abort s1");
 
     world
         .run("flowsmith sessions rename s1 'My plan'")
         .says("`flowsmith session rename s1 'My plan'`");
     world.run("flowsmith session rename s1 '分页 plan'").exits(0).says("Renamed s1: 分页 plan");
+    world.sh("flowsmith chat other --detach; flowsmith abort s2; flowsmith session archive s2");
+    world.run("flowsmith status --limit 1").says("分页 plan");
     world.run("flowsmith session archive s1").exits(0).says("flowsmith session restore s1");
     assert!(!world.sh("flowsmith status").contains("s1"));
     world.run("flowsmith sessions plan").says("s1  archived");

@@ -33,6 +33,7 @@ fn a_chat_in_a_workspace_is_found_discarded_brought_back_and_merged() {
     assert_eq!(workspace(&world, "archive w1")["archived"], true);
     assert!(!file.exists());
     world.run("flowsmith workspace update w1").exits(1).says("flowsmith workspace restore w1");
+    world.run("flowsmith workspace diff w1").exits(1).says("flowsmith workspace restore w1");
     world.run("flowsmith workspace open ../nope").exits(2).says("make the folder first");
     workspace(&world, "restore w1");
     world.sh("echo b > b.txt; git add b.txt; git commit -qm second");
@@ -63,6 +64,11 @@ fn a_workspaces_diff_makes_the_same_files_and_can_be_narrowed() {
     let diff = world.run("flowsmith workspace diff w1 bin").exits(0);
     diff.says("Binary files /dev/null and b/api/bin differ");
     assert_eq!(world.sh("flowsmith workspace diff w1 --project web"), "");
+
+    let plain = world.sh("mkdir ../plain; flowsmith workspace open ../plain 2>&1");
+    assert!(plain.contains("chat --workspace w2") && !plain.contains("workspace merge"), "{plain}");
+    let refused = world.run("flowsmith workspace diff w2 --json").exits(1).json();
+    assert!(text(&refused["error"]["message"]).contains("not in a git repository"));
 }
 
 #[test]
