@@ -109,6 +109,17 @@ test('on plain HTTP it says what is missing, pairs by a photo, shows local image
   await expect(conversation(page).locator('img')).toHaveCount(1);
   await look(page, 'chat');
 
+  world.write('a.txt', 'new\n');
+  await page.goto(`${app.split('#')[0]}#/w/w1/changes`);
+  const number = page.locator('[data-number]').last();
+  await expect(number).toHaveCSS('height', '20px');
+  await shoot(page, 'phone-diff-tight');
+  await button(page, 'More actions on the changes').tap();
+  await page.getByRole('menuitem', { name: 'Space the lines for a finger' }).tap();
+  await number.tap();
+  await look(page, 'diff');
+  await page.goto(`${app.split('#')[0]}#/`);
+
   await link(page, 'More').tap();
   await link(page, 'App settings').tap();
   await expect(page.getByRole('switch', { name: 'Notify me' })).toBeDisabled();

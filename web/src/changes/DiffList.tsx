@@ -28,6 +28,7 @@ import { GapRow, LineRow } from './LineRow';
 import { useT } from './messages';
 import { useReview, useReviewState } from './review';
 import { indexOf, type Row } from './rows';
+import { useRoomyLines } from './spacing';
 import { useDiffs } from './useDiffs';
 import type { Listing } from './useListing';
 import { usePlace } from './usePlace';
@@ -159,6 +160,7 @@ export function DiffList({ listing, target, ref }: Props): ReactNode {
     button?.scrollIntoView({ block: 'nearest' });
   };
 
+  const [isRoomy] = useRoomyLines();
   const focusLines = () => {
     const from = list.current?.findItemIndex(list.current.scrollOffset + HEADER_PIXELS + 1) ?? 0;
     const index = rows.findIndex((row, at) => at >= from && row.type === 'line');
@@ -223,6 +225,7 @@ export function DiffList({ listing, target, ref }: Props): ReactNode {
       aria-description={t('diffsHelp')}
       tabIndex={0}
       className={css.list}
+      data-roomy={isRoomy || undefined}
       onKeyDown={onKeyDown}
       onFocus={onFocus}
       onPointerDown={({ target, currentTarget }) => {

@@ -11,6 +11,7 @@ import {
   Redo2,
   RefreshCw,
   Rows2,
+  Rows4,
   Undo2,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -33,6 +34,7 @@ import { useComments } from './comments';
 import type { Entry } from './entries';
 import { useT } from './messages';
 import { fold, isViewed, useReview, viewedMarks } from './review';
+import { hasFingers, useRoomyLines } from './spacing';
 
 export const diffStyle = records<'unified' | 'split'>('diff-style', 1, 'unified');
 
@@ -49,6 +51,7 @@ export function Toolbar({ projects, entries, hasTree, onTree }: Props): ReactNod
   const phone = usePhone();
   const workspace = useWorkspaceAround(review.of);
   const [style, setStyle] = diffStyle.useRecord('all');
+  const [isRoomy, setRoomy] = useRoomyLines();
   const [marks] = viewedMarks.useRecord(review.of);
   const refreshing = useAction(() => refresh('change/list'));
   const updating = useAction(update);
@@ -85,6 +88,12 @@ export function Toolbar({ projects, entries, hasTree, onTree }: Props): ReactNod
   ];
   const other = style === 'split' ? 'unified' : 'split';
   const restyle = !phone && { label: t(`use.${other}`), icon: Columns2, run: () => setStyle(other) };
+  const space = count > 0 &&
+    hasFingers && {
+      label: t(isRoomy ? 'tightLines' : 'roomyLines'),
+      icon: isRoomy ? Rows4 : Rows2,
+      run: () => setRoomy(!isRoomy),
+    };
   useCommands([merge, check, catchUp, undo, ...discards, again, restyle, ...folds]);
 
   const item = (command: Command | false | undefined, danger = false) =>
@@ -125,7 +134,7 @@ export function Toolbar({ projects, entries, hasTree, onTree }: Props): ReactNod
         )}
         {(count > 0 || phone || undo) && (
           <Menu label={t('changeActions')}>
-            {[phone && again, ...folds].map((command) => item(command))}
+            {[phone && again, ...folds, space].map((command) => item(command))}
             {count > 0 && (check || undo) && <MenuRule />}
             {[check, phone && catchUp, undo].map((command) => item(command))}
             {discards.map((command) => item(command, true))}

@@ -30,6 +30,8 @@ export const { useT, t } = defineMessages({
   'use.unified': ['Show unified diffs', '单栏显示差异'],
   'use.split': ['Show split diffs', '并排显示差异'],
   refresh: ['Refresh the changes', '刷新改动'],
+  roomyLines: ['Space the lines for a finger', '加大行距，便于点按'],
+  tightLines: ['Fit more lines', '缩小行距，显示更多'],
   foldAll: ['Fold all files', '折叠所有文件'],
   unfoldAll: ['Unfold all files', '展开所有文件'],
   nextFile: ['Next file', '下一个文件'],
