@@ -305,6 +305,7 @@ test('the library fits a phone, in Chinese', async ({ page, world }) => {
   await world.open('/', { language: 'zh', theme: 'dark' });
   await page.getByRole('link', { name: '资源库' }).click();
   await expect(group(page, 'ours')).toBeVisible();
+  await expect(group(page, 'standard')).toContainText(/从需求到评审.*需求设计/);
   await look(page, 'phone-list');
   await group(page, 'ours').getByRole('link').click();
   await expect(button(page, '钩子 Lint')).toBeVisible();

@@ -20,6 +20,8 @@ addPhrases({
     '调研 GitHub 议题，并在原文下方补充计划和验收标准。',
   'Carries the stories of a GitHub epic, in order, to one pull request or to a merged one each.':
     '按顺序完成 GitHub 史诗中的各个故事，汇成一个拉取请求，或逐个合并。',
+  'Has an agent rate and rewrite the task as a prompt. The total is computed, and nothing is changed.':
+    '由智能体把任务当作提示词评分并改写。总分由程序计算，不做任何改动。',
   'Two to eight entrants, each AGENT or AGENT:MODEL': '2 到 8 个参赛者，格式为 AGENT 或 AGENT:MODEL',
   'How many times an entrant works before failing checks count against it':
     '检查仍未通过时，参赛者最多尝试几轮后计为未通过',

@@ -5,6 +5,7 @@ import { Fragment, type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { navigate } from '../app/address';
 import { useCommands } from '../app/commands';
+import { usePhrase } from '../gates/phrases';
 import { may } from '../hosts/here';
 import { useCommon } from '../i18n/common';
 import type { LibraryEntry, LibraryKind, WorkspaceView } from '../protocol/generated';
@@ -20,6 +21,7 @@ import { create, duplicate, entryCommands } from './actions';
 import { addressOf, drafts, identify, keyOf, KINDS, SOURCES, useEntries } from './files';
 import css from './Library.module.css';
 import { useT } from './messages';
+import './phrases';
 
 interface Props {
   kind: LibraryKind;
@@ -29,7 +31,7 @@ interface Props {
 }
 
 export function ListPage({ kind, workspace, picker }: Props): ReactNode {
-  const [t, common] = [useT(), useCommon()];
+  const [t, common, phrase] = [useT(), useCommon(), usePhrase()];
   const [query, setQuery] = useState('');
   const entries = useEntries(workspace);
   const add = kind !== 'template' &&
@@ -47,7 +49,13 @@ export function ListPage({ kind, workspace, picker }: Props): ReactNode {
     </Button>
   );
   const lists = (all: LibraryEntry[]) => {
-    const found = all.filter(
+    const worded = all.map((it) => ({
+      ...it,
+      title: it.title && phrase(it.title),
+      description: it.description && phrase(it.description),
+      stages: it.stages.map(phrase),
+    }));
+    const found = worded.filter(
       (it) => it.kind === kind && matches(query, it.name, it.title, it.description, ...it.stages),
     );
     if (found.length === 0 && (query || kind === 'template'))

@@ -14,6 +14,7 @@ import {
   Webhook,
 } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
+import { usePhrase } from '../gates/phrases';
 import { useCommon } from '../i18n/common';
 import { call } from '../protocol/client';
 import type { LibraryEntry } from '../protocol/generated';
@@ -241,6 +242,7 @@ function Offers({
   entries: LibraryEntry[];
   onChoose: (entry: LibraryEntry) => void;
 }): ReactNode {
+  const phrase = usePhrase();
   return (
     <>
       {entries.length > 0 && <MenuRule />}
@@ -254,7 +256,7 @@ function Offers({
         >
           <span className={css.offer}>
             {entry.name}
-            <small>{entry.problem ?? entry.description ?? entry.title}</small>
+            <small>{entry.problem ?? phrase(entry.description ?? entry.title ?? '')}</small>
           </span>
         </MenuItem>
       ))}

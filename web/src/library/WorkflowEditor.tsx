@@ -3,6 +3,7 @@
 import { BookmarkPlus, SquareArrowOutUpRight, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { navigate } from '../app/address';
+import { usePhrase } from '../gates/phrases';
 import { useCommon } from '../i18n/common';
 import { usePhone } from '../state/preferences';
 import { Button, IconButton } from '../ui/Button';
@@ -21,14 +22,14 @@ import { Pipeline } from './Pipeline';
 const UNDO = 'library-undo';
 
 export function WorkflowEditor({ flow }: { flow: Flow }): ReactNode {
-  const [t, common] = [useT(), useCommon()];
+  const [t, common, phrase] = [useT(), useCommon(), usePhrase()];
   const { text, apply } = useEditing();
   const [spot, setSpot] = useState<Spot | null>(null);
   const originOf = useOrigins(flow);
   const [details, isPhone] = [useRef<HTMLElement>(null), usePhone()];
   const item = spot ? flow[spot.list][spot.index] : undefined;
   const titleOf = (item: Item) =>
-    textOf(item.keys.title ?? originOf(item)?.keys?.title) || item.id || t('unnamed');
+    phrase(textOf(item.keys.title ?? originOf(item)?.keys?.title)) || item.id || t('unnamed');
 
   // Undo puts back a whole text, so it is offered only until the next change.
   const undoable = useRef<string>(null);

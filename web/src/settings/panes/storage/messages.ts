@@ -3,7 +3,7 @@
 import { defineMessages } from '../../../i18n/messages';
 
 export const { useT } = defineMessages({
-  sizes: ['The home folder', '主目录'],
+  sizes: ['The home folder', '数据目录'],
   total: ['In all', '合计'],
   worktrees: ['Worktrees', '工作树'],
   kept: ['Kept for undo', '为撤销而保留'],
@@ -58,7 +58,7 @@ export const { useT } = defineMessages({
   exported: ['Exported {{size}}', '已导出 {{size}}'],
   bringBack: [
     'Keep the file private. To bring it into a fresh home:',
-    '请妥善保管该文件。要导入全新的主目录，请运行：',
+    '请妥善保管该文件。要导入全新的数据目录，请运行：',
   ],
   withheld_one: ['{{count}} secret file was left out.', '已略去 {{count}} 个机密文件。'],
   withheld_other: ['{{count}} secret files were left out.', '已略去 {{count}} 个机密文件。'],
