@@ -30,9 +30,11 @@ import { Ago } from '../ui/Status';
 import css from './home.module.css';
 import { useT } from './messages';
 import { Today } from './Today';
-import { useOpenInPlace, Welcome } from './Welcome';
+import { OwnRepository, useOpenInPlace, Welcome } from './Welcome';
 
 const [GATES_SHOWN, CHATS_SHOWN] = [20, 6];
+/** Where the daemon puts a demo's repository. */
+const DEMO_REPO = /[\\/]demo[\\/]users-\w{4}$/;
 
 const Glance = lazy(async () => ({ default: (await import('../outside/Rows')).Glance }));
 const Elsewhere = lazy(async () => ({ default: (await import('../hosts/Elsewhere')).Elsewhere }));
@@ -164,6 +166,8 @@ function Work({ overview, outside, isAwaited, elsewhere, farCount }: WorkProps):
     .slice(0, CHATS_SHOWN);
   const rows = (chats: ChatSummary[]) =>
     chats.map((chat) => <ChatRow key={chat.id} chat={chat} overview={overview} />);
+  const workspaces = openWorkspaces(overview);
+  const hasOnlyDemos = workspaces.length > 0 && workspaces.every(({ folder }) => DEMO_REPO.test(folder));
   return (
     <>
       {(!isAwaited || waiting > 0) && (
@@ -204,6 +208,7 @@ function Work({ overview, outside, isAwaited, elsewhere, farCount }: WorkProps):
           )}
         </Section>
       )}
+      {hasOnlyDemos && may('full') && <OwnRepository />}
       {outside}
       <Section title={t('working')} count={runs.length + busy.length}>
         <Card>

@@ -29,9 +29,32 @@ export function useOpenInPlace(): UseMutationResult<void, Error, string> {
   });
 }
 
+export function OwnRepository(): ReactNode {
+  const [t, folder, open] = [useT(), startingFolder(), useOpenInPlace()];
+  return (
+    <Card className={css.way}>
+      <h3>
+        <FolderGit2 />
+        {t('openRepo')}
+      </h3>
+      <p>{t('openRepoText')}</p>
+      <div>
+        {folder && (
+          <Button look="primary" title={folder} busy={open.isPending} onClick={() => open.mutate(folder)}>
+            {t('openHere', { name: baseName(folder) })}
+          </Button>
+        )}
+        <Button look={folder ? 'plain' : 'primary'} onClick={() => void newWorkspace('worktree')}>
+          {t(folder ? 'chooseOther' : 'chooseRepo')}
+        </Button>
+      </div>
+    </Card>
+  );
+}
+
 export function Welcome(): ReactNode {
   const [t, host] = [useT(), useHost()];
-  const [agents, folder, open] = [useAgents(), startingFolder(), useOpenInPlace()];
+  const agents = useAgents();
   const demo = useAction(async () =>
     navigate(addressOf((await call('demo/start', { command: newCommand() })).id)),
   );
@@ -54,23 +77,7 @@ export function Welcome(): ReactNode {
         <p>{t('pitch')}</p>
       </header>
       <div className={css.ways}>
-        <Card className={css.way}>
-          <h3>
-            <FolderGit2 />
-            {t('openRepo')}
-          </h3>
-          <p>{t('openRepoText')}</p>
-          <div>
-            {folder && (
-              <Button look="primary" title={folder} busy={open.isPending} onClick={() => open.mutate(folder)}>
-                {t('openHere', { name: baseName(folder) })}
-              </Button>
-            )}
-            <Button look={folder ? 'plain' : 'primary'} onClick={() => void newWorkspace('worktree')}>
-              {t(folder ? 'chooseOther' : 'chooseRepo')}
-            </Button>
-          </div>
-        </Card>
+        <OwnRepository />
         <Card className={css.way}>
           <h3>
             <Play />
