@@ -177,6 +177,7 @@ test('a host that limits, leaves, differs or revokes is explained', async ({
       ['/w/w1', 'api'],
       ['/library/workflows/built-in?name=standard', 'standard'],
       ['/settings/agents', 'Agents'],
+      ['/settings/credentials', 'Credentials'],
     ]) {
       await page.evaluate((to) => history.pushState(null, '', to), address);
       await expect(main).toContainText(text);

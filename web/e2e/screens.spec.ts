@@ -5,10 +5,10 @@ import { fillWithSchedules, fillWithWork } from './sample';
 import { accessible, expect, shoot, test } from './world';
 
 const SETTINGS =
-  'general agents models proxies work memory gates skills mcp plugins meters remote bots import usage storage file';
+  'general agents models proxies work credentials memory gates skills mcp plugins meters remote bots import usage storage file';
 
 /** To save time, these are light in English and dark in Chinese. */
-const HALVED = /^(automations|outside|project|settings-(gates|remote|bots))/;
+const HALVED = /^(automations|outside|project|settings-(credentials|gates|remote|bots))/;
 
 test.use({ agents: ['claude', 'codex'] });
 

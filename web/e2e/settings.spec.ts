@@ -168,6 +168,51 @@ test('forms change config.yaml and keep its comments, and a refusal loses nothin
   });
 });
 
+test('a credential is stored, replaced and deleted, and the daemon is stopped', async ({ page, world }) => {
+  const KEY = '-----BEGIN-----\nline one of the key\n';
+  const dialog = page.getByRole('dialog');
+  world.write(
+    join(world.home, 'workflows/keep.yaml'),
+    `isolation: none\nsteps: [{ id: keep, run: 'printf %s "$KEY" > got', needs: { credentials: [KEY] } }]`,
+  );
+  const given = async () => {
+    await world.sh('flowsmith run -w keep');
+    return readFileSync(join(world.repo, 'got'), 'utf8');
+  };
+  await world.open('/settings/credentials');
+  await button(page, 'Store a credential').click();
+  await dialog.getByLabel('Name').fill('a key');
+  await enter(dialog, 'Value', KEY);
+  await expect(dialog.getByRole('alert')).toContainText('Up to 128 letters');
+  await look(page, 'credential');
+  await enter(dialog, 'Name', 'KEY');
+  await expect(line(page, 'KEY')).toBeVisible();
+  expect(await given()).toBe(KEY);
+  expect(await page.evaluate(() => document.body.innerHTML + JSON.stringify(localStorage))).not.toContain(
+    'line one',
+  );
+
+  await button(page, 'Replace KEY').click();
+  await expect(dialog.getByLabel('Value')).toHaveValue('');
+  await enter(dialog, 'Value', 'abc\n');
+  await expect(line(page, 'KEY')).toContainText('Too short');
+  expect(await given()).toBe('abc');
+  await look(page, 'credentials');
+  await button(page, 'Delete KEY').click();
+  await button(dialog, 'Delete').click();
+  await expect(page.getByText('No credentials yet')).toBeVisible();
+
+  const { pid } = await world.call('daemon/status');
+  await visit(page, 'General');
+  await button(page, 'Stop the daemon').click();
+  await button(dialog, 'Stop the daemon').click();
+  await expect(page.getByRole('alert')).toContainText('run flowsmith to start it');
+  await expect(button(page, 'Stop the daemon')).toBeDisabled();
+  await expect.poll(() => existsSync(`/proc/${String(pid)}`)).toBe(false);
+  await world.start();
+  await expect(button(page, 'Stop the daemon')).toBeEnabled();
+});
+
 test('a meter shows in the status bar, with what was spent; and worktrees are cleaned', async ({
   page,
   world,

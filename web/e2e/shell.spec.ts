@@ -18,6 +18,9 @@ test('a first visit shows the agents, and the demo runs to a merge', async ({ pa
   await waiting.getByRole('button', { name: /^Approve/ }).click();
   await expect(page.getByRole('group', { name: 'Merged', exact: true })).toContainText('1 run');
   await expect(waiting).toContainText('Nothing waits for you');
+  await shoot(page, 'home-after-demo');
+  await page.getByRole('button', { name: 'Choose a repository' }).click();
+  await expect(page.getByRole('dialog', { name: 'New workspace' })).toBeVisible();
 });
 
 test('a workspace is made, grown, pinned, renamed, archived and restored', async ({ page, world }) => {
@@ -139,6 +142,8 @@ test('the keyboard reaches everything, and the theme and language last', async (
     await expect(page.getByRole('option', { name: option, selected: true })).toBeVisible();
     await page.keyboard.press('Enter');
   };
+  await run('credential', /Settings: Credentials/);
+  await expect(page).toHaveURL(/\/settings\/credentials$/);
   await run('go home', /Go to Home/);
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Home');
   await page.keyboard.press('Shift+?');

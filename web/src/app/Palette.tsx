@@ -1,6 +1,6 @@
-// The command palette: the page's commands, and a way to any workspace, run or chat.
+// The command palette: the page's commands, and a way to any workspace, run, chat or setting.
 
-import { keepPreviousData } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Command } from 'cmdk';
 import { FolderGit2, MessageSquare, Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
@@ -16,11 +16,11 @@ import { StatusIcon } from '../ui/Status';
 import { presentCommands } from './commands';
 import { useT } from './messages';
 import css from './Palette.module.css';
-import { addressOf, openWorkspaces, workspaceOf } from './places';
+import { addressOf, openWorkspaces, useHere, workspaceOf } from './places';
 
 const PER_GROUP = 6;
 
-interface Entry {
+export interface Entry {
   id: string;
   icon: ReactNode;
   label: string;
@@ -35,10 +35,17 @@ export function Palette({ close }: { close: () => void }): ReactNode {
   const [commands] = useState(presentCommands);
   const overview = useOverview().data;
   const chats = useCall('session/search', { query, limit: PER_GROUP }, { placeholderData: keepPreviousData });
+  const inside = useQuery({
+    queryKey: ['destinations'],
+    queryFn: () => import('./destinations'),
+    structuralSharing: false,
+  }).data;
+  const { workspace } = useHere();
 
   const words = query.toLowerCase().split(/\s+/);
   const matches = ({ id, label, detail }: Entry) =>
     words.every((word) => word === id || `${label} ${detail ?? ''}`.toLowerCase().includes(word));
+  const isNamed = (entry: Entry) => matches({ ...entry, detail: undefined });
   const place = (id: string, label: string, icon: ReactNode, detail?: string, search = ''): Entry => ({
     id,
     label,
@@ -84,6 +91,13 @@ export function Palette({ close }: { close: () => void }): ReactNode {
     ],
     [common('runs'), runs.filter(matches).slice(0, PER_GROUP)],
     [common('chats'), found ?? []],
+    [
+      t('pages'),
+      ((query && inside?.destinations(workspace?.id)) || [])
+        .filter((it) => matches(it) && !commands.some(({ label }) => label === it.label))
+        .sort((a, b) => Number(isNamed(b)) - Number(isNamed(a)))
+        .slice(0, PER_GROUP),
+    ],
   ];
   const choose = (entry: Entry) => {
     close();

@@ -3,6 +3,7 @@
 import {
   Brain,
   CalendarClock,
+  CircleDot,
   CirclePause,
   FolderGit2,
   FolderOpen,
@@ -101,6 +102,12 @@ export function useEverywhereCommands(): void {
       keys: 'r',
       needs: 'full',
       run: () => launchRun({ workspace: here.workspace && workspace.id }),
+    },
+    workspace && {
+      label: t('newIssueRun'),
+      icon: CircleDot,
+      needs: 'full',
+      run: () => launchRun({ workspace: here.workspace && workspace.id, workflow: 'builtin:issue' }),
     },
     { label: t('newWorkspace'), icon: FolderPlus, needs: 'full', run: () => newWorkspace('worktree') },
     { label: t('openFolder'), icon: FolderOpen, needs: 'full', run: () => newWorkspace('none') },

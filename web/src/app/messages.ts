@@ -14,6 +14,8 @@ export const { useT, t } = defineMessages({
   openFolder: ['Open a folder in place', '就地打开文件夹'],
   newChat: ['New chat', '新对话'],
   newChatIn: ['New chat in {{name}}', '在 {{name}} 中新建对话'],
+  pages: ['Pages', '页面'],
+  newIssueRun: ['Hand over a GitHub issue or epic', '处理 GitHub 议题或史诗'],
   newRun: ['New run', '新建运行'],
   fold: ['Chats and runs of {{name}}', '{{name}} 的对话和运行'],
   pinned: ['Pinned', '已置顶'],

@@ -1,7 +1,7 @@
 // The spells that can be cast in a project, each with what it may touch.
 
-import { CalendarClock, CalendarPlus, Search, WandSparkles } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
+import { CalendarClock, CalendarPlus, FileCode, Search, WandSparkles } from 'lucide-react';
+import { lazy, type ReactNode, useRef, useState } from 'react';
 import { useCommands } from '../app/commands';
 import { visible } from '../code/text';
 import { usePhrase } from '../gates/phrases';
@@ -21,6 +21,8 @@ import { Cast } from './Cast';
 import { useT } from './messages';
 import { Trouble } from './parts';
 import { SPELL } from './work';
+
+const Converted = lazy(() => import('./Converted').then((it) => ({ default: it.Converted })));
 
 interface Props {
   folder: string;
@@ -82,6 +84,14 @@ function Spell({ spell, folder, onSchedule }: Props & { spell: SpellView }): Rea
         label={t('scheduleIt', { name })}
         disabled={!!problem}
         onClick={() => onSchedule(SPELL + spell.name)}
+      />
+      <IconButton
+        needs="full"
+        small
+        icon={FileCode}
+        label={t('asWorkflow', { name })}
+        disabled={!!problem}
+        onClick={() => void show((close) => <Converted name={spell.name} folder={folder} close={close} />)}
       />
     </Line>
   );

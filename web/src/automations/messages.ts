@@ -127,6 +127,11 @@ export const { useT, t } = defineMessages({
   hasSchedule: ['Has a schedule', '自带定时'],
   cast: ['Cast', '施放'],
   castTitle: ['Cast {{name}}', '施放 {{name}}'],
+  asWorkflow: ['{{name}} as a workflow', '{{name}} 对应的工作流'],
+  asWorkflowText: [
+    'This is what a cast runs. Paste it into a new workflow of the library to take it further.',
+    '施放时实际运行的就是它。可粘贴到资源库的新工作流里继续修改。',
+  ],
   scheduleIt: ['Schedule {{name}}', '定时运行 {{name}}'],
 
   'worker.scheduler': ['Scheduler', '调度器'],

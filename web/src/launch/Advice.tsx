@@ -20,7 +20,7 @@ const MOST = 3;
 export function Advice({ card, leave }: { card: Card; leave: () => void }): ReactNode {
   const [t, phrase] = [useT(), usePhrase()];
   const { advice = [] } = card.forTask ?? {};
-  const { resumable = [] } = card.plan.data?.preview ?? {};
+  const resumable = card.issue ? [] : (card.plan.data?.preview?.resumable ?? []);
   return (
     <>
       {advice.map(({ text, workflow: name }, index) => {

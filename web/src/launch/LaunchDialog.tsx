@@ -5,6 +5,10 @@ import type { ReactNode } from 'react';
 import { useComments } from '../changes/comments';
 import { AgentPicker, ModelPicker, TierPicker } from '../chat/pickers';
 import { usePhrase } from '../gates/phrases';
+import { Issue, IssueField } from '../issues/Issue';
+import { startIssue } from '../issues/lookup';
+import { useT as useIssueT } from '../issues/messages';
+import { runToTakeUp } from '../issues/standing';
 import { call, newCommand } from '../protocol/client';
 import type { RunView } from '../protocol/generated';
 import { CallError } from '../protocol/link';
@@ -17,6 +21,7 @@ import { isSubmit } from '../ui/keys';
 import { Picker } from '../ui/Menu';
 import { Empty, Failure, Loaded } from '../ui/States';
 import { Note } from '../ui/Status';
+import { newWorkspace } from '../workspaces/actions';
 import { withTrust } from '../workspaces/trust';
 import { Advice } from './Advice';
 import { areMany } from './Arguments';
@@ -41,11 +46,17 @@ export function LaunchDialog({ given, close }: Props): ReactNode {
   const overview = useOverview();
   const sites = overview.data ? sitesFor(given, overview.data.workspaces) : [];
   if (sites[0]) return <Form given={given} close={close} first={sites[0]} sites={sites} />;
+  // The card takes this one's place once there is a workspace.
+  const choose = (
+    <Button look="primary" onClick={() => void newWorkspace('worktree', { stay: true })}>
+      {t('chooseRepo')}
+    </Button>
+  );
   return (
     <Dialog title={t('newRun')} onClose={() => close()}>
       <Loaded from={overview}>
         {() => (
-          <Empty icon={FolderGit2} title={t('noWorkspace')}>
+          <Empty icon={FolderGit2} title={t('noWorkspace')} action={choose}>
             {t('noWorkspaceText')}
           </Empty>
         )}
@@ -54,15 +65,17 @@ export function LaunchDialog({ given, close }: Props): ReactNode {
   );
 }
 
-function reposOf({ site, leftOut }: Card): string[] {
+function reposOf({ site, leftOut, issue, request }: Card): string[] {
+  if (issue) return [request.folder];
   const repos = site.projects.map(({ repo }) => repo).filter((repo) => !leftOut.includes(repo));
   return repos.length > 0 ? repos : [site.folder];
 }
 
 function Form({ given, close, first, sites }: Props & { first: Site; sites: Site[] }): ReactNode {
-  const [t, phrase] = [useT(), usePhrase()];
+  const [t, issueT, phrase] = [useT(), useIssueT(), usePhrase()];
   const card = useLaunch(given, first);
-  const { request, plan, stages, isStaged, dirty, change, task, typed } = card;
+  const { request, plan, stages, isStaged, dirty, change, task, typed, issue } = card;
+  const earlier = issue?.found.data && !issue.obstacle && runToTakeUp(issue.found.data, issue.kind);
   const workflow = card.workflows.get(card.workflow);
   const [onlyMerges, isMerge] = [given.workflow === MERGE, card.workflow === MERGE];
   const unsettled = isMerge ? null : (plan.data ?? card.untailored.data)?.dirty;
@@ -72,7 +85,7 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
       const whole = { ...request, task: typed.task, dirty: request.dirty ?? dirty };
       try {
         const run = await withTrust(reposOf(card), () =>
-          call('run/start', { ...whole, command: newCommand() }),
+          issue ? startIssue(issue, whole) : call('run/start', { ...whole, command: newCommand() }),
         );
         if (!run) return;
         task.forget();
@@ -97,12 +110,15 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
     (!(workflow.needs_task || isStaged) || typed.task !== '') &&
     card.missing.length === 0 &&
     !problem &&
+    (!issue || (!!issue.found.data && !issue.obstacle)) &&
     !(unsettled && !dirty);
   const submit = () => isReady && !start.isPending && start.mutate();
   const unsent = useComments(card.site.workspace ?? '').length;
   // Below a long list of stages or options these would be out of sight, so they stand beside the button.
-  const isLong = stages.length > 0 || areMany(workflow?.args ?? []);
-  const obstacle = problem ?? (isLong && phrase((start.error ?? plan.error)?.message ?? ''));
+  const isLong = stages.length > 0 || areMany(card.declared);
+  // The plan would only say again what is wrong with the issue.
+  const isBarred = !!(issue?.found.error ?? issue?.obstacle);
+  const obstacle = problem ?? (isLong && !isBarred && phrase((start.error ?? plan.error)?.message ?? ''));
   const remark = obstacle || plan.data?.preview?.warnings.map(phrase).join('\n');
 
   return (
@@ -121,7 +137,7 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
             </p>
           )}
           <Button type="submit" look="primary" icon={Play} disabled={!isReady} busy={start.isPending}>
-            {t(isMerge ? 'startMerge' : 'start')}
+            {earlier ? issueT('goOn', { run: earlier.id }) : t(isMerge ? 'startMerge' : 'start')}
           </Button>
         </>
       }
@@ -135,18 +151,22 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
         }}
       >
         <div className={css.stack}>
-          <Field
-            label={t(isMerge ? 'commitMessage' : isStaged ? 'requirement' : 'task')}
-            hint={task.isFromChat && t('fromChat')}
-          >
-            <TextArea
-              autoFocus
-              className={css.task}
-              placeholder={isMerge ? undefined : t('taskExample')}
-              value={task.text}
-              onChange={(event) => task.set(event.target.value)}
-            />
-          </Field>
+          {issue ? (
+            <IssueField card={card} />
+          ) : (
+            <Field
+              label={t(isMerge ? 'commitMessage' : isStaged ? 'requirement' : 'task')}
+              hint={task.isFromChat && t('fromChat')}
+            >
+              <TextArea
+                autoFocus
+                className={css.task}
+                placeholder={isMerge ? undefined : t('taskExample')}
+                value={task.text}
+                onChange={(event) => task.set(event.target.value)}
+              />
+            </Field>
+          )}
           {typed.stray && (
             <Note tone="warn" icon={TriangleAlert}>
               {t('stray', { flag: typed.stray })}
@@ -157,6 +177,7 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
           )}
           {!isMerge && workflow?.description && <p className="dim">{phrase(workflow.description)}</p>}
         </div>
+        <Issue card={card} leave={() => close()} />
         <Advice card={card} leave={() => close()} />
         {unsettled && (
           <DirtyQuestion changes={unsettled} value={dirty} onChange={(dirty) => change({ dirty })} />
@@ -167,7 +188,7 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
             {t('unsent', { count: unsent })}
           </Note>
         )}
-        {!problem && (
+        {!problem && !isBarred && (
           <section className={css.stack} aria-label={t('preview')}>
             <h3>{t('preview')}</h3>
             <Outlook card={card} />
@@ -183,7 +204,8 @@ function Form({ given, close, first, sites }: Props & { first: Site; sites: Site
 function Pickers({ card, sites }: { card: Card; sites: Site[] }): ReactNode {
   const [t, phrase] = [useT(), usePhrase()];
   const { agent, change } = card;
-  const usesAgents = card.workflow !== MERGE && !card.isRace && card.plan.data?.preview?.agents.length !== 0;
+  const usesAgents =
+    card.workflow !== MERGE && !card.isRace && (card.story ?? card.plan.data?.preview)?.agents.length !== 0;
   return (
     <div className={css.pickers}>
       {sites.length > 0 && (
@@ -195,8 +217,24 @@ function Pickers({ card, sites }: { card: Card; sites: Site[] }): ReactNode {
           onChange={(id) => {
             const site = sites.find(({ workspace }) => workspace === id);
             // Another repository's workflow of the same name is another workflow.
-            if (site) change({ ...AFRESH, site, workflow: USUAL, leftOut: [], dirty: null });
+            if (site)
+              change({
+                ...AFRESH,
+                site,
+                workflow: card.issue ? `builtin:${card.issue.kind}` : USUAL,
+                leftOut: [],
+                repo: null,
+                dirty: null,
+              });
           }}
+        />
+      )}
+      {card.issue && card.site.projects.length > 1 && (
+        <Picker
+          label={t('project')}
+          value={card.request.folder}
+          options={card.site.projects.map(({ repo, name }) => ({ value: repo, label: name }))}
+          onChange={(repo) => change({ repo })}
         />
       )}
       <Picker
@@ -254,6 +292,8 @@ function Outlook({ card }: { card: Card }): ReactNode {
             <Note icon={Route}>{t('routedLater')}</Note>
             <Preview plan={{ ...preview, route: null }} />
           </>
+        ) : preview && card.issue ? (
+          <Preview forIssue plan={card.story ?? preview} />
         ) : preview ? (
           <Preview plan={routed ?? preview} />
         ) : (

@@ -3,12 +3,13 @@
 import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { visible } from '../code/text';
+import { storeCredential } from '../credentials/store';
 import type { StepPermit } from '../protocol/generated';
-import { CopyButton } from '../ui/Button';
+import { Button, CopyButton } from '../ui/Button';
 import { Note } from '../ui/Status';
 import { useT } from './messages';
 import css from './Permissions.module.css';
-import { alike, type Grant, storeCommand, together } from './permits';
+import { alike, type Grant, together } from './permits';
 
 /** With `always`, it also says so when the steps touch nothing. */
 export function Permissions({ steps, always }: { steps: StepPermit[]; always?: boolean }): ReactNode {
@@ -61,7 +62,17 @@ export function Lacking({ credentials }: { credentials: string[] }): ReactNode {
       <Note tone="warn" icon={KeyRound}>
         <p>{t('lacking', { count: credentials.length })}</p>
         {credentials.map((name) => (
-          <ToPaste key={name} command={storeCommand(name)} />
+          <p key={name} className={css.lacking}>
+            <code>{visible(name)}</code>
+            <Button
+              needs="full"
+              small
+              aria-label={`${t('store')} ${name}`}
+              onClick={() => storeCredential(name)}
+            >
+              {t('store')}…
+            </Button>
+          </p>
         ))}
       </Note>
     )

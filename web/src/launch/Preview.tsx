@@ -24,8 +24,15 @@ import { Lacking, Permissions } from './Permissions';
 import { unusual } from './permits';
 import { writes } from './tailoring';
 
-/** The card lists the stages itself. */
-export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?: boolean }): ReactNode {
+interface Props {
+  plan: RunPreview;
+  /** The card lists the stages itself. */
+  listsStages?: boolean;
+  /** Those of an issue's workflows that make no worktree write no file. */
+  forIssue?: boolean;
+}
+
+export function Preview({ plan, listsStages, forIssue }: Props): ReactNode {
   const [t, phrase] = [useT(), usePhrase()];
   const outline = outlineOf(plan.steps).filter(({ step }) => step.status !== 'skipped');
   const own = plan.steps.filter(({ kind }) => kind === 'check').map(({ title }) => title);
@@ -34,7 +41,10 @@ export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?:
     .filter(({ repo }, at) => plan.projects.findIndex((it) => it.repo === repo) === at)
     .map((it) => (plan.entrants.length > 0 ? { ...it, name: it.name.replace(/@.*/, '') } : it));
   const hasGoal = plan.steps.some(({ kind, title }) => kind === 'action' && title === 'contract.verify');
-  const unchecked = own.length > 0 ? [] : projects.filter(({ checks }) => !checks?.length);
+  const unchecked =
+    own.length > 0 || (forIssue && plan.isolation === 'none')
+      ? []
+      : projects.filter(({ checks }) => !checks?.length);
   return (
     <>
       {plan.route && <Routed route={plan.route} />}
@@ -111,7 +121,7 @@ export function Preview({ plan, listsStages }: { plan: RunPreview; listsStages?:
               })}
         </Note>
       )}
-      {plan.isolation === 'none' && <Note icon={TriangleAlert}>{t('editsInPlace')}</Note>}
+      {plan.isolation === 'none' && !forIssue && <Note icon={TriangleAlert}>{t('editsInPlace')}</Note>}
       <Verdict label={plan.confinement} />
     </>
   );

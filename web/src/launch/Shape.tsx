@@ -17,9 +17,8 @@ import { type Card, MERGE } from './useLaunch';
 
 export function Shape({ card }: { card: Card }): ReactNode {
   const t = useT();
-  const { args, stages, tailoring, leftOut, entrants, change } = card;
+  const { args, declared, stages, tailoring, leftOut, entrants, change } = card;
   const [file, plan] = [card.untailored.data?.preview, card.plan.data?.preview];
-  const declared = card.workflows.get(card.workflow)?.args ?? [];
   const setArg = (name: string, value: string) => card.settle({ args: { ...args, [name]: value } });
   const tailor = (tailoring: Tailoring) => change({ tailoring });
   const worker = { agent: card.agent || null, model: card.model || null };
@@ -27,12 +26,12 @@ export function Shape({ card }: { card: Card }): ReactNode {
   const { cause, hint } = explain(card.untailored.error ?? '');
   const isRefused = /pull request/.test(cause) || /land by a merge/.test(hint ?? '');
   const lands = isRefused ? 'pull-request' : (plan ?? file)?.landing;
-  const landing = lands && (card.landing ?? file?.landing ?? lands);
+  const landing = !card.issue && lands && (card.landing ?? file?.landing ?? lands);
   return (
     <>
       {entrants && <Entrants value={args[entrants] ?? ''} onChange={(value) => setArg(entrants, value)} />}
       <Arguments args={declared.filter(({ name }) => name !== entrants)} values={args} onChange={setArg} />
-      {card.workflow !== MERGE && (
+      {card.workflow !== MERGE && !card.issue && (
         <Projects
           projects={card.site.projects}
           leftOut={leftOut}

@@ -7,6 +7,7 @@ export const { useT, t } = defineMessages({
   task: ['Task', '任务'],
   workflow: ['Workflow', '工作流'],
   workspace: ['Workspace', '工作区'],
+  project: ['Project', '项目'],
   unsent_one: [
     '{{count, number}} line comment on these changes has reached no agent yet.',
     '这些改动上还有 {{count, number}} 条行内评论尚未发给智能体。',
@@ -27,10 +28,8 @@ export const { useT, t } = defineMessages({
   start: ['Start run', '开始运行'],
   startMerge: ['Run the checks', '运行检查'],
   noWorkspace: ['Open a project first', '请先打开一个项目'],
-  noWorkspaceText: [
-    'A run starts in a workspace. Add one from Home.',
-    '运行需要在工作区中开始，请先在首页添加。',
-  ],
+  noWorkspaceText: ['A run starts in a workspace.', '运行需要在工作区中开始。'],
+  chooseRepo: ['Choose a repository', '选择仓库'],
   'source.project': ['From the repository', '来自仓库'],
   'source.user': ['Yours', '个人'],
   'source.built-in': ['Built in', '内置'],
@@ -98,11 +97,9 @@ export const { useT, t } = defineMessages({
   'may.browser:evaluate': ['Scripts in pages', '在网页中运行脚本'],
   'may.agent': ['Agent', '智能体'],
   'may.unguarded': ['Skips the command guard', '跳过命令防护'],
-  lacking_one: ['A credential is missing. Store it from your terminal:', '缺少凭据。请在终端中保存：'],
-  lacking_other: [
-    '{{count}} credentials are missing. Store them from your terminal:',
-    '缺少 {{count}} 项凭据。请在终端中保存：',
-  ],
+  lacking_one: ['A credential is missing.', '缺少凭据。'],
+  lacking_other: ['{{count}} credentials are missing.', '缺少 {{count}} 项凭据。'],
+  store: ['Store', '保存'],
   choose: ['Choose…', '请选择…'],
 
   requirement: ['Requirement', '需求'],

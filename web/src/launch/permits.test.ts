@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Permit } from '../protocol/generated';
-import { alike, storeCommand, together, unusual } from './permits';
+import { alike, together, unusual } from './permits';
 
 const RUN: Permit = { shell: [], 'fs:read': [], 'fs:write': [] };
 
@@ -69,9 +69,4 @@ test("a spell's summary never shows less than one of its steps may do", () => {
     ['net', 'a.example', 'b.example'],
     ['fs:write'],
   ]);
-});
-
-test("a credential's name stays one word of the command that stores it", () => {
-  expect(storeCommand('SLACK_BOT_TOKEN')).toBe('flowsmith credentials set SLACK_BOT_TOKEN');
-  expect(storeCommand("a'; b")).toBe("flowsmith credentials set -- 'a'\\''; b'");
 });

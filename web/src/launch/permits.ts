@@ -78,8 +78,3 @@ export function together(steps: StepPermit[]): Grant[] {
     return own[0] ? { ...own[0], scope: isWhole ? [] : [...new Set(own.flatMap(({ scope }) => scope))] } : [];
   });
 }
-
-/** A name that is more than a plain word is quoted, since the command is there to be pasted. */
-export function storeCommand(name: string): string {
-  return `flowsmith credentials set ${/^\w+$/.test(name) ? name : `-- '${name.replaceAll("'", "'\\''")}'`}`;
-}

@@ -2,6 +2,8 @@
 
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
+import { kindOf } from '../issues/kind';
+import { type Lookup, useLookup } from '../issues/lookup';
 import type {
   Dirty,
   Landing,
@@ -15,7 +17,7 @@ import { useCall } from '../protocol/queries';
 import { hasOutline } from '../record/outlined';
 import { isRequired } from './Arguments';
 import { useUsualEntrants } from './Entrants';
-import { splitFlags, type Typed } from './flags';
+import { isOn, splitFlags, type Typed } from './flags';
 import type { Launch } from './launch';
 import { type Plan, type Request, usePlan } from './plan';
 import { leftOutBy, type Site } from './site';
@@ -32,6 +34,8 @@ export interface Choices {
   args: Record<string, string>;
   /** Repositories. */
   leftOut: string[];
+  /** The repository whose issue is meant. */
+  repo: string | null;
   agent: string;
   model: string;
   tier: Tier;
@@ -52,6 +56,12 @@ export interface Card extends Choices {
   listed: UseQueryResult<WorkflowView[]>;
   /** By the value that chooses each, the usual one first. */
   workflows: Map<string, WorkflowView>;
+  /** The workflow's arguments that are a person's to give. */
+  declared: WorkflowArg[];
+  /** With a workflow whose task is a GitHub issue. */
+  issue?: Lookup;
+  /** For an epic, how each of its stories would run. */
+  story?: RunPreview | null;
   isRace: boolean;
   /** The argument that lists a race's entrants. */
   entrants?: string;
@@ -110,6 +120,7 @@ export function useLaunch(given: Launch, first: Site): Card {
     workflow: given.workflow ?? proposal?.workflow ?? USUAL,
     args: proposal?.args ?? {},
     leftOut: leftOutBy(proposal, first),
+    repo: null,
     agent: given.agent ?? proposal?.agent ?? '',
     model: given.model ?? proposal?.model ?? '',
     tier: proposal?.tier ?? 'workspace-write',
@@ -123,7 +134,9 @@ export function useLaunch(given: Launch, first: Site): Card {
   const workflows = byValue(listed.data ?? [], given.workflow === MERGE || site.canMerge);
   const name = listed.data ? (valueOf(workflows, wanted) ?? USUAL) : wanted;
   const workflow = workflows.get(name);
-  const declared = workflow?.args ?? [];
+  const kind = workflow?.source === 'built-in' ? kindOf(workflow.name) : undefined;
+  // An epic tells its stories whose they are.
+  const declared = (workflow?.args ?? []).filter(({ name }) => !(kind && name === 'epic'));
   const entrants = useRaceArgument(workflow, site.folder);
   const isRace = entrants !== undefined;
   const usual = useUsualEntrants(given.agent);
@@ -134,6 +147,8 @@ export function useLaunch(given: Launch, first: Site): Card {
   const missing = declared.filter((it) => isRequired(it) && !args[it.name]);
   const taken = site.projects.filter(({ repo }) => !leftOut.includes(repo));
   const showsInChat = isRace || isStaged || !!proposal;
+  const repo = choices.repo ?? taken[0]?.repo ?? site.folder;
+  const issue = useLookup(kind, typed.task, repo, isOn(args.research_only ?? null));
 
   const plain: Request = {
     ...proposal,
@@ -154,6 +169,8 @@ export function useLaunch(given: Launch, first: Site): Card {
     landing: choices.landing === 'merge' ? 'merge' : null,
     chat: showsInChat ? (given.chat ?? null) : null,
     env: null,
+    // An issue has one run in its repository, whichever workspace that is asked from.
+    ...(issue && { folder: repo, workspace: null, repos: [], dirty: 'omit' }),
   };
   const canPlan = !!workflow && missing.length === 0;
   const untailored = usePlan(canPlan ? plain : null);
@@ -164,13 +181,23 @@ export function useLaunch(given: Launch, first: Site): Card {
   const stages = stagesOf(file?.stages ?? [], tailoring, projects);
   const tailored = { ...plain, tailoring: toSend(tailoring, stages), landing: choices.landing };
   const plan = usePlan(canPlan ? tailored : null);
-  const hasTask = canPlan && name !== MERGE && typed.task !== '';
+  const hasTask = canPlan && name !== MERGE && !issue && typed.task !== '';
   const forTask = usePlan(hasTask ? tailored : null, typed.task).data?.preview;
-  const request = hasOutline(file?.steps ?? []) ? { ...tailored, chat: given.chat ?? null } : tailored;
+  const asStory: Request = { ...plain, workflow: 'builtin:issue', args: {}, landing: 'merge' };
+  const one = usePlan(kind === 'epic' ? asStory : null).data?.preview;
+  // The checkout only stands in for the epic's branch.
+  const story = one && {
+    ...one,
+    projects: one.projects.map((it) => ({ ...it, base: null })),
+    permissions: [...one.permissions, ...(plan.data?.preview?.permissions ?? [])],
+  };
+  const request =
+    hasOutline(file?.steps ?? []) && !issue ? { ...tailored, chat: given.chat ?? null } : tailored;
   const change = (change: Partial<Choices>) => setChoices((old) => ({ ...old, ...change }));
   return {
     ...choices,
     workflow: name,
+    repo,
     args,
     change,
     settle(next) {
@@ -183,6 +210,9 @@ export function useLaunch(given: Launch, first: Site): Card {
       forTask,
       listed,
       workflows,
+      declared,
+      issue,
+      story,
       isRace,
       entrants,
       isStaged,

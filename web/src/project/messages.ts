@@ -2,7 +2,7 @@
 
 import { defineMessages } from '../i18n/messages';
 
-export const { useT } = defineMessages({
+export const { useT, t } = defineMessages({
   setUp: ['Set-up', '接入'],
   routing: ['Routing', '路由'],
   audit: ['Audit', '审计'],

@@ -1,12 +1,14 @@
 // A run's page: its stages or its race, its steps, its changes and its files, under the actions that it allows.
 
-import { CircleStop, CircleX, Compass, Pause, Play, Rewind, Trash2, Undo2 } from 'lucide-react';
+import { CircleDot, CircleStop, CircleX, Compass, Pause, Play, Rewind, Trash2, Undo2 } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useCommands } from '../app/commands';
 import { ConfinementBadge, VerificationBadge, WorkBadge } from '../gates/labels';
 import { useFreshRun } from '../gates/useFreshRun';
-import { offers } from '../hosts/here';
+import { may, offers } from '../hosts/here';
 import { useCommon } from '../i18n/common';
+import { issueNamed, kindOf } from '../issues/kind';
+import { launchRun } from '../launch/launch';
 import type { RunAction, RunView } from '../protocol/generated';
 import { CallError } from '../protocol/link';
 import { useAction } from '../protocol/queries';
@@ -120,7 +122,16 @@ function Actions({ run, hasRibbon }: { run: RunView; hasRibbon: boolean }): Reac
     icon: Rewind,
     run: () => rewind(run),
   };
-  useCommands([stop, hold, goOn, takeBack, goBack, drop]);
+  const [kind, named] = [kindOf(run.workflow), issueNamed(run.task)];
+  const issue = kind &&
+    named &&
+    may('full') && {
+      label: t(kind === 'epic' ? 'epicCommand' : 'issueCommand', { number: named.number }),
+      icon: CircleDot,
+      run: () =>
+        void launchRun({ folder: run.projects[0]?.repo, workflow: `builtin:${kind}`, task: run.task }),
+    };
+  useCommands([stop, hold, goOn, takeBack, issue, goBack, drop]);
   const common = useCommon();
   const present = ownWorktrees(run)
     .filter((it) => it.present)
@@ -150,9 +161,9 @@ function Actions({ run, hasRibbon }: { run: RunView; hasRibbon: boolean }): Reac
           {common('undo')}
         </Button>
       )}
-      {(hold || goBack || drop) && (
+      {(hold || issue || goBack || drop) && (
         <Menu>
-          {[hold, goBack, drop].map(
+          {[hold, issue, goBack, drop].map(
             (it) =>
               it && (
                 <MenuItem key={it.label} icon={it.icon} danger={it === drop} onSelect={it.run}>

@@ -43,6 +43,8 @@ export const { useT, t } = defineMessages({
   pause: ['Pause', '暂停'],
   pauseCommand: ['Pause the run', '暂停运行'],
   resume: ['Resume', '继续'],
+  issueCommand: ['Take up #{{number}} again…', '再次处理 #{{number}}…'],
+  epicCommand: ['Stories of #{{number}}…', '#{{number}} 的故事…'],
   resumeCommand: ['Resume the run', '继续运行'],
   rewind: ['Rewind', '回退'],
   rewindCommand: ['Rewind to a step…', '回退到某个步骤…'],

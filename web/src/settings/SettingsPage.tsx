@@ -1,34 +1,10 @@
 // The settings: a list of panes, and the chosen one. A phone shows one of the two.
 
-import {
-  AppWindow,
-  Blocks,
-  Bot,
-  Brain,
-  BrainCircuit,
-  ChartColumn,
-  ChevronRight,
-  FileCode,
-  Flame,
-  Gauge,
-  Globe,
-  HardDrive,
-  Import,
-  MessageCircle,
-  MonitorSmartphone,
-  Palette,
-  Plug,
-  Settings2,
-  ShieldCheck,
-  Sparkles,
-  TriangleAlert,
-  Workflow,
-} from 'lucide-react';
+import { ChevronRight, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, Redirect, useLocation } from 'wouter';
-import { useCommands } from '../app/commands';
+import { Credentials } from '../credentials/Credentials';
 import { Desktop } from '../desktop/Pane';
-import { isDesktop } from '../desktop/shell';
 import { may } from '../hosts/here';
 import { Limited } from '../hosts/Limited';
 import { useCommon } from '../i18n/common';
@@ -56,43 +32,32 @@ import { Skills } from './panes/Skills';
 import { Storage } from './panes/storage/Storage';
 import { Usage } from './panes/Usage';
 import { Work } from './panes/Work';
+import { GROUPS, isOffered, PANES } from './places';
 import css from './Settings.module.css';
 
-const GROUPS = [
-  [
-    ['general', Settings2, General],
-    ['appearance', Palette, AppearancePane],
-    ['pet', Flame, Pet],
-    ['desktop', AppWindow, Desktop],
-    ['agents', Bot, Agents],
-    ['models', BrainCircuit, Models],
-    ['proxies', Globe, Proxies],
-    ['work', Workflow, Work],
-    ['memory', Brain, Memory],
-    ['gates', ShieldCheck, Gates],
-  ],
-  [
-    ['skills', Sparkles, Skills],
-    ['mcp', Plug, Servers],
-    ['plugins', Blocks, Plugins],
-    ['meters', Gauge, Meters],
-  ],
-  [
-    ['remote', MonitorSmartphone, Remote],
-    ['bots', MessageCircle, Bots],
-  ],
-  [
-    ['import', Import, Imports],
-    ['usage', ChartColumn, Usage],
-    ['storage', HardDrive, Storage],
-    ['file', FileCode, ConfigFile],
-  ],
-] as const;
-const PANES = GROUPS.flatMap((group) => [...group]).filter(([id]) => id !== 'desktop' || isDesktop);
-
-/** The others show the host's settings, which can hold keys. */
-const isOffered = ([id]: (typeof PANES)[number]) =>
-  id === 'desktop' ? isDesktop : id === 'general' || id === 'appearance' || id === 'usage' || may('full');
+const VIEWS = {
+  general: General,
+  appearance: AppearancePane,
+  pet: Pet,
+  desktop: Desktop,
+  agents: Agents,
+  models: Models,
+  proxies: Proxies,
+  work: Work,
+  credentials: Credentials,
+  memory: Memory,
+  gates: Gates,
+  skills: Skills,
+  mcp: Servers,
+  plugins: Plugins,
+  meters: Meters,
+  remote: Remote,
+  bots: Bots,
+  import: Imports,
+  usage: Usage,
+  storage: Storage,
+  file: ConfigFile,
+};
 
 export function SettingsPage({ pane }: { pane?: string }): ReactNode {
   const [t, common] = [useT(), useCommon()];
@@ -100,13 +65,6 @@ export function SettingsPage({ pane }: { pane?: string }): ReactNode {
   const isPhone = usePhone();
   const settings = useSettings();
   const shown = PANES.find(([id]) => id === (pane ?? (isPhone ? null : 'general')));
-  useCommands(
-    PANES.filter(isOffered).map(([id, icon]) => ({
-      label: t('goTo', { pane: t(id) }),
-      icon,
-      run: () => go(`/settings/${id}`),
-    })),
-  );
   if (pane && !shown) return <Redirect to="/settings" replace />;
 
   const list = (
@@ -133,7 +91,8 @@ export function SettingsPage({ pane }: { pane?: string }): ReactNode {
   );
   if (!shown) return <Page title={common('settings')}>{list}</Page>;
 
-  const [id, , Pane] = shown;
+  const [id] = shown;
+  const Pane = VIEWS[id];
   const problem = id !== 'file' && settings.data?.problem;
   const mend = (
     <Button small onClick={() => go('/settings/file')}>

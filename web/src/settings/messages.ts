@@ -6,7 +6,10 @@ export const { useT, t } = defineMessages({
   goTo: ['Settings: {{pane}}', '设置：{{pane}}'],
   pane: ['{{pane}} settings', '{{pane}}设置'],
   general: ['General', '通用'],
-  'general.about': ['Language and notifications, for this browser.', '此浏览器中的语言与通知方式。'],
+  'general.about': [
+    'This browser’s language and notifications, and the daemon.',
+    '此浏览器中的语言与通知方式，以及后台服务。',
+  ],
   pet: ['Pet', '宠物'],
   'pet.about': [
     'A small companion that shows what agents are doing, and brings you their gates.',
@@ -31,6 +34,11 @@ export const { useT, t } = defineMessages({
   ],
   work: ['Work', '工作方式'],
   'work.about': ['What holds for every run and chat.', '适用于所有运行和对话的设置。'],
+  credentials: ['Credentials', '凭据'],
+  'credentials.about': [
+    'Tokens and keys for the steps of workflows and spells. They are stored encrypted, and hidden in output.',
+    '供工作流和法术的步骤使用的令牌与密钥。加密保存，并在输出中隐藏。',
+  ],
   gates: ['Terminal gates', '终端关卡'],
   'gates.about': [
     'What Claude Code and Codex are held to in your own terminal, in a project that is set up.',
@@ -153,6 +161,21 @@ export const { useT, t } = defineMessages({
   browsersText: [
     'Ends the access of every browser, this one too.',
     '撤销所有浏览器的访问权限，包括当前浏览器。',
+  ],
+  daemon: ['Daemon', '后台服务'],
+  daemonText: [
+    'It does the work, also while no browser is open.',
+    '负责执行所有工作，关闭浏览器后仍会运行。',
+  ],
+  stopDaemon: ['Stop the daemon', '停止后台服务'],
+  stopTitle: ['Stop the daemon?', '停止后台服务？'],
+  stopText: [
+    'Agents, terminals, schedules and remote access stop. The cockpit cannot start it again: run flowsmith in a terminal.',
+    '智能体、终端、定时任务和远程访问都会停止。驾驶舱无法再次启动它：请在终端中运行 flowsmith。',
+  ],
+  stopRuns: [
+    'At work now, and going on at the next start: {{runs}}.',
+    '正在进行、下次启动后继续的运行：{{runs}}。',
   ],
   signOutAll: ['Sign out all', '全部退出'],
   signOutTitle: ['Sign out all browsers?', '退出所有浏览器？'],

@@ -3,7 +3,8 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { isDesktop } from '../../desktop/shell';
 import { isAway } from '../../hosts/here';
-import { call } from '../../protocol/client';
+import { call, useConnection } from '../../protocol/client';
+import { CallError } from '../../protocol/link';
 import { useAction, useCall } from '../../protocol/queries';
 import { prefer, usePreferences } from '../../state/preferences';
 import { Button, CopyButton } from '../../ui/Button';
@@ -75,9 +76,33 @@ export function General(): ReactNode {
               </Button>
             </Line>
           )}
+          {!isAway && <Stopping />}
         </Card>
       </Section>
     </>
+  );
+}
+
+/** It is not offered for another host, which could not be started again from here. */
+function Stopping(): ReactNode {
+  const t = useT();
+  const isOpen = useConnection(({ status }) => status === 'open');
+  const stop = useAction(async () => {
+    const { running } = await call('daemon/status', {});
+    const runs = running.length > 0 ? `\n${t('stopRuns', { runs: running.join(', ') })}` : '';
+    const question = { title: t('stopTitle'), text: t('stopText') + runs, action: t('stopDaemon') };
+    // A request made while the daemon is down would wait, and stop the next one.
+    if (!(await confirm({ ...question, danger: true })) || useConnection.getState().status !== 'open') return;
+    await call('daemon/stop', {}).catch((error: unknown) => {
+      if (!(error instanceof CallError && error.reason === 'disconnected')) throw error;
+    });
+  });
+  return (
+    <Line title={t('daemon')} text={t('daemonText')}>
+      <Button look="danger" disabled={!isOpen} onClick={() => stop.mutate()}>
+        {t('stopDaemon')}
+      </Button>
+    </Line>
   );
 }
 
