@@ -8,9 +8,9 @@ use super::{Language, Role, import_path, innermost, members};
 use crate::walk::{Place, Walk, child, children, field};
 
 pub(crate) static C: Language =
-    Language { grammar: || tree_sitter_c::LANGUAGE.into(), start: members, roles: ROLES };
+    Language { grammar: flowsmith_grammars::c, start: members, roles: ROLES };
 pub(crate) static CPP: Language =
-    Language { grammar: || tree_sitter_cpp::LANGUAGE.into(), start: members, roles: ROLES };
+    Language { grammar: flowsmith_grammars::cpp, start: members, roles: ROLES };
 
 const ROLES: &[(Role, &[&str])] = &[
     (Lead, &["comment"]),

@@ -8,7 +8,7 @@ use super::{Language, members};
 use crate::walk::{Place, Walk, child, children, field};
 
 pub(crate) static JAVA: Language = Language {
-    grammar: || tree_sitter_java::LANGUAGE.into(),
+    grammar: flowsmith_grammars::java,
     start: members,
     roles: &[
         (Lead, &["line_comment", "block_comment"]),
@@ -25,7 +25,7 @@ pub(crate) static JAVA: Language = Language {
 };
 
 pub(crate) static KOTLIN: Language = Language {
-    grammar: || tree_sitter_kotlin_ng::LANGUAGE.into(),
+    grammar: flowsmith_grammars::kotlin,
     start: members,
     roles: &[
         (Lead, &["line_comment", "block_comment"]),

@@ -8,7 +8,7 @@ use super::{Language, import_path, import_tree, innermost, is_upper_case, member
 use crate::walk::{Place, Walk, child, children, field};
 
 pub(crate) static GO: Language = Language {
-    grammar: || tree_sitter_go::LANGUAGE.into(),
+    grammar: flowsmith_grammars::go,
     start: members,
     roles: &[
         (Lead, &["comment"]),
@@ -50,7 +50,7 @@ fn go_values(walk: &mut Walk, node: Node, place: Place) -> Option<()> {
 
 /// Its grammar parses only the first branch of an `#if`, so the others have no symbols.
 pub(crate) static C_SHARP: Language = Language {
-    grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
+    grammar: flowsmith_grammars::c_sharp,
     start: members,
     roles: &[
         (Lead, &["comment", "documentation_comment"]),
@@ -86,7 +86,7 @@ fn import_last(walk: &mut Walk, node: Node, _: Place) -> Option<()> {
 }
 
 pub(crate) static PHP: Language = Language {
-    grammar: || tree_sitter_php::LANGUAGE_PHP.into(),
+    grammar: flowsmith_grammars::php,
     start: members,
     roles: &[
         (Lead, &["comment"]),
@@ -123,7 +123,7 @@ fn php_include(walk: &mut Walk, node: Node, _: Place) -> Option<()> {
 }
 
 pub(crate) static SWIFT: Language = Language {
-    grammar: || tree_sitter_swift::LANGUAGE.into(),
+    grammar: flowsmith_grammars::swift,
     start: members,
     roles: &[
         (Lead, &["comment", "multiline_comment"]),
@@ -162,7 +162,7 @@ fn swift_property(walk: &mut Walk, node: Node, place: Place) -> Option<()> {
 }
 
 pub(crate) static SHELL: Language = Language {
-    grammar: || tree_sitter_bash::LANGUAGE.into(),
+    grammar: flowsmith_grammars::bash,
     start: members,
     roles: &[
         (Lead, &["comment"]),

@@ -8,7 +8,7 @@ use super::{Language, is_upper_case, members};
 use crate::walk::{Place, Walk, children, field};
 
 pub(crate) static PYTHON: Language = Language {
-    grammar: || tree_sitter_python::LANGUAGE.into(),
+    grammar: flowsmith_grammars::python,
     start: members,
     roles: &[
         (Lead, &["comment"]),

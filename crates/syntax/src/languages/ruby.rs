@@ -8,7 +8,7 @@ use super::{Language, members};
 use crate::walk::{Place, Walk, children, field};
 
 pub(crate) static RUBY: Language = Language {
-    grammar: || tree_sitter_ruby::LANGUAGE.into(),
+    grammar: flowsmith_grammars::ruby,
     start: members,
     roles: &[
         (Lead, &["comment"]),

@@ -8,7 +8,7 @@ use super::{Language, import_tree, innermost};
 use crate::walk::{Place, Walk, child, children, field, tokens};
 
 pub(crate) static RUST: Language = Language {
-    grammar: || tree_sitter_rust::LANGUAGE.into(),
+    grammar: flowsmith_grammars::rust,
     start: items,
     roles: &[
         (Lead, &["line_comment", "block_comment", "attribute_item"]),

@@ -8,14 +8,11 @@ use super::{Language, Role};
 use crate::walk::{Place, Walk, child, children, field};
 
 pub(crate) static JAVASCRIPT: Language =
-    Language { grammar: || tree_sitter_javascript::LANGUAGE.into(), start, roles: ROLES };
-pub(crate) static TYPESCRIPT: Language = Language {
-    grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-    start,
-    roles: ROLES,
-};
+    Language { grammar: flowsmith_grammars::javascript, start, roles: ROLES };
+pub(crate) static TYPESCRIPT: Language =
+    Language { grammar: flowsmith_grammars::typescript, start, roles: ROLES };
 pub(crate) static TSX: Language =
-    Language { grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(), start, roles: ROLES };
+    Language { grammar: flowsmith_grammars::tsx, start, roles: ROLES };
 
 const ROLES: &[(Role, &[&str])] = &[
     (Lead, &["comment", "decorator"]),

@@ -18,8 +18,10 @@ use crate::ROOT;
 
 pub const FILE: &str = "THIRD-PARTY-NOTICES.txt";
 const UNSHIPPED: [&str; 5] = ["node_modules", "examples", "test", "test_data", "tests"];
+const EMBEDS_ITS_DEV_DEPENDENCIES: &str = "flowsmith-grammars";
 const OPENING: &str = "\
-This program holds the work of others, which is listed here with its licence and its source, and used unchanged.
+This program holds the work of others, which is listed here with its licence and its source, and used unchanged,
+except that the parse tables of tree-sitter's grammars are compressed.
 The licences' texts follow the list; where a work offers a choice, it is never used under a GNU licence.
 The program also holds Rust's standard library (MIT OR Apache-2.0), and may hold SQLite, which is in the public domain.
 ";
@@ -107,8 +109,10 @@ fn crates(manifest: &str, package: &str, platforms: &[Platform]) -> Result<Vec<W
     let mut linked = BTreeSet::new();
     while let Some(id) = waiting.pop() {
         if linked.insert(id) {
-            let is_normal = |it: &&Value| items(&it["dep_kinds"]).any(|it| it["kind"].is_null());
-            waiting.extend(items(&nodes[id]["deps"]).filter(is_normal).map(|it| word(&it["pkg"])));
+            let embeds = packages[id]["name"] == EMBEDS_ITS_DEV_DEPENDENCIES;
+            let is_held = |it: &Value| it["kind"].is_null() || (embeds && it["kind"] == "dev");
+            let is_linked = |it: &&Value| items(&it["dep_kinds"]).any(is_held);
+            waiting.extend(items(&nodes[id]["deps"]).filter(is_linked).map(|it| word(&it["pkg"])));
         }
     }
     let theirs = linked.iter().map(|id| packages[id]).filter(|it| !it["source"].is_null());
