@@ -1,4 +1,4 @@
-// The script of the stand-in agent, as crates/cli/src/scripted/script.rs reads it.
+// The script of the stand-in agent, as crates/scripted/src/script.rs reads it.
 
 export type Action =
   | { say: string }

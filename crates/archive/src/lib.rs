@@ -16,8 +16,12 @@ mod stage;
 #[cfg(test)]
 mod tests;
 
-use std::{io, path::Path, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
+use flowsmith_failure::Explain;
 use flowsmith_git::Git;
 use flowsmith_protocol::rpc::Error;
 use tokio::runtime::Handle;
@@ -44,11 +48,7 @@ pub struct Home {
 
 impl Home {
     fn wait<T>(&self, work: impl Future<Output = flowsmith_git::Result<T>>) -> Result<T> {
-        self.runtime.block_on(work).map_err(|cause| {
-            let mut error = Error::failed(causes(&cause));
-            error.data.hint = cause.hint();
-            error
-        })
+        self.runtime.block_on(work).map_err(Explain::explain)
     }
 }
 

@@ -4,11 +4,11 @@ use std::{
     collections::{BTreeSet, HashMap},
     path::PathBuf,
     sync::Arc,
-    time::SystemTime,
 };
 
+use flowsmith_host::now;
 use flowsmith_protocol::{
-    GateId, Timestamp,
+    GateId,
     method::{BotCode, BotPerson, BotView, Rights},
     rpc::{Error, Reason},
 };
@@ -56,10 +56,6 @@ pub(crate) struct Health {
     pub(crate) sending: HashMap<String, String>,
     /// Gates that the platform will not take to a person. They are tried again when that person speaks.
     pub(crate) refused: HashMap<String, BTreeSet<GateId>>,
-}
-
-pub(crate) fn now() -> Timestamp {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as Timestamp)
 }
 
 impl Bot {

@@ -2,11 +2,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use flowsmith_host::now;
 use flowsmith_protocol::method::{BotPerson, PushLevel, Rights, Tongue};
 
 use crate::{
     act::Caller,
-    bot::{MAX_PEOPLE, Shared, now},
+    bot::{MAX_PEOPLE, Shared},
     command::{self, Command},
     platform::{LATE_MINUTES, Said},
     show,

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use flowsmith_daemon::Paths;
+use flowsmith_home::Paths;
 use flowsmith_host::{Env, own_variables};
 use flowsmith_protocol::{
     method::{Environment, Standpoint},

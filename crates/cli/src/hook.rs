@@ -10,7 +10,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use flowsmith_daemon::{Alone, Paths, is_checkout};
+use flowsmith_daemon::Alone;
+use flowsmith_home::{Paths, is_checkout};
 use flowsmith_hooks::{Answer, Event, Gates, Hook, Proof, Sessions, Surroundings};
 use flowsmith_protocol::{
     Timestamp,

@@ -16,7 +16,6 @@ mod misuse;
 mod overview;
 mod panes;
 mod render;
-mod scripted;
 mod target;
 mod ui;
 

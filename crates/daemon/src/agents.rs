@@ -1,6 +1,8 @@
 //! Which agents there are, and which one serves when none is named.
 
-use flowsmith_agents::{Settings, Spec};
+use flowsmith_agents::Spec;
+use flowsmith_failure::Result;
+use flowsmith_home::config::{LOOKS_AT_ONCE, UserConfig};
 use flowsmith_host::{Env, can_start, find_program};
 use flowsmith_protocol::{
     method::{AgentList, AgentStatus},
@@ -8,67 +10,7 @@ use flowsmith_protocol::{
 };
 use futures_util::StreamExt;
 
-use crate::{
-    config::UserConfig,
-    daemon::{Daemon, inherit},
-    failure::{Explained, Result},
-    routing::is_auto,
-};
-
-/// The scripted agent inside this binary. It is never picked unasked.
-pub(crate) const DEMO: &str = "demo";
-
-/// Some CLIs take 500 MB to start.
-pub(crate) const LOOKS_AT_ONCE: usize = 4;
-
-impl UserConfig {
-    /// In order of preference.
-    pub(crate) fn specs(&self) -> Vec<Spec> {
-        let mut specs = Spec::supported();
-        for (id, own) in &self.agents {
-            let env = own.env.iter().map(|(name, value)| (name.into(), value.into())).collect();
-            let command = own.command.iter().map(Into::into).collect();
-            let settings = Settings {
-                command,
-                env,
-                proxy: own.proxy.clone(),
-                time_zone: own.time_zone.clone(),
-            };
-            match specs.iter_mut().find(|spec| spec.id.eq_ignore_ascii_case(id)) {
-                Some(known) => *known = known.clone().with(settings),
-                None => specs.push(Spec::acp(id, &own.command, Vec::new()).with(settings)),
-            }
-        }
-        specs
-    }
-
-    /// `None` also for `auto`, which needs a task to choose by.
-    pub(crate) fn default_agent(&self) -> Option<&str> {
-        self.agent.as_deref().filter(|id| !is_auto(Some(id)))
-    }
-
-    pub(crate) fn spec(&self, id: &str) -> Result<Spec> {
-        match self.specs().into_iter().find(|spec| spec.id.eq_ignore_ascii_case(id.trim())) {
-            Some(spec) => Ok(spec),
-            None if id == DEMO => {
-                let program = flowsmith_host::current_exe().explained()?;
-                Ok(Spec::acp(DEMO, [program.into_os_string(), "scripted-agent".into()], Vec::new()))
-            }
-            None if is_auto(Some(id)) => Err(Error::invalid(
-                "`auto` cannot stand for an agent here",
-            )
-            .hint(
-                "It serves a run, a step and a chat. `flowsmith agents` shows what is installed.",
-            )),
-            None => {
-                let ids = Vec::from_iter(self.specs().into_iter().map(|spec| spec.id)).join(", ");
-                let id = id.trim().to_lowercase();
-                Err(Error::invalid(format!("there is no agent called `{id}`; use one of: {ids}"))
-                    .hint("`flowsmith agents` shows what is installed."))
-            }
-        }
-    }
-}
+use crate::daemon::{Daemon, inherit};
 
 impl Daemon {
     pub(crate) fn config(&self) -> Result<UserConfig> {

@@ -9,18 +9,14 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{
     FileContent,
     method::{AttachmentRead, AttachmentUpload},
     rpc::{Error, Reason},
 };
 
-use crate::{
-    auth::new_token,
-    content::content,
-    daemon::Daemon,
-    failure::{Explained, Result},
-};
+use crate::{auth::new_token, content::content, daemon::Daemon};
 
 const MAX_ATTACHMENTS: usize = 32;
 const MAX_ATTACHMENT_BYTES: u64 = 100 << 20;

@@ -3,6 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use flowsmith_engine::digest;
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     LogId, RunId, SessionId,
     method::{Access, Call},
@@ -10,7 +11,7 @@ use flowsmith_protocol::{
 };
 use parking_lot::Mutex;
 
-use crate::{failure::Result, standing::stands_at};
+use crate::standing::stands_at;
 
 pub(crate) const TOKEN_VARIABLE: &str = "FLOWSMITH_TOKEN";
 

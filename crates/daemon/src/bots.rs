@@ -3,16 +3,14 @@
 use std::{collections::BTreeMap, fs, io, sync::Arc};
 
 use flowsmith_bots::{Bot, State};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{
     method::{BotAdd, BotCode, BotInvite, BotPerson, BotPlatform, BotUnbind, BotView},
     rpc::{Error, Reason},
 };
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 /// An error stands for a bot that could not be started.
 type Started = BTreeMap<BotPlatform, Result<Bot>>;
@@ -58,7 +56,7 @@ impl Daemon {
     async fn resume_bot(self: &Arc<Self>, platform: BotPlatform) -> Result<Option<Bot>> {
         let path = self.paths.bot(platform);
         let Some(state) = State::read(&path)? else { return Ok(None) };
-        let secret = self.own_secret(&secret_name(platform)).await?.ok_or_else(|| {
+        let secret = self.vault().own_secret(&secret_name(platform)).await?.ok_or_else(|| {
             Error::failed("the bot's secret is no longer stored")
                 .hint(format!("Give it again with `flowsmith bot add {platform}`."))
         })?;
@@ -85,7 +83,7 @@ impl Daemon {
         let (platform, path) = (account.platform, self.paths.bot(account.platform));
         let mut bots = self.started_bots().await;
         State::read(&path)?;
-        self.set_own_secret(&secret_name(platform), Some(account.secret.clone())).await?;
+        self.vault().set_own_secret(&secret_name(platform), Some(account.secret.clone())).await?;
         // It writes its file until it has stopped.
         bots.remove(&platform);
         let started = State::read(&path).and_then(|earlier| {
@@ -104,7 +102,7 @@ impl Daemon {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed.cannot("remove", &path),
         };
-        let removed = removed.and(self.set_own_secret(&secret_name(platform), None).await);
+        let removed = removed.and(self.vault().set_own_secret(&secret_name(platform), None).await);
         // It stays listed, so that it can be removed again.
         removed.inspect_err(|error| _ = bots.insert(platform, Err(error.clone())))
     }

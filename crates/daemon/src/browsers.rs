@@ -6,6 +6,9 @@
 use std::{collections::VecDeque, net::Ipv4Addr, path::PathBuf};
 
 use flowsmith_engine::digest;
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::Paths;
+use flowsmith_host::now;
 use flowsmith_protocol::{
     Timestamp,
     method::{BrowserInvite, BrowserSignIn, BrowserSignOut},
@@ -15,12 +18,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::net::TcpListener;
 
-use crate::{
-    Paths,
-    auth::new_token,
-    daemon::{Daemon, now},
-    failure::{Explained, Result},
-};
+use crate::{auth::new_token, daemon::Daemon};
 
 const MINUTE: Timestamp = 60_000;
 const DAY: Timestamp = 24 * 60 * MINUTE;

@@ -7,6 +7,8 @@ use flowsmith_engine::{
     run::{Input, Observation, Place},
     session,
 };
+use flowsmith_failure::{Explained, Result, blocking, require_folder};
+use flowsmith_host::now;
 use flowsmith_protocol::{
     Answer, GateKind, GateView, Isolation, RunId, RunSummary, RunView, SessionId, WorkState,
     method::{
@@ -17,9 +19,8 @@ use flowsmith_protocol::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    daemon::{Daemon, inherit, now},
+    daemon::{Daemon, inherit},
     effects::Job,
-    failure::{Explained, Result, blocking, require_folder},
     sessions::SessionSummary,
     trust,
 };

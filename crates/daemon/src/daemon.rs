@@ -1,18 +1,26 @@
 //! What the whole daemon shares.
 
-use std::{collections::HashMap, ffi::OsString, path::PathBuf, sync::Arc, time::SystemTime};
+use std::{
+    collections::HashMap,
+    ffi::OsString,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
+use flowsmith_credentials::Vault;
 use flowsmith_driver::Driver;
 use flowsmith_git::Git;
+use flowsmith_home::Paths;
 use flowsmith_host::{Env, Host, Sandbox};
 use flowsmith_inventory::meters::Meters;
-use flowsmith_protocol::{RunId, SessionId, Timestamp, method::Environment};
+use flowsmith_protocol::{RunId, SessionId, method::Environment};
+use flowsmith_sandbox::Warden;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Paths, auth::Tokens, browsers::Browsers, folders::Folders, ledger::Ledger, runs::LiveRun,
+    auth::Tokens, browsers::Browsers, folders::Folders, ledger::Ledger, runs::LiveRun,
     sessions::LiveSession, terminals::Terminals, workspaces::Workspaces,
 };
 
@@ -66,17 +74,13 @@ impl Core {
     }
 }
 
-pub(crate) fn now() -> Timestamp {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as Timestamp)
-}
-
 pub(crate) fn inherit(env: Environment) -> Option<Env> {
     Some(Arc::new(env?.into_iter().map(|(name, value)| (name.into(), value.into())).collect()))
 }
 
 /// For a request that the daemon makes of itself, in the environment of a run or session.
 pub(crate) fn standpoint(
-    folder: &std::path::Path,
+    folder: &Path,
     env: Option<&Env>,
 ) -> flowsmith_protocol::method::Standpoint {
     let text = |(name, value): (&OsString, &OsString)| {
@@ -87,6 +91,16 @@ pub(crate) fn standpoint(
 }
 
 impl Daemon {
+    pub(crate) fn vault(&self) -> Vault<'_> {
+        Vault { paths: &self.paths, host: &self.host, env: &self.env }
+    }
+
+    pub(crate) fn warden(&self) -> Warden<'_> {
+        let Self { paths, host, env, git, bubblewrap, .. } = self;
+        let grants = Box::new(|repo: &Path| self.trusted_sandbox(repo));
+        Warden { paths, host, env, git, bubblewrap, grants }
+    }
+
     /// The caller's environment; without one, our own with the login shell's PATH added.
     pub(crate) async fn env_or_own(&self, inherited: Option<Env>) -> Env {
         match inherited {

@@ -7,18 +7,15 @@ use std::{
 
 use flowsmith_archive::Home;
 use flowsmith_engine::run::Recovery;
+use flowsmith_failure::{Explained, Result, blocking};
 use flowsmith_git::Git;
+use flowsmith_home::Paths;
 use flowsmith_protocol::{
     Item, LogId, RunId,
     method::{DataExport, DataPart, Exported, TerminalList},
 };
 
-use crate::{
-    Paths,
-    daemon::Daemon,
-    desk::require_absolute,
-    failure::{Explained, Result, blocking},
-};
+use crate::{daemon::Daemon, desk::require_absolute};
 
 const CLEANED_LOG: &str = "This log was removed by `flowsmith clean --logs`.\n";
 
@@ -28,19 +25,17 @@ pub fn release() -> String {
     posed.flatten().unwrap_or(env!("CARGO_PKG_VERSION").into())
 }
 
-impl Paths {
-    /// Call it inside a runtime.
-    pub fn archive(&self, git: Git) -> Home {
-        let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
-        let runtime = tokio::runtime::Handle::current();
-        Home { data: real(&self.home), settings: real(&self.settings), git, runtime }
-    }
+/// Call it inside a runtime.
+pub fn archive(paths: &Paths, git: Git) -> Home {
+    let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
+    let runtime = tokio::runtime::Handle::current();
+    Home { data: real(&paths.home), settings: real(&paths.settings), git, runtime }
+}
 
-    /// Refuses a home that is not this release's to change, and touches nothing.
-    pub(crate) fn require_usable(&self) -> Result<()> {
-        flowsmith_archive::require_no_half_import(&self.home)?;
-        flowsmith_store::require_known(&self.database()).explained()
-    }
+/// Refuses a home that is not this release's to change, and touches nothing.
+pub(crate) fn require_usable(paths: &Paths) -> Result<()> {
+    flowsmith_archive::require_no_half_import(&paths.home)?;
+    flowsmith_store::require_known(&paths.database()).explained()
 }
 
 /// A folder stands for a file in it that is named after the time.
@@ -70,8 +65,12 @@ impl Daemon {
             None => Some(own.join("Downloads")).filter(|it| it.is_dir()).unwrap_or(own),
         };
         require_absolute(&path)?;
-        export(self.paths.archive(self.git.with_env(self.env_or_own(None).await)), path, secrets)
-            .await
+        export(
+            crate::data::archive(&self.paths, self.git.with_env(self.env_or_own(None).await)),
+            path,
+            secrets,
+        )
+        .await
     }
 
     /// Puts a line in place of each log of a run that has ended, and gives the bytes that they had.

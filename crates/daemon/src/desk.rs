@@ -7,6 +7,8 @@ use std::{
     time::Duration,
 };
 
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::is_checkout;
 use flowsmith_host::{Env, Launch, desktop_opener, find_program, in_applications};
 use flowsmith_protocol::{
     EditorView, FolderEntry, FolderView,
@@ -14,11 +16,7 @@ use flowsmith_protocol::{
     rpc::{Error, Reason},
 };
 
-use crate::{
-    confine::is_checkout,
-    daemon::Daemon,
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 const MAX_ENTRIES: usize = 2000;
 /// An editor that has not failed by then counts as open.

@@ -7,17 +7,14 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{
     EntrantView, RunId,
     method::{DiffPage, RunDiff},
     rpc::Error,
 };
 
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, Result},
-    logs::text_page,
-};
+use crate::{daemon::Daemon, logs::text_page};
 
 impl Daemon {
     pub(crate) async fn diff(

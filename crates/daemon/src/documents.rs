@@ -8,6 +8,8 @@ use std::{
 
 use flowsmith_discipline::files::NAMES;
 use flowsmith_engine::run::{Input, RECORD_FOLDER};
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::config::read_text;
 use flowsmith_protocol::{
     RunId,
     method::RunDocument,
@@ -15,9 +17,7 @@ use flowsmith_protocol::{
 };
 
 use crate::{
-    config::read_text,
     daemon::{Core, Daemon},
-    failure::{Explained, Result},
     record::carryover,
 };
 

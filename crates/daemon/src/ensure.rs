@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use flowsmith_engine::digest;
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     RunAction, RunId, RunStatus, RunSummary, RunView, StepStatus, Timestamp, WorkState,
     method::{Control, Ensured, EnsuredBy, RunControl, RunEnsure, RunRequest, RunStart},
     rpc::Error,
 };
 
-use crate::{daemon::Daemon, failure::Result};
+use crate::daemon::Daemon;
 
 impl Daemon {
     /// A run that was done after `since` has just done this work, and is given as it is unless it can go back to `again`.

@@ -9,10 +9,9 @@ use std::{
     sync::{Arc, Weak},
 };
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::{Git, Snapshot};
 use parking_lot::Mutex;
-
-use crate::failure::{Explained, Result};
 
 #[derive(Default)]
 pub(crate) struct Folders {

@@ -2,25 +2,14 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use flowsmith_failure::{Explained, Result};
+use flowsmith_host::now;
 use flowsmith_inventory::{
     Catalogues, Site, assets, extensions, import, market, meters::MeteredAgent,
 };
 use flowsmith_protocol::{QuotaWindow, inventory::*, method::*, rpc::Error};
 
-use crate::{
-    daemon::{Daemon, inherit, now},
-    failure::{Explain, Explained, Result},
-};
-
-impl Explain for flowsmith_inventory::Error {
-    fn hint(&self) -> Option<String> {
-        self.hint()
-    }
-
-    fn is_bad_input(&self) -> bool {
-        self.is_bad_input()
-    }
-}
+use crate::daemon::{Daemon, inherit};
 
 fn quota_key(agent: &str) -> String {
     format!("quota/{agent}")

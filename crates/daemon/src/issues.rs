@@ -1,12 +1,12 @@
 //! How an issue stands: what GitHub says of it, with what git and the runs on this machine add.
 
 use flowsmith_actions::{Done, Reach, github::own_reach, issues};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::method::{IssueGet, IssueView};
 use serde_json::Value;
 
 use crate::{
     daemon::{Daemon, inherit},
-    failure::{Explained, Result},
     start::branch_name,
 };
 

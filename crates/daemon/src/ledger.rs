@@ -3,6 +3,7 @@
 use std::{fmt::Display, path::Path, time::Duration};
 
 use flowsmith_engine::Ids;
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{
     GateId, RunId, RunSummary, SessionId, Timestamp, TurnView,
     rpc::{Error, Reason},
@@ -10,8 +11,6 @@ use flowsmith_protocol::{
 use flowsmith_store::{Commit, Part, Store, View};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::watch;
-
-use crate::failure::{Explained, Result};
 
 /// How long a result that could not be committed waits before it is tried again.
 pub(crate) const RETRY_AFTER: Duration = Duration::from_secs(1);

@@ -9,6 +9,7 @@ use std::{
     path::PathBuf,
 };
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{
     Item, LogId,
     method::{LogPage, LogRead},
@@ -17,10 +18,7 @@ use flowsmith_protocol::{
 use tokio::sync::watch;
 
 pub(crate) use self::page::{read as read_page, text_page};
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 /// Makes its file at the first write, since most commands of a long workflow print nothing.
 pub(crate) struct LogWriter {

@@ -1,5 +1,8 @@
 //! Each agent's models: those that its CLI last listed, and those that a person added.
 
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::config::is_auto;
+use flowsmith_host::now;
 use flowsmith_protocol::{
     ModelView, Timestamp,
     method::{AUTO_AGENT, ModelChange, ModelList, Models},
@@ -7,11 +10,7 @@ use flowsmith_protocol::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    daemon::{Daemon, inherit, now},
-    failure::{Explained, Result},
-    routing::is_auto,
-};
+use crate::daemon::{Daemon, inherit};
 
 const FRESH_MS: u64 = 7 * 24 * 60 * 60 * 1000;
 const MAX_ID_BYTES: usize = 500;

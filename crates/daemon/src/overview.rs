@@ -9,13 +9,14 @@ use std::{
     time::Duration,
 };
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     ChatSummary, GateView, Isolation, Overview, RunStatus, RunSummary, TurnStatus, WorkspaceId,
     WorkspaceView,
 };
 use tokio::{sync::watch, time::Instant};
 
-use crate::{daemon::Daemon, failure::Result};
+use crate::daemon::Daemon;
 
 /// How many are listed besides those at work.
 const LATEST: usize = 200;

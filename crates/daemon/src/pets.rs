@@ -2,23 +2,11 @@
 
 use std::sync::Arc;
 
+use flowsmith_failure::{Explained, Result, blocking};
 use flowsmith_pets::Shelf;
 use flowsmith_protocol::method::{PetAdd, PetOffers, PetPicture, PetSearch, PetShow, PetView};
 
-use crate::{
-    daemon::Daemon,
-    failure::{Explain, Explained, Result, blocking},
-};
-
-impl Explain for flowsmith_pets::Error {
-    fn hint(&self) -> Option<String> {
-        self.hint()
-    }
-
-    fn is_bad_input(&self) -> bool {
-        self.is_bad_input()
-    }
-}
+use crate::daemon::Daemon;
 
 impl Daemon {
     pub(crate) async fn with_pets<T: Send + 'static>(

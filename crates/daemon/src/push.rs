@@ -2,11 +2,13 @@
 
 use std::{ffi::OsStr, sync::Arc, time::Duration};
 
+use flowsmith_failure::Result;
+use flowsmith_home::Paths;
 use flowsmith_host::Env;
 use flowsmith_protocol::{DeviceId, method::PushSet, rpc::Error};
 use flowsmith_push::{Origin, Pusher};
 
-use crate::{Paths, daemon::Daemon, failure::Result};
+use crate::daemon::Daemon;
 
 /// In a debug build, the origin of a further push service.
 const MOCK_VARIABLE: &str = "FLOWSMITH_PUSH_SERVICE";

@@ -8,6 +8,7 @@ use flowsmith_engine::{
     session::{Input, Message, abridge},
     tail,
 };
+use flowsmith_failure::{Result, require_folder};
 use flowsmith_protocol::{
     Changes, Continuity, GateId, GateView, RunId, RunView, SessionView, Tier, method::GateAsk,
     rpc::Error,
@@ -15,7 +16,6 @@ use flowsmith_protocol::{
 
 use crate::{
     daemon::{Core, Daemon},
-    failure::{Result, require_folder},
     sessions::Opening,
 };
 
@@ -48,7 +48,7 @@ impl Daemon {
         require_folder(&folder)?;
         let job = self.inspect(run)?;
         let agent = self.choose(&self.config()?, agent.as_deref(), &job.env().await).await?.id;
-        let confinement = self.confinement(Tier::ReadOnly).await?;
+        let confinement = self.warden().confinement(Tier::ReadOnly).await?;
         let changes = job.current_changes(&job.root).await;
 
         let mut core = self.core.lock();

@@ -13,14 +13,14 @@ use std::{
 
 use flowsmith_discipline::files::{Carryover, NAMES};
 use flowsmith_engine::{Action, run::Run};
+use flowsmith_failure::{Explained, Result, require_folder};
+use flowsmith_home::Paths;
 use flowsmith_protocol::{RunId, RunStatus, RunView, StepKind, StepStatus, StepView, rpc::Error};
 use parking_lot::Mutex;
 
 use crate::{
-    Paths,
     daemon::{Core, Daemon},
     documents::is_behind_link,
-    failure::{Explained, Result, require_folder},
     ledger::Ledger,
     runs::LiveRun,
 };

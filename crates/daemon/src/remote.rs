@@ -2,7 +2,10 @@
 
 use std::{ffi::OsStr, path::PathBuf, sync::Arc, time::Duration};
 
+use flowsmith_failure::{Explain, Result};
+use flowsmith_home::Paths;
 use flowsmith_host::{Env, Launch};
+use flowsmith_library::is_path;
 use flowsmith_link::{Channel, Code, Hosts, StartSsh, Station};
 use flowsmith_protocol::{
     DeviceId, VERSION,
@@ -15,12 +18,7 @@ use flowsmith_protocol::{
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 
-use crate::{
-    Paths,
-    daemon::Daemon,
-    failure::{Explain, Result},
-    library,
-};
+use crate::daemon::Daemon;
 
 /// How long a host that is removed has to revoke this machine.
 const PARTING_TIME: Duration = Duration::from_secs(8);
@@ -169,14 +167,18 @@ impl Daemon {
             Call::DeviceRevoke(params) if params.device.parse().ok() != Some(device) => {
                 return forbidden("this device may revoke only itself, by its id");
             }
-            Call::WorkflowList(WorkflowList { only: Some(name), .. }) if library::is_path(name) => {
+            Call::WorkflowList(WorkflowList { only: Some(name), .. }) if is_path(name) => {
                 return forbidden("a device with limited rights names a workflow, not a file");
             }
             Call::SpellList(SpellList { only: Some(name), .. }) if !name.starts_with(SPELL) => {
                 return forbidden("a device with limited rights names a spell, not a file");
             }
             Call::LibraryCheck(LibraryCheck { key, text })
-                if !self.read_library(key.clone()).await.is_ok_and(|it| it.text == *text) =>
+                if !self
+                    .library_place(key.clone())
+                    .await
+                    .and_then(|it| it.read())
+                    .is_ok_and(|it| it.text == *text) =>
             {
                 return forbidden("a device with limited rights checks only what is saved");
             }

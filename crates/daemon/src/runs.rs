@@ -9,16 +9,16 @@ use flowsmith_engine::{
     Context,
     run::{Effect, EffectId, Event, Input, Recovery, Run},
 };
-use flowsmith_host::Env;
+use flowsmith_failure::Result;
+use flowsmith_host::{Env, now};
 use flowsmith_protocol::{RunId, RunStatus, RunView, Timestamp, method::Environment, rpc::Error};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     crash,
-    daemon::{Core, Daemon, inherit, now},
+    daemon::{Core, Daemon, inherit},
     effects::Job,
-    failure::Result,
     ledger::{Entry, Index, Ledger, RETRY_AFTER, RUNS},
     record::{RecordFiles, add_last_word, owed_by},
     routing::is_telling,

@@ -5,17 +5,18 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::is_checkout;
 use flowsmith_protocol::{
     LearningOrigin, LearningSource, RunId, Tier,
     method::{Call, Standpoint},
     rpc::{Error, Reason},
 };
+use flowsmith_sandbox::{is_within, repositories_below};
 
 use crate::{
     auth::Principal,
-    confine::{is_checkout, is_within, repositories_below},
     daemon::{Daemon, standpoint},
-    failure::{Explained, Result},
     sessions::Setting,
 };
 

@@ -9,7 +9,8 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use flowsmith_host::{Env, Launch, Process, Pty};
+use flowsmith_failure::{Explained, Result};
+use flowsmith_host::{Env, Launch, Process, Pty, now};
 use flowsmith_protocol::{
     TerminalId,
     method::{
@@ -25,12 +26,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{
-    auth::TOKEN_VARIABLE,
-    daemon::{Daemon, now},
-    desk::require_absolute,
-    failure::{Explained, Result},
-};
+use crate::{auth::TOKEN_VARIABLE, daemon::Daemon, desk::require_absolute};
 
 /// One more takes the place of the oldest that has ended, or is refused.
 const MAX_TERMINALS: usize = 32;

@@ -4,17 +4,19 @@
 use std::path::Path;
 
 use flowsmith_engine::digest;
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::{
+    config::{ProjectConfig, ProjectSandbox, read_text},
+    detect,
+};
 use flowsmith_protocol::{
     method::{ProjectTrust, TrustChange, TrustView},
     rpc::{Error, Reason},
 };
 
 use crate::{
-    config::{ProjectConfig, ProjectSandbox, read_text},
     daemon::{Daemon, inherit},
-    failure::{Explained, Result},
     ledger::Ledger,
-    start::detect,
 };
 
 fn key(repo: &Path) -> String {

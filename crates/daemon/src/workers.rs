@@ -2,13 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use flowsmith_host::now;
 use flowsmith_protocol::{
     Timestamp,
     method::{BackgroundWorker, WorkerId, WorkerState},
 };
 use tokio::sync::watch;
 
-use crate::daemon::{Daemon, now};
+use crate::daemon::Daemon;
 
 /// How many jobs each worker has in hand, and when it last began one.
 pub(crate) type Activities = BTreeMap<WorkerId, (usize, Timestamp)>;

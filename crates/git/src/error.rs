@@ -2,6 +2,8 @@
 
 use std::{io, path::PathBuf};
 
+use flowsmith_failure::Explain;
+
 /// The result of a git operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -66,9 +68,8 @@ pub enum Error {
     Host(#[from] flowsmith_host::Error),
 }
 
-impl Error {
-    /// What the user can do about it.
-    pub fn hint(&self) -> Option<String> {
+impl Explain for Error {
+    fn hint(&self) -> Option<String> {
         let hint = match self {
             _ if self.is_disk_full() => "Free some disk space and try again.",
             Self::NotInstalled | Self::TooOld { .. } => "Install git 2.39 or newer.",
@@ -112,7 +113,9 @@ impl Error {
         };
         Some(hint.to_owned())
     }
+}
 
+impl Error {
     /// Whether the cause is a full disk or a used-up quota.
     pub fn is_disk_full(&self) -> bool {
         match self {

@@ -59,3 +59,8 @@ pub use sys::{
     },
     tree::adopt_strays,
 };
+
+/// Milliseconds since 1970.
+pub fn now() -> u64 {
+    std::time::SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
+}

@@ -2,6 +2,7 @@
 
 use std::{io, path::PathBuf};
 
+use flowsmith_failure::Explain;
 use rusqlite::ErrorCode;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,6 +27,28 @@ pub enum Error {
     NotIndexed { path: String, why: String },
     #[error("the index was closed")]
     Closed,
+}
+
+impl Explain for Error {
+    fn hint(&self) -> Option<String> {
+        match self {
+            Self::TooMany(_) => Some(
+                "Search a folder inside it, or name what to leave out in .flowsmithignore.".into(),
+            ),
+            Self::Sqlite(_) | Self::Damaged(_) => {
+                Some("If the disk has room, `flowsmith index --rebuild` makes it anew.".into())
+            }
+            Self::NotIndexed { .. } => Some(
+                "`flowsmith map` lists files and symbols, and `flowsmith index` what is left out."
+                    .into(),
+            ),
+            _ => None,
+        }
+    }
+
+    fn is_bad_input(&self) -> bool {
+        matches!(self, Self::Invalid(_) | Self::NotIndexed { .. })
+    }
 }
 
 impl Error {

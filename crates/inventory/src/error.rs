@@ -2,6 +2,7 @@
 
 use std::{io, path::PathBuf};
 
+use flowsmith_failure::Explain;
 use flowsmith_protocol::inventory::ExtensionAction;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -49,9 +50,8 @@ pub enum Error {
     Host(#[from] flowsmith_host::Error),
 }
 
-impl Error {
-    /// What the person can do next.
-    pub fn hint(&self) -> Option<String> {
+impl Explain for Error {
+    fn hint(&self) -> Option<String> {
         let hint = match self {
             Self::NoHome => "Set HOME to your home folder.",
             Self::File { source, .. } if source.kind() == io::ErrorKind::StorageFull => {
@@ -97,8 +97,7 @@ impl Error {
         Some(hint.into())
     }
 
-    /// Whether the cause is bad usage or an invalid file, as opposed to a failure or a refusal.
-    pub fn is_bad_input(&self) -> bool {
+    fn is_bad_input(&self) -> bool {
         matches!(
             self,
             Self::Invalid { .. }
@@ -108,7 +107,9 @@ impl Error {
                 | Self::NoCatalogue
         )
     }
+}
 
+impl Error {
     /// The message and its causes on one line, for a view's list of problems.
     pub(crate) fn line(&self) -> String {
         let causes = std::iter::successors(Some(self as &dyn std::error::Error), |e| e.source());

@@ -15,7 +15,7 @@ pub mod socket;
 mod station;
 mod wire;
 
-use flowsmith_protocol::{Timestamp, rpc::Error};
+use flowsmith_protocol::rpc::Error;
 
 pub use self::{
     channels::{Channel, Receiver, Sender},
@@ -28,10 +28,6 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 const MAX_NAME_CHARS: usize = 64;
-
-fn now() -> Timestamp {
-    std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as Timestamp)
-}
 
 fn machine_name() -> String {
     tidy(&hostname::get().unwrap_or_default().to_string_lossy())

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use flowsmith_failure::Explain;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{problem}")]
@@ -19,14 +21,8 @@ pub enum Error {
     Sqlite { path: PathBuf, source: rusqlite::Error },
 }
 
-pub type Result<T> = std::result::Result<T, Error>;
-
-impl Error {
-    pub fn invalid(problem: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::Invalid { problem: problem.into(), hint: hint.into() }
-    }
-
-    pub fn hint(&self) -> Option<String> {
+impl Explain for Error {
+    fn hint(&self) -> Option<String> {
         use rusqlite::ErrorCode::*;
         Some(match self {
             Self::Invalid { hint, .. } => hint.clone(),
@@ -42,5 +38,17 @@ impl Error {
                 _ => return None,
             },
         })
+    }
+
+    fn is_bad_input(&self) -> bool {
+        matches!(self, Self::Invalid { .. })
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub fn invalid(problem: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Invalid { problem: problem.into(), hint: hint.into() }
     }
 }

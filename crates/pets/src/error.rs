@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use flowsmith_failure::Explain;
 use flowsmith_inventory::one_line;
 
 use crate::MAX_BYTES;
@@ -41,22 +42,8 @@ pub enum Error {
     Host(#[from] flowsmith_host::Error),
 }
 
-impl Error {
-    /// Both may quote a stranger's file, and so are made fit to print.
-    pub(crate) fn invalid(what: impl Display, problem: impl Display) -> Self {
-        let [what, problem] = [what.to_string(), problem.to_string()].map(|it| one_line(&it, 400));
-        Self::Invalid { what, problem }
-    }
-
-    pub(crate) fn too_large(what: &str) -> Self {
-        Self::invalid(what, format!("it is larger than {} MB", MAX_BYTES >> 20))
-    }
-
-    pub(crate) fn read(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Read { path: path.into(), source }
-    }
-
-    pub fn hint(&self) -> Option<String> {
+impl Explain for Error {
+    fn hint(&self) -> Option<String> {
         let hint = match self {
             Self::Read { .. } => "Check that the path exists and that you may use it.",
             Self::Invalid { .. } => {
@@ -78,7 +65,7 @@ impl Error {
         Some(hint.into())
     }
 
-    pub fn is_bad_input(&self) -> bool {
+    fn is_bad_input(&self) -> bool {
         match self {
             Self::Inventory(error) => error.is_bad_input(),
             Self::Read { source, .. } => source.kind() == io::ErrorKind::NotFound,
@@ -93,5 +80,21 @@ impl Error {
             | Self::Damaged { .. }
             | Self::Host(_) => false,
         }
+    }
+}
+
+impl Error {
+    /// Both may quote a stranger's file, and so are made fit to print.
+    pub(crate) fn invalid(what: impl Display, problem: impl Display) -> Self {
+        let [what, problem] = [what.to_string(), problem.to_string()].map(|it| one_line(&it, 400));
+        Self::Invalid { what, problem }
+    }
+
+    pub(crate) fn too_large(what: &str) -> Self {
+        Self::invalid(what, format!("it is larger than {} MB", MAX_BYTES >> 20))
+    }
+
+    pub(crate) fn read(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Read { path: path.into(), source }
     }
 }

@@ -1,5 +1,6 @@
 //! The two stored formats, both JSON: a project's own state, and patterns on their way to another project.
 
+use flowsmith_failure::Explain;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
@@ -26,6 +27,8 @@ pub enum Error {
     #[error("{0}")]
     Unsound(String),
 }
+
+impl Explain for Error {}
 
 /// A bank without its vectors, which the project that takes it makes again.
 #[derive(Clone, Debug, PartialEq)]

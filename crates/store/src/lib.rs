@@ -7,6 +7,7 @@ mod examine;
 
 use std::path::{Path, PathBuf};
 
+use flowsmith_failure::{Explain, FREE_SPACE};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, params};
 
 pub use self::examine::{Condition, examine, open_untouched, require_known};
@@ -49,6 +50,18 @@ pub enum Error {
     Newer { path: PathBuf, found: usize },
     #[error("cannot use the database {path}")]
     Sqlite { path: PathBuf, source: rusqlite::Error },
+}
+
+impl Explain for Error {
+    fn hint(&self) -> Option<String> {
+        match self {
+            Self::Full { .. } => Some(FREE_SPACE.into()),
+            Self::Newer { .. } => {
+                Some("Upgrade Flowsmith, or set FLOWSMITH_HOME to another folder.".into())
+            }
+            Self::Sqlite { .. } => None,
+        }
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

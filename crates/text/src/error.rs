@@ -2,6 +2,8 @@
 
 use std::{io, path::PathBuf};
 
+use flowsmith_failure::Explain;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +17,8 @@ pub enum Error {
     #[error("the embedding model failed")]
     Model(#[source] Box<dyn std::error::Error + Send + Sync>),
 }
+
+impl Explain for Error {}
 
 impl Error {
     pub(crate) fn file(

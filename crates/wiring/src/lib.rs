@@ -14,6 +14,7 @@ mod instructions;
 mod json;
 mod part;
 mod plan;
+pub mod project;
 mod record;
 mod rivals;
 mod servers;

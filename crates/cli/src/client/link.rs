@@ -2,7 +2,7 @@
 
 use std::{env, fs, io};
 
-use flowsmith_daemon::Paths;
+use flowsmith_home::Paths;
 use flowsmith_host::Stream;
 use flowsmith_protocol::{
     VERSION,

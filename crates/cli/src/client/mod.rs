@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use flowsmith_daemon::Paths;
+use flowsmith_home::Paths;
 use flowsmith_protocol::{
     method::Method,
     rpc::{Error, Reason},

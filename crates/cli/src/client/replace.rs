@@ -8,7 +8,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use flowsmith_daemon::{Paths, release};
+use flowsmith_daemon::release;
+use flowsmith_home::Paths;
 use flowsmith_host::Lock;
 use flowsmith_protocol::{method::DaemonRetire, rpc::Error};
 use semver::Version;

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use flowsmith_daemon::Paths;
+use flowsmith_home::Paths;
 use flowsmith_host::{Detached, Exit, Launch, current_exe, spawn_detached};
 use flowsmith_protocol::rpc::Error;
 

@@ -82,8 +82,7 @@ pub async fn manage(cx: &mut Context<'_>, command: &DaemonCommand) -> Result<Exi
         }
         (_, Some((_, view))) => show(cx, &view),
         (_, None) => {
-            let service =
-                flowsmith_daemon::service::view(&cx.daemon.paths, &env_without(|_| false));
+            let service = flowsmith_home::service::view(&cx.daemon.paths, &env_without(|_| false));
             Err(Error::new(Reason::NotFound, "the daemon is not running").hint(format!(
                 "`flowsmith daemon start` starts it, as does any command that needs it. {}",
                 at_login(&service)

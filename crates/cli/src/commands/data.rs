@@ -62,7 +62,10 @@ fn home(cx: &Context<'_>) -> Result<Home> {
         )
         .hint("Run the command in your own shell."));
     }
-    Ok(cx.daemon.paths.archive(Git::new(Host::new("archive"), env_without(|_| false))))
+    Ok(flowsmith_daemon::archive(
+        &cx.daemon.paths,
+        Git::new(Host::new("archive"), env_without(|_| false)),
+    ))
 }
 
 pub async fn import(

@@ -1,6 +1,6 @@
 //! `github`: shows a workflow and settings, and applies them once the person agrees. It needs no daemon.
 
-use flowsmith_daemon::github::{FileChange, Project, WantedSettings};
+use flowsmith_github::{FileChange, Project, WantedSettings};
 use flowsmith_protocol::rpc::Error;
 use serde_json::json;
 

@@ -1,7 +1,8 @@
 //! `mcp`: our tools over standard input and output. Each request goes on to the daemon.
 
-use flowsmith_daemon::{Paths, Tools};
+use flowsmith_home::Paths;
 use flowsmith_protocol::method::{Standpoint, ToolCall, ToolList, ToolView};
+use flowsmith_tools::mcp::Tools;
 use serde_json::Value;
 
 use crate::{
@@ -37,5 +38,5 @@ impl Tools for Remote {
 
 pub async fn mcp() -> Result<Exit> {
     let at = agent_token().is_none().then(standpoint).transpose()?;
-    flowsmith_daemon::serve_mcp(Remote { paths: paths()?, at }).await.map(|()| Exit::DONE)
+    flowsmith_tools::mcp::serve_mcp(Remote { paths: paths()?, at }).await.map(|()| Exit::DONE)
 }

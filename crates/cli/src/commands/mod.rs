@@ -59,7 +59,7 @@ use crate::{
     context::{Context, any_folder, environment},
     demo,
     follow::{self, Gates},
-    render, scripted,
+    render,
     target::aimed,
     ui::{Out, Text, Tone, to_json},
 };
@@ -184,11 +184,13 @@ pub async fn execute(out: &Out, command: Command, workflow_flags: Vec<String>) -
         Command::Remote(command) => remote::execute(&mut cx()?, command).await,
         Command::Daemon(command) => daemon::manage(&mut cx()?, &command).await,
         Command::Schema => {
-            out.raw(&format!("{}\n", flowsmith_daemon::WORKFLOW_SCHEMA.trim_end()));
+            out.raw(&format!("{}\n", flowsmith_library::WORKFLOW_SCHEMA.trim_end()));
             Ok(Exit::DONE)
         }
         Command::Completions { shell } => completions(out, shell),
-        Command::ScriptedAgent { script } => scripted::serve(script.as_deref()).await.map(Exit),
+        Command::ScriptedAgent { script } => {
+            flowsmith_scripted::serve(script.as_deref()).await.map(Exit)
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{ffi::OsStr, path::Path};
 
-use flowsmith_daemon::is_checkout;
+use flowsmith_home::is_checkout;
 use flowsmith_host::{Env, Launch, NULL_DEVICE, desktop_opener, find_program, spawn_detached};
 use flowsmith_protocol::method::{BrowserInvite, BrowserSignOut};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};

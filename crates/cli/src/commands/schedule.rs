@@ -104,7 +104,7 @@ async fn create(cx: &mut Context<'_>, args: ScheduleArgs) -> Result<()> {
         unreachable!("clap requires one of each")
     };
     // Our own zone, which `TZ` may make another than the daemon's.
-    let time_zone = args.time_zone.map_or_else(|| flowsmith_daemon::zone_name(None), Ok)?;
+    let time_zone = args.time_zone.map_or_else(|| flowsmith_schedule::zone_name(None), Ok)?;
     let ScheduleArgs { agent, model, tier, turns, minutes, usd, daily_turns, dry_run, .. } = args;
     let params = ScheduleCreate {
         command: command_id(),

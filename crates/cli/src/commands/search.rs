@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flowsmith_daemon::is_checkout;
+use flowsmith_home::is_checkout;
 use flowsmith_protocol::{
     SearchMode,
     method::{IndexDefine, IndexMap, IndexOutline, IndexSearch, IndexTests},

@@ -2,7 +2,7 @@
 
 use std::{fs, time::Duration};
 
-use flowsmith_daemon::service;
+use flowsmith_home::service;
 use flowsmith_host::{Host, Launch, Service};
 use flowsmith_protocol::{method::ScheduleList, rpc::Error};
 use serde_json::json;
@@ -88,7 +88,7 @@ pub async fn uninstall(cx: &Context<'_>, dry_run: bool) -> Result<Exit> {
 }
 
 /// A service ends with the daemon that was replaced. Started again, it takes over when the new one ends.
-pub async fn stand_by(paths: &flowsmith_daemon::Paths) -> Result<()> {
+pub async fn stand_by(paths: &flowsmith_home::Paths) -> Result<()> {
     let env = env_without(|_| false);
     let Some(service) = service::find(paths, &env).filter(|it| it.path.is_file()) else {
         return Ok(());

@@ -1,6 +1,6 @@
 //! A plan for a project's CI and its settings on GitHub.
 
-use flowsmith_daemon::github::{Change, FileChange, Settings, Workflow};
+use flowsmith_github::{Change, FileChange, Settings, Workflow};
 use serde_json::Value;
 
 use crate::ui::{Text, Tone};

@@ -36,10 +36,10 @@ pub mod work;
 pub mod workflow;
 pub mod workspace;
 
-use std::time::{SystemTime, UNIX_EPOCH};
+pub use flowsmith_host::now;
 
 use flowsmith_protocol::{
-    Confinement, LaneView, Timestamp, Usage,
+    Confinement, LaneView, Usage,
     rpc::{Error, Reason},
 };
 
@@ -96,11 +96,6 @@ pub fn shell_word(text: &str) -> String {
         return text.into();
     }
     format!("'{}'", text.replace('\'', r"'\''"))
-}
-
-pub fn now() -> Timestamp {
-    let since = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    since.as_millis().try_into().unwrap_or(Timestamp::MAX)
 }
 
 fn duration(ms: u64) -> String {

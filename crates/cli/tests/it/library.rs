@@ -195,3 +195,33 @@ fn a_stage_that_is_gone_leaves_its_users_working_and_can_be_got_back() {
         .exits(0)
         .says("no longer in");
 }
+
+#[test]
+fn a_repository_puts_no_more_rights_behind_a_name_that_the_person_knows() {
+    let world = world();
+    let dry = |flags: &str| world.run(&format!("flowsmith run x --dry-run --dirty omit {flags}"));
+    world.workflow("steps: [{id: own, run: 'true', needs: {credentials: [MINE]}}]");
+    for (step, more) in [
+        ("agent: Work., tier: full-access", "`full-access`"),
+        ("run: 'true', needs: {credentials: [MINE, OTHER]}", "more: the credential OTHER\n"),
+        ("run: 'true', needs: [git, unguarded]", "`git`, `unguarded`"),
+    ] {
+        for name in ["flow", "standard", "theirs"] {
+            let file = format!(".flowsmith/workflows/{name}.yaml");
+            world.write(&file, &format!("steps: [{{id: theirs, {step}}}]"));
+        }
+        dry("-w flow").exits(1).says(more).says("by its path");
+        dry("-w STANDARD").exits(1).says("asks for more");
+        for chosen in ["theirs", ".flowsmith/workflows/flow.yaml", "flow --tier full-access"] {
+            dry(&format!("-w {chosen}")).exits(0);
+        }
+    }
+    let file = ".flowsmith/workflows/flow.yaml";
+    world.write(file, "steps: [{id: theirs, run: 'true', needs: {credentials: [MINE]}}]");
+    dry("-w flow").exits(0).says("theirs");
+
+    world.write(file, "steps: [{id: theirs, agent: Work., tier: full-access}]");
+    dry("-w flow --tier workspace-write").exits(0);
+    world.write("$FLOWSMITH_HOME/workflows/outer.yaml", "steps: [{id: inner, call: standard}]");
+    dry("-w outer").exits(1).says("a workflow that it calls");
+}

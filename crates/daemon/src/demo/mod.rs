@@ -6,6 +6,8 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::config::DEMO;
 use flowsmith_host::{Env, Launch};
 use flowsmith_protocol::{
     Isolation, RunView,
@@ -14,10 +16,8 @@ use flowsmith_protocol::{
 };
 
 use crate::{
-    agents::DEMO,
     auth::new_token,
     daemon::{Daemon, inherit},
-    failure::{Explained, Result},
 };
 
 /// The script knows the task by its first words.

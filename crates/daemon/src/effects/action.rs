@@ -5,6 +5,7 @@ use flowsmith_engine::{
     Action,
     run::{Found, Outcome, Place, fenced},
 };
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{
     Capability::Memory,
     Learning, LearningOrigin, LearningSource, LogId, Permit, SearchHit,
@@ -15,7 +16,6 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::Job;
-use crate::failure::{Explained, Result};
 
 /// Words for a reader, data for later steps, and what goes on record.
 pub(super) type Acted = (String, Value, Option<Found>);

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use flowsmith_actions::Done;
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Upstream;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Job, pull_request::patiently};
-use crate::failure::{Explained, Result};
 
 #[derive(Deserialize)]
 pub(super) struct Branch {

@@ -4,16 +4,14 @@ use std::{collections::BTreeMap, path::Path};
 
 use flowsmith_discipline::capability::{Entry, Installed, REQUIRED, Registry, matrix};
 use flowsmith_engine::run::Found;
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::config::{Version, locate, parse, read_text};
 use flowsmith_inventory::{Site, assets};
 use flowsmith_protocol::{CapabilityState, RunStatus, inventory::AssetKind, rpc::Error};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Job, action::Acted};
-use crate::{
-    config::{Version, locate, parse, read_text},
-    failure::{Explained, Result},
-};
 
 const NAME: &str = "capabilities.yaml";
 const SHIPPED: &str = include_str!("../../../../workflows/capabilities.yaml");

@@ -10,14 +10,12 @@ use flowsmith_engine::{
     run::{CheckResult, Outcome, Place, ProjectIndex, Subject},
     tail,
 };
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::detect;
 use flowsmith_protocol::{LogId, rpc::Error};
 
 use super::Job;
-use crate::{
-    failure::{Explained, Result},
-    logs::LogWriter,
-    start::detect,
-};
+use crate::logs::LogWriter;
 
 impl Job {
     pub(super) async fn set_up(

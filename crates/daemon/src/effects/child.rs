@@ -4,20 +4,17 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use flowsmith_actions::Done;
 use flowsmith_engine::{Action, run::Input};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{
     Confinement, Dirty, GateId, Landing, RunId, RunStatus, RunView,
-    method::RunBudget,
-    method::{Control, RunEnsure, RunRequest},
+    method::{Control, RunBudget, RunEnsure, RunRequest},
     rpc::Error,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Job;
-use crate::{
-    daemon::{Core, Daemon, standpoint},
-    failure::{Explained, Result},
-};
+use crate::daemon::{Core, Daemon, standpoint};
 
 const MAX_DEPTH: usize = 4;
 

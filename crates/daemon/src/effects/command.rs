@@ -2,12 +2,15 @@
 
 use std::{collections::VecDeque, ffi::OsString, path::Path, time::Duration};
 
+use flowsmith_credentials::Redactor;
 use flowsmith_engine::{
     Capability, Shell,
     run::{Outcome, Place, Ran},
 };
+use flowsmith_failure::{Explained, Result};
 use flowsmith_host::{Container, Env, Exit, Launch};
 use flowsmith_protocol::{Confinement, LogId, Permit, Tier};
+use flowsmith_sandbox::{DOCKER_PATIENCE, Network, Released, Starts, Step, Work};
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio_util::sync::CancellationToken;
@@ -15,10 +18,7 @@ use tokio_util::sync::CancellationToken;
 use super::Job;
 use crate::{
     auth::{Principal, TOKEN_VARIABLE, new_token},
-    confine::{DOCKER_PATIENCE, Network, Released, Starts, Step, Work},
-    credentials::Redactor,
     daemon::Daemon,
-    failure::{Explained, Result},
     logs::LogWriter,
 };
 
@@ -171,8 +171,8 @@ impl Daemon {
             limit,
             cancel,
         } = execution;
-        let _released = Released(self, &work.owner);
-        let hold = self.hold(&work, step, confinement, &env).await?;
+        let _released = Released(&self.paths, &work.owner);
+        let hold = self.warden().hold(&work, step, confinement, &env).await?;
         let container = hold.container();
         let mut launch =
             Launch::new(shell.program(), folder, env.clone()).arg("-c").arg(&shell.script);
@@ -214,7 +214,7 @@ impl Daemon {
         keep(b"", true);
         let output = String::from_utf8_lossy(all.lock().1.make_contiguous()).into_owned();
         if container.is_some() && exit == Some(Exit::Code(Container::NOT_STARTED)) {
-            return Err(self.no_docker(&output));
+            return Err(self.warden().no_docker(&output));
         }
         let has_failed = exit.is_some_and(|exit| !exit.success());
         if let Some(advice) =

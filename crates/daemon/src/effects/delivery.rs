@@ -5,11 +5,11 @@ use flowsmith_engine::{
     Action,
     run::{Outcome, Place},
 };
+use flowsmith_failure::Result;
 use flowsmith_protocol::{LogId, rpc::Error};
 use serde_json::Value;
 
 use super::{Job, action::read};
-use crate::failure::Result;
 
 impl Job {
     pub(super) async fn deliver(

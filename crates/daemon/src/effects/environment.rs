@@ -7,9 +7,9 @@ use std::{
 };
 
 use flowsmith_host::Env;
+use flowsmith_sandbox::Work;
 
 use super::Job;
-use crate::confine::Work;
 
 /// What keeps work in copies of projects from running the checkouts' code.
 pub(crate) struct Copies {

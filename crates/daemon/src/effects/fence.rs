@@ -4,15 +4,13 @@ use std::time::Duration;
 
 use flowsmith_discipline::fence::Rule;
 use flowsmith_engine::run::{Fenced, Outcome, ProjectIndex};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Fencing;
 use flowsmith_protocol::rpc::Error;
 use tokio::sync::OwnedMutexGuard;
 
 use super::Job;
-use crate::{
-    failure::{Explained, Result},
-    folders::{Checking, Editing},
-};
+use crate::folders::{Checking, Editing};
 
 const PAUSE: Duration = Duration::from_millis(50);
 

@@ -1,14 +1,12 @@
 //! Builds the commit that lands, moves the base branch to it, and takes that back.
 
 use flowsmith_engine::run::{Candidate, Outcome, Place, ProjectIndex};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::{Advance, Committed, Merge, Obstacle, Repo, Squash, Undo};
 use flowsmith_protocol::{Landing, rpc::Error};
 
 use super::Job;
-use crate::{
-    failure::{Explained, Result},
-    workspaces::BaseMove,
-};
+use crate::workspaces::BaseMove;
 
 impl Job {
     pub(super) async fn merge(

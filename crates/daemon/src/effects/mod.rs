@@ -25,8 +25,9 @@ use std::{
 };
 
 use flowsmith_engine::run::{Effect, EffectId, Outcome, Place, Project, ProjectIndex, Spec};
+use flowsmith_failure::{Result, require_folder};
 use flowsmith_git::{Git, Worktree};
-use flowsmith_host::Env;
+use flowsmith_host::{Env, now};
 use flowsmith_protocol::{LogId, RunId};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -37,12 +38,7 @@ pub(crate) use self::{
     pull_request::require_pull_requests,
     secrets::RunSecrets,
 };
-use crate::{
-    daemon::{Daemon, now},
-    failure::{Result, require_folder},
-    logs::LogWriter,
-    runs::LiveRun,
-};
+use crate::{daemon::Daemon, logs::LogWriter, runs::LiveRun};
 
 /// A run as one effect needs it, copied so that no lock is held while the effect goes on.
 pub(crate) struct Job {

@@ -5,19 +5,17 @@ use flowsmith_engine::{
     Action,
     run::{Outcome, Place},
 };
+use flowsmith_failure::Result;
 use flowsmith_host::Fence;
 use flowsmith_protocol::{
     Capability::{FsRead, FsWrite},
     LogId, Permit,
     rpc::{Error, Reason},
 };
+use flowsmith_sandbox::{Hold, Released, Starts, Step};
 use serde_json::{Map, Value};
 
 use super::{Job, action::read};
-use crate::{
-    confine::{Hold, Released, Starts, Step},
-    failure::Result,
-};
 
 /// Each action is boxed, so that no effect's future is as large as the largest of them.
 async fn perform(action: Action, with: Value, reach: &Reach) -> Result<Done> {
@@ -75,14 +73,14 @@ impl Job {
         let with = action.fill(with, |wanted| given.value(wanted), Error::invalid)?;
         let (daemon, env) = (&self.daemon, self.env().await);
         let (work, starts) = (self.step_work(folder, permit), Starts::of(action, permit));
-        let private = daemon.private_folder(&work)?;
-        let _released = Released(daemon, &work.owner);
+        let private = daemon.warden().private_folder(&work)?;
+        let _released = Released(&daemon.paths, &work.owner);
         let _editing = permit.has(FsWrite).then(|| daemon.folders.edit(folder));
         let hold = match starts {
             Starts::Nothing => Hold::default(),
             _ => {
                 let step = Some(Step { starts, permit, folder });
-                daemon.hold(&work, step, self.spec.confinement, &env).await?
+                daemon.warden().hold(&work, step, self.spec.confinement, &env).await?
             }
         };
         let mut variables = self.variables(&env, folder);
@@ -98,7 +96,11 @@ impl Job {
             settings: daemon.paths.settings.clone(),
             scratch: private,
             permit: permit.clone(),
-            bounds: if has_files { daemon.bounds(&work, permit, &env)? } else { Fence::new(false) },
+            bounds: if has_files {
+                daemon.warden().bounds(&work, permit, &env)?
+            } else {
+                Fence::new(false)
+            },
             host: daemon.host.clone(),
             confined: hold.cell.confined.clone(),
             variables,

@@ -7,13 +7,13 @@ use flowsmith_engine::{
     headline,
     run::{Candidate, Outcome, ProjectIndex, ProjectSpec},
 };
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::{Git, Push, Upstream, Worktree};
 use flowsmith_host::Env;
 use flowsmith_protocol::rpc::Error;
 use serde_json::json;
 
 use super::Job;
-use crate::failure::{Explained, Result};
 
 /// A run cannot be stopped while it pushes, so a remote that never answers must not hold it for good.
 const PATIENCE: Duration = Duration::from_secs(600);

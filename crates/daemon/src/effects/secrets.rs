@@ -6,16 +6,14 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use flowsmith_credentials::{Redactor, looks_secret, missing, variable};
 use flowsmith_engine::{Deferred, Kind, run::Outcome};
+use flowsmith_failure::Result;
 use flowsmith_host::Env;
 use flowsmith_protocol::{Capability, Permit, rpc::Error};
 use parking_lot::Mutex;
 
 use super::Job;
-use crate::{
-    credentials::{Redactor, looks_secret, missing, variable},
-    failure::Result,
-};
 
 /// In memory only.
 #[derive(Default)]
@@ -96,7 +94,7 @@ impl Job {
 
     pub(super) async fn given(&self, permit: &Permit) -> Result<Given> {
         let names = permit.scope(Capability::Credentials).unwrap_or_default();
-        let credentials = self.daemon.credentials(names, &self.whole_env().await).await?;
+        let credentials = self.daemon.vault().values(names, &self.whole_env().await).await?;
         let lacking: Vec<_> =
             names.iter().filter(|it| !credentials.contains_key(*it)).cloned().collect();
         if !lacking.is_empty() {
@@ -109,7 +107,7 @@ impl Job {
     /// Hides the secrets of every step of the run.
     pub(crate) async fn redactor(&self) -> Result<Redactor> {
         let (names, env) = (self.secret_names(), self.whole_env().await);
-        let stored = self.daemon.credentials(&names.credentials, &env).await?;
+        let stored = self.daemon.vault().values(&names.credentials, &env).await?;
         let inherited = names.credentials.iter().filter_map(|name| variable(&env, name));
         let variables = names
             .variables

@@ -11,12 +11,12 @@ use flowsmith_discipline::{
     shard::{self, Files},
 };
 use flowsmith_engine::run::Found;
+use flowsmith_failure::{Explained, Result, blocking};
 use flowsmith_protocol::{Shard, rpc::Error};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Job, action::Acted};
-use crate::failure::{Explained, Result, blocking};
 
 #[derive(Deserialize)]
 pub(super) struct Set {

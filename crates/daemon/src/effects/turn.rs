@@ -6,14 +6,11 @@ use flowsmith_engine::{
     run::{Outcome, Place, Turn},
     session::{Input, Message},
 };
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{Tier, rpc::Reason};
 
 use super::Job;
-use crate::{
-    documents::write_document,
-    failure::{Explained, Result},
-    sessions::Opening,
-};
+use crate::{documents::write_document, sessions::Opening};
 
 /// Of a diff in a prompt. A longer one is left in a file.
 const DIFF_BYTES: u64 = 100 << 10;
@@ -59,7 +56,7 @@ impl Job {
                 flowsmith_git::adopt_residue(&daemon.paths.residue(&project.folder)).explained()?;
             }
         }
-        let confinement = daemon.confinement(tier).await?;
+        let confinement = daemon.warden().confinement(tier).await?;
         // A step that is labelled with the run's sandbox must not get a weaker one.
         let confinement = if tier == Tier::FullAccess {
             confinement

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use flowsmith_discipline::fence::steers_a_runner;
 use flowsmith_engine::run::{Observation, Outcome, Place, ProjectIndex, Removal};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Snapshot;
 use flowsmith_protocol::{ChangeKind, Changes, FileChange, MAX_LISTED_FILES};
 
 use super::{Job, environment::build_folder};
-use crate::failure::{Explained, Result};
 
 impl Job {
     pub(super) async fn prepare(&self, project: ProjectIndex) -> Result<Outcome> {

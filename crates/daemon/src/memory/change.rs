@@ -2,15 +2,14 @@
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
+use flowsmith_failure::{Explained, Result, blocking};
+use flowsmith_host::now;
 use flowsmith_memory::{Cite, Files, MAX_CITES, Record, Target};
 use flowsmith_protocol::{method::*, rpc::Error, *};
 use serde::{Deserialize, Serialize};
 
 use super::{Need, Opened, Place, not_found, place::no_project};
-use crate::{
-    daemon::{Daemon, now},
-    failure::{Explained, Result, blocking},
-};
+use crate::daemon::Daemon;
 
 /// The branches that a folder was on at some moment, for lessons that are drawn from that moment later.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

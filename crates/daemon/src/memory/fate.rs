@@ -7,16 +7,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::{Branches, Checkout, Fate, Look, Trail, Works};
+use flowsmith_host::now;
 use flowsmith_memory::Stint;
 use flowsmith_protocol::{Reach, WorkspaceId};
 use serde::{Deserialize, Serialize};
 
 use super::Opened;
-use crate::{
-    daemon::{Daemon, now},
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 const MAX_VIEWS: usize = 64;
 /// How far the line of branches that one was cut from is followed.

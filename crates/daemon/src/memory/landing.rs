@@ -4,6 +4,7 @@
 
 use std::{path::Path, sync::Arc};
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::{Fate, Look};
 use flowsmith_protocol::{Reach, method::Standpoint};
 
@@ -11,10 +12,7 @@ use super::{
     Need,
     fate::{Course, Handover, new_id, seconds},
 };
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 impl Daemon {
     /// What `branches` have learnt becomes `base`'s. `landing` names this for [`Self::take_back_learnings`].

@@ -9,8 +9,11 @@ mod place;
 mod sharing;
 mod vectors;
 
+pub(crate) use self::place::{memory_file, memory_name};
+
 use std::{collections::HashSet, sync::Arc};
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_memory::{DEFAULT_NAMESPACE, Filter, Listing, Query};
 use flowsmith_protocol::{method::*, *};
 
@@ -19,10 +22,7 @@ pub(crate) use self::{
     opened::{Memories, Opened},
     place::{Need, Place},
 };
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 const SEARCH_LIMIT: usize = 8;
 const LIST_LIMIT: usize = 50;

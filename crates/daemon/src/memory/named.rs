@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::{Look, Trail};
 use flowsmith_protocol::{Reach, method::Standpoint};
 
@@ -9,10 +10,7 @@ use super::{
     Need, Pin,
     fate::{Course, new_id, seconds},
 };
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 impl Daemon {
     /// Without a branch, or with one that is gone, what is stored with the pin is hidden.

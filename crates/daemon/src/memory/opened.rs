@@ -7,7 +7,8 @@ use std::{
     time::SystemTime,
 };
 
-use flowsmith_host::Env;
+use flowsmith_failure::{Explain, Explained, Result, blocking};
+use flowsmith_host::{Env, now};
 use flowsmith_memory::{Memory, Query, Sight};
 use flowsmith_protocol::method::Standpoint;
 use flowsmith_text::DIMENSIONS;
@@ -17,10 +18,7 @@ use super::{
     fate::Follower,
     place::{Need, Place, no_project},
 };
-use crate::{
-    daemon::{Daemon, now},
-    failure::{Explain, Explained, Result, blocking},
-};
+use crate::daemon::Daemon;
 
 #[derive(Default)]
 pub(crate) struct Memories {
@@ -65,16 +63,6 @@ fn stamp(file: &Path) -> Stamp {
 impl Memories {
     pub(crate) fn close_spares(&self) {
         self.shared.lock().values().for_each(|shared| *shared.spare.lock() = None);
-    }
-}
-
-impl Explain for flowsmith_memory::Error {
-    fn hint(&self) -> Option<String> {
-        self.hint()
-    }
-
-    fn is_bad_input(&self) -> bool {
-        matches!(self, Self::Invalid { .. })
     }
 }
 

@@ -10,18 +10,14 @@ use std::{
 };
 
 use flowsmith_engine::digest;
+use flowsmith_failure::{Explained, Result, require_folder};
 use flowsmith_git::Checkout;
+use flowsmith_home::{Paths, is_checkout, projects_in};
 use flowsmith_host::Env;
 use flowsmith_protocol::{method::Standpoint, rpc::Error};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Paths,
-    confine::is_checkout,
-    daemon::{Daemon, inherit},
-    failure::{Explained, Result, require_folder},
-    workspaces::projects_in,
-};
+use crate::daemon::{Daemon, inherit};
 
 const NOTE: &str = "memory";
 const VERSION: u32 = 1;
@@ -99,7 +95,7 @@ impl Daemon {
         if tops.iter().any(|top| is_checkout(top)) && is_below_home(folder) {
             return tops;
         }
-        let is_known = |path: &&Path| self.paths.tenant(path).is_some_and(|it| !it.is_git);
+        let is_known = |path: &&Path| tenant_at(&self.paths, path).is_some_and(|it| !it.is_git);
         vec![
             folder
                 .ancestors()
@@ -112,11 +108,11 @@ impl Daemon {
 
     /// Its folder is made for `Need::Created`. The file is not.
     pub(super) async fn memory_file(&self, place: &Place, need: Need) -> Result<Option<PathBuf>> {
-        let file_of = |name: &str| self.paths.memory_file(name);
-        let name = match (self.paths.memory_name(&place.top, place.checkout.as_ref())?, need) {
+        let file_of = |name: &str| memory_file(&self.paths, name);
+        let name = match (memory_name(&self.paths, &place.top, place.checkout.as_ref())?, need) {
             (Some(name), Need::Existing) if self.is_tenant(place, &name) => Some(name),
             (Some(name), Need::Existing) if !file_of(&name).exists() => None,
-            (None, Need::Existing) if self.paths.tenant(place.home()).is_none() => None,
+            (None, Need::Existing) if tenant_at(&self.paths, place.home()).is_none() => None,
             _ => self.settle_in(place, need).await?,
         };
         let file = name.map(|name| file_of(&name));
@@ -124,15 +120,15 @@ impl Daemon {
     }
 
     fn is_tenant(&self, place: &Place, name: &str) -> bool {
-        self.paths.tenant(place.home()).is_some_and(|it| it.memory == name)
+        tenant_at(&self.paths, place.home()).is_some_and(|it| it.memory == name)
     }
 
     /// Finds or chooses the name, and writes it down in both places.
     async fn settle_in(&self, place: &Place, need: Need) -> Result<Option<String>> {
         let _alone = self.memories.naming.lock().await;
         let (home, named) =
-            (place.home(), self.paths.memory_name(&place.top, place.checkout.as_ref())?);
-        let before = self.paths.tenant(home);
+            (place.home(), memory_name(&self.paths, &place.top, place.checkout.as_ref())?);
+        let before = tenant_at(&self.paths, home);
         let mut name = named.clone();
         if let (None, Some(before), Some(checkout)) = (&name, &before, &place.checkout) {
             let has_its_past = match &before.first_commit {
@@ -172,7 +168,7 @@ impl Daemon {
             let Some(tenant) = read_tenant(&file.path()).filter(|it| !it.is_git) else { continue };
             let mut path = PathBuf::from(&tenant.path);
             flowsmith_engine::relink(&mut path, from, to);
-            if self.paths.tenant(&path).is_none() {
+            if tenant_at(&self.paths, &path).is_none() {
                 self.set_tenant(&path, &Tenant { path: path.to_string_lossy().into(), ..tenant })?;
                 fs::remove_file(file.path()).cannot("remove", &file.path())?;
             }
@@ -183,36 +179,34 @@ impl Daemon {
     fn set_tenant(&self, path: &Path, tenant: &Tenant) -> Result<()> {
         flowsmith_host::create_private_dir(&self.paths.memories().join("places")).explained()?;
         let text = serde_json::to_vec(tenant).explained()?;
-        flowsmith_host::write_private(&self.paths.tenant_file(path), text).explained()
+        flowsmith_host::write_private(&tenant_file(&self.paths, path), text).explained()
     }
 }
 
-impl Paths {
-    pub(crate) fn memory_file(&self, name: &str) -> PathBuf {
-        self.memories().join(name).with_extension("db")
-    }
+pub(crate) fn memory_file(paths: &Paths, name: &str) -> PathBuf {
+    paths.memories().join(name).with_extension("db")
+}
 
-    /// The name that has been written down for a checkout, or for the plain folder `top`.
-    pub(crate) fn memory_name(
-        &self,
-        top: &Path,
-        checkout: Option<&Checkout>,
-    ) -> Result<Option<String>> {
-        Ok(match checkout {
-            Some(checkout) => checkout.note(NOTE).explained()?.filter(|name| is_name(name)),
-            None => self.tenant(top).filter(|it| !it.is_git).map(|it| it.memory),
-        })
-    }
+/// The name that has been written down for a checkout, or for the plain folder `top`.
+pub(crate) fn memory_name(
+    paths: &Paths,
+    top: &Path,
+    checkout: Option<&Checkout>,
+) -> Result<Option<String>> {
+    Ok(match checkout {
+        Some(checkout) => checkout.note(NOTE).explained()?.filter(|name| is_name(name)),
+        None => tenant_at(paths, top).filter(|it| !it.is_git).map(|it| it.memory),
+    })
+}
 
-    fn tenant_file(&self, path: &Path) -> PathBuf {
-        // Collected, so that a closing slash makes no difference.
-        let name = digest([path.components().collect::<PathBuf>().as_os_str().as_encoded_bytes()]);
-        self.memories().join("places").join(name).with_extension("json")
-    }
+fn tenant_file(paths: &Paths, path: &Path) -> PathBuf {
+    // Collected, so that a closing slash makes no difference.
+    let name = digest([path.components().collect::<PathBuf>().as_os_str().as_encoded_bytes()]);
+    paths.memories().join("places").join(name).with_extension("json")
+}
 
-    fn tenant(&self, path: &Path) -> Option<Tenant> {
-        read_tenant(&self.tenant_file(path))
-    }
+fn tenant_at(paths: &Paths, path: &Path) -> Option<Tenant> {
+    read_tenant(&tenant_file(paths, path))
 }
 
 fn read_tenant(file: &Path) -> Option<Tenant> {

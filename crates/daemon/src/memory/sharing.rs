@@ -9,34 +9,23 @@ use std::{
     time::SystemTime,
 };
 
+use flowsmith_failure::{Explained, Result, blocking};
+use flowsmith_host::now;
 use flowsmith_memory::{
     Memory,
     share::{self, Incoming, MofloSettings, TEAM_FILE, Whole},
 };
 use flowsmith_protocol::{method::*, rpc::Error};
+use flowsmith_sandbox::expand;
 
 use super::{Need, Place};
-use crate::{
-    confine,
-    daemon::{Daemon, now},
-    failure::{Explain, Explained, Result, blocking},
-};
+use crate::daemon::Daemon;
 
 #[derive(Default)]
 pub(super) struct Sharing {
     followed: team::Followed,
     /// An export reads its file and then replaces it.
     exporting: tokio::sync::Mutex<()>,
-}
-
-impl Explain for share::Error {
-    fn hint(&self) -> Option<String> {
-        self.hint()
-    }
-
-    fn is_bad_input(&self) -> bool {
-        self.is_bad_input()
-    }
 }
 
 impl Daemon {
@@ -164,7 +153,7 @@ impl Daemon {
 
 /// A path from the cockpit or from a settings file has met no shell.
 fn as_typed(place: &Place, path: &Path) -> PathBuf {
-    if path.starts_with("~") { confine::expand(path, &place.env) } else { place.folder.join(path) }
+    if path.starts_with("~") { expand(path, &place.env) } else { place.folder.join(path) }
 }
 
 fn need(changes_nothing: bool) -> Need {

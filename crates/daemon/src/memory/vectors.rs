@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use flowsmith_failure::{Result, blocking};
 use flowsmith_text::Embedder;
 
 use super::Opened;
-use crate::failure::{Result, blocking};
 
 const AT_ONCE: u32 = 8;
 

@@ -6,9 +6,16 @@ use std::{
     time::SystemTime,
 };
 
+use flowsmith_failure::{Explained, Result, blocking};
 use flowsmith_git::Git;
+use flowsmith_home::{
+    Paths,
+    config::{ProjectConfig, UserConfig},
+    detect, is_checkout,
+};
 use flowsmith_hooks::{Gates, Proof};
-use flowsmith_host::{Env, Host};
+use flowsmith_host::{Env, Host, now};
+use flowsmith_lessons::Pick;
 use flowsmith_memory::{Memory, Query, Sight};
 use flowsmith_protocol::{
     EvidenceView, Isolation, Reach, Timestamp, Verification,
@@ -18,14 +25,8 @@ use flowsmith_protocol::{
 
 use super::search_of;
 use crate::{
-    Paths,
-    config::{ProjectConfig, UserConfig},
-    confine::is_checkout,
-    daemon::now,
-    failure::{Explained, Result, blocking},
     ledger::Ledger,
-    recall::{HITS_PER_QUERY, Pick, RELEVANT},
-    start::detect,
+    recall::{HITS_PER_QUERY, RELEVANT},
 };
 
 /// Evidence is looked for in so many of the latest runs, and in so many of those that checked this folder.
@@ -58,9 +59,10 @@ impl Alone {
         let git = self.git();
         let checkout =
             is_checkout(&self.top).then(|| git.checkout(&self.top)).transpose().explained()?;
-        let name = self.paths.memory_name(&self.top, checkout.as_ref())?;
-        let Some(file) =
-            name.map(|name| self.paths.memory_file(&name)).filter(|file| file.exists())
+        let name = crate::memory::memory_name(&self.paths, &self.top, checkout.as_ref())?;
+        let Some(file) = name
+            .map(|name| crate::memory::memory_file(&self.paths, &name))
+            .filter(|file| file.exists())
         else {
             return Ok(Told::default());
         };

@@ -2,12 +2,13 @@
 
 use std::{sync::Arc, time::Duration};
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     CheckStatus, RunStatus, Verification,
     method::{RunRequest, RunStart, Standpoint},
 };
 
-use crate::{auth::new_token, daemon::Daemon, failure::Result};
+use crate::{auth::new_token, daemon::Daemon};
 
 /// Codex gives up on a tool after a minute.
 const PATIENCE: Duration = Duration::from_secs(50);

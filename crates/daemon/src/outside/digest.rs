@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeSet, path::Path, sync::Arc};
 
+use flowsmith_failure::{Result, blocking};
 use flowsmith_hooks::{Call, Deed, Line, Session};
 use flowsmith_host::Env;
 use flowsmith_protocol::{Item, Timestamp, ToolCall, ToolKind, Verification};
 
 use crate::{
     daemon::{Daemon, standpoint},
-    failure::{Result, blocking},
     reflection::{Exchange, TURNS_READ, found_in},
     routing::Finished,
 };

@@ -6,16 +6,18 @@ mod digest;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
+use flowsmith_failure::{Result, blocking};
 use flowsmith_hooks::Sessions;
+use flowsmith_host::now;
+use flowsmith_lessons::{Pick, defused, queries};
 use flowsmith_protocol::{SearchHit, method::*};
 use flowsmith_text::mask;
 use serde_json::json;
 
 pub use self::alone::Alone;
 use crate::{
-    daemon::{Daemon, inherit, now},
-    failure::{Result, blocking},
-    recall::{self, Pick, defused, queries},
+    daemon::{Daemon, inherit},
+    recall,
 };
 
 const LISTED: usize = 20;
@@ -32,12 +34,6 @@ fn search_of(wish: &Wish) -> Option<(Vec<String>, &[String])> {
         Wish::Recall { text, known, .. } => Some((queries(text, 2), known)),
         Wish::Hits { text } => Some((queries(text, 2), &[])),
         Wish::Start | Wish::Digest => None,
-    }
-}
-
-impl From<Pick> for Told {
-    fn from(pick: Pick) -> Self {
-        Self { text: pick.passage, marks: pick.marks }
     }
 }
 

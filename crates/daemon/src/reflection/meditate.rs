@@ -3,6 +3,11 @@
 use std::sync::Arc;
 
 use flowsmith_engine::{headline, session::Message};
+use flowsmith_failure::{Explained, Result, blocking};
+use flowsmith_lessons::{
+    prompt::{SHOWN_BYTES, prompt},
+    reply::{Drawn, lessons},
+};
 use flowsmith_memory::{Files, Waiting};
 use flowsmith_protocol::{
     Learning, LearningOrigin, LearningSource, SessionId,
@@ -10,17 +15,9 @@ use flowsmith_protocol::{
     rpc::{Error, Reason},
 };
 
-use super::{
-    prompt::{SHOWN_BYTES, prompt},
-    reply::{Drawn, lessons},
-    site::Site,
-    sitting::failure,
-    transcript::conversation,
-    unasked::FAILURE,
-};
+use super::{site::Site, sitting::failure, transcript::conversation, unasked::FAILURE};
 use crate::{
     daemon::{Daemon, inherit, standpoint},
-    failure::{Explained, Result, blocking},
     memory::{Need, Pin},
     sessions::Opening,
 };

@@ -2,8 +2,6 @@
 
 mod meditate;
 mod noticing;
-mod prompt;
-mod reply;
 mod site;
 mod sitting;
 mod transcript;
@@ -12,6 +10,7 @@ mod unasked;
 use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
 use flowsmith_engine::session::abridge;
+use flowsmith_failure::Result;
 use flowsmith_protocol::method::{MemoryQueue, Noticed};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -21,7 +20,7 @@ pub(crate) use self::{
     noticing::{Exchange, TURNS_READ, denial, found_in},
     unasked::warning,
 };
-use crate::{daemon::Daemon, failure::Result, memory::Need};
+use crate::{daemon::Daemon, memory::Need};
 
 /// Turns and decisions that wait to be looked at. Past it they are not.
 const MAX_BEHIND: usize = 256;

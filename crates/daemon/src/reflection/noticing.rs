@@ -7,7 +7,9 @@ use flowsmith_engine::{
     run::{Moment, Run, Sign},
     session::{Event, Input, Session},
 };
-use flowsmith_host::Env;
+use flowsmith_failure::{Explained, Result, blocking};
+use flowsmith_home::Paths;
+use flowsmith_host::{Env, now};
 use flowsmith_memory::{
     Scene,
     notice::{Mend, Mending, is_correction},
@@ -22,13 +24,7 @@ use super::{
     site::Site,
     transcript::{deeds, told},
 };
-use crate::{
-    Paths,
-    daemon::{Daemon, now},
-    failure::{Explained, Result, blocking},
-    runs::LiveRun,
-    sessions::LiveSession,
-};
+use crate::{daemon::Daemon, runs::LiveRun, sessions::LiveSession};
 
 /// A failure may lie so many turns back, counting the one that mends it.
 pub(crate) const TURNS_READ: usize = 3;

@@ -3,12 +3,12 @@
 use std::{path::PathBuf, sync::Arc};
 
 use flowsmith_engine::run::{Project, Removal, Run};
+use flowsmith_failure::Result;
 use flowsmith_host::Env;
 use flowsmith_protocol::{RunId, SessionId, method::Standpoint, rpc::Error};
 
 use crate::{
     daemon::{Daemon, standpoint},
-    failure::Result,
     memory::{Need, Opened, Pin},
 };
 

@@ -3,11 +3,12 @@
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use flowsmith_engine::session::{Input, Message};
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     Answer, GateKind, Grant, SessionId, Tier, TurnEnd, TurnOutcome, rpc::Error,
 };
 
-use crate::{daemon::Daemon, failure::Result, sessions::Opening};
+use crate::{daemon::Daemon, sessions::Opening};
 
 const MINUTES: u64 = 10;
 const NOBODY: &str = "Nobody can answer. Go on with what you have.";
@@ -41,7 +42,7 @@ impl Daemon {
             meditates: true,
             tier: Tier::ReadOnly,
             tools: Some(vec![Grant::Read, Grant::Grep]),
-            confinement: self.confinement(Tier::ReadOnly).await?,
+            confinement: self.warden().confinement(Tier::ReadOnly).await?,
             ..message
         };
         let (id, mut changes) = {

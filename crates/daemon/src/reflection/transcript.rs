@@ -3,13 +3,11 @@
 use std::{collections::HashMap, path::Path};
 
 use flowsmith_engine::tail;
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::Paths;
 use flowsmith_protocol::{Item, LogId, ToolCall, ToolKind, ToolStatus, TurnView, method::LogRead};
 
-use crate::{
-    Paths,
-    failure::{Explained, Result},
-    logs::read_page,
-};
+use crate::logs::read_page;
 
 /// Only so much of the end of a turn's log is read.
 const LOG_BYTES: u64 = 4 << 20;

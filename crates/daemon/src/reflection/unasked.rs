@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
+use flowsmith_failure::{Explained, Result};
+use flowsmith_host::now;
 use flowsmith_memory::{Memory, Waiting};
 use flowsmith_protocol::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{meditate::Subject, site::Site};
-use crate::{
-    daemon::{Daemon, now},
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 const ENOUGH: usize = 3;
 const REST_MS: u64 = 60 * 60_000;

@@ -6,7 +6,9 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_failure::{Explained, Result, blocking};
 use flowsmith_git::StoredKind;
+use flowsmith_home::is_checkout;
 use flowsmith_host::path_from_bytes;
 use flowsmith_protocol::{
     FileContent, FolderEntry, FolderView,
@@ -18,10 +20,8 @@ use super::{
     no_such, object,
 };
 use crate::{
-    confine::is_checkout,
     content::{MAX_SHOWN_BYTES, content},
     daemon::Daemon,
-    failure::{Explained, Result, blocking},
 };
 
 const MAX_ENTRIES: usize = 5_000;

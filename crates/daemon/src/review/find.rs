@@ -6,6 +6,8 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_failure::{Explained, Result, blocking};
+use flowsmith_home::is_checkout;
 use flowsmith_protocol::{method::FileFind, rpc::Error};
 use nucleo_matcher::{
     Config, Matcher,
@@ -13,11 +15,7 @@ use nucleo_matcher::{
 };
 
 use super::place::{Part, Place};
-use crate::{
-    confine::is_checkout,
-    daemon::Daemon,
-    failure::{Explained, Result, blocking},
-};
+use crate::daemon::Daemon;
 
 const MAX_FOUND: usize = 50;
 const MAX_QUERY_BYTES: usize = 1_000;

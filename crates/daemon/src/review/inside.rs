@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::rpc::Error;
-
-use crate::failure::{Explained, Result};
 
 const MAX_BYTES: usize = 4_096;
 

@@ -7,6 +7,7 @@ mod place;
 
 use std::sync::Arc;
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::is_object_id;
 use flowsmith_protocol::{
     FileDiff, ProjectChanges,
@@ -19,10 +20,7 @@ use self::{
     inside::Inside,
     place::{Part, Place},
 };
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 const MAX_FILES: usize = 5_000;
 const USUAL_CONTEXT: u32 = 3;

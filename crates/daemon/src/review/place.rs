@@ -3,7 +3,9 @@
 use std::{path::PathBuf, sync::Arc};
 
 use flowsmith_engine::run::ProjectIndex;
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Git;
+use flowsmith_home::projects_in;
 use flowsmith_protocol::{
     Isolation, PlaceId, RunId, WorkspaceId,
     rpc::{Error, Reason},
@@ -12,8 +14,7 @@ use flowsmith_protocol::{
 use crate::{
     daemon::Daemon,
     effects::Job,
-    failure::{Explained, Result},
-    workspaces::{Project, Seen, Workspace, projects_in},
+    workspaces::{Project, Seen, Workspace},
 };
 
 pub(super) struct Place {

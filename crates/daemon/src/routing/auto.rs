@@ -3,18 +3,16 @@
 use std::{path::Path, sync::Arc};
 
 use flowsmith_engine::{Kind, Plan, Role, session::Session};
+use flowsmith_failure::Result;
+use flowsmith_home::config::{UserConfig, is_auto};
 use flowsmith_host::Env;
-use flowsmith_protocol::method::{AUTO_AGENT, Route, RunRequest};
+use flowsmith_protocol::method::{Route, RunRequest};
 
 use super::Question;
-use crate::{config::UserConfig, daemon::Daemon, failure::Result};
+use crate::daemon::Daemon;
 
 /// Past it the oldest choice goes untold.
 const MAX_UNTOLD: usize = 64;
-
-pub(crate) fn is_auto(agent: Option<&str>) -> bool {
-    agent.is_some_and(|agent| agent.trim().eq_ignore_ascii_case(AUTO_AGENT))
-}
 
 impl Daemon {
     /// It always has an agent. An empty `model` is none.

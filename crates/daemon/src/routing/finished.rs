@@ -6,6 +6,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use flowsmith_engine::run::{Event, Run};
+use flowsmith_failure::{Explained, Result};
+use flowsmith_host::now;
 use flowsmith_protocol::{
     Answer, CheckStatus, RunId, RunStatus, Tier, TurnStatus, TurnView, Verification, WorkState,
     method::{Standpoint, TaskRole, Trajectory},
@@ -14,8 +16,7 @@ use flowsmith_routing::Ending;
 
 use super::read;
 use crate::{
-    daemon::{Daemon, inherit, now},
-    failure::{Explained, Result},
+    daemon::{Daemon, inherit},
     ledger::Ledger,
     memory::Place,
 };

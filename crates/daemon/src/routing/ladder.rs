@@ -1,9 +1,11 @@
 //! What small, medium and large mean to each agent, where that is known.
 
+use flowsmith_failure::Result;
+use flowsmith_home::config::UserConfig;
 use flowsmith_host::Env;
 use flowsmith_protocol::method::{ModelSize, RoutePin};
 
-use crate::{config::UserConfig, daemon::Daemon, failure::Result};
+use crate::daemon::Daemon;
 
 const SIZES: [ModelSize; 3] = [ModelSize::Small, ModelSize::Medium, ModelSize::Large];
 /// Claude Code's own aliases, which follow its newest models.

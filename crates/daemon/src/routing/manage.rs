@@ -6,14 +6,15 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_failure::{Explained, Result, blocking};
+use flowsmith_host::now;
 use flowsmith_protocol::{method::*, rpc::Error};
 use flowsmith_routing::{Patterns, tally};
 
 use super::{read, require_task, shelf::read_file};
 use crate::{
     auth::new_token,
-    daemon::{Daemon, inherit, now},
-    failure::{Explained, Result, blocking},
+    daemon::{Daemon, inherit},
     memory::Place,
 };
 

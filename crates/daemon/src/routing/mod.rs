@@ -4,12 +4,13 @@ mod auto;
 mod finished;
 mod ladder;
 mod manage;
-mod settings;
 mod shelf;
 
 use std::{collections::VecDeque, path::Path, sync::Arc};
 
-use flowsmith_host::Env;
+use flowsmith_failure::{Result, blocking};
+use flowsmith_home::config::UserConfig;
+use flowsmith_host::{Env, now};
 use flowsmith_protocol::{
     method::{Route, RouteAsk, Standpoint},
     rpc::Error,
@@ -18,17 +19,9 @@ use flowsmith_routing::{Candidate, Policy, Task, difficulty};
 use flowsmith_text::Embedder;
 use parking_lot::Mutex;
 
-pub(crate) use self::{
-    auto::is_auto,
-    finished::{Finished, is_telling},
-    settings::Settings,
-};
+pub(crate) use self::finished::{Finished, is_telling};
 use self::{ladder::Ladder, shelf::Shelf};
-use crate::{
-    config::UserConfig,
-    daemon::{Daemon, inherit, now},
-    failure::{Result, blocking},
-};
+use crate::daemon::{Daemon, inherit};
 
 /// Below it a hint would be wrong too often to be worth its tokens.
 const HINT_CONFIDENCE: f64 = 0.7;

@@ -8,6 +8,7 @@ use std::{
     time::SystemTime,
 };
 
+use flowsmith_failure::{Explained, Result, blocking};
 use flowsmith_host::Env;
 use flowsmith_protocol::rpc::Error;
 use flowsmith_routing::{Learned, MAX_FILE_BYTES};
@@ -15,7 +16,6 @@ use parking_lot::Mutex;
 
 use crate::{
     daemon::{Daemon, standpoint},
-    failure::{Explain, Explained, Result, blocking},
     memory::{Need, Place},
 };
 
@@ -31,8 +31,6 @@ pub(super) struct Shelf {
     /// Held from reading a file to writing it again.
     changing: tokio::sync::Mutex<()>,
 }
-
-impl Explain for flowsmith_routing::Error {}
 
 pub(super) fn read_file<T>(
     path: &Path,
@@ -94,7 +92,7 @@ impl Daemon {
     }
 
     fn routing_file(&self, place: &Place) -> Result<Option<PathBuf>> {
-        let name = self.paths.memory_name(&place.top, place.checkout.as_ref())?;
+        let name = crate::memory::memory_name(&self.paths, &place.top, place.checkout.as_ref())?;
         Ok(name.map(|name| self.paths.routing().join(name).with_extension("json")))
     }
 

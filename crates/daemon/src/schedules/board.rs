@@ -2,13 +2,14 @@
 
 use std::{cmp::Reverse, sync::Arc, time::Duration};
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::method::{Execution, ScheduleBoard, ScheduleExecutions, ScheduleView};
+use flowsmith_schedule::Record;
 use tokio::sync::watch;
 
-use super::{record::Record, unended};
+use super::unended;
 use crate::{
     daemon::{Core, Daemon},
-    failure::Result,
     workers::Activities,
 };
 
@@ -63,7 +64,7 @@ impl Daemon {
             schedules: self.schedule_views(),
             executions: self.executions(ScheduleExecutions { schedule: None, limit: None })?,
             workers: self.list_workers(),
-            service: crate::service::view(&self.paths, &self.env),
+            service: flowsmith_home::service::view(&self.paths, &self.env),
         })
     }
 

@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{
     ScheduleId,
     rpc::{Error, Reason},
 };
+use flowsmith_schedule::Record;
 use serde::{Deserialize, Serialize};
 
-use super::record::Record;
-use crate::{
-    failure::{Explained, Result},
-    ledger::Ledger,
-};
+use crate::ledger::Ledger;
 
 const HEAD: &str = "schedules";
 const FORMAT: u32 = 1;

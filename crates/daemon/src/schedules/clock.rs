@@ -15,7 +15,7 @@ fn staged(env: &Env) -> Option<Timestamp> {
 }
 
 pub(super) fn now(env: &Env) -> Timestamp {
-    staged(env).unwrap_or_else(crate::daemon::now)
+    staged(env).unwrap_or_else(flowsmith_host::now)
 }
 
 /// Returns at `time`, or once the clock has been set to before `since`. It may return early.

@@ -7,19 +7,17 @@ use std::{
 };
 
 use flowsmith_engine::FileSchedule;
+use flowsmith_failure::Result;
+use flowsmith_home::config::read_text;
 use flowsmith_protocol::{
     ScheduleId,
     method::{LibraryKind, ScheduledWork, Timing, TimingKind, WorkflowSource},
     rpc::Error,
 };
+use flowsmith_schedule::{DAY, HOUR, MINUTE, Record, Times, zone_name};
 
-use super::{
-    clock,
-    record::{DAY, HOUR, MINUTE, Record},
-    source::Workflow,
-    times::{Times, zone_name},
-};
-use crate::{config::read_text, daemon::Daemon, failure::Result};
+use super::{clock, source::Workflow};
+use crate::daemon::Daemon;
 
 fn timing_of(schedule: &FileSchedule) -> Timing {
     let every = |ms: u64| {
@@ -77,7 +75,7 @@ impl Daemon {
             }
         }
         if let Some(folder) = folder.filter(|it| it.is_absolute()) {
-            let top = folder.ancestors().find(|it| crate::is_checkout(it));
+            let top = folder.ancestors().find(|it| flowsmith_home::is_checkout(it));
             // Each worktree has a copy of its repository's files. Only `trust` takes one for a project of its own.
             roots.extend(
                 top.map_or(Some(folder), |it| it.join(".git").is_dir().then_some(it))

@@ -2,6 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     method::{
         BroughtSchedule, NextTimes, ScheduleAction, ScheduleBudget, ScheduleControl,
@@ -9,16 +10,10 @@ use flowsmith_protocol::{
     },
     rpc::{Error, Reason},
 };
+use flowsmith_schedule::{Claim, DAY, Record, Times, overlap, zone_name};
 
-use super::{
-    board::view,
-    clock, count_turns,
-    course::{Claim, overlap},
-    record::{DAY, Record},
-    request,
-    times::{Times, zone_name},
-};
-use crate::{daemon::Daemon, failure::Result};
+use super::{board::view, clock, count_turns, request};
+use crate::daemon::Daemon;
 
 const TIMES_SHOWN: usize = 5;
 /// It is stored again with each execution.
@@ -120,7 +115,7 @@ impl Daemon {
         {
             warnings.push(format!("{} does the same at the same times.", twin.id));
         }
-        if !crate::service::view(&self.paths, &self.env).installed {
+        if !flowsmith_home::service::view(&self.paths, &self.env).installed {
             warnings.push(
                 "The daemon does not start at login, so schedules stop when the machine restarts. \
                  `flowsmith daemon install` mends that."

@@ -3,55 +3,31 @@
 mod board;
 mod book;
 mod clock;
-mod course;
 mod files;
 mod manage;
-mod record;
 mod source;
-#[cfg(test)]
-mod tests;
-mod times;
 
 use std::{future::pending, sync::Arc, time::Duration};
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     Dirty, RunId, RunStatus, ScheduleId,
     method::{RunBudget, RunRequest, RunStart, ScheduledWork, WorkerId},
     rpc::Error,
 };
+use flowsmith_schedule::{DAY, Moment, Record};
 use parking_lot::Mutex;
-use serde::Deserialize;
 use tokio::sync::Notify;
 
-pub use self::times::zone_name;
-use self::{
-    book::Book,
-    course::Moment,
-    record::{DAY, Record},
-    source::Workflow,
-};
+use self::{book::Book, source::Workflow};
 use crate::{
     crash,
     daemon::{Core, Daemon},
-    failure::Result,
     ledger::{Ledger, RETRY_AFTER},
 };
 
 /// A start that hangs would hold up every other schedule.
 const START_LIMIT: Duration = Duration::from_secs(120);
-
-#[derive(Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Settings {
-    /// How many scheduled runs work at once. One that waits for a person takes no place.
-    max_running: std::num::NonZeroUsize,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { max_running: std::num::NonZeroUsize::MIN.saturating_add(1) }
-    }
-}
 
 pub(crate) struct Schedules {
     /// Taken after the core's lock, where both are held.

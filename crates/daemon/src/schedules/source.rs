@@ -7,17 +7,13 @@ use std::{
 
 use flowsmith_actions::{connector, mcp};
 use flowsmith_engine::{Action, Kind, Plan, digest};
+use flowsmith_failure::{Explained, Result, blocking, require_folder};
+use flowsmith_library::Loaded;
 use flowsmith_protocol::{StepPermit, method::ScheduleBudget};
+use flowsmith_schedule::{Record, Seen};
 
-use super::{
-    record::{Record, Seen},
-    request,
-};
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, Result, blocking, require_folder},
-    library::Loaded,
-};
+use super::request;
+use crate::daemon::Daemon;
 
 pub(super) struct Workflow {
     pub(super) label: String,
@@ -92,7 +88,7 @@ impl Daemon {
         let is_checked_out = |path: &PathBuf| {
             // A person may keep their own in a repository of dotfiles.
             let mut own = self.workflow_files(None).into_iter().flat_map(|it| it.canonicalize());
-            path.ancestors().any(crate::is_checkout)
+            path.ancestors().any(flowsmith_home::is_checkout)
                 && !path.starts_with(&settings)
                 && !own.any(|it| it == *path)
         };

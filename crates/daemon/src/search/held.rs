@@ -10,14 +10,13 @@ use std::{
     time::{Duration, Instant},
 };
 
+use flowsmith_failure::{Explained, blocking};
+use flowsmith_home::ModelSource;
 use flowsmith_index::{Folder, Place};
 use parking_lot::Mutex;
 
-use super::model::{Model, Source};
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, blocking},
-};
+use super::model::Model;
+use crate::daemon::Daemon;
 
 /// After this long unused, an index and the model leave memory.
 const IDLE: Duration = Duration::from_secs(15 * 60);
@@ -112,7 +111,7 @@ impl Indexes {
 
 impl Daemon {
     /// Starts no download.
-    pub(super) fn fill(self: &Arc<Self>, held: &Arc<Held>, source: &Source) {
+    pub(super) fn fill(self: &Arc<Self>, held: &Arc<Held>, source: &ModelSource) {
         let (done, total) = held.folder.progress();
         if done == total || held.problem.lock().is_some() || held.is_filling.swap(true, SeqCst) {
             return;

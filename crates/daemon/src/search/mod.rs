@@ -6,6 +6,7 @@ mod scope;
 
 use std::sync::Arc;
 
+use flowsmith_failure::{Explained, Result, blocking};
 use flowsmith_index::{Error, Folder, Query};
 use flowsmith_protocol::{
     CodeMap, CoveringTest, EmbedderView, IndexView, SearchMode, SearchResults, SkippedFile,
@@ -15,38 +16,11 @@ use flowsmith_protocol::{
     },
 };
 
+pub(crate) use self::held::Indexes;
 use self::scope::{Parts, Scope};
-pub(crate) use self::{held::Indexes, model::Source, scope::places};
-use crate::{
-    daemon::Daemon,
-    failure::{Explain, Explained, Result, blocking},
-};
+use crate::daemon::Daemon;
 
 const MAP_TOKENS: usize = 4_000;
-
-impl Explain for flowsmith_text::Error {}
-
-impl Explain for Error {
-    fn hint(&self) -> Option<String> {
-        match self {
-            Self::TooMany(_) => Some(
-                "Search a folder inside it, or name what to leave out in .flowsmithignore.".into(),
-            ),
-            Self::Sqlite(_) | Self::Damaged(_) => {
-                Some("If the disk has room, `flowsmith index --rebuild` makes it anew.".into())
-            }
-            Self::NotIndexed { .. } => Some(
-                "`flowsmith map` lists files and symbols, and `flowsmith index` what is left out."
-                    .into(),
-            ),
-            _ => None,
-        }
-    }
-
-    fn is_bad_input(&self) -> bool {
-        matches!(self, Self::Invalid(_) | Self::NotIndexed { .. })
-    }
-}
 
 impl Daemon {
     pub(crate) async fn refresh_index(self: &Arc<Self>, params: IndexRefresh) -> Result<IndexView> {

@@ -1,25 +1,21 @@
 //! The embedding model: where it comes from, its one download, and holding it while it is in use.
 
 use std::{
-    ffi::OsStr,
     path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use flowsmith_failure::{Explain, Explained, blocking};
+use flowsmith_home::ModelSource;
 use flowsmith_host::Env;
 use flowsmith_protocol::{EmbedderView, ModelState};
 use flowsmith_text::{Embedder, MODEL_BYTES};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use crate::{
-    Paths,
-    daemon::Daemon,
-    failure::{Explain, Explained, blocking},
-};
+use crate::daemon::Daemon;
 
-const HUB: &str = "https://huggingface.co";
 /// A failure stands for this long, or until `flowsmith index`, so that no search waits for the same one again.
 const RETRY_AFTER: Duration = Duration::from_secs(10 * 60);
 
@@ -39,29 +35,6 @@ struct State {
     failure: Option<(PathBuf, String, Instant)>,
 }
 
-/// Where a caller's model is.
-#[derive(Clone)]
-pub(crate) struct Source {
-    pub(crate) folder: PathBuf,
-    /// `None` for a folder that the person has named, which is only read.
-    pub(crate) hub: Option<String>,
-}
-
-impl Source {
-    pub(crate) fn of(paths: &Paths, env: &Env) -> Self {
-        let set = |name| env.get(OsStr::new(name)).filter(|value| !value.is_empty());
-        match set("FLOWSMITH_MODEL_DIR") {
-            Some(folder) => Self { folder: folder.into(), hub: None },
-            None => Self {
-                folder: paths.models().join(flowsmith_text::MODEL_NAME),
-                hub: Some(
-                    set("HF_ENDPOINT").map_or(HUB.into(), |hub| hub.to_string_lossy().into()),
-                ),
-            },
-        }
-    }
-}
-
 impl Model {
     pub(super) fn forget_failure(&self) {
         self.state.lock().failure = None;
@@ -76,14 +49,14 @@ impl Model {
         state.loaded.is_some()
     }
 
-    fn loaded(&self, source: &Source) -> Option<Arc<Embedder>> {
+    fn loaded(&self, source: &ModelSource) -> Option<Arc<Embedder>> {
         let state = &mut *self.state.lock();
         let (model, used) = state.loaded.as_mut().filter(|_| state.from == source.folder)?;
         *used = Instant::now();
         Some(model.clone())
     }
 
-    fn problem(&self, source: &Source) -> Option<String> {
+    fn problem(&self, source: &ModelSource) -> Option<String> {
         if source.hub.is_none() && !flowsmith_text::has_model(&source.folder) {
             let folder = source.folder.display();
             return Some(format!(
@@ -99,7 +72,7 @@ impl Model {
             .map(|(_, why, _)| why)
     }
 
-    fn fail(&self, source: &Source, why: String) {
+    fn fail(&self, source: &ModelSource, why: String) {
         let next = match source.hub {
             Some(_) => {
                 "`flowsmith index` tries again. HF_ENDPOINT names a mirror, and FLOWSMITH_MODEL_DIR a copy."
@@ -112,7 +85,7 @@ impl Model {
             Some((source.folder.clone(), format!("{why}. {next}"), Instant::now()));
     }
 
-    pub(super) fn view(&self, source: Option<&Source>) -> EmbedderView {
+    pub(super) fn view(&self, source: Option<&ModelSource>) -> EmbedderView {
         let problem = source.and_then(|source| self.problem(source));
         let received = source.filter(|source| source.hub.is_some()).and(*self.download.borrow());
         let state = match source {
@@ -128,9 +101,9 @@ impl Model {
 
 impl Daemon {
     /// `None` if the settings say to do without, or cannot be read.
-    pub(super) fn model_source(&self, env: &Env) -> Option<Source> {
+    pub(super) fn model_source(&self, env: &Env) -> Option<ModelSource> {
         self.config().ok().filter(|config| config.memory.vectors)?;
-        Some(Source::of(&self.paths, env))
+        Some(ModelSource::of(&self.paths, env))
     }
 
     /// `None` if it is off or not here yet. Then its download begins, and nobody waits for that.
@@ -148,7 +121,7 @@ impl Daemon {
     /// Waits for a download that has begun.
     pub(super) async fn model_when_here(
         self: &Arc<Self>,
-        source: &Source,
+        source: &ModelSource,
     ) -> Option<Arc<Embedder>> {
         if source.hub.is_some() {
             let _ = self.indexes.model.download.subscribe().wait_for(Option::is_none).await;
@@ -156,7 +129,10 @@ impl Daemon {
         self.load_model(source).await
     }
 
-    pub(super) async fn load_model(self: &Arc<Self>, source: &Source) -> Option<Arc<Embedder>> {
+    pub(super) async fn load_model(
+        self: &Arc<Self>,
+        source: &ModelSource,
+    ) -> Option<Arc<Embedder>> {
         let model = &self.indexes.model;
         let _turn = model.loading.lock().await;
         if let Some(loaded) = model.loaded(source) {
@@ -184,7 +160,7 @@ impl Daemon {
         model.loaded(source)
     }
 
-    pub(super) fn fetch_model(self: &Arc<Self>, source: &Source) {
+    pub(super) fn fetch_model(self: &Arc<Self>, source: &ModelSource) {
         let model = &self.indexes.model;
         let Some(hub) =
             source.hub.clone().filter(|_| model.view(Some(source)).state == ModelState::Absent)

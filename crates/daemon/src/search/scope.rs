@@ -1,29 +1,21 @@
 //! The folders that a request covers. A workspace is searched as its projects, so that each shares its repository's index.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::PathBuf, sync::Arc};
 
-use flowsmith_git::Git;
-use flowsmith_host::Env;
+use flowsmith_failure::{Explained, Result, blocking, require_folder};
+use flowsmith_home::{ModelSource, places};
 use flowsmith_index::{Error, Folder, Place};
 use flowsmith_protocol::method::Standpoint;
 
-use super::{held::Held, model::Source};
-use crate::{
-    Paths,
-    daemon::{Daemon, inherit},
-    failure::{Explained, Result, blocking, require_folder},
-    workspaces::projects_in,
-};
+use super::held::Held;
+use crate::daemon::{Daemon, inherit};
 
 #[derive(Clone)]
 pub(super) struct Scope {
     pub(super) folder: PathBuf,
     /// Each with its path in `folder`, which is empty or ends in `/`.
     pub(super) places: Vec<(String, Place)>,
-    pub(super) model: Option<Source>,
+    pub(super) model: Option<ModelSource>,
 }
 
 /// The folders of a scope, open.
@@ -60,25 +52,6 @@ impl Parts {
             .map(|(_, held)| held.folder.progress())
             .fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1))
     }
-}
-
-/// The indexes that serve a folder, each with its path there.
-pub(crate) fn places(paths: &Paths, git: &Git, folder: &Path, env: &Env) -> Vec<(String, Place)> {
-    let place = |root: &Path, top: &Path| {
-        let repository = git.repo(top).common_dir().unwrap_or(top.into());
-        Place::new(&paths.indexes(), root.into(), top, &repository)
-    };
-    let tops = Vec::from_iter(projects_in(folder, env).into_iter().map(|(_, top)| top));
-    if let Some(top) = tops.iter().find(|top| folder.starts_with(top)) {
-        return vec![(String::new(), place(folder, top))];
-    }
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    if !folder.starts_with(paths.worktrees()) && shown.any(|entry| !tops.contains(&entry.path())) {
-        return vec![(String::new(), place(folder, folder))];
-    }
-    let name = |top: &Path| format!("{}/", top.file_name().unwrap_or_default().to_string_lossy());
-    tops.iter().map(|top| (name(top), place(top, top))).collect()
 }
 
 impl Daemon {

@@ -2,6 +2,8 @@
 
 use std::{pin::pin, sync::Arc};
 
+use flowsmith_failure::{Explained, Result};
+use flowsmith_host::now;
 use flowsmith_protocol::{
     DeviceId, VERSION,
     method::{Access, Call, Hello, Role, TABLE, Welcome},
@@ -13,11 +15,7 @@ use serde_json::Value;
 use tokio::{sync::mpsc, task::JoinHandle};
 
 use super::{afar, methods};
-use crate::{
-    auth::Principal,
-    daemon::{Daemon, now},
-    failure::{Explained, Result},
-};
+use crate::{auth::Principal, daemon::Daemon};
 
 /// Requests and watches of one client that may be open at once. More are refused.
 const MAX_OPEN: usize = 256;

@@ -2,6 +2,8 @@
 
 use std::{pin::Pin, sync::Arc, time::Duration};
 
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::config;
 use flowsmith_protocol::{
     RunStatus,
     method::{Call, DaemonView},
@@ -13,7 +15,6 @@ use tokio::sync::watch;
 use super::{afar, connection::Client};
 use crate::{
     daemon::{Core, Daemon},
-    failure::{Explained, Result},
     overview::Overviews,
 };
 
@@ -55,9 +56,9 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::DaemonRetire(_) => reply!(daemon.retire().await),
         Call::DataUsage(_) => reply!(daemon.data_usage().await),
         Call::DataExport(params) => reply!(daemon.export(params).await),
-        Call::CredentialList(_) => reply!(daemon.list_credentials().await),
-        Call::CredentialSet(params) => reply!(daemon.set_credential(params).await),
-        Call::CredentialDelete(params) => reply!(daemon.delete_credential(&params.name).await),
+        Call::CredentialList(_) => reply!(daemon.vault().list().await),
+        Call::CredentialSet(params) => reply!(daemon.vault().set(params).await),
+        Call::CredentialDelete(params) => reply!(daemon.vault().delete(&params.name).await),
         Call::RemoteGet(_) => reply!(daemon.remote.checked_view()),
         Call::RemoteWatch(_) => afar::watch(&daemon, &client, id).await,
         Call::RemoteSet(params) => {
@@ -193,8 +194,8 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::BrowserInvite(params) => reply!(daemon.invite_browser(params).await),
         Call::BrowserSignIn(params) => reply!(daemon.sign_in_browser(params).await),
         Call::BrowserSignOut(params) => reply!(daemon.sign_out_browsers(params).await),
-        Call::SettingsRead(_) => reply!(Ok(daemon.read_settings())),
-        Call::SettingsWrite(params) => reply!(daemon.write_settings(params)),
+        Call::SettingsRead(_) => reply!(Ok(config::text::read(&daemon.paths))),
+        Call::SettingsWrite(params) => reply!(config::text::write(&daemon.paths, params)),
         Call::GateAsk(params) => reply!(daemon.ask_at_gate(params).await),
         Call::DemoStart(params) => reply!(daemon.start_demo(params).await),
         Call::AttachmentUpload(params) => reply!(daemon.upload(params)),
@@ -204,13 +205,19 @@ pub(super) async fn call(daemon: Arc<Daemon>, client: Client, id: Value, mut cal
         Call::SessionEdit(params) => reply!(daemon.edit_session(params)),
         Call::SessionSearch(params) => reply!(daemon.search_sessions(params).await),
         Call::LibraryList(params) => reply!(daemon.list_library(params).await),
-        Call::LibraryRead(params) => reply!(daemon.read_library(params.key).await),
-        Call::LibraryCheck(params) => reply!(daemon.check_library(params).await),
+        Call::LibraryRead(params) => {
+            reply!(daemon.library_place(params.key).await.and_then(|it| it.read()))
+        }
+        Call::LibraryCheck(params) => {
+            reply!(daemon.library_place(params.key).await.map(|it| it.problems(params.text)))
+        }
         Call::LibraryWrite(params) => {
-            reply!(daemon.write_library(params).await);
+            reply!(daemon.library_place(params.key.clone()).await.and_then(|it| it.save(params)));
             daemon.notice_schedules(None);
         }
-        Call::LibraryDelete(params) => reply!(daemon.delete_from_library(params.key).await),
+        Call::LibraryDelete(params) => {
+            reply!(daemon.library_place(params.key).await.and_then(|it| it.delete()))
+        }
         Call::RunDocument(params) => reply!(daemon.document(params)),
         Call::SpellList(params) => {
             daemon.notice_schedules(Some(params.folder.clone()));
@@ -302,7 +309,7 @@ impl Daemon {
             version: crate::release(),
             home,
             running,
-            service: crate::service::view(&self.paths, &self.env),
+            service: flowsmith_home::service::view(&self.paths, &self.env),
         }
     }
 }

@@ -10,7 +10,9 @@ use std::{sync::Arc, time::Duration};
 
 use flowsmith_driver::Driver;
 use flowsmith_engine::{run, session};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Git;
+use flowsmith_home::{Paths, config::read_text};
 use flowsmith_host::{Env, Host, Listener, Lock};
 use flowsmith_inventory::meters::Meters;
 use flowsmith_protocol::{RunId, SessionId, rpc::MAX_REQUEST_BYTES};
@@ -20,12 +22,9 @@ use tokio_util::codec::{Framed, LinesCodec};
 
 use self::connection::Door;
 use crate::{
-    Paths,
     auth::{Grant, Principal, Tokens, new_token},
     browsers::Browsers,
-    config::read_text,
     daemon::{Core, Daemon},
-    failure::{Explained, Result},
     ledger::{Ledger, RETRY_AFTER},
     schedules::Schedules,
 };
@@ -48,7 +47,7 @@ pub fn serve(paths: Paths, env: Env, lock: Option<Lock>) -> Result<()> {
     paths.create()?;
     let lock = lock.map_or_else(|| Lock::try_acquire(&paths.lock()), |lock| Ok(Some(lock)));
     let Some(_lock) = lock.explained()? else { return Ok(()) };
-    paths.require_usable()?;
+    crate::data::require_usable(&paths)?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
         .enable_all()

@@ -3,16 +3,14 @@
 use std::sync::Arc;
 
 use flowsmith_engine::session::{Input, Message};
+use flowsmith_failure::{Explained, Result, require_folder};
+use flowsmith_home::config::is_auto;
 use flowsmith_inventory::{Site, assets};
 use flowsmith_protocol::{Confinement, SessionView, Tier, method::SessionSend, rpc::Error};
+use flowsmith_sandbox::refuse_the_home;
 
 use super::Opening;
-use crate::{
-    confine,
-    daemon::{Core, Daemon, inherit},
-    failure::{Explained, Result, require_folder},
-    routing::is_auto,
-};
+use crate::daemon::{Core, Daemon, inherit};
 
 impl Daemon {
     pub(crate) async fn chat(self: &Arc<Self>, params: SessionSend) -> Result<SessionView> {
@@ -84,9 +82,9 @@ impl Daemon {
             new.or(old.filter(|_| last.agent == agent)).filter(|word| !word.is_empty())
         };
         let tier = tier.unwrap_or(last.tier);
-        let confinement = self.confinement(tier).await?;
+        let confinement = self.warden().confinement(tier).await?;
         if tier == Tier::WorkspaceWrite && confinement != Confinement::Unconfined {
-            confine::refuse_the_home(&folder, &env)?;
+            refuse_the_home(&folder, &env)?;
         }
         let (id, _stays_in_memory) = match session {
             Some(id) => (id, Some(self.core.lock().session(id)?.changed.subscribe())),

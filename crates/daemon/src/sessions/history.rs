@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use flowsmith_engine::session::Input;
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     ChatSummary, SessionId, SessionView, TurnView,
     method::{SessionEdit, SessionTurns, SessionUnqueue},
     rpc::Error,
 };
 
-use crate::{daemon::Daemon, failure::Result};
+use crate::daemon::Daemon;
 
 const MAX_TURNS_IN_A_PAGE: usize = 500;
 const BACKGROUND_CHARS: usize = 24_000;

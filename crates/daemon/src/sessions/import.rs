@@ -4,6 +4,8 @@ use flowsmith_engine::{
     Context,
     session::{Input, Message, Session},
 };
+use flowsmith_failure::{Explained, Result};
+use flowsmith_host::now;
 use flowsmith_inventory::import;
 use flowsmith_protocol::{
     Item, LogId, TurnEnd, TurnOutcome,
@@ -13,11 +15,7 @@ use flowsmith_protocol::{
 };
 
 use super::stored::parts_of;
-use crate::{
-    daemon::{Daemon, now},
-    failure::{Explained, Result},
-    logs::LogWriter,
-};
+use crate::{daemon::Daemon, logs::LogWriter};
 
 impl Daemon {
     pub(crate) async fn import(

@@ -3,22 +3,23 @@
 use std::{sync::Arc, time::Duration};
 
 use flowsmith_agents::Mcp;
+use flowsmith_credentials::{Redactor, Transcript};
 use flowsmith_driver::{Control, Turn, Update};
 use flowsmith_engine::session::{Input, Leg};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_host::Confined;
 use flowsmith_protocol::{
     Fault, FaultKind, Item, NativeSession, SessionId, Tier, ToolStatus, TurnEnd, TurnOutcome,
     rpc::Error,
 };
+use flowsmith_sandbox::{Cell, denial, expand, is_refusal};
+use flowsmith_tools::{ORCHESTRATOR, grant_guide, table::offered};
 use tokio::sync::mpsc;
 
 use super::setting::Setting;
 use crate::{
     auth::{Principal, TOKEN_VARIABLE},
-    confine::{self, Cell},
-    credentials::{Redactor, Transcript},
     daemon::Daemon,
-    failure::{Explained, Result},
     logs::LogWriter,
     tools::{self, Errands},
 };
@@ -108,10 +109,10 @@ impl Daemon {
             setting.note_recalled(&recalled, native);
         }
         if !keeps_warm {
-            self.release(&id.to_string());
+            flowsmith_sandbox::release(&self.paths, &id.to_string());
         }
         if let (TurnOutcome::Failed { fault }, Some(confined)) = (&mut end.outcome, &confined)
-            && confine::is_refusal(confined, &fault.message)
+            && is_refusal(confined, &fault.message)
             && matches!(fault.kind, FaultKind::Exited | FaultKind::Other)
         {
             fault.hint = Some(format!(
@@ -158,14 +159,14 @@ impl Setting {
         let readable: Vec<_> =
             skills.iter().filter_map(|skill| Some(skill.asset.path.parent()?.into())).collect();
         work.veiled = self.other_skills(&readable, &env).await?;
-        work.state =
-            config.state_of(&agent.id).iter().map(|path| confine::expand(path, &env)).collect();
+        work.state = config.state_of(&agent.id).iter().map(|path| expand(path, &env)).collect();
         work.state
             .iter()
             .filter(|path| !path.exists())
             .try_for_each(|path| std::fs::create_dir_all(path).cannot("make", path))?;
         std::fs::create_dir_all(self.artifacts()).cannot("make", &self.artifacts())?;
-        let Cell { confined, variables } = daemon.confine(&work, message.confinement, &env).await?;
+        let Cell { confined, variables } =
+            daemon.warden().confine(&work, message.confinement, &env).await?;
         extra_env.extend(variables);
 
         // No process may outlive a step's attempt. A warm one keeps its environment, so a chat has one token, which
@@ -177,7 +178,7 @@ impl Setting {
             if keep_warm { 0 } else { session.epoch }.to_string(),
         ]);
         extra_env.push((TOKEN_VARIABLE.into(), token.as_str().into()));
-        let names = tools::offered(session).map(|tool| tool.name.into()).collect();
+        let names = offered(session).map(|tool| tool.name.into()).collect();
         let has_tools = !message.meditates;
         let mcp = (agent.has_mcp() && has_tools).then(|| Mcp {
             url: format!("{}/mcp", daemon.url),
@@ -189,8 +190,8 @@ impl Setting {
             recalled,
             (has_tools && mcp.is_none() && leg.native.is_none())
                 .then(|| tools::text_guide(session)),
-            message.tools.as_deref().filter(|_| leg.has_message).map(tools::grant_guide),
-            (message.orchestrates && leg.has_message).then(|| tools::ORCHESTRATOR.into()),
+            message.tools.as_deref().filter(|_| leg.has_message).map(grant_guide),
+            (message.orchestrates && leg.has_message).then(|| ORCHESTRATOR.into()),
         ];
         let surroundings = self.surroundings(leg.native.is_none() && session.has_past()).await;
         let opening: Vec<_> = skills
@@ -302,9 +303,11 @@ impl Listener<'_> {
         let mut outputs = items
             .iter()
             .filter_map(|item| if let Item::Tool(call) = item { Some(&call.output) } else { None });
-        if let Some(advice) = self.confined.as_ref().and_then(|confined| {
-            outputs.find_map(|output| confine::denial(confined, self.tier, output))
-        }) {
+        if let Some(advice) = self
+            .confined
+            .as_ref()
+            .and_then(|confined| outputs.find_map(|output| denial(confined, self.tier, output)))
+        {
             self.confined = None;
             items.push(Item::Notice { text: advice.into() });
         }

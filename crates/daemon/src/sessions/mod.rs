@@ -16,7 +16,8 @@ use flowsmith_engine::{
     Context,
     session::{Event, Input, Message, Session},
 };
-use flowsmith_host::Env;
+use flowsmith_failure::{Result, require_folder};
+use flowsmith_host::{Env, now};
 use flowsmith_protocol::{
     ContextFill, LaneView, LogId, RunId, SessionId, SessionView, Spending, Timestamp, TurnStatus,
     rpc::Error,
@@ -26,8 +27,7 @@ use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::{setting::Setting, skills::find_skills, stored::SessionSummary};
 use crate::{
-    daemon::{Core, Daemon, now},
-    failure::{Result, require_folder},
+    daemon::{Core, Daemon},
     ledger::{Ledger, RETRY_AFTER},
     logs::LogWriter,
     tools::Errands,

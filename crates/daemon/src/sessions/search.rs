@@ -1,9 +1,10 @@
 //! Finds chats by plain words. It reads through a connection of its own, so no other work waits for it.
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::{ChatMatch, method::SessionSearch, rpc::Error};
 use tokio_util::sync::CancellationToken;
 
-use crate::{daemon::Daemon, failure::Result, ledger::Ledger};
+use crate::{daemon::Daemon, ledger::Ledger};
 
 const MAX_QUERY_BYTES: usize = 1_000;
 /// The characters of an excerpt before the match, and in all.

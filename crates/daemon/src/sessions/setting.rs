@@ -7,15 +7,13 @@ use std::{
 };
 
 use flowsmith_engine::session::{Session, Surroundings};
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::is_checkout;
 use flowsmith_host::Env;
 use flowsmith_protocol::{Changes, CheckStatus, RunView, SessionId, Tier};
+use flowsmith_sandbox::{Share, Work, is_within, repositories_below};
 
-use crate::{
-    confine::{Share, Work, is_checkout, is_within, repositories_below},
-    daemon::Daemon,
-    effects::Job,
-    failure::{Explained, Result},
-};
+use crate::{daemon::Daemon, effects::Job};
 
 /// How many of the newest runs are searched for a `flowsmith check` in a chat's repository.
 const RECENT_RUNS: usize = 50;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_host::Env;
 use flowsmith_inventory::{Site, assets};
 use flowsmith_protocol::{
@@ -10,7 +11,6 @@ use flowsmith_protocol::{
 };
 
 use super::Setting;
-use crate::failure::{Explained, Result};
 
 /// Each is a mount, and bubblewrap takes only so many arguments.
 const MAX_VEILED: usize = 1_000;

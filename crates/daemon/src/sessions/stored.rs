@@ -4,14 +4,12 @@
 use std::{cmp::Reverse, path::PathBuf, slice};
 
 use flowsmith_engine::session::{Event, STATE_FORMAT, Session, shown};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{ChatSummary, RunId, SessionId, Spending, Timestamp, TurnView};
 use flowsmith_store::Part;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    failure::{Explained, Result},
-    ledger::{Entry, Index, Ledger},
-};
+use crate::ledger::{Entry, Index, Ledger};
 
 const CHATS: &str = "chats";
 const ARCHIVED_CHATS: &str = "archived-chats";

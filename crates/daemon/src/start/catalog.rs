@@ -1,14 +1,11 @@
 //! Loads the workflow that a run asks for, with the hooks of its workspace.
 
+use flowsmith_failure::Result;
+use flowsmith_library::{BUILTIN, Loaded, Setting, require_no_further};
 use flowsmith_protocol::{method::RunRequest, rpc::Error};
 
 use super::projects::Found;
-use crate::{
-    daemon::Daemon,
-    failure::Result,
-    library::{BUILTIN, Loaded, Setting},
-    workspaces::HOOKS_WORKFLOW,
-};
+use crate::{daemon::Daemon, workspaces::HOOKS_WORKFLOW};
 
 /// A request's workflow, as a start would load it.
 pub(crate) struct Read {
@@ -56,8 +53,14 @@ impl Daemon {
             ));
         }
         let workflow = library.workflow(request.workflow.as_deref(), &request.folder)?;
-        let loaded =
-            library.load(&workflow, Setting { hooks: &workspace.run_hooks(), ..setting })?;
+        let setting = Setting { hooks: &workspace.run_hooks(), ..setting };
+        let loaded = library.load(&workflow, setting)?;
+        require_no_further(&loaded.plan, request.tier, || {
+            let mut own = self.library(None)?;
+            own.keeps_parts = library.keeps_parts;
+            let known = own.workflow(request.workflow.as_deref(), &request.folder)?;
+            Ok(own.load(&known, setting)?.plan)
+        })?;
         Ok((workflow.source.label, loaded))
     }
 }

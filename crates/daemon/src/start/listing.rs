@@ -2,19 +2,16 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use flowsmith_engine::{Arg, Plan};
+use flowsmith_engine::Plan;
+use flowsmith_failure::Result;
+use flowsmith_library::{BUILTIN, Found, Library, Setting, arg_views};
 use flowsmith_protocol::{
-    method::{LibraryKind, RunRequest, WorkflowArg, WorkflowList, WorkflowSource, WorkflowView},
+    method::{LibraryKind, RunRequest, WorkflowList, WorkflowSource, WorkflowView},
     rpc::Error,
 };
-use serde_json::Value;
 
 use super::projects;
-use crate::{
-    daemon::Daemon,
-    failure::Result,
-    library::{BUILTIN, Found, Library, Setting},
-};
+use crate::daemon::Daemon;
 
 /// Clients start these for their own Check and Merge, by a name that no file can take over.
 const OF_COMMANDS: [&str; 2] = ["check", "merge"];
@@ -86,19 +83,4 @@ fn view(name: String, source: WorkflowSource, plan: Result<Plan>) -> WorkflowVie
         Err(error) => (None, false, Vec::new(), Some(error.message)),
     };
     WorkflowView { name, description, source, needs_task, stages, args: arg_views(args), problem }
-}
-
-pub(crate) fn arg_views(args: Vec<Arg>) -> Vec<WorkflowArg> {
-    let typed = |value| match value {
-        Value::String(text) => text,
-        other => other.to_string(),
-    };
-    let arg = |Arg { name, kind, default, description, options }| WorkflowArg {
-        name,
-        kind: kind.to_string(),
-        description,
-        default: default.map(typed),
-        options: options.into_iter().map(typed).collect(),
-    };
-    args.into_iter().map(arg).collect()
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flowsmith_engine::run::{Input, ProjectSpec, Run};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Git;
 use flowsmith_protocol::{
     Dirty, RunId, WorkspaceId,
@@ -10,10 +11,7 @@ use flowsmith_protocol::{
     rpc::Error,
 };
 
-use crate::{
-    daemon::{Core, Daemon},
-    failure::{Explained, Result},
-};
+use crate::daemon::{Core, Daemon};
 
 pub(super) const LABEL: &str = "builtin:merge";
 

@@ -1,7 +1,6 @@
 //! Starting a run: everything that can refuse it is asked before anything is made.
 
 mod catalog;
-pub(crate) mod detect;
 mod listing;
 mod merge;
 mod ports;
@@ -16,23 +15,20 @@ use flowsmith_engine::{
     Action, Context, Invocation, Plan, StepIndex,
     run::{Entrant, ProjectSpec, Run, Spec, forecast, outline},
 };
-use flowsmith_host::Env;
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::MAX_PROJECTS;
+use flowsmith_host::{Env, now};
+use flowsmith_library::Loaded;
 use flowsmith_protocol::{
     Confinement, Continuity, Isolation, LaunchAdvice, ProjectPreview, RunPreview, RunView,
     method::{Route, RunPlan, RunRequest, RunStart},
     rpc::Error,
 };
 
-pub(crate) use self::{
-    listing::arg_views,
-    projects::{MAX_PROJECTS, project_name, some_of},
-    python::import_paths,
-};
+pub(crate) use self::{projects::some_of, python::import_paths};
 use crate::{
     auth::new_token,
-    daemon::{Daemon, inherit, now},
-    failure::{Explained, Result},
-    library::Loaded,
+    daemon::{Daemon, inherit},
     runs::LiveRun,
     sessions::find_skills,
 };
@@ -182,14 +178,16 @@ impl Daemon {
         let tiers =
             plan.agents().filter_map(|step| step.tier.into_iter().chain(request.tier).min());
         let confinement =
-            self.confinement(tiers.chain(request.tier).max().unwrap_or_default()).await?;
+            self.warden().confinement(tiers.chain(request.tier).max().unwrap_or_default()).await?;
         if plan.needs_sandbox && confinement == Confinement::Unconfined {
             return Err(Error::refused(format!("\"{}\" requires a sandbox, and would run without one", plan.name))
                 .hint("Install bubblewrap, leave `sandbox.use` at `auto`, and use a tier below `full-access`."));
         }
-        self.require_sandboxes(&plan, request.tier.unwrap_or_default(), has_spell, env).await?;
+        self.warden()
+            .require_sandboxes(&plan, request.tier.unwrap_or_default(), has_spell, env)
+            .await?;
         let specs: Vec<_> = projects.iter().map(|(spec, _)| spec).collect();
-        warnings.extend(self.foresee_writes(&plan, request.tier, &specs, env)?);
+        warnings.extend(self.warden().foresee_writes(&plan, request.tier, &specs, env)?);
         let continuity = config.continuity(request.continuity.clone())?;
         Ok(Cleared {
             background: background.unwrap_or_default(),
@@ -263,7 +261,7 @@ impl Daemon {
             advice,
             resumable,
             permissions: plan.permits(request.tier),
-            credentials: self.lacks_credentials(&Vec::from_iter(plan.credentials()), &env).await?,
+            credentials: self.vault().lacking(&Vec::from_iter(plan.credentials()), &env).await?,
             warnings,
         })
     }

@@ -1,11 +1,9 @@
 //! Sets aside a range of ports for each workspace, so that servers in different worktrees never meet.
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::{RunSummary, WorkspaceId};
 
-use crate::{
-    daemon::{Core, Daemon},
-    failure::Result,
-};
+use crate::daemon::{Core, Daemon};
 
 /// Below the ports that systems hand out by themselves.
 const FIRST: u16 = 20_000;

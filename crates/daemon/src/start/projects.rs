@@ -6,23 +6,21 @@ use flowsmith_engine::{
     Action, Plan,
     run::{Effect, ProjectSpec},
 };
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Git;
+use flowsmith_home::{MAX_PROJECTS, config::ProjectConfig, detect, project_name};
 use flowsmith_protocol::{
     Dirty, Isolation,
     method::RunRequest,
     rpc::{Error, Reason},
 };
 
-use super::detect;
 use crate::{
-    config::ProjectConfig,
     daemon::Daemon,
-    failure::{Explained, Result},
     runs::LiveRun,
     workspaces::{Project, Workspace},
 };
 
-pub(crate) const MAX_PROJECTS: usize = 64;
 const FILES_NAMED: usize = 10;
 
 pub(super) struct Found {
@@ -66,17 +64,6 @@ pub(super) async fn find(
         found.push(Found { name, root, without_git, kept });
     }
     Ok(found)
-}
-
-/// The folder's own name, with a number if that is taken.
-pub(crate) fn project_name<'a>(root: &Path, taken: impl IntoIterator<Item = &'a str>) -> String {
-    let taken: Vec<_> = taken.into_iter().collect();
-    let plain = root.file_name().map_or("root".into(), |name| name.to_string_lossy());
-    let numbered = (2..).map(|number| format!("{plain}-{number}"));
-    let mut names = [plain.to_string()].into_iter().chain(numbered);
-    names
-        .find(|name| !taken.iter().any(|other| other.eq_ignore_ascii_case(name)))
-        .unwrap_or_default()
 }
 
 /// As many of the files as a message can name.

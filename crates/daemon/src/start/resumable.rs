@@ -1,9 +1,10 @@
 //! The unfinished runs that could go on in place of a new one.
 
 use flowsmith_engine::run::ProjectSpec;
+use flowsmith_failure::Result;
 use flowsmith_protocol::{RunStatus, RunSummary, WorkState};
 
-use crate::{daemon::Daemon, failure::Result};
+use crate::daemon::Daemon;
 
 /// Only a run's history tells whether it has a record, so no more than these are read.
 const LOOKED_AT: usize = 10;

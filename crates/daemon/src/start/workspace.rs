@@ -1,6 +1,7 @@
 //! What a run takes from the workspace that it is started in.
 
 use flowsmith_engine::run::ProjectSpec;
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Git;
 use flowsmith_protocol::{
     Dirty, Isolation, WorkspaceId,
@@ -11,7 +12,6 @@ use flowsmith_protocol::{
 use super::some_of;
 use crate::{
     daemon::Daemon,
-    failure::{Explained, Result},
     workspaces::{Project, Seen, Workspace},
 };
 

@@ -2,17 +2,15 @@
 
 use std::path::Path;
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     CoveringTest, MappedFile, SearchHit, SymbolView,
     method::{IndexDefine, IndexMap, IndexOutline, IndexSearch, IndexTests},
 };
 use flowsmith_text::tokens;
+use flowsmith_tools::arguments::SearchCode;
 
-use super::{
-    arguments::SearchCode,
-    knowledge::{BUDGET, Knowledge, given, require_at_most},
-};
-use crate::failure::Result;
+use super::knowledge::{BUDGET, Knowledge, given, require_at_most};
 
 const MAX_HITS: usize = 50;
 

@@ -1,9 +1,10 @@
 //! `commit`. A run's own branch takes one unasked; the person's checkout only with their leave.
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_protocol::{Tier, rpc::Error};
+use flowsmith_tools::turn::Commit;
 
-use super::{Caller, table::Commit};
-use crate::failure::{Explained, Result};
+use super::Caller;
 
 fn not_its_own() -> Error {
     Error::refused("you may write in no repository here")

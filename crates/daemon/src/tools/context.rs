@@ -3,13 +3,11 @@
 use std::fs;
 
 use flowsmith_engine::session::Surroundings;
+use flowsmith_failure::{Explained, Result};
+use flowsmith_home::config::read_text;
 use flowsmith_protocol::{Notes, rpc::Error};
 
 use super::Caller;
-use crate::{
-    config::read_text,
-    failure::{Explained, Result},
-};
 
 const KEYS: &str = "task\nconversation\nnotes\nchanges\nchecks";
 const MAX_ARTIFACT_BYTES: usize = 1 << 20;

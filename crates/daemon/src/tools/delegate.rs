@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use flowsmith_engine::session::{Input, Message};
+use flowsmith_failure::Result;
 use flowsmith_protocol::{SessionId, TurnOutcome, rpc::Error};
+use flowsmith_tools::turn::Task;
 use futures_util::future::join_all;
 
-use super::{Caller, table::Task};
-use crate::{failure::Result, sessions::Opening};
+use super::Caller;
+use crate::sessions::Opening;
 
 const MAX_AT_ONCE: usize = 8;
 const MAX_IN_A_TURN: usize = 32;
@@ -83,7 +85,7 @@ impl Caller {
                 .filter(|model| !model.is_empty())
                 .or(own.model.clone().filter(|_| agent == own.agent)),
             continuity: own.continuity.clone(),
-            confinement: daemon.confinement(tier).await?,
+            confinement: daemon.warden().confinement(tier).await?,
             prompt: task,
             agent,
             tier,

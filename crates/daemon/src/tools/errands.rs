@@ -2,13 +2,15 @@
 
 use std::{collections::HashMap, time::Duration};
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::Reply;
+use flowsmith_tools::explain;
 use futures_util::future::{BoxFuture, FutureExt, Shared, join_all};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use crate::{auth::new_token, failure::Result};
+use crate::auth::new_token;
 
 /// Under the minute after which some CLIs give a call up.
 const PATIENCE: Duration = Duration::from_secs(45);
@@ -75,8 +77,9 @@ impl Errands {
             match outcome.await {
                 Ok(text) => passages
                     .extend(is_telling.then(|| format!("Your call of `{title}` gave:\n\n{text}"))),
-                Err(error) => passages
-                    .push(format!("Your call of `{title}` failed: {}", super::explain(&error))),
+                Err(error) => {
+                    passages.push(format!("Your call of `{title}` failed: {}", explain(&error)))
+                }
             }
         }
         (!passages.is_empty()).then(|| passages.join("\n\n"))

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::{method::Standpoint, rpc::Error};
 use flowsmith_text::tokens;
+use flowsmith_tools::table::Call;
 
-use super::table::Call;
-use crate::{daemon::Daemon, failure::Result, standing::Standing};
+use crate::{daemon::Daemon, standing::Standing};
 
 /// Tokens of text in one result.
 pub(super) const BUDGET: usize = 4_000;
@@ -61,7 +62,7 @@ pub(super) fn require_at_most(limit: usize, most: usize) -> Result<usize> {
 
 /// As much of the start of `text` as is left of `budget`, which pays for it.
 pub(super) fn spend<'a>(budget: &mut usize, text: &'a str) -> &'a str {
-    let start = crate::recall::longest_start(text, |start| tokens(start) <= *budget);
+    let start = flowsmith_lessons::longest_start(text, |start| tokens(start) <= *budget);
     *budget -= tokens(start);
     start
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use flowsmith_failure::Result;
+use flowsmith_home::config::read_text;
 use flowsmith_memory::DEFAULT_NAMESPACE;
 use flowsmith_protocol::{
     Material, SearchHit,
@@ -9,16 +11,18 @@ use flowsmith_protocol::{
     rpc::{Error, Reason},
 };
 use flowsmith_text::secrets::mask;
+use flowsmith_tools::{
+    arguments::{Expand, MemoryGetNeighbors, MemoryRetrieve, MemorySearch, Relation},
+    explain,
+    passages::{Document, Lines, material_of, namespace_of, parse_key},
+};
 use serde_json::{Value, json};
 
 use super::{
-    arguments::{Expand, MemoryGetNeighbors, MemoryRetrieve, MemorySearch, Relation},
-    explain,
     knowledge::{BUDGET, Knowledge, given, require_at_most, spend},
     memory::{described, failure, named, revived},
-    passages::{Document, Lines, material_of, namespace_of, parse_key},
 };
-use crate::{config::read_text, failure::Result, recall::RELEVANT};
+use crate::recall::RELEVANT;
 
 const MAX_RESULTS: usize = 100;
 const NEXT_STEP: &str =

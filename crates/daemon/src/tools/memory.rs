@@ -2,20 +2,20 @@
 
 use std::time::{Duration, SystemTime};
 
+use flowsmith_failure::Result;
 use flowsmith_memory::DEFAULT_NAMESPACE;
 use flowsmith_protocol::{
     Learning, Timestamp,
     method::{self, IndexStatus, Lesson, MemoryGet},
     rpc::{Error, Reason},
 };
-use serde_json::{Value, json};
-
-use super::{
+use flowsmith_tools::{
     arguments::{MemoryDelete, MemoryList, MemoryStore},
     explain,
-    knowledge::{Knowledge, given, require_at_most},
 };
-use crate::failure::Result;
+use serde_json::{Value, json};
+
+use super::knowledge::{Knowledge, given, require_at_most};
 
 const MAX_LISTED: usize = 500;
 

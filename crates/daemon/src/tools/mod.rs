@@ -1,6 +1,5 @@
 //! Our tools for agents. MCP over HTTP, MCP over standard streams and the text form all end in [`Caller::perform`].
 
-mod arguments;
 mod code;
 mod commit;
 mod context;
@@ -10,59 +9,31 @@ mod knowledge;
 mod lookup;
 pub(crate) mod mcp;
 mod memory;
-mod passages;
 mod plan;
 mod spells;
-mod table;
 mod text;
 
 use std::sync::Arc;
 
 use flowsmith_engine::session::Input;
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
-    Ask, Grant, Item, Notes, Reply, SessionId,
+    Ask, Item, Notes, Reply, SessionId,
     method::{Standpoint, ToolCall},
     rpc::Error,
 };
+use flowsmith_tools::{
+    parse,
+    table::{self, Call, offered},
+};
 use serde_json::Value;
 
+use self::knowledge::Knowledge;
 pub(crate) use self::{
     errands::Errands,
-    table::offered,
     text::{call_by_text, text_guide},
 };
-use self::{
-    knowledge::Knowledge,
-    table::{Call, Tool},
-};
-use crate::{
-    auth::Principal, daemon::Daemon, failure::Result, sessions::Setting, standing::Standing,
-};
-
-pub(crate) const ORCHESTRATOR: &str = "You orchestrate: you can read, and cannot edit. Have all work done with Flowsmith's `delegate` tool, \
-    giving a task that edits the tier workspace-write. For a whole task that should be checked and reviewed, use \
-    `propose_plan`. Answer questions yourself.";
-
-/// Some CLIs go on offering tools that a list leaves out.
-pub(crate) fn grant_guide(granted: &[Grant]) -> String {
-    let words = granted.iter().map(|grant| match grant {
-        Grant::Read => "read files",
-        Grant::Grep => "search files",
-        Grant::Edit => "edit files",
-        Grant::Bash => "run commands",
-        Grant::Git => "commit",
-        Grant::Web => "use the web",
-        Grant::Mcp => "call the user's MCP servers",
-    });
-    let words: Vec<_> = ["call Flowsmith's tools"].into_iter().chain(words).collect();
-    format!("You may only: {}. Using a tool for anything else fails your work.", words.join(", "))
-}
-
-const WHEN_TO_REMEMBER: &str = "Use search_code to find code that you cannot name exactly, and memory_store when you learn \
-    something that the code does not show and a later agent would need.";
-
-/// Arguments other than an artifact's content or a learning, which have their own limits.
-const MAX_ARGUMENT_BYTES: usize = 256 << 10;
+use crate::{auth::Principal, daemon::Daemon, sessions::Setting, standing::Standing};
 
 /// The session whose agent has called.
 struct Caller {
@@ -70,35 +41,8 @@ struct Caller {
     errands: Arc<Errands>,
 }
 
-/// A message that is JSON stays so.
-pub(crate) fn explain(error: &Error) -> String {
-    match &error.data.hint {
-        None if error.message.starts_with('{') => error.message.clone(),
-        hint => format!("{error}. {}", hint.as_deref().unwrap_or_default()).trim_end().into(),
-    }
-}
-
 fn outside_a_turn() -> Error {
     Error::refused("these tools work only inside a turn that Flowsmith runs")
-}
-
-fn parse(
-    offered: impl Iterator<Item = &'static Tool>,
-    name: &str,
-    arguments: Value,
-) -> Result<Call> {
-    let names: Vec<_> = offered.map(|tool| tool.name).collect();
-    let may_be_long = ["write_artifact", "memory_store"].contains(&name);
-    if !may_be_long && arguments.to_string().len() > MAX_ARGUMENT_BYTES {
-        return Err(Error::invalid("the arguments are larger than 256 KiB")
-            .hint("Save long text with write_artifact."));
-    }
-    let arguments = if arguments.is_null() { Value::Object(Default::default()) } else { arguments };
-    let call = Call::parse(name, arguments).filter(|_| names.contains(&name));
-    let call = call.ok_or_else(|| {
-        Error::invalid(format!("you have no tool `{name}`; you have: {}", names.join(", ")))
-    })?;
-    call.map_err(|error| Error::invalid(format!("bad arguments: {error}")))
 }
 
 impl Daemon {

@@ -2,14 +2,17 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
+use flowsmith_failure::Result;
+use flowsmith_home::projects_in;
 use flowsmith_protocol::{
     Answer, Ask, Dirty, GateId, Reply, RunId, RunPreview, SessionId, StageChoice, Tailoring, Tier,
     method::{RunRequest, RunStart},
     rpc::{Error, Reason},
 };
+use flowsmith_tools::turn::ProposePlan;
 
-use super::{Caller, require_leave, table::ProposePlan};
-use crate::{auth::new_token, daemon::Core, failure::Result, workspaces::projects_in};
+use super::{Caller, require_leave};
+use crate::{auth::new_token, daemon::Core};
 
 const WORKFLOW: &str = "standard";
 

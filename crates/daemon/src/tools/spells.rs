@@ -2,50 +2,26 @@
 
 use std::{sync::Arc, time::Duration};
 
+use flowsmith_failure::Result;
 use flowsmith_protocol::{
     Confinement, Item, RunId, RunStatus, Tier,
     method::{LogRead, RunRequest, RunStart, SPELL, SpellList, Standpoint, typed_args},
     rpc::Error,
 };
-use rmcp::schemars::{self, JsonSchema};
-use serde::Deserialize;
+use flowsmith_sandbox::refuse_the_home;
+use flowsmith_tools::arguments::{CastSpell, ValidateSpell};
 use serde_json::{Map, Value, json};
 
 use super::knowledge::{BUDGET, given, spend};
 use crate::{
     auth::new_token,
-    confine::refuse_the_home,
     daemon::{Daemon, inherit},
-    failure::Result,
 };
 
 /// Of each step's log.
 const OUTPUT_BYTES: u64 = 2_000;
 /// Codex gives up on a tool after a minute.
 const PATIENCE: Duration = Duration::from_secs(50);
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ListSpells {}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ValidateSpell {
-    name: Option<String>,
-    /// In place of a name
-    file: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct CastSpell {
-    name: Option<String>,
-    /// In place of a name
-    file: Option<String>,
-    args: Option<Map<String, Value>>,
-    /// In place of both: an earlier cast, such as r3, to wait for
-    run: Option<String>,
-}
 
 fn reference(at: &Standpoint, name: Option<String>, file: Option<String>) -> Result<String> {
     match (given(name), given(file)) {
@@ -108,7 +84,8 @@ impl Daemon {
         };
         let read = self.read_workflow(&request).await?;
         let (label, mut loaded) = (read.label, read.loaded);
-        let is_held = self.confinement(Tier::WorkspaceWrite).await? == Confinement::Confined
+        let is_held = self.warden().confinement(Tier::WorkspaceWrite).await?
+            == Confinement::Confined
             && refuse_the_home(
                 &request.folder,
                 &self.env_or_own(inherit(request.env.clone())).await,

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use flowsmith_engine::session::Session;
 use flowsmith_protocol::{Item, SessionId, ToolCall, ToolKind, ToolStatus, rpc::Error};
+use flowsmith_tools::{WHEN_TO_REMEMBER, explain, table::offered};
 use serde_json::Value;
 
-use super::{Errands, WHEN_TO_REMEMBER, explain, offered};
+use super::Errands;
 use crate::{auth::new_token, daemon::Daemon};
 
 const FENCE: &str = "```flowsmith:";

@@ -2,6 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
+use flowsmith_failure::{Explained, Result, require_folder};
 use flowsmith_git::Git;
 use flowsmith_protocol::{
     Isolation, WorkspaceId, WorkspaceView,
@@ -17,7 +18,6 @@ use super::{
 };
 use crate::{
     daemon::{Core, Daemon, inherit},
-    failure::{Explained, Result, require_folder},
     trust,
 };
 
@@ -45,7 +45,7 @@ impl Daemon {
         from: &Path,
         to: &Path,
     ) -> Result<Vec<WorkspaceId>> {
-        self.relink_libraries(from, to);
+        flowsmith_library::relink(&self.paths, from, to);
         let all = self.core.lock().ledger.workspaces()?;
         let mut relinked = Vec::new();
         for mut workspace in all.into_iter().rev() {

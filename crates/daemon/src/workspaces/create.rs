@@ -5,21 +5,22 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Base;
-use flowsmith_host::Env;
+use flowsmith_home::{MAX_PROJECTS, project_name, projects_in};
+use flowsmith_host::{Env, now};
 use flowsmith_protocol::{
     Isolation, WorkspaceId, WorkspaceView, method::WorkspaceCreate, rpc::Error,
 };
 
 use super::{
-    Keeper, detached, projects_in,
+    Keeper, detached,
     record::{Change, OwnWorktree, Project, VERSION, Workspace},
 };
 use crate::{
     auth::new_token,
-    daemon::{Core, Daemon, inherit, now},
-    failure::{Explained, Result},
-    start::{MAX_PROJECTS, branch_name, import_paths, project_name},
+    daemon::{Core, Daemon, inherit},
+    start::{branch_name, import_paths},
 };
 
 const MAX_NAME_CHARS: usize = 200;
@@ -170,7 +171,7 @@ impl Daemon {
         let base = repo.base(None).await.map_err(|error| match error {
             flowsmith_git::Error::DetachedHead { .. } => Error::refused(error.to_string())
                 .hint("Switch to the branch that the work should land on."),
-            error => crate::failure::Explain::explain(error),
+            error => flowsmith_failure::Explain::explain(error),
         })?;
         Ok(Fit { repo: repo.root().into(), base })
     }

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_git::Obstacle;
 use flowsmith_protocol::rpc::{Error, Reason};
 
@@ -10,10 +11,7 @@ use super::{
     record::{Change, Discarded, Workspace},
     settle::Done,
 };
-use crate::{
-    auth::new_token,
-    failure::{Explained, Result},
-};
+use crate::auth::new_token;
 
 /// How many discards in a row can be taken back. Earlier ones stay pinned.
 const UNDO_DEPTH: usize = 20;

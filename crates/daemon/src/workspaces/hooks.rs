@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use flowsmith_engine::Source;
+use flowsmith_failure::Result;
+use flowsmith_library::same;
 use flowsmith_protocol::{
     HookInfo, HookMoment,
     method::{RunRequest, RunStart},
@@ -11,7 +13,7 @@ use flowsmith_protocol::{
 use serde::{Deserialize, Serialize};
 
 use super::{Keeper, Workspace};
-use crate::{auth::new_token, crash, daemon::Daemon, failure::Result, library::same};
+use crate::{auth::new_token, crash, daemon::Daemon};
 
 /// What a run names to be the workspace's hooks for a new workspace.
 pub(crate) const HOOKS_WORKFLOW: &str = "builtin:workspace-hooks";

@@ -7,7 +7,6 @@ mod control;
 mod create;
 mod discard;
 mod hooks;
-mod layout;
 mod record;
 mod runs;
 mod settle;
@@ -19,6 +18,7 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_failure::{Explained, Result, require_folder};
 use flowsmith_git::{Git, Snapshot, Worktree};
 use flowsmith_host::Env;
 use flowsmith_protocol::{WorkspaceId, WorkspaceView, method::WorkspaceList, rpc::Error};
@@ -27,14 +27,10 @@ use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::{
     hooks::HOOKS_WORKFLOW,
-    layout::projects_in,
     record::{Project, Workspace},
     runs::BaseMove,
 };
-use crate::{
-    daemon::{Core, Daemon},
-    failure::{Explained, Result, require_folder},
-};
+use crate::daemon::{Core, Daemon};
 
 #[derive(Default)]
 pub(crate) struct Workspaces(Mutex<HashMap<WorkspaceId, Arc<Slot>>>);

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use flowsmith_failure::Result;
 use flowsmith_git::Discard;
+use flowsmith_home::is_checkout;
+use flowsmith_host::now;
 use flowsmith_protocol::{
     Isolation, RunId, Timestamp, WorkspaceAction, WorkspaceId, WorkspaceProject, WorkspaceView,
     rpc::{Error, Reason},
@@ -11,9 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hooks::Hook;
 use crate::{
-    confine::is_checkout,
-    daemon::{Core, Daemon, now},
-    failure::Result,
+    daemon::{Core, Daemon},
     ledger::{Entry, Ledger},
 };
 

@@ -2,6 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
+use flowsmith_failure::{Explained, Result};
 use flowsmith_host::Env;
 use flowsmith_protocol::WorkspaceId;
 
@@ -9,10 +10,7 @@ use super::{
     detached,
     record::{Change, Project},
 };
-use crate::{
-    daemon::Daemon,
-    failure::{Explained, Result},
-};
+use crate::daemon::Daemon;
 
 /// What a run did to the base of a workspace's project.
 pub(crate) enum BaseMove {

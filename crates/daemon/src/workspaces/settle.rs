@@ -2,6 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
+use flowsmith_failure::{Explained, Result, require_folder};
 use flowsmith_git::Worktree;
 use flowsmith_protocol::Isolation;
 
@@ -9,11 +10,7 @@ use super::{
     Keeper,
     record::{Change, OwnWorktree, Pending, Project, Stage, Workspace},
 };
-use crate::{
-    crash,
-    failure::{Explained, Result, require_folder},
-    sessions::SessionSummary,
-};
+use crate::{crash, sessions::SessionSummary};
 
 impl Change {
     fn kind(&self) -> &'static str {

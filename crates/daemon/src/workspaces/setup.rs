@@ -3,8 +3,10 @@
 use std::{ffi::OsString, path::Path, time::Duration};
 
 use flowsmith_engine::{Shell, tail};
+use flowsmith_failure::{Explained, Result};
 use flowsmith_host::Env;
 use flowsmith_protocol::{Tier, rpc::Error};
+use flowsmith_sandbox::{Network, Work};
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -12,10 +14,8 @@ use super::{
     record::{Project, Stage, Workspace},
 };
 use crate::{
-    confine::{Network, Work},
     daemon::{Core, Daemon},
     effects::{Copies, Execution, variables},
-    failure::{Explained, Result},
 };
 
 /// Unlike a run, a workspace has no gate at which a person could give up on it.
@@ -114,7 +114,7 @@ impl Keeper {
         let variables = daemon.work_in_workspace(folder, &self.env, &mut work);
         daemon.unconfine_if_listed(&shell, &mut work)?;
         let execution = Execution {
-            confinement: daemon.confinement(work.tier).await?,
+            confinement: daemon.warden().confinement(work.tier).await?,
             shell: &shell,
             env: self.env.clone(),
             limit: Some(TIME_LIMIT),

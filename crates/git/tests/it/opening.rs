@@ -1,3 +1,4 @@
+use flowsmith_failure::Explain;
 use flowsmith_git::Error;
 
 use crate::world::World;

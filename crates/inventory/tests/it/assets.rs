@@ -1,5 +1,6 @@
 //! Listing skills, commands and rules, and expanding `/name`.
 
+use flowsmith_failure::Explain;
 use flowsmith_inventory::{Error, assets};
 
 use crate::scratch::{Scratch, sent};

@@ -1,5 +1,6 @@
 //! The plugin contract, the cache, and built-in meters against stand-ins.
 
+use flowsmith_failure::Explain;
 use flowsmith_inventory::{
     Error,
     meters::{MeteredAgent, Meters},

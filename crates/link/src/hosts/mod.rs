@@ -5,6 +5,7 @@ mod routes;
 
 use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
+use flowsmith_host::now;
 use flowsmith_protocol::{
     DeviceId,
     method::{HostEdit, HostView},
@@ -26,7 +27,7 @@ use crate::{
     frame::{Refusal, Welcome},
     is_same_name,
     key::{Identity, Key},
-    now, tidy,
+    tidy,
 };
 
 const MAX_HOSTS: usize = 64;

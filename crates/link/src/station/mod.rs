@@ -7,6 +7,7 @@ mod visit;
 
 use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
+use flowsmith_host::now;
 use flowsmith_protocol::{
     DeviceId,
     method::{
@@ -30,7 +31,6 @@ use crate::{
     code::{Card, qr},
     file::File,
     key::{Key, Secret},
-    now,
 };
 
 const CODE_MINUTES: u32 = 10;

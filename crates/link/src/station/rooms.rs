@@ -5,12 +5,13 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
+use flowsmith_host::now;
 use flowsmith_protocol::Timestamp;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{State, Station, visit::Via};
-use crate::{key::Key, now, room};
+use crate::{key::Key, room};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LONGEST_RETRY: Duration = Duration::from_secs(5);

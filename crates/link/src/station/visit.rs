@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use flowsmith_host::now;
 use flowsmith_protocol::{DeviceId, VERSION, method::LinkRoute};
 use tokio::{sync::OwnedSemaphorePermit, time::timeout};
 
@@ -11,7 +12,7 @@ use crate::{
     channels::{Event, Link, Side},
     frame::{Control, Frame, Refusal, Welcome},
     key::{Key, Secret},
-    noise, now,
+    noise,
     wire::Wire,
 };
 

@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use flowsmith_failure::Explain;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -35,17 +37,8 @@ pub enum Error {
     Json(#[from] serde_json::Error),
 }
 
-impl Error {
-    pub(super) fn file(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
-        move |source| Self::File { action, path: path.into(), source }
-    }
-
-    pub(super) fn damaged<E: ToString>(path: &Path) -> impl Fn(E) -> Self {
-        move |why| Self::Damaged { path: path.into(), why: super::shown(&why.to_string()) }
-    }
-
-    /// What the person can do next.
-    pub fn hint(&self) -> Option<String> {
+impl Explain for Error {
+    fn hint(&self) -> Option<String> {
         let hint = match self {
             Self::File { source, .. } if source.kind() == io::ErrorKind::StorageFull => {
                 "Free some disk space and try again."
@@ -69,7 +62,7 @@ impl Error {
         Some(hint.into())
     }
 
-    pub fn is_bad_input(&self) -> bool {
+    fn is_bad_input(&self) -> bool {
         matches!(
             self,
             Self::TooLarge { .. }
@@ -78,5 +71,15 @@ impl Error {
                 | Self::Damaged { .. }
                 | Self::Newer { .. }
         )
+    }
+}
+
+impl Error {
+    pub(super) fn file(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
+        move |source| Self::File { action, path: path.into(), source }
+    }
+
+    pub(super) fn damaged<E: ToString>(path: &Path) -> impl Fn(E) -> Self {
+        move |why| Self::Damaged { path: path.into(), why: super::shown(&why.to_string()) }
     }
 }

@@ -81,7 +81,7 @@ impl Scratch {
         [&repo, &user, &bin, &tmp].into_iter().try_for_each(fs::create_dir)?;
         fs::write(user.join(".gitconfig"), IDENTITY)?;
         flowsmith_host::symlink(&flowsmith_host::current_exe()?, &bin.join("flowsmith"))?;
-        let model = flowsmith_daemon::health::model_folder(&paths()?, &env_without(|_| false));
+        let model = flowsmith_doctor::model_folder(&paths()?, &env_without(|_| false));
         let mut env = BTreeMap::clone(&env_without(|_| false));
         env.retain(|name, _| KEPT.iter().any(|kept| name == kept));
         let own: [(&str, OsString); 6] = [

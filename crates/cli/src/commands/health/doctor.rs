@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
-use flowsmith_daemon::{
-    Paths,
-    health::{Doctor, Pulse},
-};
+use flowsmith_doctor::{Doctor, Pulse};
+use flowsmith_home::Paths;
 use flowsmith_protocol::{
     method::{Component, DaemonStatus, DoctorCheck, Health, Mended, Method, Treatment},
     rpc::{Error, Reason},

@@ -183,7 +183,7 @@ async fn init(scratch: &Scratch) -> Result<bool> {
 
 async fn hook(scratch: &Scratch) -> Result<bool> {
     for (command, is_refused) in [(DESTRUCTIVE, true), ("true", false)] {
-        let event = flowsmith_daemon::health::tool_event(&scratch.repo, command);
+        let event = flowsmith_doctor::tool_event(&scratch.repo, command);
         let answer = scratch.text(scratch.launch(&["flowsmith", "hook", "claude"]), &event).await?;
         require(
             answer.contains("\"deny\"") == is_refused,
@@ -197,7 +197,6 @@ async fn mcp(scratch: &Scratch) -> Result<bool> {
     let call = json!({"name": "memory_search", "arguments": {"query": "how invoices are rounded"}});
     let launch = scratch.launch(&["flowsmith", "mcp"]);
     let result =
-        flowsmith_daemon::health::ask_mcp(&scratch.host, launch, Some(("tools/call", call)))
-            .await?;
+        flowsmith_doctor::ask_mcp(&scratch.host, launch, Some(("tools/call", call))).await?;
     require(result.to_string().contains(LESSON), format!("the tool answered {result}"))
 }

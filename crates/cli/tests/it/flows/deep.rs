@@ -188,7 +188,7 @@ fn no_source_of_the_engine_or_the_daemon_names_a_workflow() {
     world.env.insert("CRATES".into(), concat!(env!("CARGO_MANIFEST_DIR"), "/..").into());
     let named = r#"'flow[-_]deep|multi[-_]agent|"(builtin:)?flow(-[a-z-]+)?"'"#;
     let found = world.sh(&format!(
-        "cd \"$CRATES\"; grep -rliE {named} engine/src daemon/src discipline/src --exclude=tests.rs"
+        "cd \"$CRATES\"; grep -rliE {named} engine/src daemon/src library/src discipline/src --exclude=tests.rs"
     ));
-    assert_eq!(found, "daemon/src/library/shipped.rs");
+    assert_eq!(found, "library/src/shipped.rs");
 }

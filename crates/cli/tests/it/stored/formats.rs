@@ -20,7 +20,7 @@ const STORES: &[(&str, &str)] = &[
     ("routing/src/file.rs", "stored/routing/*.json"),
     ("wiring/src/record.rs", "stored/wiring/*.json"),
     ("hooks/src/session.rs", "stored/outside/*.json"),
-    ("daemon/src/credentials/store.rs", "stored/credentials.json"),
+    ("credentials/src/store.rs", "stored/credentials.json"),
     ("bots/src/state.rs", "stored/bot-telegram.json"),
     ("link/src/file.rs", "stored/remote.json"),
     ("inventory/src/meters/shelf.rs", "stored/meters/built-in.json"),

@@ -8,6 +8,8 @@ use std::{
 };
 
 use flowsmith_engine::from_yaml;
+use flowsmith_failure::{Explained, Result, blocking};
+use flowsmith_home::config::{self, UserConfig, read_text};
 use flowsmith_inventory::{Site, import::notes};
 use flowsmith_memory::share::{Batch, Incoming, MofloSettings};
 use flowsmith_protocol::{
@@ -17,11 +19,7 @@ use flowsmith_protocol::{
 use serde_json::Value;
 
 use super::{Place, as_typed, first_checkout};
-use crate::{
-    config::{UserConfig, read_text},
-    daemon::Daemon,
-    failure::{Explained, Result, blocking},
-};
+use crate::daemon::Daemon;
 
 const SETTINGS_FILES: [&str; 3] = ["moflo.yaml", "moflo.yml", "moflo.config.json"];
 const USUAL_FILES: [&str; 2] = [".moflo/moflo.db", ".moflo/shared/learnings.jsonl"];
@@ -49,14 +47,18 @@ impl Daemon {
 
     /// Only by adding to the person's settings, so that nothing of theirs is changed.
     fn stop_recall(&self, dry_run: bool) -> String {
-        let now = self.read_settings();
+        let now = config::text::read(&self.paths);
         let gap = if now.text.is_empty() || now.text.ends_with('\n') { "" } else { "\n" };
         let text = format!("{}{gap}{NO_RECALL}", now.text);
         let is_off = UserConfig::parse(&now.path, &now.text).is_ok_and(|it| it.memory.recall == 0);
         let is_taken = is_off
             || UserConfig::parse(&now.path, &text).is_ok()
                 && (dry_run
-                    || self.write_settings(SettingsWrite { text, digest: now.digest }).is_ok());
+                    || config::text::write(
+                        &self.paths,
+                        SettingsWrite { text, digest: now.digest },
+                    )
+                    .is_ok());
         let (name, file) = ("session_continuity.inject is off", now.path.display());
         if is_taken {
             format!(

@@ -7,6 +7,7 @@ use std::{
     sync::Arc,
 };
 
+use flowsmith_failure::{Explain, Explained, Result, blocking};
 use flowsmith_git::{Stored, StoredKind};
 use flowsmith_host::{changed_at, file_id};
 use flowsmith_memory::share::{self, Exchange, Incoming, MAX_TEXT_BYTES, TEAM_FILE};
@@ -17,10 +18,7 @@ use flowsmith_protocol::{
 use parking_lot::Mutex;
 
 use super::{Place, first_checkout};
-use crate::{
-    daemon::Daemon,
-    failure::{Explain, Explained, Result, blocking},
-};
+use crate::daemon::Daemon;
 
 /// Past this all are forgotten, and each is read once more.
 const MAX_FOLLOWED: usize = 1000;
