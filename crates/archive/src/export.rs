@@ -48,7 +48,8 @@ impl Home {
             return Err(Error::refused(format!("{} exists already", path.display()))
                 .hint("Name another file, or delete that one."));
         }
-        let folder = path.parent().unwrap_or(path).canonicalize().cannot("write", path)?;
+        let folder = path.parent().unwrap_or(path).canonicalize().cannot("write", path);
+        let folder = folder.map_err(|it| it.hint("Name a file in a folder that exists."))?;
         if folder.starts_with(&self.data) || folder.starts_with(&self.settings) {
             return Err(Error::invalid(format!("{} is inside what it would hold", path.display()))
                 .hint("Name a file outside Flowsmith's own folders."));

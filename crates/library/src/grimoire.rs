@@ -150,7 +150,7 @@ impl Library {
             let error =
                 Error::invalid(format!("no spell named \"{name}\"{}", suggestion(name, &known)));
             return Err(
-                error.hint("A project keeps its own in .claude/spells/, and `-f` takes any file.")
+                error.hint("A project keeps its own in .flowsmith/spells/ or .claude/spells/, and `-f` takes any file.")
             );
         };
         let page = pages.swap_remove(at);

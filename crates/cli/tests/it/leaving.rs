@@ -27,6 +27,8 @@ fn work_at_a_gate_moves_to_another_home_and_a_fresh_clone_and_merges() {
     world.run("flowsmith export ../out.jsonl").exits(0).says("credentials.json").says("api/.env");
     world.run("grep -c hunter2 ../out.jsonl").exits(1);
     world.run("flowsmith export ../out.jsonl").exits(1).says("exists already");
+    world.run("flowsmith export ../no/out.jsonl").exits(1).says("a folder that exists");
+    world.run("flowsmith run x --repo ../no").exits(1).says("Check the path");
     world.run("flowsmith import --from ../out.jsonl").exits(1).says("has data already");
     world.sh("flowsmith daemon stop; git clone -q --no-local --single-branch . ../clone; rm -rf \"$FLOWSMITH_HOME\" \"$PWD\"");
 

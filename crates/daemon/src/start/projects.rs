@@ -51,7 +51,8 @@ pub(super) async fn find(
         let (root, without_git) = match git.open(&folder).await.explained() {
             Ok(repo) => (repo.root().to_owned(), None),
             Err(error) if folder.is_dir() => (folder, Some(error)),
-            Err(error) => return Err(error),
+            Err(error) if request.repos.is_empty() => return Err(error),
+            Err(error) => return Err(error.hint("Check the path given for the repository.")),
         };
         if found.iter().any(|other| other.root == root) {
             continue;
