@@ -10,10 +10,7 @@ vi.mock('../state/preferences', () => ({}));
 
 test('the daemon still says every phrase that is translated', () => {
   const root = join(import.meta.dirname, '../../..');
-  const folders = [
-    ...['engine', 'daemon', 'agents', 'git', 'discipline'].map((name) => `crates/${name}/src`),
-    'workflows',
-  ];
+  const folders = [...readdirSync(join(root, 'crates')).map((name) => `crates/${name}/src`), 'workflows'];
   const files = folders.flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
       .filter((name) => /\.(rs|yaml)$/.test(name))
