@@ -16,10 +16,11 @@ use flowsmith_protocol::{
     },
     rpc::Error,
 };
+use parking_lot::MutexGuard;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    daemon::{Daemon, inherit},
+    daemon::{Core, Daemon, inherit},
     effects::Job,
     sessions::SessionSummary,
     trust,
@@ -171,7 +172,10 @@ impl Daemon {
             self.inspect(run)?.require_a_clear_way_back().await?;
         }
         {
-            let mut core = self.core.lock();
+            let mut core = match action {
+                Control::Discard => self.lock_once_wound_down(run).await?,
+                _ => self.core.lock(),
+            };
             if core.ledger.receipt(&command)?.is_none() {
                 let live = core.run(run)?;
                 live.env.take_if(|_| starts_afresh && env.is_some());
@@ -195,6 +199,20 @@ impl Daemon {
             return Err(if undone.is_empty() { error } else { error.hint(hint.trim()) });
         }
         self.core.lock().run_view(run)
+    }
+
+    /// A run that its parent's abort has just reached allows no action for a moment.
+    async fn lock_once_wound_down(&self, id: RunId) -> Result<MutexGuard<'_, Core>> {
+        {
+            let mut core = self.core.lock();
+            let run = &core.run(id)?.run;
+            if !run.status().has_ended() || run.is_at_rest() {
+                return Ok(core);
+            }
+        }
+        // What went wrong on the way is no fault of the action that follows.
+        let _ = self.until_at_rest(id).await;
+        Ok(self.core.lock())
     }
 
     pub(crate) async fn until_at_rest(&self, id: RunId) -> Result<()> {

@@ -1,8 +1,7 @@
 // Stops an epic, and discards the work of its stories that have not landed and have no pull request.
 
-import { call, link, newCommand } from '../protocol/client';
-import type { Control, IssueView, RunView } from '../protocol/generated';
-import { CallError } from '../protocol/link';
+import { call, newCommand } from '../protocol/client';
+import type { Control, IssueView } from '../protocol/generated';
 import { refresh } from '../protocol/queries';
 import { confirm } from '../ui/Dialog';
 import { toast } from '../ui/toast';
@@ -10,30 +9,6 @@ import { t } from './messages';
 import { runsOf } from './standing';
 
 const act = (run: string, action: Control) => call('run/control', { command: newCommand(), run, action });
-
-/** A run that is winding down allows no action. */
-function untilAtRest(run: string): Promise<void> {
-  let end = () => {};
-  return new Promise<void>((resolve, error) => {
-    const snapshot = ({ id, actions }: RunView) => id === run && actions.length > 0 && resolve();
-    end = link.watch(
-      'run/watch',
-      { run },
-      { snapshot, change: (it) => it.method === 'run/changed' && snapshot(it.params), error },
-    );
-  }).finally(() => end());
-}
-
-/** The epic's abort reaches its story a moment later, and the story refuses until it has wound down. */
-async function discard(run: string): Promise<void> {
-  try {
-    await act(run, { type: 'discard' });
-  } catch (error) {
-    if (!(error instanceof CallError && error.reason === 'refused')) throw error;
-    await untilAtRest(run);
-    await act(run, { type: 'discard' });
-  }
-}
 
 async function planOf(epic: IssueView) {
   const stopped = runsOf(epic, epic.number).flatMap((it) => (it.ended_at === null ? it.id : []));
@@ -67,7 +42,7 @@ export async function resetEpic(epic: IssueView): Promise<void> {
       if ((await call('run/get', { run })).actions.includes('abort')) await act(run, { type: 'abort' });
     }
     const { discarded } = await planOf(epic);
-    for (const run of shown.discarded) if (discarded.includes(run)) await discard(run);
+    for (const run of shown.discarded) if (discarded.includes(run)) await act(run, { type: 'discard' });
   } finally {
     await refresh('issue/get');
   }

@@ -158,6 +158,18 @@ fn a_single_branch_answers_its_ci_and_each_comment_once() {
 }
 
 #[test]
+fn a_reset_discards_a_story_that_is_at_work() {
+    let hangs = json!({"when": "Implement issue #1,", "do": [{"shell": "touch begun"}, "hang"]});
+    let (world, _hub) = epic_of(1, json!([hangs]));
+    world.sh("flowsmith epic 2 --no-ticket --detach");
+    flowsmith_testkit::world::until("the story is at work", || {
+        !world.sh("find \"$FLOWSMITH_HOME\" -name begun").is_empty()
+    });
+    world.run("flowsmith epic reset 2").exits(0).says("Discarded r2");
+    assert_eq!(world.sh("find \"$FLOWSMITH_HOME/worktrees\" -name begun"), "");
+}
+
+#[test]
 fn branch_protection_holds_until_a_person_says_otherwise() {
     const EPIC: &str = "flowsmith epic 2 --strategy auto-merge --no-ticket";
     let (world, hub) = epic_of(1, json!([]));
