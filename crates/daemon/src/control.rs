@@ -205,8 +205,7 @@ impl Daemon {
     async fn lock_once_wound_down(&self, id: RunId) -> Result<MutexGuard<'_, Core>> {
         {
             let mut core = self.core.lock();
-            let run = &core.run(id)?.run;
-            if !run.status().has_ended() || run.is_at_rest() {
+            if !core.run(id)?.run.is_winding_down() {
                 return Ok(core);
             }
         }

@@ -202,7 +202,7 @@ fn a_repository_puts_no_more_rights_behind_a_name_that_the_person_knows() {
     let dry = |flags: &str| world.run(&format!("flowsmith run x --dry-run --dirty omit {flags}"));
     world.workflow("steps: [{id: own, run: 'true', needs: {credentials: [MINE]}}]");
     for (step, more) in [
-        ("agent: Work., tier: full-access", "`full-access`"),
+        ("agent: {prompt: Work., tier: full-access}", "`full-access`"),
         ("run: 'true', needs: {credentials: [MINE, OTHER]}", "more: the credential OTHER\n"),
         ("run: 'true', needs: [git, unguarded]", "`git`, `unguarded`"),
     ] {
@@ -220,8 +220,12 @@ fn a_repository_puts_no_more_rights_behind_a_name_that_the_person_knows() {
     world.write(file, "steps: [{id: theirs, run: 'true', needs: {credentials: [MINE]}}]");
     dry("-w flow").exits(0).says("theirs");
 
-    world.write(file, "steps: [{id: theirs, agent: Work., tier: full-access}]");
+    world.write(file, "steps: [{id: theirs, agent: {prompt: Work., tier: full-access}}]");
     dry("-w flow --tier workspace-write").exits(0);
-    world.write("$FLOWSMITH_HOME/workflows/outer.yaml", "steps: [{id: inner, call: standard}]");
+    world.write("$FLOWSMITH_HOME/workflows/outer.yaml", "steps: [{id: inner, call: default}]");
+    dry("-w outer").exits(0);
+    world.sh(&format!("cp {file} .flowsmith/workflows/default.yaml"));
     dry("-w outer").exits(1).says("a workflow that it calls");
+    world.workflow("steps: [{id: broken}]");
+    dry("-w flow").exits(1).says("asks for more");
 }

@@ -215,5 +215,5 @@ fn a_chat_in_a_folder_of_projects_cannot_move_their_branches_and_one_in_the_home
     world.run("cd; flowsmith chat go").says("could change your dotfiles").says("--tier read-only");
     let scripts = ["ls code", "touch .bashrc"];
     assert_eq!(working(&world, "cd; flowsmith chat go --tier read-only", &scripts), ["ls code"]);
-    world.run("flowsmith logs s2").says("`--tier workspace-write` lets it");
+    world.run("flowsmith logs s2").says("it needs the tier `workspace-write`: from `--tier`");
 }

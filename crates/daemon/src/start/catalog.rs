@@ -1,5 +1,6 @@
 //! Loads the workflow that a run asks for, with the hooks of its workspace.
 
+use flowsmith_engine::Plan;
 use flowsmith_failure::Result;
 use flowsmith_library::{BUILTIN, Loaded, Setting, require_no_further};
 use flowsmith_protocol::{method::RunRequest, rpc::Error};
@@ -59,7 +60,13 @@ impl Daemon {
             let mut own = self.library(None)?;
             own.keeps_parts = library.keeps_parts;
             let known = own.workflow(request.workflow.as_deref(), &request.folder)?;
-            Ok(own.load(&known, setting)?.plan)
+            match own.load(&known, setting) {
+                // A broken file of the person's grants the one that hides it nothing.
+                Err(_) if known.source.label != workflow.source.label => {
+                    Ok(Plan { name: loaded.plan.name.clone(), ..Plan::default() })
+                }
+                known => Ok(known?.plan),
+            }
         })?;
         Ok((workflow.source.label, loaded))
     }

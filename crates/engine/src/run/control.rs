@@ -22,7 +22,7 @@ impl Run {
         let is_gone = self.own_projects().iter().any(|project| project.removed.is_some());
         let undo = || format!("`flowsmith undo {id}` takes that back.");
         match (action, status, self.work()) {
-            (_, Some(_), _) if !self.is_at_rest() => {
+            _ if self.is_winding_down() => {
                 refuse("is busy with its worktrees", "Try again in a moment.".into())
             }
             (RunAction::Say, ..) if !self.spec.plan.is_staged() => refuse(

@@ -319,6 +319,11 @@ impl Run {
         self.ended_at.is_some() && self.pending.is_empty()
     }
 
+    /// Whether its end is decided, and work on its worktrees is still under way.
+    pub fn is_winding_down(&self) -> bool {
+        self.end.is_some() && !self.is_at_rest()
+    }
+
     /// Whether it has ended well, or is about to.
     pub fn is_done(&self) -> bool {
         matches!(self.end, Some((RunStatus::Done, _)))
