@@ -86,8 +86,10 @@ test('a look is chosen, reaches other windows and the first paint, and is reset'
     await radio(page, 'The whole window').click();
     await expect(other.locator('body')).toHaveCSS('background-image', /blob:/);
     await page.setViewportSize({ width: 390, height: 844 });
-    await accessible(page);
     const pane = page.getByRole('main').getByRole('region').first();
+    // The sidebars go a moment after the window has shrunk.
+    await expect.poll(() => pane.evaluate((it) => it.clientWidth)).toBeGreaterThan(350);
+    await accessible(page);
     expect(await pane.evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
     await shoot(page, 'appearance-390');
   });

@@ -41,6 +41,8 @@ test('an issue keeps to one run, and an epic shows its stories and is reset', as
   await publish(world);
   world.write('a.txt', 'uncommitted\n');
   world.agent([{ do: ['hang'] }]);
+  await world.sh(`echo 'setup: until [ -e "$ROOT/go" ]; do sleep 0.1; done' >> .flowsmith/config.yaml
+    flowsmith trust --yes`);
   await world.open('/runs');
   const card = page.getByRole('dialog', { name: /^(New run|新建运行)$/ });
   const field = card.getByRole('textbox', { name: 'GitHub issue' });
@@ -61,6 +63,8 @@ test('an issue keeps to one run, and an epic shows its stories and is reset', as
     await page.getByRole('textbox', { name: 'Folder' }).fill(`${world.root}/`);
     await page.getByRole('checkbox', { name: 'Choose api' }).click();
     await button('Create').click();
+    await expect(card.getByRole('alert')).toContainText('is being set up');
+    await world.sh('touch "$ROOT/go"');
   });
 
   await test.step('what cannot start says why', async () => {

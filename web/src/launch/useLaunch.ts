@@ -1,9 +1,10 @@
 // What is chosen on the card, the request that comes of it, and the daemon's plan for that request.
 
-import type { UseQueryResult } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
 import { kindOf } from '../issues/kind';
 import { type Lookup, useLookup } from '../issues/lookup';
+import { call } from '../protocol/client';
 import type {
   Dirty,
   Landing,
@@ -14,6 +15,7 @@ import type {
   WorkflowView,
 } from '../protocol/generated';
 import { useCall } from '../protocol/queries';
+import { useWorkspace } from '../protocol/watches';
 import { hasOutline } from '../record/outlined';
 import { isRequired } from './Arguments';
 import { useUsualEntrants } from './Entrants';
@@ -113,6 +115,14 @@ function useRaceArgument(workflow: WorkflowView | undefined, folder: string): st
   return lists.find((it) => it === named);
 }
 
+/** A workspace refuses while it is being set up, and is asked again when that has ended. */
+function useWorkflows({ folder, workspace }: Site): UseQueryResult<WorkflowView[]> {
+  return useQuery({
+    queryKey: ['workflow/list', { folder }, useWorkspace(workspace)?.preparing],
+    queryFn: ({ signal }) => call('workflow/list', { folder }, signal),
+  });
+}
+
 export function useLaunch(given: Launch, first: Site): Card {
   const { proposal } = given;
   const [choices, setChoices] = useState<Choices>({
@@ -130,7 +140,7 @@ export function useLaunch(given: Launch, first: Site): Card {
   });
   const { site, workflow: wanted, leftOut, tailoring } = choices;
 
-  const listed = useCall('workflow/list', { folder: site.folder });
+  const listed = useWorkflows(site);
   const workflows = byValue(listed.data ?? [], given.workflow === MERGE || site.canMerge);
   const name = listed.data ? (valueOf(workflows, wanted) ?? USUAL) : wanted;
   const workflow = workflows.get(name);
