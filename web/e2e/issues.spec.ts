@@ -41,8 +41,9 @@ test('an issue keeps to one run, and an epic shows its stories and is reset', as
   await publish(world);
   world.write('a.txt', 'uncommitted\n');
   world.agent([{ do: ['hang'] }]);
-  await world.sh(`echo 'setup: until [ -e "$ROOT/go" ]; do sleep 0.1; done' >> .flowsmith/config.yaml
-    flowsmith trust --yes`);
+  // The first worktree is not made until the test says so.
+  await world.sh(`git config filter.held.smudge 'until [ -e "$ROOT/go" ]; do sleep 0.1; done; cat'
+    echo 'a.txt filter=held' > .git/info/attributes`);
   await world.open('/runs');
   const card = page.getByRole('dialog', { name: /^(New run|新建运行)$/ });
   const field = card.getByRole('textbox', { name: 'GitHub issue' });

@@ -415,7 +415,7 @@ test('on a phone, the list leads to each pane, and none is wider than the screen
   await world.sh('flowsmith chat Hello');
   await world.open('/settings', { language: 'zh', theme: 'dark' });
   const panes = page.getByRole('navigation', { name: '设置' }).getByRole('link');
-  await expect(panes).toHaveCount(17);
+  await expect(panes).toHaveCount(20);
   await look(page, 'phone');
   for (const [index, name] of (await panes.allInnerTexts()).entries()) {
     await panes.nth(index).click();

@@ -154,7 +154,8 @@ test('hostile output runs nothing and loads nothing', async ({ page, world }) =>
   const happened: string[] = [];
   page.on('dialog', (dialog) => happened.push(dialog.message()));
   page.context().on('request', (request) => {
-    if (!/^(data:|[^?]*\/(assets\/|icon\.svg|s\/s1))/.test(request.url())) happened.push(request.url());
+    const own = /^(data:|[^?]*\/(assets\/|icon\.svg|first-paint\.js|s\/s1))/;
+    if (!own.test(request.url())) happened.push(request.url());
   });
   const session = await send(world, tag);
   await world.open(`/s/${session}`);
