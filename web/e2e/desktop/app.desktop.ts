@@ -128,13 +128,19 @@ test('a person completes the demo, and uses the tray, the pet, a link and the sh
     // A real click, on an empty part of the pane. The driver's own clicks do not pass through the X server.
     await screen.act('mousemove 900 820 click 1');
     await app.until(`document.activeElement.getAttribute('role')`, 'region');
-    await app.press('Choose keys');
-    await app.shows('Press the keys');
-    await screen.keys(COCKPIT, 'j');
+    const choose = async (keys: string) => {
+      await app.press('Choose keys');
+      await app.shows('Press the keys');
+      // On a busy machine, a key from xdotool does not always reach the page.
+      await expect(async () => {
+        await screen.keys(COCKPIT, keys);
+        const text = () => app.value('document.body.innerText');
+        await expect.poll(text, { timeout: 8000 }).not.toContain('Press the keys');
+      }).toPass({ timeout: 45_000 });
+    };
+    await choose('j');
     await app.shows('J needs Ctrl, Alt or Super');
-    await app.press('Choose keys');
-    await app.shows('Press the keys');
-    await screen.keys(COCKPIT, 'ctrl+alt+j');
+    await choose('ctrl+alt+j');
     await app.shows('Ctrl+Alt+J');
     await screen.act('key ctrl+alt+j');
     await isShown(0);

@@ -194,6 +194,7 @@ fn a_worktree_is_prepared_like_a_runs_and_what_the_set_up_writes_is_no_change() 
     assert_eq!(made["folder"], made["projects"][0]["path"]);
 
     desk.kill_daemon();
+    desk.until_no_process_is_left();
     desk.sh("touch ../go");
     let warnings = desk.prepared()["warnings"].to_string();
     assert!(
