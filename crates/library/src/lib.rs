@@ -29,7 +29,6 @@ pub use self::{
     grimoire::Page,
     load::{Loaded, Setting},
     names::same,
-    reach::require_no_further,
     shelf::Shelf,
     shipped::BUILTIN,
     views::arg_views,

@@ -7,8 +7,11 @@ use flowsmith_failure::Result;
 use flowsmith_protocol::{
     Capability::{Git, Unguarded},
     Tier,
+    method::RunRequest,
     rpc::Error,
 };
+
+use crate::{Found, Library, Setting};
 
 /// What a plan may do that the sandbox and the guard would otherwise stop, in words.
 fn reach(plan: &Plan, tier: Option<Tier>) -> BTreeSet<String> {
@@ -25,27 +28,37 @@ fn reach(plan: &Plan, tier: Option<Tier>) -> BTreeSet<String> {
     reach
 }
 
-/// Refuses a plan that reaches further than the one that its name gives without the repository's files.
-///
-/// `known` gives that plan. It fails for a name that only the repository has, which the person has then chosen.
-pub fn require_no_further(
-    plan: &Plan,
-    tier: Option<Tier>,
-    known: impl FnOnce() -> Result<Plan>,
-) -> Result<()> {
-    let wanted = reach(plan, tier);
-    if wanted.is_empty() || tier == Some(Tier::FullAccess) {
-        return Ok(());
+impl Library {
+    /// Refuses a plan that reaches further than the one that the request would give without the repository's files.
+    /// A name that only the repository has is the person's own choice.
+    pub fn require_no_further(
+        &self,
+        request: &RunRequest,
+        (workflow, plan): (&Found, &Plan),
+        setting: Setting<'_>,
+    ) -> Result<()> {
+        let wanted = reach(plan, request.tier);
+        if wanted.is_empty() || request.tier == Some(Tier::FullAccess) {
+            return Ok(());
+        }
+        let own = Self { keeps_parts: self.keeps_parts, ..Self::open(&self.paths, None)? };
+        let Ok(known) = own.workflow(request.workflow.as_deref(), &request.folder) else {
+            return Ok(());
+        };
+        let allowed = match own.load(&known, setting) {
+            Ok(loaded) => reach(&loaded.plan, request.tier),
+            // It is the same file, and calls what only the repository has.
+            Err(_) if known.source.label == workflow.source.label => return Ok(()),
+            Err(_) => BTreeSet::new(),
+        };
+        let more = Vec::from_iter(&wanted - &allowed).join(", ");
+        if more.is_empty() {
+            return Ok(());
+        }
+        Err(Error::refused(format!(
+            "a file of this repository stands in for \"{}\" or for a workflow that it calls, and asks for more: {more}",
+            request.workflow.as_ref().unwrap_or(&plan.name)
+        ))
+        .hint("Read that file. To run it, name it by its path, or give it a name of its own."))
     }
-    let Ok(known) = known() else { return Ok(()) };
-    let more = Vec::from_iter(&wanted - &reach(&known, tier));
-    if more.is_empty() {
-        return Ok(());
-    }
-    Err(Error::refused(format!(
-        "a file of this repository stands in for \"{}\" or for a workflow that it calls, and asks for more: {}",
-        known.name,
-        more.join(", ")
-    ))
-    .hint("Read that file. To run it, name it by its path, or give it a name of its own."))
 }

@@ -22,7 +22,6 @@ export const { useT, t } = defineMessages({
   unread: ['Unread', '未读'],
   waiting_one: ['{{count}} waits for you', '{{count}} 项等你处理'],
   waiting_other: ['{{count}} wait for you', '{{count}} 项等你处理'],
-  allChats: ['All chats', '全部对话'],
 
   palette: ['Command palette', '命令面板'],
   paletteHint: ['Type a command, or search…', '输入命令或搜索…'],

@@ -1,8 +1,7 @@
 //! Loads the workflow that a run asks for, with the hooks of its workspace.
 
-use flowsmith_engine::Plan;
 use flowsmith_failure::Result;
-use flowsmith_library::{BUILTIN, Loaded, Setting, require_no_further};
+use flowsmith_library::{BUILTIN, Loaded, Setting};
 use flowsmith_protocol::{method::RunRequest, rpc::Error};
 
 use super::projects::Found;
@@ -56,18 +55,7 @@ impl Daemon {
         let workflow = library.workflow(request.workflow.as_deref(), &request.folder)?;
         let setting = Setting { hooks: &workspace.run_hooks(), ..setting };
         let loaded = library.load(&workflow, setting)?;
-        require_no_further(&loaded.plan, request.tier, || {
-            let mut own = self.library(None)?;
-            own.keeps_parts = library.keeps_parts;
-            let known = own.workflow(request.workflow.as_deref(), &request.folder)?;
-            match own.load(&known, setting) {
-                // A broken file of the person's grants the one that hides it nothing.
-                Err(_) if known.source.label != workflow.source.label => {
-                    Ok(Plan { name: loaded.plan.name.clone(), ..Plan::default() })
-                }
-                known => Ok(known?.plan),
-            }
-        })?;
+        library.require_no_further(request, (&workflow, &loaded.plan), setting)?;
         Ok((workflow.source.label, loaded))
     }
 }
